@@ -1,0 +1,139 @@
+//! Draws the same frames with rayster and with its peers in one run, and prints the ratios.
+//!
+//!     cargo bench --bench peers -- WORLDS [--prefix DIR] [--only WORD]
+//!
+//! docs/performance.md describes the method.
+
+mod peer;
+
+use std::path::{Path, PathBuf};
+use std::process::{Command, ExitCode};
+
+use clap::Parser;
+use peer::{Peer, Timing, run};
+use rayster::{LoadOptions, Renderer, Shot, Size, World};
+
+type Fallible<T> = Result<T, Box<dyn std::error::Error>>;
+
+#[derive(Parser)]
+struct Arguments {
+    /// A folder of world files
+    worlds: PathBuf,
+    /// Where the peers are installed, if not with the system: the folder that holds include/ and lib/
+    #[arg(long)]
+    prefix: Option<PathBuf>,
+    /// Run only the rows whose world, work or peer has this word
+    #[arg(long, default_value = "")]
+    only: String,
+    /// Passed by cargo
+    #[arg(long, hide = true)]
+    bench: bool,
+}
+
+/// One way of drawing a frame, and the peer that it is measured against.
+struct Contest {
+    work: &'static str,
+    peer: Peer,
+    flags: &'static [&'static str],
+}
+
+const CONTESTS: [Contest; 4] = [
+    Contest { work: "ray, shadows", peer: Peer::Embree, flags: &["--renderer", "ray"] },
+    Contest { work: "raster, shadows", peer: Peer::Embree, flags: &["--renderer", "raster"] },
+    Contest {
+        work: "ray, shadows, AVX2",
+        peer: Peer::EmbreeAvx2,
+        flags: &["--renderer", "ray", "--simd", "avx2"],
+    },
+    Contest { work: "raster, no shadows", peer: Peer::Llvmpipe, flags: &["--renderer", "raster"] },
+];
+
+/// The two sides take turns this often, so that a slow spell of the machine falls on both.
+const ROUNDS: usize = 5;
+
+/// A peer whose picture differs from ours in more pixels than this didn't draw the same frame.
+const MOST_DIFFERING: f64 = 0.05;
+
+fn main() -> ExitCode {
+    let result = compare_all(&Arguments::parse());
+    result.inspect_err(|why| eprintln!("{why}")).map_or(ExitCode::FAILURE, |()| ExitCode::SUCCESS)
+}
+
+fn compare_all(arguments: &Arguments) -> Fallible<()> {
+    let mut worlds: Vec<PathBuf> = arguments.worlds.read_dir()?.flatten().map(|entry| entry.path()).collect();
+    worlds.retain(|path| path.extension().is_some_and(|extension| extension == "json"));
+    worlds.sort();
+    println!(
+        "| World | Work | Peer | Peer ms | rayster ms | Ratio | Peer build ms | rayster build ms | Pixels unlike |"
+    );
+    println!("|---|---|---|---|---|---|---|---|---|");
+    for world in &worlds {
+        let name = world.file_stem().unwrap_or_default().display();
+        for contest in CONTESTS
+            .iter()
+            .filter(|contest| format!("{name} {} {:?}", contest.work, contest.peer).contains(&arguments.only))
+        {
+            match compare(world, contest, arguments.prefix.as_deref())? {
+                Ok(row) => println!("| {name} | {} | {row} |", contest.work),
+                Err(why) => eprintln!("{name}, {}: skipped, since {why}", contest.work),
+            }
+        }
+    }
+    Ok(())
+}
+
+/// A row of the table, or why the peer can't draw this world.
+fn compare(path: &Path, contest: &Contest, prefix: Option<&Path>) -> Fallible<Result<String, String>> {
+    let shadows = format!("graphics.shadows={}", contest.peer != Peer::Llvmpipe);
+    let mut options = LoadOptions::default();
+    options.settings.push(shadows.parse()?);
+    let mut shot = Shot::default();
+    (shot.size, shot.samples) = (Some(Size::new(1280, 720)?), Some(1));
+    let world = World::load_with(path, &options)?;
+    let frame = match rayster::flat::flatten(&world, &shot) {
+        Ok(frame) if !contest.peer.can_draw(&frame) => {
+            return Ok(Err("the Embree peer has no textures".into()));
+        }
+        Ok(frame) => frame,
+        Err(why) => return Ok(Err(why.diagnostics()[0].message().into())),
+    };
+    let scratch = Path::new(env!("CARGO_TARGET_TMPDIR"));
+    let (frame_file, pixel_file) = (scratch.join("frame.bin"), scratch.join("pixels.bin"));
+    std::fs::write(&frame_file, frame)?;
+
+    let mut theirs = contest.peer.command(prefix, &frame_file, &pixel_file)?;
+    let mut ours = Command::new(env!("CARGO_BIN_EXE_rayster"));
+    ours.arg("bench")
+        .arg(path)
+        .args(["--json", "--size", "1280x720", "--samples", "1", "--set", &shadows])
+        .args(contest.flags);
+    let rounds =
+        (0..ROUNDS).map(|_| Ok((run(&mut theirs)?, run(&mut ours)?))).collect::<Fallible<Vec<_>>>()?;
+    let (theirs, ours): (Vec<Timing>, Vec<Timing>) = rounds.into_iter().unzip();
+    let (theirs, ours) = (Timing::median(theirs), Timing::median(ours));
+
+    let (picture, their_pixels) = (Renderer::new().render(&world, &shot)?, std::fs::read(pixel_file)?);
+    let is_unlike =
+        |(ours, theirs): &(&[u8; 4], &[u8])| ours.iter().zip(*theirs).any(|(a, b)| a.abs_diff(*b) > 8);
+    let unlike = picture.pixels().iter().zip(their_pixels.chunks(4)).filter(is_unlike).count() as f64
+        / picture.pixels().len() as f64;
+    if unlike > MOST_DIFFERING {
+        return Err(format!(
+            "{}: {} drew another picture; {:.1}% differs",
+            path.display(),
+            theirs.what,
+            unlike * 100.0
+        )
+        .into());
+    }
+    Ok(Ok(format!(
+        "{} | {:.1} | {:.1} | **{:.2}** | {:.0} | {:.0} | {:.2}%",
+        theirs.what,
+        theirs.frame_ms,
+        ours.frame_ms,
+        theirs.frame_ms / ours.frame_ms,
+        theirs.build_ms,
+        ours.build_ms,
+        unlike * 100.0
+    )))
+}

@@ -1,0 +1,69 @@
+//! Choosing an instruction set at run time.
+
+use super::portable::Portable;
+#[cfg(target_arch = "x86_64")]
+use super::{avx2::Avx2, avx512::Avx512};
+
+/// An instruction set that this processor has.
+#[derive(Clone, Copy, Debug)]
+pub enum Level {
+    /// Plain Rust.
+    Portable(Portable),
+    /// x86-64-v3.
+    #[cfg(target_arch = "x86_64")]
+    Avx2(Avx2),
+    /// x86-64-v4.
+    #[cfg(target_arch = "x86_64")]
+    Avx512(Avx512),
+}
+
+impl Level {
+    /// Every level that this processor has, slowest first.
+    pub fn available() -> Vec<Self> {
+        let levels = [
+            Some(Self::Portable(Portable)),
+            #[cfg(target_arch = "x86_64")]
+            Avx2::detect().map(Self::Avx2),
+            #[cfg(target_arch = "x86_64")]
+            Avx512::detect().map(Self::Avx512),
+        ];
+        levels.into_iter().flatten().collect()
+    }
+
+    /// The fastest level that this processor has.
+    pub fn best() -> Self {
+        Self::available().pop().unwrap_or(Self::Portable(Portable))
+    }
+
+    /// The level's name on the command line.
+    pub fn name(self) -> &'static str {
+        match self {
+            Self::Portable(_) => "scalar",
+            #[cfg(target_arch = "x86_64")]
+            Self::Avx2(_) => "avx2",
+            #[cfg(target_arch = "x86_64")]
+            Self::Avx512(_) => "avx512",
+        }
+    }
+}
+
+/// Compiles a kernel for every instruction set, and runs the one of a [`Level`](crate::lanes::Level).
+///
+/// ```
+/// use shaders_cpu::{dispatch, lanes::{Level, Simd}};
+///
+/// let roots = dispatch!(Level::best(), simd => simd.splat(9.0).sqrt().to_array());
+/// assert_eq!(roots, [3.0; 16]);
+/// ```
+#[macro_export]
+macro_rules! dispatch {
+    ($level:expr, $simd:ident => $kernel:expr) => {
+        match $level {
+            $crate::lanes::Level::Portable($simd) => $crate::outlined!($simd, $kernel),
+            #[cfg(target_arch = "x86_64")]
+            $crate::lanes::Level::Avx2($simd) => $crate::outlined!($simd, $kernel),
+            #[cfg(target_arch = "x86_64")]
+            $crate::lanes::Level::Avx512($simd) => $crate::outlined!($simd, $kernel),
+        }
+    };
+}

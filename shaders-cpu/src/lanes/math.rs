@@ -1,0 +1,54 @@
+//! Transcendental functions as polynomials, which unlike the system's are the same everywhere.
+
+use std::f32::consts::{FRAC_PI_2, PI};
+
+use super::{Float, Simd};
+
+impl<S: Simd> Float<S> {
+    /// Evaluates the polynomial with these coefficients, the constant first.
+    #[inline(always)]
+    pub fn polynomial<const N: usize>(self, coefficients: [f32; N]) -> Self {
+        let mut sum = self.simd().splat(coefficients[N - 1]);
+        for power in (0..N - 1).rev() {
+            sum = sum * self + coefficients[power];
+        }
+        sum
+    }
+
+    /// The angle of the point (`x`, `self`), to within 1e-6.
+    #[inline(always)]
+    pub fn atan2(self, x: Self) -> Self {
+        const ATAN_OVER_X: [f32; 8] = [
+            0.9999999,
+            -0.3333181,
+            0.19966961,
+            -0.1400329,
+            0.098688655,
+            -0.058829755,
+            0.02378052,
+            -0.004559792,
+        ];
+        let (across, up) = (x.abs(), self.abs());
+        let ratio = across.min(up) / across.max(up).max(f32::MIN_POSITIVE);
+        let angle = ratio * (ratio * ratio).polynomial(ATAN_OVER_X);
+        let angle = up.gt(across).select(FRAC_PI_2 - angle, angle);
+        x.lt(0.0).select(PI - angle, angle).times_sign(self)
+    }
+
+    /// The base-2 logarithm of a positive number, to within 1e-4.
+    #[inline(always)]
+    pub fn log2(self) -> Self {
+        const LOG_OVER_X: [f32; 5] = [1.442604, -0.7167147, 0.44059902, -0.22510302, 0.05866494];
+        let exponent = (self.to_bits() >> 23) - 127;
+        let fraction = (self.to_bits() & 0x007F_FFFF | 0x3F80_0000).as_float_bits() - 1.0;
+        exponent.to_float() + fraction * fraction.polynomial(LOG_OVER_X)
+    }
+
+    /// The sine and cosine of an angle of at most an eighth of a turn, to within 1e-6.
+    #[inline(always)]
+    pub fn small_sin_cos(self) -> (Self, Self) {
+        let square = self * self;
+        let sine = self * square.polynomial([1.0, -1.0 / 6.0, 1.0 / 120.0, -1.0 / 5040.0]);
+        (sine, square.polynomial([1.0, -0.5, 1.0 / 24.0, -1.0 / 720.0, 1.0 / 40320.0]))
+    }
+}

@@ -1,0 +1,147 @@
+//! Sixteen points, directions or colours.
+
+use std::ops::{Add, AddAssign, Mul, Neg, Sub};
+
+use glam::{Mat3, Vec3};
+
+use super::{Broadcast, Float, Mask, Select, Simd};
+
+/// Sixteen 3-vectors, stored by component. As a colour, `x`, `y` and `z` are red, green and blue.
+#[derive(Clone, Copy)]
+#[expect(missing_docs, reason = "the components need no words")]
+pub struct Vector<S: Simd> {
+    pub x: Float<S>,
+    pub y: Float<S>,
+    pub z: Float<S>,
+}
+
+impl<S: Simd> Vector<S> {
+    /// A vector from its components.
+    #[inline(always)]
+    pub fn new(x: Float<S>, y: Float<S>, z: Float<S>) -> Self {
+        Self { x, y, z }
+    }
+
+    /// The token that these lanes were made with.
+    #[inline(always)]
+    pub fn simd(self) -> S {
+        self.x.simd()
+    }
+
+    /// The dot product.
+    #[inline(always)]
+    pub fn dot(self, other: impl Broadcast<S, Self>) -> Float<S> {
+        let other = other.broadcast(self.simd());
+        self.x * other.x + self.y * other.y + self.z * other.z
+    }
+
+    /// The cross product.
+    #[inline(always)]
+    pub fn cross(self, other: Self) -> Self {
+        Self::new(
+            self.y * other.z - self.z * other.y,
+            self.z * other.x - self.x * other.z,
+            self.x * other.y - self.y * other.x,
+        )
+    }
+
+    /// The same direction at length 1. A zero vector stays zero.
+    #[inline(always)]
+    pub fn normalized(self) -> Self {
+        self * (1.0 / self.dot(self).max(f32::MIN_POSITIVE).sqrt())
+    }
+
+    /// The magnitude of each component.
+    #[inline(always)]
+    pub fn abs(self) -> Self {
+        Self::new(self.x.abs(), self.y.abs(), self.z.abs())
+    }
+
+    /// The greatest component.
+    #[inline(always)]
+    pub fn max_element(self) -> Float<S> {
+        self.x.max(self.y).max(self.z)
+    }
+
+    /// Negates the lanes in which `sign` has its sign bit set.
+    #[inline(always)]
+    pub fn times_sign(self, sign: Float<S>) -> Self {
+        Self::new(self.x.times_sign(sign), self.y.times_sign(sign), self.z.times_sign(sign))
+    }
+
+    /// `matrix * self`.
+    #[inline(always)]
+    pub fn transformed(self, matrix: &Mat3) -> Self {
+        Self::new(self.dot(matrix.row(0)), self.dot(matrix.row(1)), self.dot(matrix.row(2)))
+    }
+
+    /// `a * x + b * y + c`: how rays and edges vary across the screen.
+    #[inline(always)]
+    pub fn affine(a: Vec3, x: Float<S>, b: Vec3, y: Float<S>, c: Vec3) -> Self {
+        Self::new(x * a.x + y * b.x + c.x, x * a.y + y * b.y + c.y, x * a.z + y * b.z + c.z)
+    }
+}
+
+macro_rules! by_component {
+    ($($op:ident $method:ident),*) => {$(
+        impl<S: Simd, T: Broadcast<S, Self>> $op<T> for Vector<S> {
+            type Output = Self;
+            #[inline(always)]
+            fn $method(self, other: T) -> Self {
+                let other = other.broadcast(self.simd());
+                Self::new(self.x.$method(other.x), self.y.$method(other.y), self.z.$method(other.z))
+            }
+        }
+    )*};
+}
+by_component!(Add add, Sub sub, Mul mul);
+
+impl<S: Simd> AddAssign for Vector<S> {
+    #[inline(always)]
+    fn add_assign(&mut self, other: Self) {
+        *self = *self + other;
+    }
+}
+
+impl<S: Simd> Neg for Vector<S> {
+    type Output = Self;
+    #[inline(always)]
+    fn neg(self) -> Self {
+        Self::new(-self.x, -self.y, -self.z)
+    }
+}
+
+impl<S: Simd> Broadcast<S, Vector<S>> for Vector<S> {
+    #[inline(always)]
+    fn broadcast(self, _: S) -> Vector<S> {
+        self
+    }
+}
+
+impl<S: Simd> Broadcast<S, Vector<S>> for Vec3 {
+    #[inline(always)]
+    fn broadcast(self, simd: S) -> Vector<S> {
+        simd.splat_vector(self)
+    }
+}
+
+impl<S: Simd> Broadcast<S, Vector<S>> for Float<S> {
+    #[inline(always)]
+    fn broadcast(self, _: S) -> Vector<S> {
+        Vector::new(self, self, self)
+    }
+}
+
+impl<S: Simd> Broadcast<S, Vector<S>> for f32 {
+    #[inline(always)]
+    fn broadcast(self, simd: S) -> Vector<S> {
+        simd.splat_vector(Vec3::splat(self))
+    }
+}
+
+impl<S: Simd> Select<S> for Vector<S> {
+    #[inline(always)]
+    fn select(mask: Mask<S>, yes: Self, no: Self) -> Self {
+        Self::new(mask.select(yes.x, no.x), mask.select(yes.y, no.y), mask.select(yes.z, no.z))
+    }
+}

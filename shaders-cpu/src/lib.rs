@@ -1,0 +1,13 @@
+//! The SIMD half of rayster: lane types, and the shaders that turn hits into pixels.
+//!
+//! Everything here works on sixteen samples at once and is generic over a [`lanes::Simd`] token.
+//! Nothing here touches a file or starts a thread.
+
+pub mod color;
+pub mod lanes;
+pub mod light;
+pub mod material;
+pub mod ray;
+pub mod sampling;
+pub mod surface;
+pub mod texture;

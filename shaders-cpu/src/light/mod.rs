@@ -1,0 +1,113 @@
+//! What each kind of light gives to a surface. Lights ask for shadow rays; they don't trace them.
+
+mod area;
+mod spot;
+
+pub use area::{Area, AreaShape};
+pub use spot::{ConeShape, Spot};
+
+use glam::{DVec3, Vec3};
+
+use crate::lanes::{Float, Simd, Vector};
+use crate::surface::Surface;
+
+/// A light.
+#[derive(Clone, Debug)]
+pub struct Light {
+    /// Where it is in the world.
+    pub position: DVec3,
+    /// Its colour times its power.
+    pub intensity: Vec3,
+    /// How far it ignores the colour of what it falls on, from 0 to 1.
+    pub influence: f32,
+    /// Whether objects block it.
+    pub casts_shadow: bool,
+    /// Its shape.
+    pub emitter: Emitter,
+}
+
+/// The shape of a light.
+#[derive(Clone, Debug)]
+pub enum Emitter {
+    /// Shines every way from a point.
+    Point,
+    /// Shines along a unit vector from infinitely far away.
+    Directional(Vec3),
+    /// Shines from a point within cones.
+    Spot(Spot),
+    /// Shines both ways from a flat figure.
+    Area(Area),
+}
+
+/// What one point of a light gives to sixteen surface points if nothing is in the way.
+pub struct Incidence<S: Simd> {
+    /// The share of the light's intensity that arrives.
+    pub term: Float<S>,
+    /// The direction of the shadow ray from [`Surface::shadow_origin`].
+    pub direction: Vector<S>,
+    /// The distance at which that ray ends.
+    pub reach: f32,
+}
+
+/// A directional light is as bright as a point light of the same power at a distance of 8.
+const DIRECTIONAL_FALLOFF: f32 = 65.0;
+
+/// Shadow rays stop just short, so that a light isn't blocked by the wall it is mounted on.
+const SHORT_OF_THE_LIGHT: f32 = 0.9999;
+
+impl Light {
+    /// What arrives at `surface`. `on_area` picks the point of an area light; the other kinds ignore it.
+    #[inline(always)]
+    pub fn incidence<S: Simd>(
+        &self,
+        surface: &Surface<S>,
+        eye: DVec3,
+        on_area: [Float<S>; 2],
+    ) -> Incidence<S> {
+        let simd = surface.position.simd();
+        let center = simd.splat_vector((self.position - eye).as_vec3());
+        match &self.emitter {
+            Emitter::Point => from_point(center, surface),
+            Emitter::Area(area) => from_point(center + area.offset(on_area), surface),
+            Emitter::Spot(spot) => {
+                let mut incidence = from_point(center, surface);
+                incidence.term *= spot.factor(surface.position - center);
+                incidence
+            }
+            Emitter::Directional(aim) => Incidence {
+                term: surface.normal.dot(-*aim).max(0.0) * (1.0 / DIRECTIONAL_FALLOFF),
+                direction: simd.splat_vector(-*aim),
+                reach: f32::MAX,
+            },
+        }
+    }
+
+    /// The light that leaves a surface of this albedo, given the sum of the terms that reached it.
+    #[inline(always)]
+    pub fn reflected<S: Simd>(&self, albedo: Vector<S>, term: Float<S>) -> Vector<S> {
+        (albedo * (1.0 - self.influence) + self.influence) * self.intensity * term
+    }
+}
+
+#[inline(always)]
+fn from_point<S: Simd>(point: Vector<S>, surface: &Surface<S>) -> Incidence<S> {
+    let to_light = point - surface.position;
+    let square = to_light.dot(to_light);
+    Incidence {
+        term: (surface.normal.dot(to_light) / (square.sqrt() * (square + 1.0))).max(0.0),
+        direction: point - surface.shadow_origin,
+        reach: SHORT_OF_THE_LIGHT,
+    }
+}
+
+/// Whether an aim is so near to vertical that axes across it are taken from X, not from Y.
+fn is_upright(aim: DVec3) -> bool {
+    aim.y.abs() > 0.99
+}
+
+/// The world axis that a light's own axes are derived from.
+fn reference_axis(aim: DVec3) -> DVec3 {
+    if is_upright(aim) { DVec3::X } else { DVec3::Y }
+}
+
+const HALF_ROOT_THREE: f32 = 0.866_025_4;

@@ -1,0 +1,99 @@
+//! What a surface is made of.
+
+use std::sync::Arc;
+
+use glam::{Vec2, Vec3};
+
+use crate::lanes::{Mask, Simd, Vector};
+use crate::outlined;
+use crate::texture::{Filter, TexCoord, Texels, Texture};
+
+/// A texture and how it is laid on a surface.
+#[derive(Clone, Debug)]
+pub struct TextureMap {
+    /// The image.
+    pub texture: Arc<Texture>,
+    /// How it is filtered.
+    pub filter: Filter,
+    /// Multiplies the surface's coordinates.
+    pub scale: Vec2,
+    /// Is then added to them.
+    pub offset: Vec2,
+}
+
+impl TextureMap {
+    #[inline(always)]
+    fn sample<S: Simd>(
+        &self,
+        TexCoord { uv: [u, v], steps: [x, y] }: &TexCoord<S>,
+        filter: Filter,
+    ) -> Texels<S> {
+        let Self { scale, offset, .. } = self;
+        let coord = TexCoord {
+            uv: [*u * scale.x + offset.x, *v * scale.y + offset.y],
+            steps: [[x[0] * scale.x, x[1] * scale.y], [y[0] * scale.x, y[1] * scale.y]],
+        };
+        outlined!(u.simd(), self.texture.sample(&coord, filter))
+    }
+}
+
+/// A Lambert surface. Colours are linear.
+#[derive(Clone, Debug)]
+pub struct Material {
+    /// The albedo, or a tint on the texture or vertex colours.
+    pub color: Vec3,
+    /// Multiplies the colour.
+    pub texture: Option<TextureMap>,
+    /// Whether a mesh's vertex colours multiply the colour.
+    pub vertex_colors: bool,
+    /// How far the albedo is then blended toward white.
+    pub fade: f32,
+    /// Light that the surface gives by itself.
+    pub emission: Vec3,
+    /// The surface has holes where this map's alpha is under `alpha_cutoff`.
+    pub cutout: Option<TextureMap>,
+    /// See `cutout`.
+    pub alpha_cutoff: f32,
+}
+
+impl Material {
+    /// A material of one colour.
+    pub fn plain(color: Vec3) -> Self {
+        Self {
+            color,
+            texture: None,
+            vertex_colors: false,
+            fade: 0.0,
+            emission: Vec3::ZERO,
+            cutout: None,
+            alpha_cutoff: 0.5,
+        }
+    }
+
+    #[inline(always)]
+    pub(crate) fn albedo<S: Simd>(
+        &self,
+        simd: S,
+        coord: Option<&TexCoord<S>>,
+        painted: Option<&Vector<S>>,
+    ) -> Vector<S> {
+        let mut albedo = simd.splat_vector(self.color);
+        if let (Some(map), Some(coord)) = (&self.texture, coord) {
+            albedo = albedo * map.sample(coord, map.filter).color;
+        }
+        if let (true, Some(&painted)) = (self.vertex_colors, painted) {
+            albedo = albedo * painted;
+        }
+        albedo * (1.0 - self.fade) + self.fade
+    }
+
+    /// The lanes that aren't in a hole. Holes ignore mip levels, so every ray agrees on where they are.
+    #[inline(always)]
+    pub(crate) fn solid<S: Simd>(&self, coord: &TexCoord<S>) -> Mask<S> {
+        let Some(map) = &self.cutout else {
+            return coord.uv[0].simd().mask(u16::MAX);
+        };
+        let filter = if map.filter == Filter::Nearest { Filter::Nearest } else { Filter::Bilinear };
+        map.sample(coord, filter).alpha.ge(self.alpha_cutoff)
+    }
+}

@@ -1,0 +1,81 @@
+//! Packets of rays, and the transforms that take them into an object's space.
+//!
+//! World space here is relative to the eye, so that `f32` is precise where the picture is.
+
+use glam::{DMat3, DVec3, Mat3, Vec3};
+
+use crate::lanes::{Float, Simd, Vector};
+
+/// Sixteen rays. Directions need not have length 1; distances count multiples of them.
+#[derive(Clone, Copy)]
+pub struct Rays<S: Simd> {
+    /// Where distance 0 is.
+    pub origin: Vector<S>,
+    /// The step for one unit of distance.
+    pub direction: Vector<S>,
+    /// Hits count only beyond this distance.
+    pub near: f32,
+}
+
+impl<S: Simd> Rays<S> {
+    /// The point at a distance along each ray.
+    #[inline(always)]
+    pub fn at(&self, distance: Float<S>) -> Vector<S> {
+        self.origin + self.direction * distance
+    }
+}
+
+/// How a camera ray changes from one pixel to the next, in x and then in y.
+#[derive(Clone, Copy, Debug, Default)]
+pub struct RaySpread {
+    /// The change of the origin.
+    pub origin: [Vec3; 2],
+    /// The change of the direction.
+    pub direction: [Vec3; 2],
+}
+
+/// Where an object is, with the matrices that shading needs.
+#[derive(Clone, Copy, Debug)]
+pub struct Placement {
+    /// The world position of the object's origin.
+    pub position: DVec3,
+    /// Takes directions out of the object.
+    pub world_from_object: Mat3,
+    /// Takes directions into the object.
+    pub object_from_world: Mat3,
+    /// Takes normals out of the object: `object_from_world` transposed, times `normal_scale`.
+    pub(crate) world_from_normal: Mat3,
+    /// Keeps normals' squared lengths within the range of `f32` at any scale.
+    pub(crate) normal_scale: f32,
+}
+
+impl Placement {
+    /// A placement from an invertible linear map and a position.
+    pub fn new(world_from_object: DMat3, position: DVec3) -> Self {
+        let inverse = world_from_object.inverse();
+        let normal_scale = 1.0 / inverse.abs().to_cols_array().into_iter().fold(0.0, f64::max);
+        Self {
+            position,
+            world_from_object: world_from_object.as_mat3(),
+            object_from_world: inverse.as_mat3(),
+            world_from_normal: (inverse.transpose() * normal_scale).as_mat3(),
+            normal_scale: normal_scale as f32,
+        }
+    }
+
+    /// The eye relative to the object's origin, on world axes.
+    #[inline(always)]
+    pub fn offset_of(&self, eye: DVec3) -> Vec3 {
+        (eye - self.position).as_vec3()
+    }
+
+    /// The same rays in object space. Distances along them don't change.
+    #[inline(always)]
+    pub fn localize<S: Simd>(&self, rays: &Rays<S>, eye: DVec3) -> Rays<S> {
+        Rays {
+            origin: (rays.origin + self.offset_of(eye)).transformed(&self.object_from_world),
+            direction: rays.direction.transformed(&self.object_from_world),
+            near: rays.near,
+        }
+    }
+}

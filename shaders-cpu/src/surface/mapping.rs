@@ -1,0 +1,69 @@
+//! Texture coordinates, and how fast they change across the screen.
+
+use glam::{Mat3, Vec3};
+
+use super::Patch;
+use crate::lanes::{Float, Mask, Select, Simd, Vector};
+use crate::ray::{RaySpread, Rays};
+use crate::texture::TexCoord;
+
+/// Texture coordinates at a point, with their gradients in object space.
+#[derive(Clone, Copy)]
+pub(super) struct Chart<S: Simd> {
+    pub uv: [Float<S>; 2],
+    pub gradients: [Vector<S>; 2],
+}
+
+impl<S: Simd> Chart<S> {
+    /// The mapping of the side that `normal` faces, on a box that spans `-extent..extent`.
+    #[inline(always)]
+    pub fn on_box(point: Vector<S>, normal: Vector<S>, extent: Vec3) -> Self {
+        let simd = point.simd();
+        let size = normal.abs();
+        let faces_x = size.x.ge(size.y.max(size.z));
+        let faces_y = !faces_x & size.y.ge(size.z);
+        let per_unit = 0.5 / extent.max(Vec3::splat(1e-20));
+        let (x, y, z, zero) =
+            (simd.splat(per_unit.x), simd.splat(per_unit.y), simd.splat(per_unit.z), simd.splat(0.0));
+
+        let across_other_sides = Vector::new(faces_y.select(x, x.times_sign(normal.z)), zero, zero);
+        let across = faces_x.select(Vector::new(zero, zero, -z.times_sign(normal.x)), across_other_sides);
+        let down =
+            faces_y.select(Vector::new(zero, zero, z.times_sign(normal.y)), Vector::new(zero, -y, zero));
+        Self { uv: [point.dot(across) + 0.5, point.dot(down) + 0.5], gradients: [across, down] }
+    }
+
+    /// Adds the steps to the next pixels, by following their rays to the tangent plane (Igehy 1999).
+    #[inline(always)]
+    pub fn coord(
+        &self,
+        patch: &Patch<S>,
+        local: &Rays<S>,
+        spread: &RaySpread,
+        object_from_world: &Mat3,
+    ) -> TexCoord<S> {
+        let simd = patch.distance.simd();
+        let along_ray = local.direction * (1.0 / patch.normal.dot(local.direction));
+        let mut steps = [self.uv; 2];
+        for (axis, step) in steps.iter_mut().enumerate() {
+            let turn = simd.splat_vector(*object_from_world * spread.direction[axis]);
+            let shift = turn * patch.distance + *object_from_world * spread.origin[axis];
+            let on_plane = shift - along_ray * patch.normal.dot(shift);
+            *step = [on_plane.dot(self.gradients[0]), on_plane.dot(self.gradients[1])];
+        }
+        TexCoord { uv: self.uv, steps }
+    }
+}
+
+impl<S: Simd> Select<S> for Chart<S> {
+    #[inline(always)]
+    fn select(mask: Mask<S>, yes: Self, no: Self) -> Self {
+        Self {
+            uv: [mask.select(yes.uv[0], no.uv[0]), mask.select(yes.uv[1], no.uv[1])],
+            gradients: [
+                mask.select(yes.gradients[0], no.gradients[0]),
+                mask.select(yes.gradients[1], no.gradients[1]),
+            ],
+        }
+    }
+}

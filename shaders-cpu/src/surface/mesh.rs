@@ -1,0 +1,178 @@
+//! Indexed triangles, and their surface at a hit.
+
+use bytemuck::{Pod, Zeroable};
+use glam::Vec3;
+
+use super::{Chart, Patch, Wanted};
+use crate::lanes::{Float, Int, LANES, Simd, Vector};
+use crate::ray::Rays;
+
+/// A corner of one or more triangles, laid out as two 16-byte rows.
+#[derive(Clone, Copy, Debug, Default, Pod, Zeroable)]
+#[repr(C)]
+pub struct Vertex {
+    /// In object space.
+    pub position: Vec3,
+    /// The texture coordinate across.
+    pub u: f32,
+    /// Of length 1, or zero where the face's own normal is meant.
+    pub normal: Vec3,
+    /// The texture coordinate down.
+    pub v: f32,
+}
+
+/// A triangle of a [`TriangleMesh`].
+#[derive(Clone, Copy, Debug, Pod, Zeroable)]
+#[repr(C)]
+pub struct Triangle {
+    /// Indices of its vertices.
+    pub corners: [u32; 3],
+    /// The index of its material.
+    pub material: u32,
+}
+
+/// Triangles around the origin, at a size of about 1, where `f32` serves them best.
+#[derive(Debug, Default)]
+pub struct TriangleMesh {
+    /// In file order, which settles ties between them.
+    pub triangles: Vec<Triangle>,
+    /// Their corners.
+    pub vertices: Vec<Vertex>,
+    /// Linear red, green, blue and padding for each vertex, or nothing.
+    pub colors: Vec<[f32; 4]>,
+    /// Whether any vertex has a normal.
+    pub has_normals: bool,
+    /// Without texture coordinates, a mesh is mapped like a cube.
+    pub has_uvs: bool,
+    /// All vertices lie in `-extent..=extent`.
+    pub extent: Vec3,
+}
+
+/// Rows of a table, for sixteen indices that are often all the same.
+#[derive(Clone, Copy)]
+struct Lookup<S: Simd> {
+    simd: S,
+    indices: [u32; LANES],
+    uniform: bool,
+}
+
+impl<S: Simd> Lookup<S> {
+    #[inline(always)]
+    fn new(indices: Int<S>, uniform: bool) -> Self {
+        Self { simd: indices.simd(), indices: bytemuck::cast(indices.to_array()), uniform }
+    }
+
+    /// Row `row` of each indexed entry, as a vector and its fourth word.
+    #[inline(always)]
+    fn fetch<const ROWS: usize>(&self, table: &[[[f32; 4]; ROWS]], row: usize) -> (Vector<S>, Float<S>) {
+        if self.uniform {
+            let [x, y, z, w] = table[self.indices[0] as usize][row];
+            return (self.simd.splat_vector(Vec3::new(x, y, z)), self.simd.splat(w));
+        }
+        let [x, y, z, w] = self.simd.gather(
+            #[inline(always)]
+            |lane| table[self.indices[lane] as usize][row],
+        );
+        (Vector::new(x, y, z), w)
+    }
+}
+
+impl TriangleMesh {
+    /// The corners of a triangle.
+    #[inline]
+    pub fn positions(&self, triangle: usize) -> [Vec3; 3] {
+        self.triangles[triangle].corners.map(|corner| self.vertices[corner as usize].position)
+    }
+
+    #[inline(always)]
+    pub(super) fn patch<S: Simd>(&self, rays: &Rays<S>, primitives: Int<S>, wanted: Wanted) -> Patch<S> {
+        let uniform = primitives.eq(primitives.to_array()[0]).all();
+        let (corners, material) =
+            Lookup::new(primitives, uniform).fetch::<1>(bytemuck::cast_slice(&self.triangles), 0);
+        let a = Lookup::new(corners.x.to_bits(), uniform);
+        let b = Lookup::new(corners.y.to_bits(), uniform);
+        let c = Lookup::new(corners.z.to_bits(), uniform);
+        let vertices: &[[[f32; 4]; 2]] = bytemuck::cast_slice(&self.vertices);
+        let ((first, ua), (second, ub), (third, uc)) =
+            (a.fetch(vertices, 0), b.fetch(vertices, 0), c.fetch(vertices, 0));
+
+        let edges = [second - first, third - first];
+        let normal = edges[0].cross(edges[1]);
+        let distance = distance_to_plane(rays, [first, second, third], normal);
+        let mut patch = Patch {
+            distance,
+            normal,
+            smooth_normal: None,
+            lift: None,
+            chart: None,
+            painted: None,
+            material: material.to_bits(),
+        };
+        let point = rays.at(distance);
+        if wanted.chart && !self.has_uvs {
+            patch.chart = Some(Chart::on_box(point, normal, self.extent));
+        }
+        let charted = wanted.chart && self.has_uvs;
+        let smooth = wanted.shading && self.has_normals;
+        let painted = wanted.shading && !self.colors.is_empty();
+        if !(charted || smooth || painted) {
+            return patch;
+        }
+
+        let dual = normal * (1.0 / normal.dot(normal).max(f32::MIN_POSITIVE));
+        let gradients = [edges[1].cross(dual), dual.cross(edges[0])];
+        let offset = point - first;
+        let (wb, wc) = (offset.dot(gradients[0]).clamp(0.0, 1.0), offset.dot(gradients[1]).clamp(0.0, 1.0));
+        let wa = (1.0 - wb - wc).max(0.0);
+        let ((na, va), (nb, vb), (nc, vc)) =
+            (a.fetch(vertices, 1), b.fetch(vertices, 1), c.fetch(vertices, 1));
+        if charted {
+            let (du, dv) = ([ub - ua, uc - ua], [vb - va, vc - va]);
+            patch.chart = Some(Chart {
+                uv: [ua + du[0] * wb + du[1] * wc, va + dv[0] * wb + dv[1] * wc],
+                gradients: [
+                    gradients[0] * du[0] + gradients[1] * du[1],
+                    gradients[0] * dv[0] + gradients[1] * dv[1],
+                ],
+            });
+        }
+        if smooth {
+            let blended = na * wa + nb * wb + nc * wc;
+            patch.smooth_normal = Some(blended.dot(blended).gt(1e-12).select(blended, normal));
+            if wanted.lift {
+                let side = -blended.dot(normal).times_sign(normal.dot(rays.direction));
+                patch.lift = Some(
+                    onto_tangent_plane(offset, na.times_sign(side)) * wa
+                        + onto_tangent_plane(offset - edges[0], nb.times_sign(side)) * wb
+                        + onto_tangent_plane(offset - edges[1], nc.times_sign(side)) * wc,
+                );
+            }
+        }
+        if painted {
+            let colors: &[[[f32; 4]; 1]] = bytemuck::cast_slice(&self.colors);
+            patch.painted =
+                Some(a.fetch(colors, 0).0 * wa + b.fetch(colors, 0).0 * wb + c.fetch(colors, 0).0 * wc);
+        }
+        patch
+    }
+}
+
+/// Where rays meet their triangles' planes. Seen edge on that could be anywhere, so it is kept near the corners.
+#[inline(always)]
+fn distance_to_plane<S: Simd>(rays: &Rays<S>, corners: [Vector<S>; 3], normal: Vector<S>) -> Float<S> {
+    let Rays { origin, direction, .. } = *rays;
+    let to_first = corners[0] - origin;
+    let per_square = 1.0 / direction.dot(direction);
+    let center = to_first.dot(direction) * per_square;
+    let reach =
+        (corners[1] - corners[0]).dot(direction).abs().max((corners[2] - corners[0]).dot(direction).abs());
+    let reach = reach * per_square * 2.0 + center.abs() * 1e-4;
+    (normal.dot(to_first) / normal.dot(direction)).clamp(center - reach, center + reach)
+}
+
+/// The step that raises a point to a vertex's tangent plane, if it is below it. Shadow rays that start from
+/// the blend of three such steps don't show the facets of a smooth mesh (Hanika 2021).
+#[inline(always)]
+fn onto_tangent_plane<S: Simd>(from_vertex: Vector<S>, normal: Vector<S>) -> Vector<S> {
+    normal * (-from_vertex.dot(normal)).max(0.0)
+}

@@ -1,0 +1,239 @@
+//! From a hit to a surface: position, normal and albedo.
+//!
+//! Everything is derived from the ray and the primitive's number, never from neighbouring lanes or from
+//! how the hit was found. That is why the ray tracer and the rasterizer colour a sample alike.
+
+mod mapping;
+mod mesh;
+mod round;
+
+pub use mesh::{Triangle, TriangleMesh, Vertex};
+pub use round::Round;
+
+use std::sync::Arc;
+
+use glam::{DVec3, Vec3};
+
+use crate::lanes::{Float, Int, Mask, Simd, Vector};
+use crate::material::Material;
+use crate::ray::{Placement, RaySpread, Rays};
+use crate::texture::TexCoord;
+use mapping::Chart;
+
+/// What can be hit.
+#[derive(Clone, Debug)]
+pub enum Shape {
+    /// Triangles; a primitive is one of them.
+    Mesh(Arc<TriangleMesh>),
+    /// An analytic shape; a primitive is one of its sides.
+    Round(Round),
+}
+
+impl Shape {
+    /// How many triangles it has. A round shape has none.
+    pub fn triangles(&self) -> usize {
+        if let Self::Mesh(mesh) = self { mesh.triangles.len() } else { 0 }
+    }
+}
+
+/// A shape, placed in the world and given materials.
+#[derive(Clone, Debug)]
+pub struct Model {
+    /// Where it is.
+    pub placement: Placement,
+    shape: Shape,
+    materials: Arc<[Material]>,
+    textured: bool,
+    has_holes: bool,
+}
+
+/// Sixteen shading points in world space.
+#[derive(Clone, Copy)]
+pub struct Surface<S: Simd> {
+    /// The point that was hit.
+    pub position: Vector<S>,
+    /// The unit shading normal, on the viewer's side.
+    pub normal: Vector<S>,
+    /// A point just off the surface, from which shadow rays can't hit it by a rounding error.
+    pub shadow_origin: Vector<S>,
+    /// The share of light that it reflects.
+    pub albedo: Vector<S>,
+    /// The light that it gives by itself.
+    pub emission: Vector<S>,
+}
+
+impl<S: Simd> Surface<S> {
+    /// Takes the lanes of `mask` from `other`.
+    #[inline(always)]
+    pub fn merge(&mut self, mask: Mask<S>, other: &Self) {
+        mask.assign(&mut self.position, other.position);
+        mask.assign(&mut self.normal, other.normal);
+        mask.assign(&mut self.shadow_origin, other.shadow_origin);
+        mask.assign(&mut self.albedo, other.albedo);
+        mask.assign(&mut self.emission, other.emission);
+    }
+}
+
+/// What the surface stage needs to know of the frame.
+#[derive(Clone, Copy, Debug)]
+pub struct Viewpoint {
+    /// The point that world space is relative to.
+    pub eye: DVec3,
+    /// For choosing mip levels.
+    pub spread: RaySpread,
+    /// Whether [`Surface::shadow_origin`] will be used.
+    pub shadows: bool,
+}
+
+/// The parts of a [`Patch`] that are worked out only on request.
+#[derive(Clone, Copy)]
+struct Wanted {
+    chart: bool,
+    shading: bool,
+    lift: bool,
+}
+
+/// A shape around a hit, in object space.
+struct Patch<S: Simd> {
+    distance: Float<S>,
+    /// The true normal, of any length and on either side.
+    normal: Vector<S>,
+    /// The interpolated normal, likewise.
+    smooth_normal: Option<Vector<S>>,
+    /// The way from the flat triangle to the curved surface that its normals suggest.
+    lift: Option<Vector<S>>,
+    chart: Option<Chart<S>>,
+    painted: Option<Vector<S>>,
+    material: Int<S>,
+}
+
+/// A bound on the relative rounding error of a hit point, and of a second ray's test against it.
+const ROUNDING: f32 = 10.0 * f32::EPSILON;
+
+impl Model {
+    /// `materials` has one entry for the whole shape, or one for each [`Triangle::material`].
+    pub fn new(shape: Shape, placement: Placement, materials: Arc<[Material]>) -> Self {
+        let textured = materials.iter().any(|material| material.texture.is_some());
+        let has_holes = materials.iter().any(|material| material.cutout.is_some());
+        Self { placement, shape, materials, textured, has_holes }
+    }
+
+    /// Its geometry.
+    pub fn shape(&self) -> &Shape {
+        &self.shape
+    }
+
+    /// Whether hits must be confirmed by [`Self::solid`].
+    pub fn has_holes(&self) -> bool {
+        self.has_holes
+    }
+
+    /// Half the size of the box around the shape, which is centred on the object's origin.
+    pub fn extent(&self) -> Vec3 {
+        match &self.shape {
+            Shape::Mesh(mesh) => mesh.extent,
+            Shape::Round(round) => round.extent(),
+        }
+    }
+
+    /// Those of `lanes` in which the object-space `rays` meet `primitive` outside any hole.
+    #[inline(always)]
+    pub fn solid<S: Simd>(&self, rays: &Rays<S>, primitive: u32, lanes: Mask<S>) -> Mask<S> {
+        let simd = lanes.simd();
+        let material = match &self.shape {
+            Shape::Mesh(mesh) => self.material(mesh.triangles[primitive as usize].material as i32),
+            Shape::Round(_) => self.material(0),
+        };
+        if material.cutout.is_none() {
+            return lanes;
+        }
+        let wanted = Wanted { chart: true, shading: false, lift: false };
+        let Some(chart) = self.patch(rays, simd.splat_int(primitive as i32), wanted).chart else {
+            return lanes;
+        };
+        lanes & material.solid(&TexCoord { uv: chart.uv, steps: [[simd.splat(0.0); 2]; 2] })
+    }
+
+    /// The surface where the world-space `rays` of `lanes` meet `primitives`. Other lanes hold garbage.
+    #[inline(always)]
+    pub fn surface<S: Simd>(
+        &self,
+        view: &Viewpoint,
+        rays: &Rays<S>,
+        primitives: Int<S>,
+        lanes: Mask<S>,
+    ) -> Surface<S> {
+        let simd = lanes.simd();
+        let placement = &self.placement;
+        let local = placement.localize(rays, view.eye);
+        let primitives = lanes.select(primitives, simd.splat_int(primitives.first(lanes)));
+        let patch = self.patch(
+            &local,
+            primitives,
+            Wanted { chart: self.textured, shading: true, lift: view.shadows },
+        );
+
+        let position = rays.at(patch.distance);
+        let toward_viewer = patch.normal.times_sign(-patch.normal.dot(local.direction));
+        let outward = toward_viewer.transformed(&placement.world_from_normal);
+        let per_length = 1.0 / outward.dot(outward).max(f32::MIN_POSITIVE).sqrt();
+        let face_normal = outward * per_length;
+        let mut normal = face_normal;
+        if let Some(smooth) = patch.smooth_normal {
+            let smooth = smooth.transformed(&placement.world_from_normal).normalized();
+            normal = smooth.times_sign(smooth.dot(face_normal));
+        }
+
+        // Errors are bounded axis by axis, so a vast floor doesn't loosen the shadows of what stands on it.
+        let slack = placement.object_from_world.abs() * placement.offset_of(view.eye).abs() + self.extent();
+        let in_object = patch.normal.abs().dot(slack * placement.normal_scale) * per_length;
+        let in_world = position.abs().max_element() + rays.origin.abs().max_element();
+        let mut shadow_origin = position + face_normal * ((in_object + in_world) * ROUNDING);
+        if let Some(lift) = patch.lift {
+            shadow_origin += lift.transformed(&placement.world_from_object);
+        }
+
+        let (albedo, emission) = self.colors(&patch, &local, &view.spread, lanes);
+        Surface { position, normal, shadow_origin, albedo, emission }
+    }
+
+    #[inline(always)]
+    fn patch<S: Simd>(&self, rays: &Rays<S>, primitives: Int<S>, wanted: Wanted) -> Patch<S> {
+        match &self.shape {
+            Shape::Mesh(mesh) => mesh.patch(rays, primitives, wanted),
+            Shape::Round(round) => crate::outlined!(primitives.simd(), round.patch(rays, primitives, wanted)),
+        }
+    }
+
+    /// The material of the triangles that have this [`Triangle::material`].
+    #[inline(always)]
+    pub fn material(&self, index: i32) -> &Material {
+        self.materials.get(index as usize).unwrap_or(&self.materials[0])
+    }
+
+    /// Albedo and emission, one material at a time.
+    #[inline(always)]
+    fn colors<S: Simd>(
+        &self,
+        patch: &Patch<S>,
+        local: &Rays<S>,
+        spread: &RaySpread,
+        mut lanes: Mask<S>,
+    ) -> (Vector<S>, Vector<S>) {
+        let simd = lanes.simd();
+        let mut coord = None;
+        if let Some(chart) = &patch.chart {
+            coord = Some(chart.coord(patch, local, spread, &self.placement.object_from_world));
+        }
+        let (mut albedo, mut emission) = (simd.splat_vector(Vec3::ZERO), simd.splat_vector(Vec3::ZERO));
+        while lanes.any() {
+            let index = patch.material.first(lanes);
+            let alike = if self.materials.len() == 1 { lanes } else { lanes & patch.material.eq(index) };
+            let material = self.material(index);
+            alike.assign(&mut albedo, material.albedo(simd, coord.as_ref(), patch.painted.as_ref()));
+            alike.assign(&mut emission, simd.splat_vector(material.emission));
+            lanes ^= alike;
+        }
+        (albedo, emission)
+    }
+}

@@ -1,0 +1,124 @@
+//! Nearest, bilinear and trilinear sampling. Textures repeat.
+
+use super::{Texel, Texture};
+use crate::lanes::{Float, Int, LANES, Simd, Vector};
+
+/// How texels are blended.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Filter {
+    /// The one texel under the point.
+    Nearest,
+    /// The four texels around the point.
+    Bilinear,
+    /// Bilinear in the two levels whose texels are nearest to a pixel in size.
+    Trilinear,
+}
+
+/// A place on a texture, with (0, 0) at its top left and (1, 1) at its bottom right.
+#[derive(Clone, Copy)]
+pub struct TexCoord<S: Simd> {
+    /// Across and down.
+    pub uv: [Float<S>; 2],
+    /// The change of `uv` for one pixel in x, and for one in y. Only [`Filter::Trilinear`] reads it.
+    pub steps: [[Float<S>; 2]; 2],
+}
+
+/// Filtered texels.
+#[derive(Clone, Copy)]
+pub struct Texels<S: Simd> {
+    /// Linear and not premultiplied.
+    pub color: Vector<S>,
+    /// From 0 to 1.
+    pub alpha: Float<S>,
+}
+
+/// Premultiplied texels on the stored scale.
+#[derive(Clone, Copy)]
+struct Stored<S: Simd>(Vector<S>, Float<S>);
+
+impl<S: Simd> Stored<S> {
+    #[inline(always)]
+    fn unpack(red_green: Float<S>, blue_alpha: Float<S>) -> Self {
+        let (rg, ba) = (red_green.to_bits(), blue_alpha.to_bits());
+        let color =
+            Vector::new((rg & 0xFFFF).to_float(), (rg >> 16 & 0xFFFF).to_float(), (ba & 0xFFFF).to_float());
+        Self(color, (ba >> 16 & 0xFFFF).to_float())
+    }
+
+    #[inline(always)]
+    fn lerp(self, other: Self, amount: Float<S>) -> Self {
+        Self(self.0 + (other.0 - self.0) * amount, self.1.lerp(other.1, amount))
+    }
+}
+
+impl Texture {
+    /// The texels at `coord`. Any input is safe, NaN included.
+    #[inline(always)]
+    pub fn sample<S: Simd>(&self, coord: &TexCoord<S>, filter: Filter) -> Texels<S> {
+        const FULL: f32 = u16::MAX as f32;
+        let simd = coord.uv[0].simd();
+        let uv = [coord.uv[0].fract().clamp(0.0, 1.0), coord.uv[1].fract().clamp(0.0, 1.0)];
+        let Stored(color, alpha) = if filter == Filter::Nearest {
+            self.nearest(uv)
+        } else {
+            let level = if filter == Filter::Trilinear { self.level(&coord.steps) } else { simd.splat(0.0) };
+            let sharp = self.bilinear(uv, level.to_int());
+            if level.fract().gt(0.0).any() {
+                let blurred = self.bilinear(uv, (level.to_int() + 1).min(self.last_level as i32));
+                sharp.lerp(blurred, level.fract())
+            } else {
+                sharp
+            }
+        };
+        Texels { color: color * (1.0 / alpha.max(1.0)), alpha: alpha / FULL }
+    }
+
+    #[inline(always)]
+    fn level<S: Simd>(&self, [x, y]: &[[Float<S>; 2]; 2]) -> Float<S> {
+        let (width, height) = (self.width as f32, self.height as f32);
+        let ([xu, xv], [yu, yv]) = ([x[0] * width, x[1] * height], [y[0] * width, y[1] * height]);
+        let longer_squared = (xu * xu + xv * xv).max(yu * yu + yv * yv);
+        (longer_squared.max(1.0).log2() * 0.5).min(self.last_level as f32)
+    }
+
+    #[inline(always)]
+    fn nearest<S: Simd>(&self, [u, v]: [Float<S>; 2]) -> Stored<S> {
+        let x = (u * self.width as f32).to_int().min(self.width as i32 - 1);
+        let y = (v * self.height as f32).to_int().min(self.height as i32 - 1);
+        self.pair(y * (self.width as i32 + 1) + x)[0]
+    }
+
+    #[inline(always)]
+    fn bilinear<S: Simd>(&self, [u, v]: [Float<S>; 2], level: Int<S>) -> Stored<S> {
+        let simd = level.simd();
+        let width = (simd.splat_int(self.width as i32) >> level).max(1);
+        let height = (simd.splat_int(self.height as i32) >> level).max(1);
+        let ((x, across), (y, down)) = (texel_before(u, width), texel_before(v, height));
+        let stride = width + 1;
+        let index = simd.ints(self.starts.0).permute(level) + y * stride + x;
+        let ([top_left, top_right], [left, right]) = (self.pair(index), self.pair(index + stride));
+        top_left.lerp(top_right, across).lerp(left.lerp(right, across), down)
+    }
+
+    /// The texels at `index` and those to their right.
+    #[inline(always)]
+    fn pair<S: Simd>(&self, index: Int<S>) -> [Stored<S>; 2] {
+        let indices: [u32; LANES] = bytemuck::cast(index.to_array());
+        let words = index.simd().gather(
+            #[inline(always)]
+            |lane| {
+                let at = indices[lane] as usize;
+                bytemuck::pod_read_unaligned(bytemuck::cast_slice::<Texel, u8>(&self.texels[at..at + 2]))
+            },
+        );
+        [Stored::unpack(words[0], words[1]), Stored::unpack(words[2], words[3])]
+    }
+}
+
+/// The last texel whose centre is not past `position`, and how far it is to the next one's.
+#[inline(always)]
+fn texel_before<S: Simd>(position: Float<S>, length: Int<S>) -> (Int<S>, Float<S>) {
+    let position = position * length.to_float() - 0.5;
+    let texel = position.floor().to_int();
+    (texel.lt(0).select(length - 1, texel), position.fract())
+}

@@ -1,0 +1,57 @@
+//! The box filter that makes each level from the one before it, at any size.
+
+use glam::{U16Vec4, Vec4};
+
+use super::Texel;
+
+/// The larger level's texels that one smaller texel covers along an axis, with the share of each.
+struct Span {
+    first: usize,
+    /// Halving an odd length covers parts of three texels.
+    shares: [f32; 3],
+    count: usize,
+}
+
+impl Span {
+    fn new(index: usize, larger: usize, smaller: usize) -> Self {
+        let (start, end) = (index * larger, (index + 1) * larger);
+        let first = start / smaller;
+        let overlap =
+            |texel: usize| end.min((texel + 1) * smaller).saturating_sub(start.max(texel * smaller));
+        let shares = [0, 1, 2].map(|step| overlap(first + step) as f32 / larger as f32);
+        Self { first, shares, count: end.div_ceil(smaller) - first }
+    }
+
+    fn taps(&self) -> impl Iterator<Item = (usize, f32)> {
+        (self.first..).zip(self.shares).take(self.count)
+    }
+}
+
+pub struct Shrinker<'a> {
+    larger: &'a [Texel],
+    heights: [usize; 2],
+    columns: Vec<Span>,
+    /// One row of the larger level's width, already filtered vertically.
+    blended: Vec<Vec4>,
+}
+
+impl<'a> Shrinker<'a> {
+    pub fn new(larger: &'a [Texel], from: [usize; 2], to: [usize; 2]) -> Self {
+        let columns = (0..to[0]).map(|x| Span::new(x, from[0], to[0])).collect();
+        Self { larger, heights: [from[1], to[1]], columns, blended: vec![Vec4::ZERO; from[0]] }
+    }
+
+    pub fn write_row(&mut self, y: usize, row: &mut [Texel]) {
+        let stride = self.blended.len() + 1;
+        self.blended.fill(Vec4::ZERO);
+        for (source, share) in Span::new(y, self.heights[0], self.heights[1]).taps() {
+            for (sum, &texel) in self.blended.iter_mut().zip(&self.larger[source * stride..]) {
+                *sum += U16Vec4::from(texel).as_vec4() * share;
+            }
+        }
+        for (texel, span) in row.iter_mut().zip(&self.columns) {
+            let mean: Vec4 = span.taps().map(|(source, share)| self.blended[source] * share).sum();
+            *texel = (mean + 0.5).as_u16vec4().into();
+        }
+    }
+}

@@ -1,0 +1,110 @@
+//! The geometry of an object: which shape it has, and where that shape sits within the object.
+//! Drawing, bounds and physics all start from here.
+
+use glam::{DMat3, DVec3};
+use shaders_cpu::ray::Placement;
+use shaders_cpu::surface::{Round, Shape};
+
+use crate::assets::Assets;
+use crate::base::bounds::Bounds;
+use crate::base::limits::DRAWN_DISTANCE;
+use crate::scene::shapes;
+use crate::world::{Anchor, Figure, Platform, PlatformShape, Solid};
+
+#[derive(Clone, Debug)]
+pub struct Geometry {
+    pub shape: Shape,
+    /// What the shape is multiplied by, before the object's own scale.
+    size: DVec3,
+    /// Where the shape's centre then is, relative to the object's position.
+    center: DVec3,
+}
+
+/// A shape's map into the world.
+#[derive(Clone, Copy, Debug)]
+pub struct Pose {
+    pub linear: DMat3,
+    pub center: DVec3,
+}
+
+/// No axis is scaled by less than this share of another, so that the map can be inverted in `f32`.
+const FLATTEST: f64 = 1e-9;
+/// The same for round shapes, whose intersection mixes the axes.
+const FLATTEST_ROUND: f64 = 1e-4;
+
+impl Geometry {
+    pub fn of(solid: &Solid, assets: &Assets) -> Option<Self> {
+        let plain = |shape| Self { shape, size: DVec3::ONE, center: DVec3::ZERO };
+        Some(match solid.figure {
+            Figure::Cube => plain(Shape::Mesh(shapes::CUBE.clone())),
+            Figure::Pyramid => plain(Shape::Mesh(shapes::PYRAMID.clone())),
+            Figure::Ramp => plain(Shape::Mesh(shapes::RAMP.clone())),
+            Figure::FlatPicture => plain(Shape::Mesh(shapes::UPRIGHT_SQUARE.clone())),
+            Figure::Cylinder => plain(Shape::Round(Round::Cylinder)),
+            Figure::Cone => plain(Shape::Round(Round::Cone)),
+            Figure::Sphere => {
+                Self { size: DVec3::splat(solid.form.radius), ..plain(Shape::Round(Round::Sphere)) }
+            }
+            Figure::Mesh => {
+                let model = assets.model(solid)?;
+                let center = match solid.form.anchor {
+                    Anchor::Bottom => DVec3::Y * model.bounds.extent().y,
+                    Anchor::Center => DVec3::ZERO,
+                    Anchor::Origin => model.bounds.center(),
+                };
+                Self { shape: Shape::Mesh(model.whole.clone()), size: DVec3::splat(model.unit), center }
+            }
+        })
+    }
+
+    pub fn of_platform(platform: &Platform) -> Self {
+        let shape = match platform.floor.shape {
+            PlatformShape::Circle => Shape::Round(Round::Disc),
+            _ => Shape::Mesh(shapes::LEVEL_SQUARE.clone()),
+        };
+        let extent = platform.extent();
+        Self { shape, size: DVec3::new(extent.x, extent.max_element(), extent.y), center: DVec3::ZERO }
+    }
+
+    pub fn pose(&self, position: DVec3, rotation: DMat3, scale: DVec3) -> Pose {
+        let size = self.size * scale;
+        let flattest = if matches!(self.shape, Shape::Round(_)) { FLATTEST_ROUND } else { FLATTEST };
+        let size = size.abs().max(DVec3::splat(size.abs().max_element() * flattest)).copysign(size);
+        Pose {
+            linear: rotation * DMat3::from_diagonal(size),
+            center: position + rotation * (self.center * scale),
+        }
+    }
+
+    /// The least box that holds the shape in a pose.
+    pub fn bounds(&self, Pose { linear, center }: Pose) -> Bounds {
+        let rows = linear.transpose();
+        let per_axis =
+            |reach: fn(DVec3) -> f64| DVec3::new(reach(rows.x_axis), reach(rows.y_axis), reach(rows.z_axis));
+        let disc = |height: f64| {
+            Bounds::centered(center + linear.y_axis * height, per_axis(|row| row.with_y(0.0).length()))
+        };
+        match &self.shape {
+            Shape::Round(Round::Sphere) => Bounds::centered(center, per_axis(DVec3::length)),
+            Shape::Round(Round::Disc) => disc(0.0),
+            Shape::Round(Round::Cylinder) => disc(-1.0).union(disc(1.0)),
+            Shape::Round(Round::Cone) => disc(-1.0).union(Bounds::around([center + linear.y_axis])),
+            Shape::Mesh(mesh) if linear == DMat3::from_diagonal(linear.diagonal()) => {
+                Bounds::centered(center, linear.abs() * mesh.extent.as_dvec3())
+            }
+            Shape::Mesh(mesh) => Bounds::around(
+                mesh.vertices.iter().map(|vertex| linear * vertex.position.as_dvec3() + center),
+            ),
+        }
+    }
+}
+
+impl Pose {
+    /// `None` if the shape is too small, too large or too far away to be drawn.
+    pub fn placement(self) -> Option<Placement> {
+        let size = self.linear.abs().to_cols_array().into_iter().fold(0.0, f64::max);
+        let drawable =
+            size > 1.0 / DRAWN_DISTANCE && size.max(self.center.abs().max_element()) < DRAWN_DISTANCE;
+        drawable.then(|| Placement::new(self.linear, self.center))
+    }
+}

@@ -1,0 +1,144 @@
+//! Finding and decoding the models and textures that a world names. Each file is read once, all in parallel.
+
+mod geometry;
+mod image;
+mod locate;
+mod model;
+mod mtl;
+mod obj;
+mod statements;
+mod wardrobe;
+
+pub use self::image::decode as decode_image;
+pub use geometry::{Geometry, Pose};
+pub use locate::Locator;
+pub use model::{Model, Variant};
+
+use std::collections::{BTreeMap, HashMap};
+use std::path::PathBuf;
+use std::sync::Arc;
+
+use rayon::prelude::*;
+use shaders_cpu::color::Encoding;
+use shaders_cpu::texture::Texture;
+
+use crate::base::diagnostic::Report;
+use crate::world::{Description, Document, Located, Solid};
+use locate::Folder;
+
+/// Everything that a world's objects refer to, by the names that they use.
+#[derive(Debug, Default)]
+pub struct Assets {
+    models: HashMap<String, Arc<BTreeMap<Variant, Model>>>,
+    textures: HashMap<String, Arc<Texture>>,
+}
+
+/// What loading leaves behind besides the assets.
+#[derive(Debug, Default)]
+pub struct Log {
+    pub report: Report,
+    /// Every file that was read or wanted, so that changes to them can be noticed.
+    pub files: Vec<PathBuf>,
+    /// Whether a material file or one of its maps was missing, which is only a warning.
+    pub incomplete: bool,
+}
+
+impl Log {
+    fn absorb(&mut self, other: Self) {
+        self.report.absorb(other.report);
+        self.files.extend(other.files);
+        self.incomplete |= other.incomplete;
+    }
+}
+
+/// For each file, the names that lead to it.
+type Wanted<'a> = BTreeMap<PathBuf, Vec<&'a str>>;
+
+impl Assets {
+    pub fn load(world: &Description, document: &Document, locator: &Locator, log: &mut Log) -> Self {
+        let solids = || world.objects.iter().filter_map(|object| object.solid());
+        let mut variants: HashMap<&str, Vec<Variant>> = HashMap::new();
+        for (solid, name) in solids().filter_map(|solid| Some((solid, solid.mesh()?))) {
+            let known = variants.entry(&name.value).or_default();
+            if !known.contains(&Variant::of(solid)) {
+                known.push(Variant::of(solid));
+            }
+        }
+        let model_files = find(solids().filter_map(Solid::mesh), Folder::Models, document, locator, log);
+        let texture_files = find(world.texture_names(), Folder::Textures, document, locator, log);
+
+        let encoding: Encoding = world.graphics.encoding();
+        let (mut model_log, mut texture_log) = (Log::default(), Log::default());
+        let (models, textures) = rayon::join(
+            || {
+                load_all(model_files, &mut model_log, |path, names, log| {
+                    model::load(
+                        path,
+                        names.iter().flat_map(|name| &variants[name]).copied().collect(),
+                        encoding,
+                        log,
+                    )
+                })
+            },
+            || {
+                load_all(texture_files, &mut texture_log, |path, _, log| {
+                    image::load_texture(path, image::Role::Color(encoding))
+                        .map_err(|why| log.report.add(why))
+                        .ok()
+                })
+            },
+        );
+        log.absorb(model_log);
+        log.absorb(texture_log);
+        Self { models, textures }
+    }
+
+    /// The model of a mesh object of the world that these assets were loaded for.
+    pub fn model(&self, solid: &Solid) -> Option<&Model> {
+        self.models.get(&solid.mesh()?.value)?.get(&Variant::of(solid))
+    }
+
+    pub fn texture(&self, name: &str) -> Option<&Arc<Texture>> {
+        self.textures.get(name)
+    }
+}
+
+/// Finds the file of each distinct name, and reports a missing one where it is first used.
+fn find<'a>(
+    names: impl Iterator<Item = &'a Located<String>>,
+    folder: Folder,
+    document: &Document,
+    locator: &Locator,
+    log: &mut Log,
+) -> Wanted<'a> {
+    let (mut wanted, mut seen) = (Wanted::new(), std::collections::HashSet::new());
+    for name in names.filter(|name| seen.insert(name.value.as_str())) {
+        let given = document.model_at(name.span).map(|path| Ok(path.to_owned()));
+        match given.unwrap_or_else(|| locator.find(folder, &name.value)) {
+            Ok(path) => wanted.entry(path).or_default().push(&name.value),
+            Err(why) => {
+                log.files.extend(locator.candidates(folder, &name.value));
+                document.report(&mut log.report, name.span, why);
+            }
+        }
+    }
+    wanted
+}
+
+fn load_all<T: Send + Sync>(
+    wanted: Wanted<'_>,
+    log: &mut Log,
+    load: impl Fn(&std::path::Path, &[&str], &mut Log) -> Option<T> + Sync,
+) -> HashMap<String, Arc<T>> {
+    let load_one = |(path, names): (&PathBuf, &Vec<&str>)| {
+        let mut log = Log { files: vec![path.clone()], ..Log::default() };
+        (load(path, names, &mut log).map(Arc::new), log)
+    };
+    let loaded: Vec<_> = wanted.par_iter().map(load_one).collect();
+    let mut by_name = HashMap::new();
+    for (names, (asset, own_log)) in wanted.values().zip(loaded) {
+        log.absorb(own_log);
+        by_name.extend(names.iter().filter_map(|&name| Some((name.to_owned(), asset.clone()?))));
+    }
+    by_name
+}

@@ -1,0 +1,126 @@
+//! Reading MTL files. tobj's reader panics on some that exporters write, and drops map options.
+
+use std::path::{Path, PathBuf};
+
+use glam::{DVec2, DVec3};
+
+use super::locate::find_beside;
+use super::statements::{Statement, bare_name, number, statements};
+use crate::base::diagnostic::{Diagnostic, Place, Report};
+use crate::base::files::folder_of;
+
+/// A `map_` statement.
+#[derive(Clone, Debug)]
+pub struct Map {
+    pub name: String,
+    /// `None` if there is no such file.
+    pub file: Option<PathBuf>,
+    pub scale: DVec2,
+    pub offset: DVec2,
+    pub place: Place,
+}
+
+#[derive(Clone, Debug, Default)]
+pub struct Definition {
+    pub name: String,
+    diffuse: Option<DVec3>,
+    pub emission: DVec3,
+    dissolve: Option<f64>,
+    transparency: Option<f64>,
+    pub diffuse_map: Option<Map>,
+    pub dissolve_map: Option<Map>,
+}
+
+impl Definition {
+    pub fn color(&self) -> DVec3 {
+        match self.diffuse {
+            // Maya writes black when a map drives the colour.
+            Some(DVec3::ZERO) if self.diffuse_map.is_some() => DVec3::ONE,
+            diffuse => diffuse.unwrap_or(DVec3::ONE),
+        }
+    }
+
+    pub fn opacity(&self) -> f64 {
+        // Some exporters write opacity under `Tr`, and none means a material to be invisible.
+        let from_transparency = self.transparency.filter(|&clear| clear < 1.0).map(|clear| 1.0 - clear);
+        self.dissolve.or(from_transparency).unwrap_or(1.0).clamp(0.0, 1.0)
+    }
+
+    /// `None` if the statement's arguments make no sense.
+    fn read(&mut self, keyword: &str, statement: &Statement<'_>, path: &Path) -> Option<()> {
+        let mut numbers = statement.arguments().filter(|word| !["-halo", "xyz"].contains(word)).map(number);
+        match keyword {
+            "kd" => self.diffuse = Some(color(numbers)?),
+            "ke" => self.emission = color(numbers)?,
+            "d" => self.dissolve = Some(numbers.next()??),
+            "tr" => self.transparency = Some(numbers.next()??),
+            "map_kd" => self.diffuse_map = map(statement, path),
+            "map_d" => self.dissolve_map = map(statement, path),
+            _ => {}
+        }
+        Some(())
+    }
+}
+
+pub fn parse(text: &str, path: &Path, report: &mut Report) -> Vec<Definition> {
+    let mut definitions: Vec<Definition> = Vec::new();
+    for statement in statements(text) {
+        let keyword = statement.keyword().to_ascii_lowercase();
+        if keyword == "newmtl" {
+            definitions.push(Definition { name: statement.rest().to_owned(), ..Definition::default() });
+        } else if definitions.last_mut().is_some_and(|last| last.read(&keyword, &statement, path).is_none()) {
+            let message = format!("this `{}` needs finite numbers, and is ignored", statement.keyword());
+            report.add(Diagnostic::warning(message).at(statement.place(path)));
+        }
+    }
+    definitions
+}
+
+fn color(numbers: impl Iterator<Item = Option<f64>>) -> Option<DVec3> {
+    match *numbers.collect::<Option<Vec<_>>>()? {
+        [grey] => Some(DVec3::splat(grey.max(0.0))),
+        [red, green, blue, ..] => Some(DVec3::new(red, green, blue).max(DVec3::ZERO)),
+        _ => None,
+    }
+}
+
+/// Options that take one word. The others take numbers.
+const WORD_OPTIONS: [&str; 7] = ["-blendu", "-blendv", "-cc", "-clamp", "-imfchan", "-type", "-colorspace"];
+const NUMBER_OPTIONS: [&str; 7] = ["-s", "-o", "-t", "-mm", "-bm", "-boost", "-texres"];
+
+fn map(statement: &Statement<'_>, path: &Path) -> Option<Map> {
+    fn split(text: &str) -> (&str, &str) {
+        text.split_once([' ', '\t']).map_or((text, ""), |(word, rest)| (word, rest.trim_start()))
+    }
+    let (mut scale, mut offset, mut rest) = (DVec2::ONE, DVec2::ZERO, statement.rest());
+    loop {
+        let (option, after) = split(rest);
+        if WORD_OPTIONS.contains(&option) {
+            rest = split(after).1;
+            continue;
+        }
+        if !NUMBER_OPTIONS.contains(&option) {
+            break;
+        }
+        rest = after;
+        for axis in 0..3 {
+            let (word, after) = split(rest);
+            let Some(value) = number(word) else { break };
+            rest = after;
+            match option {
+                "-s" if axis < 2 => scale[axis] = value,
+                "-o" if axis < 2 => offset[axis] = value,
+                _ => {}
+            }
+        }
+    }
+    let name = bare_name(rest);
+    let file = || [rest, name].into_iter().find_map(|name| find_beside(folder_of(path), name));
+    (!name.is_empty()).then(|| Map {
+        name: name.to_owned(),
+        file: file(),
+        scale,
+        offset,
+        place: statement.place(path),
+    })
+}

@@ -1,0 +1,160 @@
+//! Matching a model's `usemtl` names to MTL definitions, and loading the maps that are really used.
+
+use std::collections::{HashMap, HashSet};
+use std::path::{Path, PathBuf};
+use std::sync::Arc;
+
+use glam::Vec2;
+use rayon::prelude::*;
+use shaders_cpu::color::Encoding;
+use shaders_cpu::material::{Material, TextureMap};
+use shaders_cpu::surface::TriangleMesh;
+use shaders_cpu::texture::{Filter, Texture};
+
+use super::Log;
+use super::image::{Role, load_texture};
+use super::locate::find_beside;
+use super::mtl::{self, Definition, Map};
+use super::obj::{Named, Obj};
+use super::statements::bare_name;
+use crate::base::diagnostic::{Diagnostic, Place, Severity};
+use crate::base::text::abridged;
+use crate::base::{files, limits};
+
+/// An MTL material with its maps loaded.
+#[derive(Clone, Debug)]
+pub struct Outfit {
+    pub material: Material,
+    pub opacity: f64,
+}
+
+/// The outfit for each value of [`shaders_cpu::surface::Triangle::material`].
+pub fn load(
+    obj: &Obj,
+    mesh: &TriangleMesh,
+    path: &Path,
+    encoding: Encoding,
+    log: &mut Log,
+) -> Vec<Option<Outfit>> {
+    let mut is_used = vec![false; obj.materials().len() + 1];
+    mesh.triangles.iter().for_each(|triangle| is_used[triangle.material as usize] = true);
+    let definitions = read_libraries(obj, path, log);
+    let worn = match_names(obj.materials(), &is_used[1..], &definitions, log);
+
+    let color = Role::Color(encoding);
+    let maps =
+        worn.iter().flatten().flat_map(|worn| [(&worn.diffuse_map, color), (&worn.dissolve_map, Role::Mask)]);
+    let textures = load_maps(maps.filter_map(|(map, role)| Some((map.as_ref()?, role))), log);
+    let lay = |map: &Option<Map>, role: Role| {
+        let map = map.as_ref()?;
+        let texture = textures.get(&(map.file.clone()?, role))?.clone();
+        // The options act on OBJ's coordinates, whose v runs upward.
+        let offset = Vec2::new(map.offset.x as f32, (1.0 - map.scale.y - map.offset.y) as f32);
+        Some(TextureMap { texture, filter: Filter::Trilinear, scale: map.scale.as_vec2(), offset })
+    };
+
+    let is_hidden = |(worn, &used): (&Option<&Definition>, &bool)| {
+        !used || worn.is_some_and(|worn| worn.opacity() == 0.0)
+    };
+    let all_hidden = !is_used[0] && worn.iter().zip(&is_used[1..]).all(is_hidden);
+    if all_hidden {
+        let message = "every material has `d 0`, which would hide the whole model, so it is drawn opaque";
+        log.report.add(Diagnostic::warning(message).at(Place::file(path)));
+    }
+    let outfit = |worn: &Definition| {
+        let texture = lay(&worn.diffuse_map, color);
+        let cutout = lay(&worn.dissolve_map, Role::Mask).or(texture.clone());
+        let material = Material {
+            texture,
+            cutout,
+            emission: worn.emission.as_vec3(),
+            ..Material::plain(worn.color().as_vec3())
+        };
+        Outfit { material, opacity: if all_hidden { 1.0 } else { worn.opacity() } }
+    };
+    std::iter::once(None).chain(worn.into_iter().map(|worn| worn.map(outfit))).collect()
+}
+
+fn read_libraries(obj: &Obj, path: &Path, log: &mut Log) -> Vec<Definition> {
+    let folder = files::folder_of(path);
+    let (mut definitions, mut seen) = (Vec::new(), HashSet::new());
+    for Named { name, place } in obj.libraries().iter().filter(|library| seen.insert(&library.name)) {
+        let bare = bare_name(name);
+        let names = match [name, bare].into_iter().find(|name| find_beside(folder, name).is_some()) {
+            Some(whole) => vec![whole],
+            None if bare.split_whitespace().any(|word| find_beside(folder, word).is_some()) => {
+                bare.split_whitespace().collect()
+            }
+            None => vec![bare],
+        };
+        for name in names {
+            let found = find_beside(folder, name);
+            log.files.push(found.clone().unwrap_or_else(|| folder.join(name)));
+            let missing = || {
+                Diagnostic::warning(format!("can't find the material file `{}`", abridged(name)))
+                    .at(place.clone())
+            };
+            match found
+                .ok_or_else(missing)
+                .and_then(|file| Ok((files::read_text(&file, limits::ASSET_BYTES)?, file)))
+            {
+                Ok((text, file)) => definitions.extend(mtl::parse(&text, &file, &mut log.report)),
+                Err(why) => log.miss(why),
+            }
+        }
+    }
+    definitions
+}
+
+fn match_names<'a>(
+    names: &[Named],
+    is_used: &[bool],
+    definitions: &'a [Definition],
+    log: &mut Log,
+) -> Vec<Option<&'a Definition>> {
+    let loose = |name: &str| bare_name(name).to_lowercase().split_whitespace().collect::<Vec<_>>().join(" ");
+    let by_name: HashMap<&str, _> =
+        definitions.iter().rev().map(|definition| (&*definition.name, definition)).collect();
+    let by_bare_name: HashMap<&str, _> =
+        definitions.iter().rev().map(|definition| (bare_name(&definition.name), definition)).collect();
+    let by_loose_name: HashMap<String, _> =
+        definitions.iter().rev().map(|definition| (loose(&definition.name), definition)).collect();
+    // After a missing library, or with none, saying that each of its materials is missing adds nothing.
+    let worth_saying = !log.incomplete && !definitions.is_empty();
+    let find = |(Named { name, place }, &used): (&Named, &bool)| {
+        let found =
+            by_name.get(&**name).or(by_bare_name.get(bare_name(name))).or(by_loose_name.get(&loose(name)));
+        let means_none = ["", "(null)", "none", "default"].contains(&&*loose(name));
+        if found.is_none() && used && worth_saying && !means_none {
+            let message = format!("no material file defines `{}`, so its faces are plain", abridged(name));
+            log.report.add(Diagnostic::warning(message).at(place.clone()));
+        }
+        found.copied().filter(|_| used)
+    };
+    names.iter().zip(is_used).map(find).collect()
+}
+
+fn load_maps<'a>(
+    maps: impl Iterator<Item = (&'a Map, Role)>,
+    log: &mut Log,
+) -> HashMap<(PathBuf, Role), Arc<Texture>> {
+    let mut seen = HashSet::new();
+    let distinct: Vec<_> =
+        maps.filter(|(map, role)| seen.insert((map.file.as_ref().ok_or(&map.name), *role))).collect();
+    let load = |&(map, role): &(&Map, Role)| match &map.file {
+        Some(file) => Ok(((file.clone(), role), Arc::new(load_texture(file, role)?))),
+        None => Err(Diagnostic::warning(format!("can't find the map `{}`", abridged(&map.name)))
+            .at(map.place.clone())),
+    };
+    let loaded: Vec<Result<_, Diagnostic>> = distinct.par_iter().map(load).collect();
+    log.files.extend(distinct.iter().filter_map(|(map, _)| map.file.clone()));
+    loaded.into_iter().filter_map(|texture| texture.map_err(|why| log.miss(why)).ok()).collect()
+}
+
+impl Log {
+    /// Notes something that the model can be drawn without.
+    fn miss(&mut self, why: Diagnostic) {
+        self.incomplete = true;
+        self.report.add(why.with_severity(Severity::Warning));
+    }
+}

@@ -1,0 +1,102 @@
+//! Reading only what is safe to read, and writing a file whole or not at all.
+
+use std::fs::{self, File};
+use std::io::{self, BufWriter, Read, Write};
+use std::path::{Path, PathBuf};
+
+use tempfile::NamedTempFile;
+
+use super::diagnostic::{Diagnostic, Place};
+
+/// Opens a regular file of at most `limit` bytes. A pipe or a device could block or never end.
+pub fn open(path: &Path, limit: u64) -> Result<File, Diagnostic> {
+    let refusal = |why: String| Diagnostic::error(why).at(Place::file(path));
+    let metadata = fs::metadata(path).map_err(|why| unreadable(path, &why))?;
+    if !metadata.is_file() {
+        let what = if metadata.is_dir() { "a folder" } else { "a pipe or a device" };
+        return Err(refusal(format!("this is {what}, not a regular file")));
+    }
+    if metadata.len() > limit {
+        return Err(refusal(format!("the file has {} bytes, and the limit is {limit}", metadata.len())));
+    }
+    File::open(path).map_err(|why| unreadable(path, &why))
+}
+
+pub fn read_text(path: &Path, limit: u64) -> Result<String, Diagnostic> {
+    let mut bytes = Vec::new();
+    open(path, limit)?.read_to_end(&mut bytes).map_err(|why| unreadable(path, &why))?;
+    Ok(super::text::decode(bytes))
+}
+
+pub fn unreadable(path: &Path, why: &dyn std::fmt::Display) -> Diagnostic {
+    Diagnostic::error(format!("can't be read: {why}")).at(Place::file(path))
+}
+
+pub fn unwritable(path: &Path, why: &dyn std::fmt::Display) -> Diagnostic {
+    Diagnostic::error(format!("can't be written: {why}")).at(Place::file(path))
+}
+
+/// The folder that holds `path`.
+pub fn folder_of(path: &Path) -> &Path {
+    path.parent().filter(|folder| !folder.as_os_str().is_empty()).unwrap_or(Path::new("."))
+}
+
+pub fn has_extension(path: &Path, extension: &str) -> bool {
+    path.extension().is_some_and(|found| found.eq_ignore_ascii_case(extension))
+}
+
+/// The file's name without its extension.
+pub fn stem(path: &Path) -> String {
+    path.file_stem().unwrap_or_default().to_string_lossy().into_owned()
+}
+
+/// A file that takes the place of `path` only once it is complete. Dropping it leaves no trace.
+pub struct Replacement {
+    path: PathBuf,
+    draft: BufWriter<NamedTempFile>,
+}
+
+impl Replacement {
+    pub fn begin(path: &Path) -> Result<Self, Diagnostic> {
+        // Writing through a link keeps the link.
+        let target = fs::canonicalize(path).unwrap_or_else(|_| path.to_owned());
+        let old = fs::metadata(&target).ok();
+        if old.as_ref().is_some_and(|old| !old.is_file()) {
+            return Err(unwritable(path, &"it exists and is not a regular file"));
+        }
+        if !folder_of(&target).is_dir() {
+            return Err(unwritable(path, &format!("there is no folder {}", folder_of(&target).display())));
+        }
+        let draft = tempfile::Builder::new()
+            .prefix(".rayster-")
+            .suffix(".part")
+            .make_in(folder_of(&target), |name| File::create_new(name))
+            .map_err(|why| unwritable(path, &why))?;
+        if let Some(old) = old {
+            draft.as_file().set_permissions(old.permissions()).map_err(|why| unwritable(path, &why))?;
+        }
+        Ok(Self { path: target, draft: BufWriter::new(draft) })
+    }
+
+    pub fn finish(self) -> Result<(), Diagnostic> {
+        let draft = self.draft.into_inner().map_err(|why| unwritable(&self.path, why.error()))?;
+        draft.persist(&self.path).map_err(|why| unwritable(&self.path, &why.error))?;
+        Ok(())
+    }
+}
+
+impl Write for Replacement {
+    fn write(&mut self, bytes: &[u8]) -> io::Result<usize> {
+        self.draft.write(bytes)
+    }
+
+    fn flush(&mut self) -> io::Result<()> {
+        self.draft.flush()
+    }
+}
+
+pub fn write_whole(path: &Path, bytes: &[u8]) -> Result<(), Diagnostic> {
+    let mut file = Replacement::begin(path)?;
+    file.write_all(bytes).map_err(|why| unwritable(path, &why))?;
+    file.finish()
+}

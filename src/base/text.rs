@@ -1,0 +1,77 @@
+//! Text as people save it.
+
+use encoding_rs::{Encoding, UTF_8, UTF_16BE, UTF_16LE, WINDOWS_1252};
+
+/// Reads UTF-8 or UTF-16, with or without a byte order mark, and otherwise Windows-1252.
+pub fn decode(mut bytes: Vec<u8>) -> String {
+    let (encoding, mark) = Encoding::for_bom(&bytes).unwrap_or_else(|| (guess(&bytes), 0));
+    bytes.drain(..mark);
+    let mut text = if encoding == UTF_8 {
+        String::from_utf8(bytes)
+            .unwrap_or_else(|not| WINDOWS_1252.decode_without_bom_handling(not.as_bytes()).0.into_owned())
+    } else {
+        encoding.decode_without_bom_handling(&bytes).0.into_owned()
+    };
+    // Some old tools pad a file with zeros or end it with Ctrl-Z, and some mark its order twice.
+    text.truncate(text.trim_end_matches(['\0', '\x1A']).len());
+    text.drain(..text.len() - text.trim_start_matches('\u{FEFF}').len());
+    text
+}
+
+/// The formats that we read all begin with an ASCII character, which in UTF-16 has one zero byte.
+fn guess(bytes: &[u8]) -> &'static Encoding {
+    match bytes {
+        [0, 1..=255, ..] => UTF_16BE,
+        [1..=255, 0, ..] => UTF_16LE,
+        _ => UTF_8,
+    }
+}
+
+/// The lines of a text, whether they end in LF, CR LF or a bare CR.
+pub fn lines(mut text: &str) -> impl Iterator<Item = &str> {
+    std::iter::from_fn(move || {
+        if text.is_empty() {
+            return None;
+        }
+        let (line, rest) =
+            text.split_at(memchr::memchr2(b'\n', b'\r', text.as_bytes()).unwrap_or(text.len()));
+        text = rest.strip_prefix("\r\n").or(rest.get(1..)).unwrap_or("");
+        Some(line)
+    })
+}
+
+/// The candidate that is spelled most like `word`.
+pub fn nearest<T: AsRef<str>>(word: &str, candidates: impl IntoIterator<Item = T>) -> Option<(T, f64)> {
+    let word: String = word.to_lowercase().chars().take(64).collect();
+    let likeness = |candidate: &T| strsim::jaro_winkler(&word, &candidate.as_ref().to_lowercase());
+    let scored = candidates.into_iter().map(|candidate| (likeness(&candidate), candidate));
+    scored.reduce(|best, next| if next.0 > best.0 { next } else { best }).map(|(score, best)| (best, score))
+}
+
+/// The candidate that `word` is probably a misspelling of.
+pub fn probably_meant<T: AsRef<str>>(word: &str, candidates: impl IntoIterator<Item = T>) -> Option<T> {
+    nearest(word, candidates).filter(|(_, likeness)| *likeness > 0.8).map(|(best, _)| best)
+}
+
+/// A user's text, cut to a length that suits a message.
+pub fn abridged(text: &str) -> String {
+    match text.char_indices().nth(60) {
+        Some((end, _)) => format!("{}…", &text[..end]),
+        None => text.to_owned(),
+    }
+}
+
+/// A user's text with nothing in it that a terminal would obey.
+pub fn printable(text: &str) -> String {
+    let shown = |c: char| match c {
+        '\t' => ' ',
+        _ if c.is_control() => char::REPLACEMENT_CHARACTER,
+        _ => c,
+    };
+    text.chars().map(shown).collect()
+}
+
+/// "1 picture" or "3 pictures".
+pub fn counted(count: usize, noun: &str) -> String {
+    format!("{count} {noun}{}", if count == 1 { "" } else { "s" })
+}

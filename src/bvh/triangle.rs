@@ -1,0 +1,65 @@
+//! The watertight ray-triangle test of Woop, Benthin and Wald (2013).
+//!
+//! Corners are sheared so that each ray becomes a point in a plane. A corner lands in the same place for
+//! every triangle that has it, and the side of an edge that the point is on is then decided exactly.
+
+use glam::Vec3;
+use shaders_cpu::lanes::{Float, LANES, Mask, Simd};
+
+use super::beam::Bundle;
+use crate::scene::TriangleBlock;
+
+/// Those of `lanes` whose lines pass through one triangle of a block, and at what distance.
+#[inline(always)]
+pub fn intersect<S: Simd>(
+    bundle: &Bundle<S>,
+    block: &TriangleBlock,
+    index: usize,
+    lanes: Mask<S>,
+) -> Option<(Mask<S>, Float<S>)> {
+    let Bundle { axes, origin, direction, slope, .. } = bundle;
+    let corner = |corner: usize| Vec3::from(axes.map(|axis| block.coordinates[axis][corner].0[index]));
+    let (a, b, c) = (corner(0), corner(1), corner(2));
+    let z = [a.z - origin[2], b.z - origin[2], c.z - origin[2]];
+    let to_a = [a.x - origin[0], a.y - origin[1]];
+    let x = [to_a[0] - slope[0] * z[0], b.x - origin[0] - slope[0] * z[1], c.x - origin[0] - slope[0] * z[2]];
+    let y = [to_a[1] - slope[1] * z[0], b.y - origin[1] - slope[1] * z[1], c.y - origin[1] - slope[1] * z[2]];
+
+    // Without a fused multiply-add, each of these has the right sign or is zero.
+    let (u, v, w) = (x[2] * y[1] - y[2] * x[1], x[0] * y[2] - y[0] * x[2], x[1] * y[0] - y[1] * x[0]);
+    let (least, greatest) = (u.min(v).min(w), u.max(v).max(w));
+    let mut inside = lanes & (least.ge(0.0) | greatest.le(0.0));
+    if inside.none() {
+        return None;
+    }
+    let doubtful = inside & (least.eq(0.0) | greatest.eq(0.0));
+    if doubtful.any() {
+        let x = [x[0].to_array(), x[1].to_array(), x[2].to_array()];
+        let y = [y[0].to_array(), y[1].to_array(), y[2].to_array()];
+        inside = inside ^ exactly_outside(&x, &y, doubtful.bits());
+    }
+
+    // The plane gives a precise distance on a vast floor, where blending the corners' depths would not.
+    let normal = (b - a).cross(c - a);
+    let height = to_a[0] * normal.x + to_a[1] * normal.y + z[0] * normal.z;
+    let approach = direction[0] * normal.x + direction[1] * normal.y + direction[2] * normal.z;
+    let ends = [a.z.min(b.z).min(c.z), a.z.max(b.z).max(c.z)];
+    let (first, last) =
+        ((ends[0] - origin[2]) * bundle.inverse[2], (ends[1] - origin[2]) * bundle.inverse[2]);
+    Some((inside, (height / approach).clamp(first.min(last), first.max(last))))
+}
+
+/// Decides again in double precision, in which the products are exact.
+#[cold]
+fn exactly_outside(x: &[[f32; LANES]; 3], y: &[[f32; LANES]; 3], lanes: u16) -> u16 {
+    let is_outside = |&lane: &usize| {
+        let side = |from: usize, to: usize| {
+            f64::from(x[to][lane]) * f64::from(y[from][lane])
+                - f64::from(y[to][lane]) * f64::from(x[from][lane])
+        };
+        let sides = [side(1, 2), side(2, 0), side(0, 1)];
+        // Neither sign means that the triangle is seen exactly edge on.
+        sides.iter().any(|&side| side < 0.0) == sides.iter().any(|&side| side > 0.0)
+    };
+    shaders_cpu::lanes::SetBits(lanes).filter(is_outside).fold(0, |bits, lane| bits | 1 << lane)
+}

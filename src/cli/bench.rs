@@ -1,0 +1,70 @@
+//! `rayster bench`
+
+use std::path::PathBuf;
+use std::time::Instant;
+
+use serde_json::json;
+
+use super::flags::{Drawing, Reading};
+use super::terminal::{print, print_json};
+use super::{Outcome, Status};
+use crate::render::Painter;
+
+#[derive(clap::Args)]
+pub struct Arguments {
+    /// A world file, or an OBJ model
+    world: PathBuf,
+    /// Print JSON
+    #[arg(long)]
+    json: bool,
+    /// How many frames are timed, after one that warms up
+    #[arg(long, value_name = "N", default_value = "15", value_parser = clap::value_parser!(u32).range(7..=100_000))]
+    runs: u32,
+    #[command(flatten)]
+    reading: Reading,
+    #[command(flatten)]
+    drawing: Drawing,
+}
+
+fn timed<T>(work: impl FnOnce() -> T) -> (T, f64) {
+    let start = Instant::now();
+    let result = work();
+    (result, start.elapsed().as_micros() as f64 / 1e3)
+}
+
+pub fn run(arguments: &Arguments) -> Outcome {
+    let (shot, level) = (arguments.drawing.shot()?, arguments.drawing.machine.start()?);
+    let mut painter = Painter::new(level);
+    let (world, load_ms) = timed(|| arguments.reading.load(&arguments.world));
+    let world = world?;
+    let (scene, build_ms) = timed(|| world.scene(&shot).inspect(|scene| painter.prepare(scene)));
+    let scene = scene?;
+
+    let mut frames: Vec<f64> = (0..=arguments.runs).map(|_| timed(|| painter.paint(&scene)).1).collect();
+    frames.remove(0);
+    frames.sort_by(f64::total_cmp);
+    let frame_ms = frames[frames.len() / 2];
+
+    let (settings, triangles) = (scene.settings, scene.triangles());
+    let (renderer, simd, threads) = (settings.method.name(), level.name(), rayon::current_num_threads());
+    if arguments.json {
+        print_json(&json!({
+            "load_ms": load_ms,
+            "build_ms": build_ms,
+            "frame_ms": frame_ms,
+            "triangles": triangles,
+            "simd": simd,
+            "threads": threads,
+            "renderer": renderer,
+            "size": [settings.size.width(), settings.size.height()],
+            "samples": settings.samples,
+        }))?;
+    } else {
+        print(&format_args!(
+            "{triangles} triangles, {renderer}, {} at {} samples, {simd} on {threads} threads\n\
+             load  {load_ms:9.2} ms\nbuild {build_ms:9.2} ms\nframe {frame_ms:9.2} ms (median of {})",
+            settings.size, settings.samples, arguments.runs
+        ))?;
+    }
+    Ok(Status::Done)
+}

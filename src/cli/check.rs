@@ -1,0 +1,45 @@
+//! `rayster check`
+
+use std::path::PathBuf;
+
+use super::flags::Reading;
+use super::terminal::{print, tell};
+use super::{Outcome, Status};
+use crate::base::text::{counted, printable};
+use crate::{Diagnostic, Severity, World};
+
+#[derive(clap::Args)]
+pub struct Arguments {
+    /// World files or OBJ models
+    #[arg(required = true)]
+    worlds: Vec<PathBuf>,
+    /// Fail on warnings too
+    #[arg(long)]
+    strict: bool,
+    #[command(flatten)]
+    reading: Reading,
+}
+
+pub fn run(arguments: &Arguments) -> Outcome {
+    let mut status = Status::Done;
+    for path in &arguments.worlds {
+        let found: Vec<Diagnostic> = match World::load_with(path, &arguments.reading.options()) {
+            Ok(world) => world.warnings().to_vec(),
+            Err(error) => error.diagnostics().to_vec(),
+        };
+        found.iter().for_each(|diagnostic| tell(diagnostic));
+        let errors = found.iter().filter(|diagnostic| diagnostic.severity() == Severity::Error).count();
+        let counts = [(errors, "error"), (found.len() - errors, "warning")];
+        let counts: Vec<String> = counts
+            .into_iter()
+            .filter(|(count, _)| *count > 0)
+            .map(|(count, noun)| counted(count, noun))
+            .collect();
+        let verdict = if found.is_empty() { "ok".to_owned() } else { counts.join(", ") };
+        print(&format_args!("{}: {verdict}", printable(&path.display().to_string())))?;
+        if errors > 0 || arguments.strict && !found.is_empty() {
+            status = Status::Refused;
+        }
+    }
+    Ok(status)
+}

@@ -1,0 +1,118 @@
+//! The flags that several commands share.
+
+use std::path::{Path, PathBuf};
+
+use clap::{Args, ValueEnum, value_parser};
+use shaders_cpu::lanes::Level;
+
+use super::terminal::tell;
+use crate::base::limits;
+use crate::{CameraChoice, Error, LoadOptions, Method, Setting, Shot, Size, World};
+
+#[derive(Args)]
+#[command(next_help_heading = "World")]
+pub struct Reading {
+    /// Change a field first, such as graphics.shadows=false or objects.2.color=Red
+    #[arg(long = "set", value_name = "PATH=VALUE")]
+    settings: Vec<Setting>,
+    /// Another folder that holds models/ and textures/
+    #[arg(long = "assets", value_name = "DIR")]
+    asset_folders: Vec<PathBuf>,
+}
+
+impl Reading {
+    pub fn options(&self) -> LoadOptions {
+        LoadOptions { settings: self.settings.clone(), asset_folders: self.asset_folders.clone() }
+    }
+
+    /// Loads a world and prints its warnings.
+    pub fn load(&self, path: &Path) -> Result<World, Error> {
+        let world = World::load_with(path, &self.options())?;
+        world.warnings().iter().for_each(|warning| tell(warning));
+        Ok(world)
+    }
+}
+
+#[derive(Args)]
+#[command(next_help_heading = "View")]
+pub struct Viewing {
+    /// The picture's size, in place of the world's
+    #[arg(long, value_name = "WxH")]
+    size: Option<Size>,
+    /// Seconds since the world's start
+    #[arg(long, value_name = "SECONDS", allow_negative_numbers = true)]
+    pub time: Option<f64>,
+    /// A camera's id or name, or `auto` for one that frames everything
+    #[arg(long, value_name = "ID|NAME|auto")]
+    camera: Option<CameraChoice>,
+}
+
+impl Viewing {
+    pub fn shot(&self) -> Shot {
+        Shot {
+            size: self.size,
+            time: self.time.unwrap_or(0.0),
+            camera: self.camera.clone().unwrap_or_default(),
+            ..Shot::default()
+        }
+    }
+}
+
+#[derive(Args)]
+pub struct Drawing {
+    #[command(flatten)]
+    pub viewing: Viewing,
+    /// Samples in each pixel, in place of the world's
+    #[arg(long, value_name = "N", value_parser = value_parser!(u32).range(1..=limits::SAMPLES.into()))]
+    samples: Option<u32>,
+    /// The renderer, in place of the world's
+    #[arg(long, ignore_case = true)]
+    renderer: Option<Method>,
+    #[command(flatten)]
+    pub machine: Machine,
+}
+
+impl Drawing {
+    pub fn shot(&self) -> Result<Shot, Error> {
+        let shot = Shot { samples: self.samples, method: self.renderer, ..self.viewing.shot() };
+        shot.check().map(|()| shot)
+    }
+}
+
+#[derive(Args)]
+#[command(next_help_heading = "Machine (never changes the picture)")]
+pub struct Machine {
+    /// How many threads draw [default: one for each core]
+    #[arg(long, value_name = "N", value_parser = value_parser!(u32).range(1..=limits::THREADS.into()))]
+    threads: Option<u32>,
+    /// The instruction set
+    #[arg(long, default_value = "auto", ignore_case = true)]
+    simd: Simd,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, ValueEnum)]
+enum Simd {
+    Auto,
+    #[value(alias = "portable")]
+    Scalar,
+    Avx2,
+    Avx512,
+    Neon,
+}
+
+impl Machine {
+    /// Starts the threads, and picks the instruction set.
+    pub fn start(&self) -> Result<Level, Error> {
+        let pool = rayon::ThreadPoolBuilder::new().num_threads(self.threads.unwrap_or(0) as usize);
+        pool.build_global().map_err(|why| Error::new(format!("can't start the threads: {why}")))?;
+        let (wanted, available) = (format!("{:?}", self.simd).to_lowercase(), Level::available());
+        let level = available.iter().rfind(|level| self.simd == Simd::Auto || level.name() == wanted);
+        level.copied().ok_or_else(|| {
+            let names: Vec<&str> = available.iter().map(|level| level.name()).collect();
+            Error::new(format!(
+                "--simd {wanted} is not available on this processor; it has {}",
+                names.join(", ")
+            ))
+        })
+    }
+}

@@ -1,0 +1,53 @@
+//! The command line. Results go to standard output, and messages to standard error.
+
+mod bench;
+mod check;
+mod flags;
+mod inspect;
+mod render;
+mod terminal;
+
+use std::process::ExitCode;
+
+use clap::Parser;
+
+use crate::base::diagnostic::Error;
+
+/// Draws worlds without a GPU, to the same bytes on every machine.
+#[derive(Parser)]
+#[command(name = "rayster", version, arg_required_else_help = true)]
+enum Command {
+    /// Draw a world to a PNG file
+    Render(render::Arguments),
+    /// Report every error and warning in worlds, without drawing them
+    Check(check::Arguments),
+    /// Say what is where
+    Inspect(inspect::Arguments),
+    /// Time loading, building and drawing
+    Bench(bench::Arguments),
+}
+
+/// How a command ended, which is its exit status.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+enum Status {
+    Done = 0,
+    /// Bad input or usage, or output that can't be written.
+    Refused = 2,
+}
+
+type Outcome = Result<Status, Error>;
+
+/// Runs the command that the process was started with.
+pub fn main() -> ExitCode {
+    let outcome = match Command::parse() {
+        Command::Render(arguments) => render::run(&arguments),
+        Command::Check(arguments) => check::run(&arguments),
+        Command::Inspect(arguments) => inspect::run(&arguments),
+        Command::Bench(arguments) => bench::run(&arguments),
+    };
+    let status = outcome.unwrap_or_else(|error| {
+        terminal::tell(&error);
+        Status::Refused
+    });
+    ExitCode::from(status as u8)
+}

@@ -1,0 +1,50 @@
+//! Printing that survives a closed pipe, and progress bars.
+
+use std::fmt::Display;
+use std::io::{self, ErrorKind, Write};
+use std::time::Duration;
+
+use indicatif::{ProgressBar, ProgressFinish, ProgressStyle};
+
+use crate::base::diagnostic::Error;
+
+/// Prints a message. If even that fails, there is nobody to tell.
+pub fn tell(message: &dyn Display) {
+    let _ = writeln!(io::stderr(), "{message}");
+}
+
+/// Prints a result. A reader that has seen enough, as `head` has, is no error.
+pub fn print(result: &dyn Display) -> Result<(), Error> {
+    match writeln!(io::stdout(), "{result}") {
+        Err(why) if why.kind() != ErrorKind::BrokenPipe => {
+            Err(Error::new(format!("can't write to standard output: {why}")))
+        }
+        _ => Ok(()),
+    }
+}
+
+pub fn print_json(report: &serde_json::Value) -> Result<(), Error> {
+    print(&format_args!("{report:#}"))
+}
+
+/// A bar that appears only on a terminal, and only once the work has proved to be slow.
+pub struct Bar(ProgressBar);
+
+impl Bar {
+    const PATIENCE: Duration = Duration::from_millis(400);
+
+    pub fn new(counter: &str) -> Self {
+        let style = ProgressStyle::with_template(&format!("{{wide_bar}} {counter}, {{eta}} left"));
+        let bar = ProgressBar::no_length().with_finish(ProgressFinish::AndClear);
+        Self(bar.with_style(style.unwrap_or_else(|_| ProgressStyle::default_bar())))
+    }
+
+    pub fn show(&self, done: usize, total: usize) {
+        if !self.0.is_hidden() && self.0.elapsed() > Self::PATIENCE {
+            self.0.update(|state| {
+                state.set_len(total as u64);
+                state.set_pos(state.pos().max(done as u64));
+            });
+        }
+    }
+}

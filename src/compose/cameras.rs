@@ -1,0 +1,125 @@
+//! Choosing a camera and aiming it.
+
+use glam::{DMat3, DVec3};
+use rayon::prelude::*;
+
+use super::{CameraChoice, World};
+use crate::assets::Geometry;
+use crate::base::bounds::Bounds;
+use crate::base::diagnostic::{Diagnostic, Error, Place};
+use crate::base::size::Size;
+use crate::base::text::abridged;
+use crate::motion::{Moment, State};
+use crate::scene::{Camera, Lens};
+use crate::world::{DEFAULT_FOV, Object, Projection, Target};
+
+/// A camera that is known to exist.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Viewpoint {
+    Automatic,
+    /// An index into the world's objects.
+    Placed(usize),
+}
+
+/// Where the viewer's body stands when nobody is steering it.
+const VIEWER: DVec3 = DVec3::new(-5.5, 1.5, 0.0);
+
+/// The side from which the automatic camera looks.
+const AUTOMATIC_SIDE: DVec3 = DVec3::new(0.6, 0.5, 1.0);
+
+impl World {
+    /// The camera objects, with their indices.
+    pub(crate) fn cameras(&self) -> impl Iterator<Item = (usize, &Object)> {
+        self.description.objects.iter().enumerate().filter(|(_, object)| object.camera().is_some())
+    }
+
+    pub(crate) fn viewpoint(&self, choice: &CameraChoice) -> Result<Viewpoint, Error> {
+        let wanted = match choice {
+            CameraChoice::Automatic => return Ok(Viewpoint::Automatic),
+            CameraChoice::First => {
+                return Ok(self
+                    .cameras()
+                    .next()
+                    .map_or(Viewpoint::Automatic, |(index, _)| Viewpoint::Placed(index)));
+            }
+            CameraChoice::Named(wanted) => wanted,
+        };
+        let by_id = self.cameras().find(|(_, camera)| wanted.parse() == Ok(camera.id));
+        let by_name = || self.cameras().find(|(_, camera)| camera.common.name.trim() == wanted);
+        let in_any_case = || {
+            self.cameras()
+                .find(|(_, camera)| camera.common.name.trim().to_lowercase() == wanted.to_lowercase())
+        };
+        by_id.or_else(by_name).or_else(in_any_case).map(|(index, _)| Viewpoint::Placed(index)).ok_or_else(
+            || {
+                let label = |(_, camera): (usize, &Object)| {
+                    format!("{} {}", camera.id, camera.common.name).trim().to_owned()
+                };
+                let choices: Vec<String> =
+                    self.cameras().take(20).map(label).chain(["auto".to_owned()]).collect();
+                Diagnostic::error(format!("no camera has the id or name `{}`", abridged(wanted)))
+                    .at(Place::file(self.document.path()))
+                    .with_help(format!("the choices are: {}", choices.join(", ")))
+                    .into()
+            },
+        )
+    }
+
+    pub(crate) fn camera(&self, viewpoint: Viewpoint, moment: &Moment, size: Size) -> Camera {
+        let Viewpoint::Placed(index) = viewpoint else { return self.automatic_camera(size) };
+        let state = &moment.objects[index];
+        let lens = match self.description.objects[index].camera().map(|camera| &camera.lens) {
+            Some(lens) if lens.projection == Projection::Orthographic => {
+                Lens::Parallel { height: lens.ortho_height, near: 0.0 }
+            }
+            _ => Lens::with_field_of_view(state.fov),
+        };
+        match self.aim(viewpoint, moment).and_then(|target| (target - state.position).try_normalize()) {
+            Some(forward) => Camera::facing(state.position, forward, lens),
+            None => Camera::turned(state.position, state.rotation, lens),
+        }
+    }
+
+    /// The point that a camera looks at, if it has one.
+    pub(crate) fn aim(&self, viewpoint: Viewpoint, moment: &Moment) -> Option<DVec3> {
+        let Viewpoint::Placed(index) = viewpoint else { return Some(self.framed().center()) };
+        match self.description.objects[index].camera()?.followed {
+            Some(Target::Outside) => Some(VIEWER),
+            Some(Target::Platform) => Some(moment.platform),
+            Some(Target::Object(followed)) => Some(moment.objects[followed].position),
+            None => moment.objects[index].look_at,
+        }
+    }
+
+    fn automatic_camera(&self, size: Size) -> Camera {
+        let (framed, lens) = (self.framed(), Lens::with_field_of_view(DEFAULT_FOV));
+        let tangent = lens.height() / 2.0 * (size.as_dvec2().x / size.as_dvec2().y).min(1.0);
+        let distance = framed.extent().length() * (1.0 + tangent * tangent).sqrt() / tangent;
+        let side = AUTOMATIC_SIDE.normalize();
+        Camera::facing(framed.center() + side * distance, -side, lens)
+    }
+
+    /// The box around the objects at time 0, or around the platform if there are none.
+    pub(crate) fn framed(&self) -> Bounds {
+        if let Some(framed) = self.framed.get() {
+            return *framed;
+        }
+        let start = self.moment(0.0);
+        let objects =
+            self.description.objects.par_iter().zip(&start.objects).filter(|(_, state)| state.visible);
+        let mut framed = objects
+            .filter_map(|(object, state)| self.bounds(object, state))
+            .reduce(|| Bounds::EMPTY, Bounds::union);
+        if framed.is_empty() {
+            let platform = Geometry::of_platform(&self.description.platform);
+            framed = platform.bounds(platform.pose(start.platform, DMat3::IDENTITY, DVec3::ONE));
+        }
+        *self.framed.get_or_init(|| framed)
+    }
+
+    /// The least box that holds a shape or a mesh.
+    pub(crate) fn bounds(&self, object: &Object, state: &State) -> Option<Bounds> {
+        let geometry = Geometry::of(object.solid()?, &self.assets)?;
+        Some(geometry.bounds(geometry.pose(state.position, state.rotation, state.scale)))
+    }
+}

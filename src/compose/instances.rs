@@ -1,0 +1,115 @@
+//! A world's shapes, meshes and platform as instances with materials.
+
+use std::sync::Arc;
+
+use glam::{DMat3, DVec3};
+use rayon::prelude::*;
+use shaders_cpu::material::{Material, TextureMap};
+use shaders_cpu::surface::{Model, Shape};
+use shaders_cpu::texture::Filter;
+
+use super::World;
+use crate::assets::Geometry;
+use crate::motion::{Moment, State};
+use crate::scene::Instance;
+use crate::world::{Color, Figure, Object, Skin, Solid};
+
+impl World {
+    pub(crate) fn instances(&self, moment: &Moment) -> Arc<[Instance]> {
+        let objects = self.description.objects.par_iter().zip(&moment.objects).with_min_len(1024);
+        let mut instances: Vec<Instance> =
+            objects.flat_map_iter(|(object, state)| self.parts(object, state).unwrap_or_default()).collect();
+        instances.extend(self.platform(moment));
+        instances.retain(|instance| instance.opacity > 0.0);
+        instances.into()
+    }
+
+    fn platform(&self, moment: &Moment) -> Option<Instance> {
+        let platform = Some(&self.description.platform).filter(|platform| platform.is_enabled())?;
+        let geometry = Geometry::of_platform(platform);
+        let placement = geometry.pose(moment.platform, DMat3::IDENTITY, DVec3::ONE).placement()?;
+        Some(Instance {
+            model: Model::new(
+                geometry.shape,
+                placement,
+                [self.skinned(platform.floor.color, &platform.skin, 0.0)].into(),
+            ),
+            opacity: platform.floor.color.opacity() as f32,
+            casts_shadow: true,
+            handicap: Instance::GIVES_WAY,
+        })
+    }
+
+    /// One instance for an object, and one more for each see-through material of a mesh.
+    fn parts(&self, object: &Object, state: &State) -> Option<Vec<Instance>> {
+        let solid = object.solid().filter(|_| state.visible)?;
+        let geometry = Geometry::of(solid, &self.assets)?;
+        let placement = geometry.pose(state.position, state.rotation, state.scale).placement()?;
+        let materials = self.materials(solid, state.color, object.common.color_fade as f32);
+        let instance = |shape: Shape, opacity: f64| Instance {
+            model: Model::new(shape, placement, materials.clone()),
+            opacity: (state.color.opacity() * opacity) as f32,
+            casts_shadow: object.common.cast_shadow,
+            handicap: 1.0,
+        };
+        Some(match self.assets.model(solid) {
+            Some(model) => model
+                .parts
+                .iter()
+                .map(|part| instance(Shape::Mesh(part.mesh.clone()), part.opacity))
+                .collect(),
+            None => vec![instance(geometry.shape, 1.0)],
+        })
+    }
+
+    fn materials(&self, solid: &Solid, color: Color, fade: f32) -> Arc<[Material]> {
+        let own = self.skinned(color, &solid.skin, fade);
+        if let Some(model) = self.assets.model(solid).filter(|_| solid.wears_materials) {
+            let bare = Material { vertex_colors: true, ..own };
+            let worn = |material: &Material| dressed(material.clone(), &solid.skin, fade);
+            return model
+                .outfits
+                .iter()
+                .map(|outfit| outfit.as_ref().map_or(bare.clone(), |outfit| worn(&outfit.material)))
+                .collect();
+        }
+        if solid.figure == Figure::Cube && solid.form.texture_face >= 0 {
+            let plain = self.skinned(color, &Skin::default(), fade);
+            return (0..6)
+                .map(|side| if side == solid.form.texture_face { &own } else { &plain })
+                .cloned()
+                .collect();
+        }
+        [own].into()
+    }
+
+    /// The material of a colour and, in place of it, a texture.
+    fn skinned(&self, color: Color, skin: &Skin, fade: f32) -> Material {
+        let material = match skin.texture.get().and_then(|name| self.assets.texture(&name.value)) {
+            None => Material::plain(color.light(self.description.graphics.encoding()).as_vec3()),
+            Some(texture) => {
+                let map = TextureMap {
+                    texture: texture.clone(),
+                    filter: Filter::Nearest,
+                    scale: glam::Vec2::ONE,
+                    offset: glam::Vec2::ZERO,
+                };
+                Material { texture: Some(map.clone()), cutout: Some(map), ..Material::plain(glam::Vec3::ONE) }
+            }
+        };
+        dressed(material, skin, fade)
+    }
+}
+
+/// Applies an object's texture fields and fade to a material.
+fn dressed(material: Material, skin: &Skin, fade: f32) -> Material {
+    let alpha_cutoff = skin.alpha_cutoff as f32;
+    let laid = |map: TextureMap| TextureMap {
+        filter: skin.texture_filter.unwrap_or(map.filter),
+        scale: map.scale * skin.texture_scale.0.as_vec2(),
+        offset: map.offset + map.scale * skin.texture_offset.as_vec2(),
+        ..map
+    };
+    let cutout = material.cutout.filter(|map| map.texture.has_alpha_below(alpha_cutoff)).map(laid);
+    Material { texture: material.texture.map(laid), cutout, alpha_cutoff, fade, ..material }
+}

@@ -1,0 +1,76 @@
+//! A world's lights, and those that it gets without asking.
+
+use glam::DVec3;
+use shaders_cpu::light::{Area, Emitter, Light, Spot};
+
+use super::World;
+use super::cameras::Viewpoint;
+use crate::motion::{Moment, State};
+use crate::world::{LightKind, Object};
+
+impl World {
+    /// The lights that stay in place, and the one that goes with the camera.
+    pub(crate) fn lights(&self, moment: &Moment, viewpoint: Viewpoint) -> (Vec<Light>, Option<Light>) {
+        let (objects, graphics) = (&self.description.objects, &self.description.graphics);
+        let mut lights: Vec<Light> = objects
+            .iter()
+            .zip(&moment.objects)
+            .filter_map(|(object, state)| self.light(object, state))
+            .collect();
+        let unlit = objects.iter().all(|object| object.light().is_none());
+        if unlit && graphics.extra_light {
+            lights.push(Light { position: DVec3::new(2.0, 6.0, 0.0), ..self.white(Emitter::Point, 600.0) });
+        }
+        if graphics.disable_camera_light {
+            return (lights, None);
+        }
+        if unlit && !graphics.extra_light && viewpoint == Viewpoint::Automatic {
+            // Unlike a point light, these light a model alike whatever its size.
+            let fill = Light { casts_shadow: false, ..self.sun(DVec3::new(-1.0, -0.2, -0.4), 300.0) };
+            return (vec![self.sun(DVec3::new(0.5, -1.0, -0.7), 900.0), fill], None);
+        }
+        (lights, Some(self.white(Emitter::Point, 500.0)))
+    }
+
+    fn sun(&self, aim: DVec3, power: f64) -> Light {
+        self.white(Emitter::Directional(aim.normalize().as_vec3()), power)
+    }
+
+    fn white(&self, emitter: Emitter, power: f64) -> Light {
+        let graphics = &self.description.graphics;
+        Light {
+            position: DVec3::ZERO,
+            intensity: DVec3::splat(power * graphics.exposure).as_vec3(),
+            influence: if graphics.linear_light { 0.0 } else { 0.6 },
+            casts_shadow: true,
+            emitter,
+        }
+    }
+
+    fn light(&self, object: &Object, state: &State) -> Option<Light> {
+        let light = object.light().filter(|_| state.visible && state.power > 0.0)?;
+        // Keyframes may pass through zero on the way from one aim to its opposite.
+        let aim = state.direction.normalize_or(DVec3::NEG_Y);
+        let emitter = match light.light_kind {
+            LightKind::Point => Emitter::Point,
+            LightKind::Directional => Emitter::Directional(aim.as_vec3()),
+            LightKind::Spot => Emitter::Spot(Spot::new(
+                light.cone_shape,
+                aim,
+                light.cone_angle.to_radians(),
+                light.beam_count,
+            )),
+            LightKind::Area => Emitter::Area(Area::new(light.area_shape, aim, light.light_size)),
+        };
+        let encoding = self.description.graphics.encoding();
+        let white = self.white(emitter, state.power);
+        Some(Light {
+            position: state.position,
+            intensity: white.intensity
+                * state.color.light(encoding).lerp(DVec3::ONE, object.common.color_fade).as_vec3(),
+            influence: light.color_influence.map_or(white.influence, |stored| encoding.decode(stored) as f32),
+            casts_shadow: object.common.cast_shadow,
+            ..white
+        })
+    }
+}

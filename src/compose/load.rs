@@ -1,0 +1,89 @@
+//! A world with everything that it needs in memory.
+
+use std::path::{Path, PathBuf};
+use std::sync::OnceLock;
+
+use crate::assets::{Assets, Locator, Log};
+use crate::base::bounds::Bounds;
+use crate::base::diagnostic::{Diagnostic, Error, Place};
+use crate::world::{Description, Document, Setting};
+
+/// How a world is loaded.
+#[derive(Clone, Debug, Default)]
+#[non_exhaustive]
+pub struct LoadOptions {
+    /// Changes that are made to it first.
+    pub settings: Vec<Setting>,
+    /// More folders that hold `models/` and `textures/`.
+    pub asset_folders: Vec<PathBuf>,
+}
+
+/// A checked world with its models and textures. Rendering it touches no file.
+#[derive(Debug)]
+pub struct World {
+    pub(crate) document: Document,
+    pub(crate) description: Description,
+    pub(crate) assets: Assets,
+    /// The world file, and every other that was read or wanted.
+    pub(crate) files: Vec<PathBuf>,
+    /// Whether it lacks an asset that it can be drawn without.
+    pub(crate) incomplete: bool,
+    warnings: Vec<Diagnostic>,
+    /// What the automatic camera frames.
+    pub(super) framed: OnceLock<Bounds>,
+}
+
+impl World {
+    /// Loads a world file, or an OBJ file as a world that holds just that model.
+    pub fn load(path: impl AsRef<Path>) -> Result<Self, Error> {
+        Self::load_with(path, &LoadOptions::default())
+    }
+
+    /// Like [`World::load`], with changes to the world or more places for its assets.
+    pub fn load_with(path: impl AsRef<Path>, options: &LoadOptions) -> Result<Self, Error> {
+        Self::from_document(Document::open(path.as_ref())?, options, &mut Vec::new())
+    }
+
+    /// Reads a world from JSON text. Its assets are looked for as if it were a file in the current folder.
+    pub fn from_json(text: &str, options: &LoadOptions) -> Result<Self, Error> {
+        Self::from_document(Document::parse(Path::new("<world>"), text.to_owned())?, options, &mut Vec::new())
+    }
+
+    /// `files` gets every asset that was read or wanted, even if loading fails.
+    pub(crate) fn from_document(
+        mut document: Document,
+        options: &LoadOptions,
+        files: &mut Vec<PathBuf>,
+    ) -> Result<Self, Error> {
+        if let Some(folder) = options.asset_folders.iter().find(|folder| !folder.is_dir()) {
+            return Err(Diagnostic::error("there is no such folder for --assets")
+                .at(Place::file(folder))
+                .into());
+        }
+        options.settings.iter().try_for_each(|setting| document.apply(setting))?;
+        let mut log = Log { files: vec![document.path().to_owned()], ..Log::default() };
+        let description = document.describe(&mut log.report);
+        let assets = Assets::load(
+            &description,
+            &document,
+            &Locator::new(&options.asset_folders, document.path()),
+            &mut log,
+        );
+        files.clone_from(&log.files);
+        let Log { report, files, incomplete } = log;
+        Ok(Self {
+            document,
+            description,
+            assets,
+            files,
+            incomplete,
+            warnings: report.finish()?,
+            framed: OnceLock::new(),
+        })
+    }
+
+    /// What was odd about the world or its assets, without keeping it from being drawn.
+    pub fn warnings(&self) -> &[Diagnostic] {
+        &self.warnings
+    }
+}

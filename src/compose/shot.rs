@@ -1,0 +1,69 @@
+//! Which picture of a world is wanted.
+
+use std::convert::Infallible;
+use std::str::FromStr;
+
+use crate::base::diagnostic::Error;
+use crate::base::limits;
+use crate::base::method::Method;
+use crate::base::size::Size;
+
+/// One picture of a world. Whatever is `None` is taken from the world's `graphics`.
+#[derive(Clone, Debug, Default)]
+#[non_exhaustive]
+pub struct Shot {
+    /// The picture's size.
+    pub size: Option<Size>,
+    /// Samples in each pixel.
+    pub samples: Option<u32>,
+    /// The renderer.
+    pub method: Option<Method>,
+    /// Seconds since the world's start.
+    pub time: f64,
+    /// Where it is seen from.
+    pub camera: CameraChoice,
+}
+
+impl Shot {
+    pub(crate) fn check(&self) -> Result<(), Error> {
+        if !(0.0..=limits::TIME).contains(&self.time) {
+            return Err(Error::new(format!(
+                "the time {} is not from 0 to the limit of {} seconds",
+                self.time,
+                limits::TIME
+            )));
+        }
+        match self.samples.filter(|samples| !(1..=limits::SAMPLES).contains(samples)) {
+            Some(samples) => Err(Error::new(format!(
+                "{samples} samples is not from 1 to the limit of {}",
+                limits::SAMPLES
+            ))),
+            None => Ok(()),
+        }
+    }
+}
+
+/// Which camera a picture is taken with.
+#[derive(Clone, Debug, Default, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum CameraChoice {
+    /// The world's first camera, or the automatic one if it has none.
+    #[default]
+    First,
+    /// One that frames all the objects.
+    Automatic,
+    /// The camera with this id or name.
+    Named(String),
+}
+
+impl FromStr for CameraChoice {
+    type Err = Infallible;
+
+    fn from_str(text: &str) -> Result<Self, Infallible> {
+        Ok(if text.trim().eq_ignore_ascii_case("auto") {
+            Self::Automatic
+        } else {
+            Self::Named(text.trim().to_owned())
+        })
+    }
+}

@@ -1,0 +1,36 @@
+//! A ray tracer and a rasterizer that need no GPU, and give the same bytes on every machine.
+//!
+//! ```
+//! use rayster::{LoadOptions, Renderer, Shot, Size, World};
+//!
+//! let world = World::from_json(r#"{"objects": [{"type": "sphere", "color": "Red"}]}"#, &LoadOptions::default())?;
+//! let mut shot = Shot::default();
+//! shot.size = Some(Size::new(64, 64)?);
+//! let picture = Renderer::new().render(&world, &shot)?;
+//! let [red, green, ..] = picture.pixel(32, 24).unwrap();
+//! assert!(red > 128 && green < 32);
+//! # Ok::<(), rayster::Error>(())
+//! ```
+
+mod assets;
+mod base;
+mod bvh;
+#[doc(hidden)]
+pub mod cli;
+mod compose;
+#[doc(hidden)]
+pub mod flat;
+mod motion;
+mod raster;
+mod render;
+mod renderer;
+mod scene;
+mod world;
+
+pub use base::diagnostic::{Diagnostic, Error, Severity};
+pub use base::method::Method;
+pub use base::picture::{Picture, Pixel};
+pub use base::size::Size;
+pub use compose::{CameraChoice, LoadOptions, Shot, World};
+pub use renderer::Renderer;
+pub use world::Setting;

@@ -1,0 +1,5 @@
+//! The `rayster` command.
+
+fn main() -> std::process::ExitCode {
+    rayster::cli::main()
+}

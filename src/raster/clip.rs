@@ -1,0 +1,34 @@
+//! Clipping the few triangles that pass behind the camera or leave the guard band.
+
+use arrayvec::ArrayVec;
+use glam::DVec3;
+
+use super::edges::GUARD_BAND;
+
+/// Each plane can add a corner, or in theory several when rounding dents the polygon.
+pub type Polygon = ArrayVec<DVec3, 16>;
+
+/// The part of a triangle within the guard band. Points are x, y and what they are to be divided by.
+///
+/// The four sides meet at the eye, so they also remove all that is behind it: there is no near plane.
+pub fn to_guard_band(triangle: [DVec3; 3]) -> Polygon {
+    let sides = [DVec3::X, DVec3::NEG_X, DVec3::Y, DVec3::NEG_Y].map(|side| side.with_z(GUARD_BAND.into()));
+    sides.into_iter().fold(triangle.into_iter().collect(), |polygon: Polygon, side| {
+        let mut kept = Polygon::new();
+        for (&from, &to) in polygon.iter().zip(polygon.iter().cycle().skip(1)) {
+            let corners = match (side.dot(from) >= 0.0, side.dot(to) >= 0.0) {
+                (true, true) => [Some(from), None],
+                (true, false) => [Some(from), Some(crossing(from, to, side))],
+                (false, true) => [Some(crossing(to, from, side)), None],
+                (false, false) => [None, None],
+            };
+            kept.extend(corners.into_iter().flatten().take(kept.remaining_capacity()));
+        }
+        kept
+    })
+}
+
+/// Always measured from the inner end, so both triangles that share an edge get the very same point.
+fn crossing(inside: DVec3, outside: DVec3, side: DVec3) -> DVec3 {
+    inside + (outside - inside) * (side.dot(inside) / (side.dot(inside) - side.dot(outside)))
+}

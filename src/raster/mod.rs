@@ -1,0 +1,20 @@
+//! Visibility by rasterizing, into the same hit records that the ray tracer gives.
+//!
+//! Meshes are cut once into [`clusters`] of sixteen nearby triangles. Each frame, [`bins`] projects the
+//! clusters' boxes and lists them by tile. A tile then takes its clusters from front to back, skips those
+//! that are already hidden, and sets up the triangles of the rest sixteen at a time. Projected triangles are
+//! never stored: setting one up again for a second tile costs less than writing it to memory.
+
+mod bins;
+mod clip;
+mod clusters;
+mod edges;
+mod projection;
+mod setup;
+mod target;
+#[cfg(test)]
+mod tests;
+
+pub use bins::Bins;
+pub use clusters::{ClusteredInstances, Clusters};
+pub use target::Target;

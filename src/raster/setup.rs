@@ -1,0 +1,199 @@
+//! Culling and setting up sixteen triangles at once, for one sample of one tile.
+
+use glam::{DVec3, IVec2, UVec2, Vec2, Vec3};
+use shaders_cpu::lanes::{Float, Int, LANES, Mask, SetBits, Simd, Vector};
+
+use super::clip;
+use super::edges::{self, Edge, GUARD_BAND, SMALL};
+use super::projection::Projection;
+use crate::scene::{SUBPIXEL_BITS, SampleOffset, Tile, TriangleBlock};
+
+const STEPS: f32 = (1 << SUBPIXEL_BITS) as f32;
+
+/// A triangle that is ready to be filled.
+pub struct Triangle {
+    pub edges: [Edge<i32>; 3],
+    /// The first and the last pixel of the tile that it may cover.
+    pub pixels: [UVec2; 2],
+    /// Its nearness at pixel (x, y) of the tile is the dot product of this with (x, y, 1).
+    pub plane: Vec3,
+    /// The least and greatest nearness. Snapping lets samples lie just outside, where a steep plane runs wild.
+    pub range: [f32; 2],
+    pub primitive: u32,
+}
+
+/// One sample in each pixel of a tile.
+#[derive(Clone, Copy)]
+pub struct Grid {
+    /// The first sample, in pixels from the picture's centre.
+    first: Vec2,
+    /// The last pixel of the tile.
+    last: IVec2,
+}
+
+impl Grid {
+    pub fn new(tile: &Tile, offset: SampleOffset) -> Self {
+        Self { first: tile.from_center + offset.in_pixels(), last: tile.size.as_ivec2() - 1 }
+    }
+
+    /// From pixels off the picture's centre to subpixel steps off the first sample.
+    #[inline(always)]
+    fn snap<S: Simd>(&self, pixels: Float<S>, axis: usize) -> Int<S> {
+        (pixels * STEPS + 0.5).floor().to_int() - (self.first[axis] * STEPS) as i32
+    }
+
+    /// [`Self::snap`] for one corner of a clipped polygon. A corner that clipping kept lands where it would have.
+    fn snap_clipped(&self, corner: DVec3) -> IVec2 {
+        let corner = corner.as_vec3();
+        let pixels =
+            (corner.truncate() * (1.0 / corner.z)).max(Vec2::splat(-GUARD_BAND)).min(Vec2::splat(GUARD_BAND));
+        (pixels * STEPS + 0.5).floor().as_ivec2() - (self.first * STEPS).as_ivec2()
+    }
+
+    /// The first and last pixel, along an axis, whose sample lies among the corners.
+    #[inline(always)]
+    fn span<S: Simd>(&self, [a, b, c]: [Int<S>; 3], axis: usize) -> ([Int<S>; 2], Int<S>) {
+        let (least, greatest) = (a.min(b).min(c), a.max(b).max(c));
+        let first = ((least + ((1 << SUBPIXEL_BITS) - 1)) >> SUBPIXEL_BITS).max(0);
+        ([first, (greatest >> SUBPIXEL_BITS).min(self.last[axis])], greatest - least)
+    }
+}
+
+type Lanes<T> = [T; LANES];
+
+/// A block's triangles on the screen.
+pub struct Setup<'a> {
+    block: &'a TriangleBlock,
+    /// The triangles for which [`Self::small`] is all that is needed.
+    pub small: u16,
+    /// Those that need [`Self::large`].
+    pub large: u16,
+    /// By corner: x, y, and what they are to be divided by.
+    corners: [[Lanes<f32>; 3]; 3],
+    edges: [Edge<Lanes<i32>>; 3],
+    /// By axis: the first and the last pixel.
+    spans: [[Lanes<i32>; 2]; 2],
+    plane: [Lanes<f32>; 3],
+    range: [Lanes<f32>; 2],
+}
+
+impl<'a> Setup<'a> {
+    /// `None` if none of the `used` triangles can cover a sample.
+    #[inline(always)]
+    pub fn new<S: Simd>(
+        block: &'a TriangleBlock,
+        used: Mask<S>,
+        projection: &Projection,
+        grid: &Grid,
+    ) -> Option<Self> {
+        let simd = used.simd();
+        let local = [block.corners(simd, 0), block.corners(simd, 1), block.corners(simd, 2)];
+        let mut corners =
+            [projection.apply(local[0]), projection.apply(local[1]), projection.apply(local[2])];
+        let [a, b, c] =
+            [projection.flatten(corners[0]), projection.flatten(corners[1]), projection.flatten(corners[2])];
+        let mut unclipped = used;
+        for corner in &mut corners {
+            corner.z = projection.divisor(corner.z);
+            unclipped &= corner.x.abs().max(corner.y.abs()).lt(corner.z * GUARD_BAND);
+        }
+        let x = [grid.snap(a.x, 0), grid.snap(b.x, 0), grid.snap(c.x, 0)];
+        let y = [grid.snap(a.y, 1), grid.snap(b.y, 1), grid.snap(c.y, 1)];
+        let (([left, right], width), ([top, bottom], height)) = (grid.span(x, 0), grid.span(y, 1));
+
+        let touching = unclipped & !(left.gt(right) | top.gt(bottom));
+        let mut clipped = used ^ unclipped;
+        if clipped.any() {
+            clipped &= !outside_tile(&corners, grid);
+        }
+        if (touching | clipped).none() {
+            return None;
+        }
+        let small = touching & width.max(height).lt(SMALL);
+
+        let plane = projection.plane(local[0], (local[1] - local[0]).cross(local[2] - local[0]));
+        let at_first_sample = plane.x * grid.first.x + plane.y * grid.first.y + plane.z;
+        let (least, greatest) = (a.z.min(b.z).min(c.z), a.z.max(b.z).max(c.z));
+        let [ab, bc, ca] = edges::of_small_triangles(x, y);
+        Some(Self {
+            block,
+            small: small.bits(),
+            large: (touching ^ small | clipped).bits(),
+            corners: [store(corners[0]), store(corners[1]), store(corners[2])],
+            edges: [store_edge(ab), store_edge(bc), store_edge(ca)],
+            spans: [[left.to_array(), right.to_array()], [top.to_array(), bottom.to_array()]],
+            plane: [plane.x.to_array(), plane.y.to_array(), at_first_sample.to_array()],
+            range: [
+                clipped
+                    .select(simd.splat(if projection.is_perspective { 0.0 } else { f32::MIN }), least)
+                    .to_array(),
+                clipped.select(simd.splat(f32::MAX), greatest).to_array(),
+            ],
+        })
+    }
+
+    #[inline(always)]
+    pub fn small(&self, lane: usize) -> Triangle {
+        let edge = |edge: &Edge<Lanes<i32>>| Edge {
+            across: edge.across[lane],
+            down: edge.down[lane],
+            constant: edge.constant[lane],
+        };
+        let [across, down] = &self.spans;
+        Triangle {
+            edges: [edge(&self.edges[0]), edge(&self.edges[1]), edge(&self.edges[2])],
+            pixels: [0, 1].map(|end| UVec2::new(across[end][lane] as u32, down[end][lane] as u32)),
+            plane: Vec3::new(self.plane[0][lane], self.plane[1][lane], self.plane[2][lane]),
+            range: [self.range[0][lane], self.range[1][lane]],
+            primitive: self.block.primitives.0[lane],
+        }
+    }
+
+    /// Adds the pieces of the large and the clipped triangles that touch the tile.
+    #[inline(never)]
+    pub fn large(&self, grid: &Grid, pieces: &mut Vec<Triangle>) {
+        for lane in SetBits(self.large) {
+            let corners = self.corners.each_ref().map(|[x, y, w]| Vec3::new(x[lane], y[lane], w[lane]));
+            let is_inside =
+                corners.iter().all(|corner| corner.truncate().abs().max_element() < corner.z * GUARD_BAND);
+            let corners = corners.map(|corner| corner.as_dvec3());
+            let polygon =
+                if is_inside { corners.into_iter().collect() } else { clip::to_guard_band(corners) };
+            let Some((&apex, rest)) = polygon.split_first() else { continue };
+            pieces.extend(rest.windows(2).filter_map(|pair| {
+                let [a, b, c] = [apex, pair[0], pair[1]].map(|corner| grid.snap_clipped(corner));
+                let first =
+                    ((a.min(b).min(c) + ((1 << SUBPIXEL_BITS) - 1)) >> SUBPIXEL_BITS).max(IVec2::ZERO);
+                let last = (a.max(b).max(c) >> SUBPIXEL_BITS).min(grid.last);
+                let pixels = first.cmple(last).all().then(|| [first.as_uvec2(), last.as_uvec2()])?;
+                Some(Triangle { edges: edges::of_triangle([a, b, c])?, pixels, ..self.small(lane) })
+            }));
+        }
+    }
+}
+
+/// The triangles that lie wholly beyond one side of the tile, or behind the eye.
+#[inline(always)]
+fn outside_tile<S: Simd>([a, b, c]: &[Vector<S>; 3], grid: &Grid) -> Mask<S> {
+    let (low, high) = (grid.first - 1.0, grid.first + grid.last.as_vec2() + 1.0);
+    let mut outside = a.z.max(b.z).max(c.z).le(0.0);
+    for side in [
+        Vec3::new(1.0, 0.0, -low.x),
+        Vec3::new(-1.0, 0.0, high.x),
+        Vec3::new(0.0, 1.0, -low.y),
+        Vec3::new(0.0, -1.0, high.y),
+    ] {
+        outside |= a.dot(side).max(b.dot(side)).max(c.dot(side)).lt(0.0);
+    }
+    outside
+}
+
+#[inline(always)]
+fn store<S: Simd>(vector: Vector<S>) -> [Lanes<f32>; 3] {
+    [vector.x.to_array(), vector.y.to_array(), vector.z.to_array()]
+}
+
+#[inline(always)]
+fn store_edge<S: Simd>(edge: Edge<Int<S>>) -> Edge<Lanes<i32>> {
+    Edge { across: edge.across.to_array(), down: edge.down.to_array(), constant: edge.constant.to_array() }
+}

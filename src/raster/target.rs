@@ -1,0 +1,261 @@
+//! Drawing one tile: its depth and id buffers, and filling them.
+
+use glam::UVec2;
+use shaders_cpu::lanes::{Float, Int, Mask, SetBits, Simd};
+use shaders_cpu::outlined;
+use shaders_cpu::ray::Rays;
+use shaders_cpu::surface::{Round, Shape};
+
+use super::bins::{Bins, Entry};
+use super::clusters::Clusters;
+use super::projection::flip_depth;
+use super::setup::{Grid, Setup, Triangle};
+use crate::scene::{Hits, Instance, PACKET, Packet, SampleOffset, Tile};
+
+/// What is nearest so far at each sample of a packet.
+#[derive(Clone, Copy)]
+struct Samples<S: Simd> {
+    nearness: Float<S>,
+    instance: Int<S>,
+    primitive: Int<S>,
+}
+
+impl<S: Simd> Samples<S> {
+    /// Those of `lanes` in which `other` is the nearer, or is as near and comes earlier in the file.
+    #[inline(always)]
+    fn loses_to(&self, other: &Self, lanes: Mask<S>) -> Mask<S> {
+        let (nearer, tied) =
+            (lanes & other.nearness.gt(self.nearness), lanes & other.nearness.eq(self.nearness));
+        if tied.none() {
+            return nearer;
+        }
+        nearer
+            | tied
+                & (other.instance.lt(self.instance)
+                    | other.instance.eq(self.instance) & other.primitive.lt(self.primitive))
+    }
+
+    #[inline(always)]
+    fn take(&mut self, other: &Self, lanes: Mask<S>) {
+        lanes.assign(&mut self.nearness, other.nearness);
+        lanes.assign(&mut self.instance, other.instance);
+        lanes.assign(&mut self.primitive, other.primitive);
+    }
+}
+
+/// The buffers of one tile, for one sample of each pixel at a time.
+pub struct Target<'a, S: Simd> {
+    simd: S,
+    bins: &'a Bins<'a>,
+    tile: Tile,
+    offset: SampleOffset,
+    entries: Vec<Entry>,
+    pieces: Vec<Triangle>,
+    samples: Box<[Samples<S>; Tile::PACKETS]>,
+}
+
+/// The instance that is being drawn.
+#[derive(Clone, Copy)]
+struct Subject<'a> {
+    instance: &'a Instance,
+    index: i32,
+}
+
+impl<'a, S: Simd> Target<'a, S> {
+    #[inline(always)]
+    pub fn new(simd: S, bins: &'a Bins<'a>, tile: Tile) -> Self {
+        let mut entries = Vec::new();
+        bins.collect(&tile, &mut entries);
+        let samples = Box::new([Self::nothing(simd); Tile::PACKETS]);
+        Self { simd, bins, tile, offset: SampleOffset(UVec2::ZERO), entries, pieces: Vec::new(), samples }
+    }
+
+    #[inline(always)]
+    fn nothing(simd: S) -> Samples<S> {
+        let Hits { instance, primitive, distance } = Hits::none(simd.splat(f32::NEG_INFINITY));
+        Samples { nearness: distance, instance, primitive }
+    }
+
+    /// Finds what is nearest at the sample that lies at `offset` in each pixel.
+    pub fn draw(&mut self, offset: SampleOffset) {
+        let (simd, scene) = (self.simd, self.bins.scene);
+        outlined!(simd, {
+            self.offset = offset;
+            self.samples.fill(Self::nothing(simd));
+            let grid = Grid::new(&self.tile, offset);
+            for position in 0..self.entries.len() {
+                let entry = self.entries[position];
+                let [first, last] =
+                    entry.pixels.map(|pixel| pixel.as_uvec2().saturating_sub(self.tile.corner));
+                let pixels = [first, last.min(self.tile.size - 1)];
+                if self.is_hidden(pixels, entry.nearness) {
+                    continue;
+                }
+                let member = &scene.members[entry.member as usize];
+                let subject =
+                    Subject { instance: &scene.instances[member.index as usize], index: member.index as i32 };
+                match (&member.clusters, subject.instance.model.shape()) {
+                    (Some(clusters), _) => self.draw_cluster(subject, clusters, &entry, &grid),
+                    (None, Shape::Round(round)) => {
+                        outlined!(simd, self.draw_round(subject, *round, pixels, entry.nearness))
+                    }
+                    (None, Shape::Mesh(_)) => unreachable!("every mesh has clusters"),
+                }
+            }
+        })
+    }
+
+    #[inline(always)]
+    pub fn hits(&self, packet: Packet) -> Hits<S> {
+        let Samples { nearness, instance, primitive } = self.samples[packet.index()];
+        let depth = flip_depth(nearness, self.bins.screen.is_perspective).min(f32::MAX);
+        Hits {
+            instance,
+            primitive,
+            distance: instance.eq(Hits::<S>::NOTHING).select(self.simd.splat(f32::MAX), depth),
+        }
+    }
+
+    #[inline(always)]
+    fn is_hidden(&self, pixels: [UVec2; 2], nearness: f32) -> bool {
+        for packet in Packets::over(pixels) {
+            if self.samples[packet.index()].nearness.le(nearness).any() {
+                return false;
+            }
+        }
+        true
+    }
+
+    #[inline(always)]
+    fn draw_cluster(&mut self, subject: Subject<'_>, clusters: &Clusters, entry: &Entry, grid: &Grid) {
+        let (block, projection) = (entry.block as usize, &self.bins.projections[entry.member as usize]);
+        let used = self.simd.mask(clusters.triangles_in(block));
+        let Some(setup) = &Setup::new(&clusters.blocks[block], used, projection, grid) else { return };
+        for lane in SetBits(setup.small) {
+            self.fill(subject, &setup.small(lane));
+        }
+        if setup.large != 0 {
+            let mut pieces = std::mem::take(&mut self.pieces);
+            setup.large(grid, &mut pieces);
+            for piece in pieces.drain(..) {
+                outlined!(self.simd, self.fill_large(subject, &piece));
+            }
+            self.pieces = pieces;
+        }
+    }
+
+    #[inline(always)]
+    fn fill(&mut self, subject: Subject<'_>, triangle: &Triangle) {
+        for packet in Packets::over(triangle.pixels) {
+            self.fill_packet(subject, triangle, packet);
+        }
+    }
+
+    /// Skips the packets that are wholly outside an edge, a row of the tile at a time.
+    #[inline(always)]
+    fn fill_large(&mut self, subject: Subject<'_>, triangle: &Triangle) {
+        let [first, last] = triangle.pixels.map(|pixel| pixel / PACKET);
+        let columns = u16::MAX << first.x & u16::MAX >> (Tile::PACKETS_ACROSS - 1 - last.x);
+        let lefts = self.simd.ints(std::array::from_fn(|column| column as i32 * PACKET as i32));
+        for row in first.y..last.y + 1 {
+            let mut innermost = self.simd.splat_int(0);
+            for edge in &triangle.edges {
+                let gain = (edge.across.max(0) + edge.down.max(0)) * (PACKET as i32 - 1);
+                innermost |= lefts * edge.across + (edge.down * (row * PACKET) as i32 + edge.constant + gain);
+            }
+            for column in SetBits(columns & innermost.gt(-1).bits()) {
+                self.fill_packet(subject, triangle, Packet { column: column as u32, row });
+            }
+        }
+    }
+
+    #[inline(always)]
+    fn fill_packet(&mut self, subject: Subject<'_>, triangle: &Triangle, packet: Packet) {
+        let simd = self.simd;
+        let [x, y] = packet.pixels(simd);
+        let mut signs = simd.splat_int(0);
+        for edge in &triangle.edges {
+            signs |= x * edge.across + y * edge.down + edge.constant;
+        }
+        let Triangle { plane, range: [least, greatest], primitive, .. } = *triangle;
+        let nearness = (x.to_float() * plane.x + y.to_float() * plane.y + plane.z).clamp(least, greatest);
+        let mut covered = signs.gt(-1);
+        if !self.bins.screen.is_perspective {
+            covered &= nearness.lt(-self.bins.screen.near);
+        }
+        let fragment = Samples {
+            nearness,
+            instance: simd.splat_int(subject.index),
+            primitive: simd.splat_int(primitive as i32),
+        };
+        let mut wins = self.samples[packet.index()].loses_to(&fragment, covered);
+        if subject.instance.model.has_holes() && wins.any() {
+            wins = self.solid(subject.instance, primitive, packet, wins);
+        }
+        self.samples[packet.index()].take(&fragment, wins);
+    }
+
+    #[cold]
+    #[inline(never)]
+    fn solid(&self, instance: &Instance, primitive: u32, packet: Packet, lanes: Mask<S>) -> Mask<S> {
+        outlined!(self.simd, instance.solid(&self.local_rays(instance, packet), primitive, lanes))
+    }
+
+    /// Round shapes use the ray tracer's own intersector, within their bounds on the screen.
+    #[inline(always)]
+    fn draw_round(
+        &mut self,
+        Subject { instance, index }: Subject<'_>,
+        round: Round,
+        pixels: [UVec2; 2],
+        nearest: f32,
+    ) {
+        let simd = self.simd;
+        for packet in Packets::over(pixels) {
+            let open = self.samples[packet.index()].nearness.le(nearest);
+            if open.none() {
+                continue;
+            }
+            let (found, depth, primitive) =
+                instance.cross_round(round, &self.local_rays(instance, packet), simd.splat(f32::MAX), open);
+            let nearness = flip_depth(depth * instance.handicap, self.bins.screen.is_perspective);
+            let fragment = Samples { nearness, instance: simd.splat_int(index), primitive };
+            let samples = &mut self.samples[packet.index()];
+            samples.take(&fragment, samples.loses_to(&fragment, found));
+        }
+    }
+
+    #[inline(always)]
+    fn local_rays(&self, instance: &Instance, packet: Packet) -> Rays<S> {
+        let [x, y] = self.tile.positions(self.simd, packet, self.offset);
+        instance.model.placement.localize(&self.bins.screen.rays(x, y), self.bins.screen.eye)
+    }
+}
+
+/// The packets that hold a rectangle of pixels. One loop mispredicts less than two that are nested.
+struct Packets {
+    next: Packet,
+    first_column: u32,
+    last: UVec2,
+}
+
+impl Packets {
+    #[inline(always)]
+    fn over([first, last]: [UVec2; 2]) -> Self {
+        let first = first / PACKET;
+        Self { next: Packet { column: first.x, row: first.y }, first_column: first.x, last: last / PACKET }
+    }
+}
+
+impl Iterator for Packets {
+    type Item = Packet;
+
+    #[inline(always)]
+    fn next(&mut self) -> Option<Packet> {
+        let packet = self.next;
+        let wraps = packet.column == self.last.x;
+        self.next.column = std::hint::select_unpredictable(wraps, self.first_column, packet.column + 1);
+        self.next.row += u32::from(wraps);
+        (packet.row <= self.last.y).then_some(packet)
+    }
+}

@@ -1,0 +1,86 @@
+//! One frame's fixed data, and the loop over a tile's samples and packets.
+
+use shaders_cpu::lanes::{Level, Simd};
+use shaders_cpu::light::Light;
+use shaders_cpu::sampling::{Dither, Stratum};
+use shaders_cpu::surface::Viewpoint;
+
+use super::film::Film;
+use super::prepared::Prepared;
+use super::shade::Shader;
+use crate::base::method::Method;
+use crate::base::picture::Pixel;
+use crate::bvh::{InstanceTree, Tracer};
+use crate::raster::{Bins, Target};
+use crate::scene::{Hits, SampleOffset, Scene, Screen, Tile};
+
+pub struct Frame<'a> {
+    pub scene: &'a Scene,
+    pub lights: Vec<Light>,
+    pub viewpoint: Viewpoint,
+    pub opaque: Option<Tracer<'a>>,
+    pub see_through: Option<Tracer<'a>>,
+    screen: Screen,
+    /// Present when the rasterizer finds the opaque hits.
+    bins: Option<Bins<'a>>,
+    offsets: Vec<SampleOffset>,
+    /// The cells of an area light: an equal share for each sample of a pixel, one share after another.
+    strata: Vec<Stratum>,
+}
+
+impl<'a> Frame<'a> {
+    pub fn new(scene: &'a Scene, prepared: &'a Prepared, level: Level) -> Self {
+        let settings = &scene.settings;
+        let screen = scene.camera.screen(settings.size);
+        let tracer = |tree: &'a Option<InstanceTree>| {
+            tree.as_ref().map(|tree| tree.tracer(screen.eye, settings.exhaustive))
+        };
+        let clustered = prepared.clustered.as_ref().filter(|_| settings.method == Method::Raster);
+
+        // Each sample's share is spread over the whole light, since samples are tone-mapped one by one.
+        let samples = settings.samples as usize;
+        let cells = Stratum::tile(settings.light_samples.next_multiple_of(settings.samples));
+        let dealt = (0..samples).flat_map(|sample| {
+            (0..cells.len() / samples).map(move |turn| turn * samples + (sample + turn * 3) % samples)
+        });
+        Self {
+            scene,
+            lights: scene.all_lights(),
+            viewpoint: Viewpoint { eye: screen.eye, spread: screen.spread, shadows: scene.has_shadows() },
+            opaque: tracer(&prepared.opaque),
+            see_through: tracer(&prepared.see_through),
+            screen,
+            bins: clustered.map(|clustered| Bins::new(clustered, screen, settings.size, level)),
+            offsets: SampleOffset::pattern(settings.samples),
+            strata: dealt.map(|index| cells[index]).collect(),
+        }
+    }
+
+    #[inline(always)]
+    pub fn draw_tile<S: Simd>(&self, simd: S, tile: Tile, rows: &mut [&mut [Pixel]]) {
+        let mut target = None;
+        if let Some(bins) = &self.bins {
+            target = Some(Target::new(simd, bins, tile));
+        }
+        let mut film = Film::new(&self.scene.settings, rows);
+        let mut shader = Shader::new(self);
+        let shares = self.strata.chunks(self.strata.len() / self.offsets.len());
+        for (sample, (&offset, strata)) in self.offsets.iter().zip(shares).enumerate() {
+            if let Some(target) = &mut target {
+                target.draw(offset);
+            }
+            for (number, packet) in tile.packets().enumerate() {
+                let [x, y] = tile.positions(simd, packet, offset);
+                let rays = self.screen.rays(x, y);
+                let hits = match (&target, &self.opaque) {
+                    (Some(target), _) => target.hits(packet),
+                    (None, Some(tracer)) => tracer.nearest(&rays, simd.mask(u16::MAX)),
+                    (None, None) => Hits::none(simd.splat(f32::MAX)),
+                };
+                let [x, y] = packet.pixels(simd);
+                let dither = Dither::new(x + tile.corner.x as i32, y + tile.corner.y as i32);
+                film.expose(sample, number, packet, shader.shade(&rays, &hits, dither, strata));
+            }
+        }
+    }
+}

@@ -1,0 +1,37 @@
+//! The library's way to a picture.
+
+use shaders_cpu::lanes::Level;
+
+use crate::base::diagnostic::Error;
+use crate::base::picture::Picture;
+use crate::compose::{Shot, World};
+use crate::render::Painter;
+
+/// Draws worlds, on the threads of the current [rayon] pool.
+///
+/// It keeps what it builds from each mesh, so keep it too if you draw a world more than once.
+pub struct Renderer {
+    pub(crate) painter: Painter,
+}
+
+impl Renderer {
+    /// A renderer that uses the fastest instructions of this processor.
+    pub fn new() -> Self {
+        Self::at_level(Level::best())
+    }
+
+    pub(crate) fn at_level(level: Level) -> Self {
+        Self { painter: Painter::new(level) }
+    }
+
+    /// Draws one picture. It fails only if the shot is past a limit or names a camera that isn't there.
+    pub fn render(&mut self, world: &World, shot: &Shot) -> Result<Picture, Error> {
+        Ok(self.painter.paint(&world.scene(shot)?))
+    }
+}
+
+impl Default for Renderer {
+    fn default() -> Self {
+        Self::new()
+    }
+}

@@ -1,0 +1,42 @@
+//! Up to sixteen triangles, stored so that one instruction treats them all.
+
+use glam::Vec3;
+use shaders_cpu::lanes::{LANES, Row, Simd, Vector};
+use shaders_cpu::surface::TriangleMesh;
+
+#[derive(Clone, Debug, Default)]
+pub struct TriangleBlock {
+    /// By axis, then by corner.
+    pub coordinates: [[Row<f32>; 3]; 3],
+    pub primitives: Row<u32>,
+}
+
+impl TriangleBlock {
+    /// Lanes past the last of `primitives` hold zeros; the owner keeps the count.
+    pub fn new(mesh: &TriangleMesh, primitives: impl Iterator<Item = u32>) -> Self {
+        let mut block = Self::default();
+        for (lane, primitive) in (0..LANES).zip(primitives) {
+            block.primitives.0[lane] = primitive;
+            for (corner, position) in mesh.positions(primitive as usize).into_iter().enumerate() {
+                for axis in 0..3 {
+                    block.coordinates[axis][corner].0[lane] = position[axis];
+                }
+            }
+        }
+        block
+    }
+
+    /// One corner of every triangle.
+    #[inline(always)]
+    pub fn corners<S: Simd>(&self, simd: S, corner: usize) -> Vector<S> {
+        let [x, y, z] = &self.coordinates;
+        Vector::new(simd.floats(x[corner].0), simd.floats(y[corner].0), simd.floats(z[corner].0))
+    }
+
+    /// The corners of one triangle.
+    #[inline(always)]
+    pub fn triangle(&self, lane: usize) -> [Vec3; 3] {
+        let [x, y, z] = &self.coordinates;
+        [0, 1, 2].map(|corner| Vec3::new(x[corner].0[lane], y[corner].0[lane], z[corner].0[lane]))
+    }
+}

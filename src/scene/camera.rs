@@ -1,0 +1,111 @@
+//! Cameras. A ray's origin and direction are each affine in the pixel's position.
+
+use glam::{DMat3, DVec2, DVec3, Vec3};
+use shaders_cpu::lanes::{Float, Simd, Vector};
+use shaders_cpu::ray::{RaySpread, Rays};
+
+use crate::base::size::Size;
+
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub struct Camera {
+    pub eye: DVec3,
+    /// Its columns point right on the screen, down it, and into it.
+    pub axes: DMat3,
+    pub lens: Lens,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub enum Lens {
+    /// Rays spread from the eye. The picture is `height` high at a depth of 1.
+    Perspective { height: f64 },
+    /// Rays are parallel, and see what is deeper than `near`. The picture is `height` high.
+    Parallel { height: f64, near: f32 },
+}
+
+impl Lens {
+    pub fn with_field_of_view(degrees: f64) -> Self {
+        Self::Perspective { height: 2.0 * libm::tan(degrees.to_radians() / 2.0) }
+    }
+
+    pub fn height(self) -> f64 {
+        let (Self::Perspective { height } | Self::Parallel { height, .. }) = self;
+        height
+    }
+}
+
+impl Camera {
+    /// A camera that is turned by `rotation` from looking along +X, with +Y up and +Z to the right.
+    pub fn turned(eye: DVec3, rotation: DMat3, lens: Lens) -> Self {
+        Self { eye, axes: DMat3::from_cols(rotation.z_axis, -rotation.y_axis, rotation.x_axis), lens }
+    }
+
+    /// A camera with no roll that looks along the unit vector `forward`.
+    pub fn facing(eye: DVec3, forward: DVec3, lens: Lens) -> Self {
+        let right = forward.cross(DVec3::Y).normalize_or(DVec3::Z);
+        Self { eye, axes: DMat3::from_cols(right, forward.cross(right), forward), lens }
+    }
+
+    pub fn forward(&self) -> DVec3 {
+        self.axes.z_axis
+    }
+
+    /// Maps (x, y, 1) or (x, y, depth), with x and y in pixels from the picture's centre, to the world.
+    fn world_from_screen(&self, size: Size) -> DMat3 {
+        let pixel = self.lens.height() / f64::from(size.height());
+        DMat3::from_cols(self.axes.x_axis * pixel, self.axes.y_axis * pixel, self.axes.z_axis)
+    }
+
+    /// Where a point is in the picture, in pixels from its top left; `None` behind the camera.
+    pub fn project(&self, point: DVec3, size: Size) -> Option<DVec2> {
+        let seen = self.world_from_screen(size).inverse() * (point - self.eye);
+        let centered = match self.lens {
+            Lens::Perspective { .. } => (seen.z > 0.0).then(|| seen.truncate() / seen.z),
+            Lens::Parallel { near, .. } => (seen.z > near.into()).then(|| seen.truncate()),
+        };
+        Some(centered? + size.as_dvec2() / 2.0)
+    }
+
+    pub fn screen(&self, size: Size) -> Screen {
+        let world_from_screen = self.world_from_screen(size);
+        let steps = [world_from_screen.x_axis.as_vec3(), world_from_screen.y_axis.as_vec3()];
+        let (spread, near) = match self.lens {
+            Lens::Perspective { .. } => (RaySpread { direction: steps, ..RaySpread::default() }, 0.0),
+            Lens::Parallel { near, .. } => (RaySpread { origin: steps, ..RaySpread::default() }, near),
+        };
+        let is_perspective = matches!(self.lens, Lens::Perspective { .. });
+        Screen {
+            eye: self.eye,
+            world_from_screen,
+            spread,
+            forward: self.forward().as_vec3(),
+            near,
+            is_perspective,
+        }
+    }
+}
+
+/// A camera at one picture size. Its x and y are in pixels from the picture's centre.
+#[derive(Clone, Copy, Debug)]
+pub struct Screen {
+    pub eye: DVec3,
+    pub world_from_screen: DMat3,
+    pub spread: RaySpread,
+    forward: Vec3,
+    pub near: f32,
+    pub is_perspective: bool,
+}
+
+impl Screen {
+    /// The rays through sixteen points. Distance along them is depth.
+    #[inline(always)]
+    pub fn rays<S: Simd>(&self, x: Float<S>, y: Float<S>) -> Rays<S> {
+        let simd = x.simd();
+        let RaySpread { origin, direction } = self.spread;
+        let (origin, direction) = if self.is_perspective {
+            (simd.splat_vector(Vec3::ZERO), Vector::affine(direction[0], x, direction[1], y, self.forward))
+        } else {
+            (Vector::affine(origin[0], x, origin[1], y, Vec3::ZERO), simd.splat_vector(self.forward))
+        };
+        Rays { origin, direction, near: self.near }
+    }
+}

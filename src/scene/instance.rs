@@ -1,0 +1,77 @@
+//! A model in a scene.
+
+use glam::DVec3;
+use shaders_cpu::lanes::{Float, Int, Mask, Simd};
+use shaders_cpu::outlined;
+use shaders_cpu::ray::Rays;
+use shaders_cpu::surface::{Model, Round};
+
+use crate::base::bounds::Bounds;
+
+#[derive(Clone, Debug)]
+pub struct Instance {
+    pub model: Model,
+    /// Above 0 and at most 1.
+    pub opacity: f32,
+    pub casts_shadow: bool,
+    /// Its hits are ordered as if their distance were this many times greater.
+    pub handicap: f32,
+}
+
+impl Instance {
+    /// The handicap that makes a surface lose to any other in its plane, whatever the rounding.
+    pub const GIVES_WAY: f32 = 1.0 + 1.0 / 8192.0;
+
+    pub fn is_opaque(&self) -> bool {
+        self.opacity >= 1.0
+    }
+
+    /// The world box around a box in object space.
+    pub fn place(&self, local: Bounds) -> Bounds {
+        local.transformed(self.model.placement.world_from_object.as_dmat3(), self.model.placement.position)
+    }
+
+    /// A world box around the instance: quick to find, but loose when it is turned.
+    pub fn loose_bounds(&self) -> Bounds {
+        self.place(Bounds::centered(DVec3::ZERO, self.model.extent().as_dvec3()))
+    }
+
+    /// Those of `lanes` in which the object-space `rays` meet `primitive` outside any hole.
+    #[inline(always)]
+    pub fn solid<S: Simd>(&self, rays: &Rays<S>, primitive: u32, lanes: Mask<S>) -> Mask<S> {
+        if self.model.has_holes() && lanes.any() {
+            self.look_for_holes(rays, primitive, lanes)
+        } else {
+            lanes
+        }
+    }
+
+    #[cold]
+    #[inline(never)]
+    fn look_for_holes<S: Simd>(&self, rays: &Rays<S>, primitive: u32, lanes: Mask<S>) -> Mask<S> {
+        outlined!(lanes.simd(), self.model.solid(rays, primitive, lanes))
+    }
+
+    /// The first solid crossing of a round instance within `reach`: where there is one, how far, and which.
+    pub fn cross_round<S: Simd>(
+        &self,
+        round: Round,
+        rays: &Rays<S>,
+        reach: Float<S>,
+        lanes: Mask<S>,
+    ) -> (Mask<S>, Float<S>, Int<S>) {
+        let simd = lanes.simd();
+        outlined!(simd, {
+            let (mut found, mut nearest, mut primitives) = (simd.mask(0), reach, simd.splat_int(0));
+            // In reverse, so that the lowest primitive wins a tie.
+            for (primitive, distance) in round.crossings(rays).into_iter().enumerate().rev() {
+                let nearer =
+                    self.solid(rays, primitive as u32, lanes & distance.gt(rays.near) & distance.le(nearest));
+                nearer.assign(&mut nearest, distance);
+                nearer.assign(&mut primitives, simd.splat_int(primitive as i32));
+                found |= nearer;
+            }
+            (found, nearest, primitives)
+        })
+    }
+}

@@ -1,0 +1,72 @@
+//! One immutable frame: instances, lights, a camera, and how to draw them. It knows nothing of JSON.
+
+mod block;
+mod camera;
+mod hits;
+mod instance;
+mod mesh_cache;
+pub mod shapes;
+mod tile;
+
+pub use block::TriangleBlock;
+pub use camera::{Camera, Lens, Screen};
+pub use hits::Hits;
+pub use instance::Instance;
+pub use mesh_cache::MeshCache;
+pub use tile::{PACKET, Packet, SUBPIXEL_BITS, SampleOffset, Tile};
+
+use std::sync::Arc;
+
+use glam::Vec3;
+use shaders_cpu::color::{Encoding, ToneMap};
+use shaders_cpu::light::Light;
+
+use crate::base::method::Method;
+use crate::base::size::Size;
+
+#[derive(Clone, Debug)]
+pub struct Scene {
+    /// In file order, which settles ties. Scenes that share this list can share what is built from it.
+    pub instances: Arc<[Instance]>,
+    pub lights: Vec<Light>,
+    /// A light that goes wherever the camera does.
+    pub camera_light: Option<Light>,
+    pub camera: Camera,
+    pub settings: Settings,
+}
+
+#[derive(Clone, Copy, Debug)]
+pub struct Settings {
+    pub size: Size,
+    pub samples: u32,
+    pub method: Method,
+    pub shadows: bool,
+    /// Whether to test every ray against every triangle.
+    pub exhaustive: bool,
+    /// Linear and not premultiplied.
+    pub background: Vec3,
+    pub background_alpha: f32,
+    pub ambient: f32,
+    pub light_samples: u32,
+    pub tone_map: ToneMap,
+    pub encoding: Encoding,
+}
+
+impl Scene {
+    /// Every light, the camera's included.
+    pub fn all_lights(&self) -> Vec<Light> {
+        let camera_light =
+            self.camera_light.clone().map(|light| Light { position: self.camera.eye, ..light });
+        self.lights.iter().cloned().chain(camera_light).collect()
+    }
+
+    /// Whether any shadow ray will be traced.
+    pub fn has_shadows(&self) -> bool {
+        self.settings.shadows && self.lights.iter().chain(&self.camera_light).any(|light| light.casts_shadow)
+    }
+
+    /// How many triangles are drawn, counting each instance.
+    pub fn triangles(&self) -> usize {
+        self.instances.iter().map(|instance| instance.model.shape().triangles()).sum()
+    }
+}

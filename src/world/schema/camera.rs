@@ -1,0 +1,67 @@
+//! The fields of cameras.
+
+use glam::DVec3;
+
+use super::object::Common;
+use crate::world::ids::Ids;
+use crate::world::reader::Reader;
+use crate::world::record::{POSITIVE, Record, record, words};
+use crate::world::syntax::Node;
+use crate::world::{Id, Located, Target};
+
+/// 2 atan(1/3) in degrees.
+pub const DEFAULT_FOV: f64 = 36.869_897_645_844_02;
+
+record! {
+    pub struct Lens {
+        /// A `follow` camera stays in place and looks at `followTargetId`.
+        camera_kind: CameraKind = CameraKind::Fixed,
+        /// The id of the object that is followed, or -1 for the viewer's body.
+        follow_target_id: Option<Located<Id>> = None,
+        /// A point to look at, in place of `rotation`.
+        look_at: Option<DVec3> = None,
+        /// The vertical field of view in degrees.
+        fov: f64 = DEFAULT_FOV => 0.001..=179.9,
+        /// Whether far things look smaller.
+        projection: Projection = Projection::Perspective,
+        /// How many units an orthographic camera shows from top to bottom.
+        ortho_height: f64 = 10.0 => POSITIVE,
+    }
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum CameraKind {
+    Fixed,
+    Follow,
+}
+words!(CameraKind { "fixed" => Fixed, "follow" => Follow });
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Projection {
+    Perspective,
+    Orthographic,
+}
+words!(Projection { "perspective" => Perspective, "orthographic" => Orthographic });
+
+#[derive(Clone, Debug)]
+pub struct Camera {
+    pub lens: Lens,
+    /// What a follow camera looks at.
+    pub followed: Option<Target>,
+}
+
+impl Camera {
+    pub(super) fn pick(common: &Common, node: &Node, reader: &mut Reader<'_>) -> Option<Self> {
+        let lens = Lens::pick(node.members()?, reader);
+        if lens.look_at == Some(common.position) && node.get("keyframes").is_none() {
+            reader.error(node.get("look_at")?.span, "`lookAt` can't be the camera's own position");
+        }
+        Some(Self { lens, followed: None })
+    }
+
+    pub(super) fn follow(&mut self, ids: &Ids, reader: &mut Reader<'_>) {
+        if self.lens.camera_kind == CameraKind::Follow {
+            self.followed = Some(ids.follow(self.lens.follow_target_id.as_ref(), reader));
+        }
+    }
+}

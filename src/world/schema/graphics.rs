@@ -1,0 +1,64 @@
+//! The `graphics` block.
+
+use shaders_cpu::color::{Encoding, ToneMap};
+
+use crate::base::limits;
+use crate::base::method::Method;
+use crate::base::size::Size;
+use crate::world::record::{NOT_NEGATIVE, record, words};
+use crate::world::{Color, Located};
+
+record! {
+    pub struct Graphics {
+        /// Whether objects block light.
+        shadows: bool = true,
+        /// False tests every triangle: the same picture, slowly.
+        bvh: bool = true,
+        /// Unless true, a white point light of power 500 sits at the viewing camera.
+        disable_camera_light: bool = false,
+        /// In a world with no light object, adds a white point light of power 600 at (2, 6, 0).
+        extra_light: bool = false,
+        /// How to find what the camera sees. `cpu` means `ray`.
+        renderer: Located<RendererName> = Located::default(),
+        /// Shown where nothing is hit. With alpha under 255 the picture is transparent there.
+        background: Color = Color::BLACK,
+        /// Light that reaches every surface.
+        ambient: f64 = 0.1 => NOT_NEGATIVE,
+        /// Multiplies every light.
+        exposure: f64 = 0.05 => NOT_NEGATIVE,
+        /// How bright light is brought into range.
+        tone_map: ToneMap = ToneMap::Soft,
+        /// Whether colours are decoded from sRGB before they are lit.
+        linear_light: bool = true,
+        /// Points on an area light for each pixel.
+        light_samples: u32 = 16 => 1.0..=limits::LIGHT_SAMPLES.into(),
+        /// The picture's width and height.
+        size: Size = Size::clamped(1280, 720),
+        /// Samples in each pixel.
+        samples: u32 = 4 => 1.0..=limits::SAMPLES.into(),
+    }
+}
+
+impl Graphics {
+    pub fn encoding(&self) -> Encoding {
+        if self.linear_light { Encoding::Srgb } else { Encoding::Identity }
+    }
+}
+
+words!(ToneMap { "soft" => Soft, "reinhard" => Reinhard, "none" => Clamp });
+
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub enum RendererName {
+    #[default]
+    Ray,
+    Raster,
+    /// Other engines' worlds ask for this.
+    Gpu,
+}
+words!(RendererName { "ray" => Ray, "raster" => Raster, "cpu" => Ray, "gpu" => Gpu });
+
+impl RendererName {
+    pub fn method(self) -> Method {
+        if self == Self::Raster { Method::Raster } else { Method::Ray }
+    }
+}

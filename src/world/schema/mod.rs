@@ -1,0 +1,127 @@
+//! Every field of the format, with its default and its range.
+
+mod camera;
+mod graphics;
+mod light;
+mod object;
+mod physics;
+mod platform;
+mod solid;
+
+pub use camera::{Camera, DEFAULT_FOV, Projection};
+pub use graphics::{Graphics, RendererName};
+pub use light::{Light, LightKind};
+pub use object::{Kind, Object};
+pub use physics::*;
+pub use platform::{Platform, PlatformShape};
+pub use solid::{Anchor, Figure, Skin, Solid};
+
+use super::Located;
+use super::ids::Ids;
+use super::reader::{Reader, Value};
+use super::record::{Record, object_schema, record};
+use super::syntax::Node;
+use crate::base::diagnostic::Diagnostic;
+use crate::base::limits;
+
+/// The newest version of the format that can be read.
+const VERSION: u32 = 1;
+
+record! {
+    pub struct Blocks {
+        /// What the world is called.
+        name: String = String::new(),
+        /// The version of the format.
+        version: u32 = VERSION => 1.0..=VERSION.into(),
+        /// How the world is drawn.
+        graphics: Graphics = Graphics::default(),
+        /// A flat floor.
+        platform: Platform = Platform::default(),
+        /// Shapes, meshes, lights and cameras.
+        objects: Vec<Object> = Vec::new(),
+        /// Gravity and collisions.
+        physics: Physics = Physics::default(),
+        /// Links between bodies.
+        joints: Vec<Joint> = Vec::new(),
+    }
+}
+
+/// A whole world file in typed form, with its ids settled and its references followed.
+#[derive(Clone, Debug, Default)]
+pub struct Description {
+    blocks: Blocks,
+    pub ids: Ids,
+}
+
+impl std::ops::Deref for Description {
+    type Target = Blocks;
+
+    fn deref(&self) -> &Blocks {
+        &self.blocks
+    }
+}
+
+impl Description {
+    pub(super) fn read(root: &Node, reader: &mut Reader<'_>) -> Self {
+        if !is_readable(root, reader) {
+            return Self::default();
+        }
+        let Some(members) = reader.object(root, &[Blocks::KEYS, &["$schema"]]) else {
+            return Self::default();
+        };
+        let mut blocks = Blocks::pick(members, reader);
+
+        let ids = Ids::assign(&mut blocks.objects);
+        for object in &mut blocks.objects {
+            if let Kind::Camera(camera) = &mut object.kind {
+                camera.follow(&ids, reader);
+            }
+        }
+        if let Some(light) =
+            blocks.objects.iter().filter(|object| object.light().is_some()).nth(limits::LIGHTS)
+        {
+            reader
+                .error(light.span, format!("the world has more lights than the limit of {}", limits::LIGHTS));
+        }
+        if blocks.graphics.renderer.value == RendererName::Gpu {
+            let notice =
+                Diagnostic::warning("rayster has no `gpu` renderer, and draws this world with `ray`");
+            reader.problem(blocks.graphics.renderer.span, notice);
+        }
+        Self { blocks, ids }
+    }
+
+    /// Every texture that is used.
+    pub fn texture_names(&self) -> impl Iterator<Item = &Located<String>> {
+        let platform = self.platform.is_enabled().then_some(&self.platform.skin);
+        let skins = self.objects.iter().filter_map(|object| Some(&object.solid()?.skin));
+        platform.into_iter().chain(skins).filter_map(|skin| skin.texture.get())
+    }
+
+    /// The JSON Schema of a world file.
+    pub fn schema() -> serde_json::Value {
+        let mut schema = object_schema([Blocks::properties()]);
+        schema["$schema"] = "http://json-schema.org/draft-07/schema#".into();
+        schema["title"] = "rayster world".into();
+        schema["properties"]["$schema"] = String::schema();
+        schema
+    }
+}
+
+/// Refuses at once a file whose other problems would only distract.
+fn is_readable(root: &Node, reader: &mut Reader<'_>) -> bool {
+    if let Some(version) = root.get("version").filter(|version| version.number() > Some(VERSION.into())) {
+        let newer = reader.written(version);
+        reader.error(
+            version.span,
+            format!("the world has format version {newer}, and this rayster reads up to {VERSION}"),
+        );
+        return false;
+    }
+    if let Some(excess) = root.get("objects").and_then(|objects| objects.list()?.get(limits::OBJECTS)) {
+        reader
+            .error(excess.span, format!("the world has more objects than the limit of {}", limits::OBJECTS));
+        return false;
+    }
+    true
+}

@@ -1,0 +1,130 @@
+//! An entry of `objects`: the fields that all have, and those of its kind.
+
+use glam::DVec3;
+
+use super::camera::Lens;
+use super::solid::{Form, Skin};
+use super::{Body, Camera, Figure, Light, Solid};
+use crate::world::reader::{Reader, Value};
+use crate::world::record::{FRACTION, Record, object_schema, record, words};
+use crate::world::syntax::Node;
+use crate::world::values::Scale;
+use crate::world::{Color, Id, Span};
+
+record! {
+    pub struct Common {
+        /// What other parts of the world call the object.
+        id: Option<Id> = None,
+        /// What people call it.
+        name: String = String::new(),
+        /// What it is.
+        type_: Option<Type> = None,
+        /// Where it is.
+        position: DVec3 = DVec3::ZERO,
+        /// Radians about X, then Y, then Z. For a camera: roll (x), then pitch (z), then yaw (y).
+        rotation: DVec3 = DVec3::ZERO,
+        /// A number or a vector. Negative mirrors.
+        scale: Scale<DVec3> = Scale(DVec3::ONE),
+        /// White unless given. Its alpha is the object's opacity.
+        color: Option<Color> = None,
+        /// Blends the colour or texture toward white.
+        color_fade: f64 = 0.0 => FRACTION,
+        /// Whether it is drawn, or for a light whether it is on.
+        visible: bool = true,
+        /// Whether it blocks light, or for a light whether it is blocked.
+        cast_shadow: bool = true,
+        /// Radians a second about world Y.
+        rotate_speed: f64 = 0.0,
+    }
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Type {
+    Mesh,
+    Cube,
+    Sphere,
+    Cylinder,
+    Cone,
+    Pyramid,
+    Ramp,
+    FlatPicture,
+    Light,
+    Camera,
+}
+words!(Type {
+    "mesh" => Mesh, "cube" => Cube, "sphere" => Sphere, "cylinder" => Cylinder, "cone" => Cone,
+    "pyramid" => Pyramid, "ramp" => Ramp, "flatpicture" => FlatPicture, "light" => Light, "camera" => Camera,
+});
+
+#[derive(Clone, Debug)]
+pub struct Object {
+    /// Unique in its world, whatever was written.
+    pub id: Id,
+    pub span: Span,
+    pub common: Common,
+    pub kind: Kind,
+}
+
+#[derive(Clone, Debug)]
+pub enum Kind {
+    Solid(Box<Solid>),
+    Light(Light),
+    Camera(Camera),
+}
+
+impl Object {
+    pub fn solid(&self) -> Option<&Solid> {
+        if let Kind::Solid(solid) = &self.kind { Some(solid) } else { None }
+    }
+
+    pub fn light(&self) -> Option<&Light> {
+        if let Kind::Light(light) = &self.kind { Some(light) } else { None }
+    }
+
+    pub fn camera(&self) -> Option<&Camera> {
+        if let Kind::Camera(camera) = &self.kind { Some(camera) } else { None }
+    }
+
+    /// The word for its type in a world file.
+    pub fn type_name(&self) -> String {
+        format!("{:?}", self.common.type_.unwrap_or(Type::Mesh)).to_lowercase()
+    }
+}
+
+impl Value for Object {
+    /// Saved worlds carry every field on every object, so all are known, but only the type's own are read.
+    fn read(node: &Node, reader: &mut Reader<'_>) -> Option<Self> {
+        let members = reader
+            .object(node, &[Common::KEYS, Form::KEYS, Skin::KEYS, Body::KEYS, Light::KEYS, Lens::KEYS])?;
+        let common = Common::pick(members, reader);
+        if common.type_.is_none() && node.get("type").is_some() {
+            return None;
+        }
+        let mut solid =
+            |figure| Solid::pick(figure, &common, node, reader).map(|solid| Kind::Solid(solid.into()));
+        let kind = match common.type_.unwrap_or(Type::Mesh) {
+            Type::Mesh => solid(Figure::Mesh)?,
+            Type::Cube => solid(Figure::Cube)?,
+            Type::Sphere => solid(Figure::Sphere)?,
+            Type::Cylinder => solid(Figure::Cylinder)?,
+            Type::Cone => solid(Figure::Cone)?,
+            Type::Pyramid => solid(Figure::Pyramid)?,
+            Type::Ramp => solid(Figure::Ramp)?,
+            Type::FlatPicture => solid(Figure::FlatPicture)?,
+            Type::Light => Kind::Light(Light::pick(members, reader).checked(node, reader)),
+            Type::Camera => Kind::Camera(Camera::pick(&common, node, reader)?),
+        };
+        Some(Self { id: 0, span: Span { end: node.span.start + 1, ..node.span }, common, kind })
+    }
+
+    fn schema() -> serde_json::Value {
+        object_schema([
+            Common::properties(),
+            Form::properties(),
+            Skin::properties(),
+            Body::properties(),
+            Light::properties(),
+            Lens::properties(),
+        ])
+    }
+}

@@ -1,0 +1,139 @@
+//! The fields of shapes and meshes.
+
+use glam::DVec2;
+use shaders_cpu::texture::Filter;
+
+use super::Body;
+use super::object::Common;
+use crate::base::diagnostic::Diagnostic;
+use crate::world::reader::{Reader, Value};
+use crate::world::record::{FRACTION, NOT_NEGATIVE, Record, record, words};
+use crate::world::syntax::{Member, Node, same_key};
+use crate::world::values::{AssetName, Scale, word};
+use crate::world::{Located, Span};
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Figure {
+    Mesh,
+    Cube,
+    Sphere,
+    Cylinder,
+    Cone,
+    Pyramid,
+    Ramp,
+    FlatPicture,
+}
+
+record! {
+    /// The fields that belong to a single figure.
+    pub struct Form {
+        /// A mesh's OBJ file in `models/`.
+        mesh: AssetName = AssetName::default(),
+        /// The point of a mesh that is put at its position.
+        anchor: Anchor = Anchor::Bottom,
+        /// Whether a mesh without normals is shaded smoothly.
+        smooth: bool = false,
+        /// Whether a mesh wears its MTL materials. By default it does if it has no colour and no texture.
+        materials: Option<bool> = None,
+        /// A sphere's radius, which `scale` multiplies.
+        radius: f64 = 1.0 => NOT_NEGATIVE,
+        /// The one side of a cube that is textured: +X, -X, +Y, -Y, +Z, -Z from 0, or -1 for all.
+        texture_face: i32 = -1 => -1.0..=5.0,
+    }
+}
+
+impl Figure {
+    /// Whether a key of [`Form`] means anything to this figure.
+    fn uses(self, key: &str) -> bool {
+        let own: &[&str] = match self {
+            Self::Mesh => &["mesh", "anchor", "smooth", "materials"],
+            Self::Sphere => &["radius"],
+            Self::Cube => &["texture_face"],
+            _ => &[],
+        };
+        own.iter().any(|name| same_key(name, key))
+    }
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Anchor {
+    Bottom,
+    Center,
+    Origin,
+}
+words!(Anchor { "bottom" => Bottom, "center" => Center, "origin" => Origin });
+
+record! {
+    /// How a surface looks, beyond its colour.
+    pub struct Skin {
+        /// An image in `textures/` that replaces the colour.
+        texture: AssetName = AssetName::default(),
+        /// How often the texture repeats: a number or [u, v].
+        texture_scale: Scale<DVec2> = Scale(DVec2::ONE),
+        /// Added to the texture coordinates after they are scaled.
+        texture_offset: DVec2 = DVec2::ZERO,
+        /// `nearest` (0, the default), `bilinear` (1) or `mipmapped` (2).
+        texture_filter: Option<Filter> = None,
+        /// The surface has a hole where the texture's alpha is lower than this.
+        alpha_cutoff: f64 = 0.5 => FRACTION,
+    }
+}
+
+const FILTERS: [(&str, Filter); 3] =
+    [("nearest", Filter::Nearest), ("bilinear", Filter::Bilinear), ("mipmapped", Filter::Trilinear)];
+
+impl Value for Filter {
+    fn read(node: &Node, reader: &mut Reader<'_>) -> Option<Self> {
+        let Some(number) = node.number() else { return word(node, reader, &FILTERS) };
+        let numbered = (0..).zip(FILTERS).find(|(index, _)| f64::from(*index) == number);
+        numbered
+            .map(|(_, (_, filter))| filter)
+            .or_else(|| reader.reject(node, "0 (nearest), 1 (bilinear) or 2 (mipmapped)"))
+    }
+
+    fn schema() -> serde_json::Value {
+        serde_json::json!({ "enum": ["nearest", "bilinear", "mipmapped", 0, 1, 2] })
+    }
+}
+
+#[derive(Clone, Debug)]
+pub struct Solid {
+    pub figure: Figure,
+    pub form: Form,
+    pub skin: Skin,
+    pub body: Body,
+    /// Whether this is a mesh that wears its MTL materials.
+    pub wears_materials: bool,
+    /// Whether its colour has an alpha.
+    pub see_through: bool,
+}
+
+impl Solid {
+    pub(super) fn pick(
+        figure: Figure,
+        common: &Common,
+        node: &Node,
+        reader: &mut Reader<'_>,
+    ) -> Option<Self> {
+        let members = node.members()?;
+        let own: Vec<Member> = members.iter().filter(|member| figure.uses(&member.key)).cloned().collect();
+        let (form, skin, body) =
+            (Form::pick(&own, reader), Skin::pick(members, reader), Body::pick(members, reader));
+        if figure == Figure::Mesh && form.mesh.get().is_none() {
+            let problem = Diagnostic::error("this object is a mesh, but has no `mesh` to name its model")
+                .with_help(
+                    "`type` is `mesh` unless it is given; for a shape, add one such as \"type\": \"cube\"",
+                );
+            reader.problem(Span { end: node.span.start + 1, ..node.span }, problem);
+            return None;
+        }
+        let is_bare = common.color.is_none() && skin.texture.get().is_none();
+        let wears_materials = figure == Figure::Mesh && form.materials.unwrap_or(is_bare);
+        let see_through = common.color.is_some_and(|color| color.opacity() < 1.0);
+        Some(Self { figure, form, skin, body, wears_materials, see_through })
+    }
+
+    pub fn mesh(&self) -> Option<&Located<String>> {
+        self.form.mesh.get()
+    }
+}
