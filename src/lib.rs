@@ -17,6 +17,7 @@ mod base;
 mod bvh;
 #[doc(hidden)]
 pub mod cli;
+mod compare;
 mod compose;
 #[doc(hidden)]
 pub mod flat;
@@ -31,6 +32,8 @@ pub use base::diagnostic::{Diagnostic, Error, Severity};
 pub use base::method::Method;
 pub use base::picture::{Picture, Pixel};
 pub use base::size::Size;
+pub use base::tolerance::{PixelBudget, Tolerance};
+pub use compare::{Comparison, Difference, Outcome, Suite, Summary, TestResult, assert_references};
 pub use compose::{CameraChoice, LoadOptions, Shot, World};
 pub use renderer::Renderer;
 pub use world::Setting;

@@ -10,7 +10,7 @@ mod statements;
 mod wardrobe;
 
 pub use self::image::decode as decode_image;
-pub use geometry::{Geometry, Pose};
+pub use geometry::Geometry;
 pub use locate::Locator;
 pub use model::{Model, Variant};
 

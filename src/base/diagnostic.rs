@@ -131,6 +131,11 @@ impl Error {
         Diagnostic::error(message).into()
     }
 
+    /// An error that the warnings before it explain.
+    pub(crate) fn after(warnings: &[Diagnostic], error: Diagnostic) -> Self {
+        Self([warnings, &[error]].concat())
+    }
+
     /// Everything that was found, in order.
     pub fn diagnostics(&self) -> &[Diagnostic] {
         &self.0

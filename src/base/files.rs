@@ -100,3 +100,25 @@ pub fn write_whole(path: &Path, bytes: &[u8]) -> Result<(), Diagnostic> {
     file.write_all(bytes).map_err(|why| unwritable(path, &why))?;
     file.finish()
 }
+
+pub fn make_folder_for(path: &Path) -> Result<(), Diagnostic> {
+    fs::create_dir_all(folder_of(path)).map_err(|why| unwritable(path, &why))
+}
+
+/// Refuses a name that is probably a slip, such as that of the world itself.
+pub fn check_png_name(path: &Path) -> Result<(), Diagnostic> {
+    if has_extension(path, "png") {
+        Ok(())
+    } else {
+        Err(unwritable(path, &"a picture is a PNG file, so its name must end in .png"))
+    }
+}
+
+/// Refuses to write over an input, as the picture of `spot.obj` would over its own `spot.png`.
+pub fn spare_inputs<'a>(inputs: impl IntoIterator<Item = &'a PathBuf>, out: &Path) -> Result<(), Diagnostic> {
+    let Ok(target) = out.canonicalize() else { return Ok(()) };
+    if inputs.into_iter().any(|input| input.canonicalize().is_ok_and(|input| input == target)) {
+        return Err(unwritable(out, &"it is one of the inputs; choose another name with -o"));
+    }
+    Ok(())
+}

@@ -8,3 +8,4 @@ pub mod method;
 pub mod picture;
 pub mod size;
 pub mod text;
+pub mod tolerance;

@@ -10,11 +10,28 @@ use crate::scene::TriangleBlock;
 /// Boxes and beams are widened by this share of the coordinates at hand, which covers every rounding error.
 const PADDING: f32 = 8.0 * f32::EPSILON;
 
+/// Indexing with this needs no bounds check.
+#[derive(Clone, Copy)]
+pub enum Axis {
+    X,
+    Y,
+    Z,
+}
+
+impl<T> std::ops::Index<Axis> for [T; 3] {
+    type Output = T;
+
+    #[inline(always)]
+    fn index(&self, axis: Axis) -> &T {
+        &self[axis as usize]
+    }
+}
+
 /// Those rays of a packet that run mostly along one axis. Their axes are renamed so that it is the third.
 pub struct Bundle<S: Simd> {
     pub lanes: Mask<S>,
     /// The true axis behind each renamed one.
-    pub axes: [usize; 3],
+    pub axes: [Axis; 3],
     pub origin: [Float<S>; 3],
     pub direction: [Float<S>; 3],
     /// One over each component of `direction`, and never NaN.
@@ -35,11 +52,11 @@ impl<S: Simd> Bundle<S> {
         let along_x = *remaining & size.x.ge(size.y.max(size.z));
         let along_y = *remaining & size.y.ge(size.z);
         let (lanes, axes, origin, direction) = if along_x.any() {
-            (along_x, [1, 2, 0], [o.y, o.z, o.x], [d.y, d.z, d.x])
+            (along_x, [Axis::Y, Axis::Z, Axis::X], [o.y, o.z, o.x], [d.y, d.z, d.x])
         } else if along_y.any() {
-            (along_y, [2, 0, 1], [o.z, o.x, o.y], [d.z, d.x, d.y])
+            (along_y, [Axis::Z, Axis::X, Axis::Y], [o.z, o.x, o.y], [d.z, d.x, d.y])
         } else {
-            (*remaining, [0, 1, 2], [o.x, o.y, o.z], [d.x, d.y, d.z])
+            (*remaining, [Axis::X, Axis::Y, Axis::Z], [o.x, o.y, o.z], [d.x, d.y, d.z])
         };
         *remaining ^= lanes;
         let inverse = [reciprocal(direction[0]), reciprocal(direction[1]), reciprocal(direction[2])];
@@ -75,7 +92,7 @@ struct Side {
 
 /// A convex volume that holds every point at which a bundle's rays could hit something.
 pub struct Beam {
-    axes: [usize; 3],
+    axes: [Axis; 3],
     /// The least and greatest coordinate on the dominant axis.
     depths: [f32; 2],
     /// The lower and the upper side, on each of the other two axes.
@@ -88,11 +105,11 @@ impl Beam {
     pub fn around<S: Simd>(bundle: &Bundle<S>, reach: Float<S>, extent: Vec3) -> Self {
         let Bundle { lanes, axes, origin, direction, slope, near, .. } = *bundle;
         let padding = bundle.padding(extent);
-        let limit = padding + extent[axes[2]];
+        let limit = padding + extent.to_array()[axes[2]];
         let (start, end) = (origin[2] + direction[2] * near, origin[2] + direction[2] * reach);
         let depths = [
-            least(lanes, (start.min(end) - padding).clamp(-limit, limit) - padding),
-            greatest(lanes, (start.max(end) + padding).clamp(-limit, limit) + padding),
+            least(lanes, start.min(end).clamp(-limit, limit) - padding),
+            greatest(lanes, start.max(end).clamp(-limit, limit) + padding),
         ];
 
         // Rays are straight, so sides that enclose them at both depths enclose them in between.
@@ -118,7 +135,8 @@ impl Beam {
         let depth = self.axes[2];
         let mut touched =
             simd.floats(max[depth].0).ge(self.depths[0]) & simd.floats(min[depth].0).le(self.depths[1]);
-        for (&axis, [lower, upper]) in self.axes.iter().zip(&self.sides) {
+        for renamed in 0..2 {
+            let (axis, [lower, upper]) = (self.axes[renamed], self.sides[renamed]);
             let lowest_at = &node.bounds[usize::from(lower.slope < 0.0)][depth];
             let highest_at = &node.bounds[usize::from(upper.slope > 0.0)][depth];
             touched &= lower.relative(simd, &max[axis], lowest_at).ge(lower.offset);
@@ -133,7 +151,8 @@ impl Beam {
         let [za, zb, zc] = &block.coordinates[self.axes[2]];
         let (a, b, c) = (simd.floats(za.0), simd.floats(zb.0), simd.floats(zc.0));
         let mut touched = a.max(b).max(c).ge(self.depths[0]) & a.min(b).min(c).le(self.depths[1]);
-        for (&axis, [lower, upper]) in self.axes.iter().zip(&self.sides) {
+        for renamed in 0..2 {
+            let (axis, [lower, upper]) = (self.axes[renamed], self.sides[renamed]);
             let [a, b, c] = &block.coordinates[axis];
             let highest =
                 lower.relative(simd, a, za).max(lower.relative(simd, b, zb)).max(lower.relative(simd, c, zc));

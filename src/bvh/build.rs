@@ -1,4 +1,5 @@
-//! Building a wide tree: split in two from the top down, then gather into nodes from the bottom up.
+//! Building a wide tree: a binary one is split from the top down, and then collapsed into the wide nodes
+//! that have the least area in all (Ylitie, Karras and Laine 2017).
 
 use std::ops::Range;
 
@@ -33,69 +34,84 @@ impl Leaves {
     }
 }
 
+/// A node of the binary tree.
 struct Subtree {
     bounds: Aabb,
     content: Content,
+    /// Entry `n` is the least area of wide nodes needed if it may take up `n + 1` slots of its parent.
+    costs: [f32; LANES],
 }
 
 enum Content {
     Items(Range<usize>),
-    Children(Vec<Subtree>),
+    Halves(Box<[Subtree; 2]>),
 }
 
 /// Reorders `items`, which must not be empty, and returns the tree with the range of each leaf's items.
 pub fn build(items: &mut [Item], leaves: Leaves) -> (Tree, Vec<Range<usize>>) {
-    let roots = subtrees(items, 0, 0, leaves);
-    let bounds = enclose(&roots);
+    let root = Subtree::over(items, 0, 0, leaves);
     let (mut nodes, mut ranges) = (Vec::new(), Vec::new());
-    flatten(roots, &mut nodes, &mut ranges);
-    (Tree { nodes, extent: bounds.max.max(-bounds.min).into(), leaves: ranges.len() }, ranges)
+    root.collapse(&mut nodes, &mut ranges);
+    (Tree { nodes, extent: root.bounds.max.max(-root.bounds.min).into(), leaves: ranges.len() }, ranges)
 }
 
-/// At most sixteen subtrees that hold `items`, the first of which has the index `first`.
-fn subtrees(items: &mut [Item], first: usize, depth: usize, leaves: Leaves) -> Vec<Subtree> {
-    let (count, spread) = (items.len(), Spread::of(items));
-    let fits = count <= if leaves == Leaves::Blocks { LANES } else { 1 };
-    let split = (count > 1 && depth < SAH_DEPTH)
-        .then(|| Split::best(items, spread, |count| leaves.price(count)))
-        .flatten();
-    // A block that fits is cut only if that more than halves its cost: half-empty blocks waste lanes and memory.
-    if fits
-        && split.as_ref().is_none_or(|split| split.cost * 2.0 >= spread.bounds.area() * leaves.price(count))
-    {
-        return vec![Subtree { bounds: spread.bounds, content: Content::Items(first..first + count) }];
-    }
-
-    let middle = split.map_or(count / 2, |split| split.partition(items));
-    let (left, right) = items.split_at_mut(middle);
-    let mut left = || subtrees(left, first, depth + 1, leaves);
-    let mut right = || subtrees(right, first + middle, depth + 1, leaves);
-    let (mut left, mut right) = if count < SERIAL { (left(), right()) } else { rayon::join(left, right) };
-    while left.len() + right.len() > LANES {
-        let larger = if left.len() >= right.len() { &mut left } else { &mut right };
-        *larger =
-            vec![Subtree { bounds: enclose(larger), content: Content::Children(std::mem::take(larger)) }];
-    }
-    left.append(&mut right);
-    left
-}
-
-fn enclose(subtrees: &[Subtree]) -> Aabb {
-    subtrees.iter().fold(Aabb::EMPTY, |bounds, subtree| bounds.union(subtree.bounds))
-}
-
-fn flatten(subtrees: Vec<Subtree>, nodes: &mut Vec<Node>, ranges: &mut Vec<Range<usize>>) -> Child {
-    let index = nodes.len();
-    nodes.push(Node::new(&[]));
-    let slot = |Subtree { bounds, content }| match content {
-        Content::Children(children) => (bounds, flatten(children, nodes, ranges)),
-        Content::Items(range) => {
-            let leaf = Child::leaf(ranges.len(), range.len());
-            ranges.push(range);
-            (bounds, leaf)
+impl Subtree {
+    /// The tree over `items`, the first of which has the index `first`.
+    fn over(items: &mut [Item], first: usize, depth: usize, leaves: Leaves) -> Self {
+        let (count, spread) = (items.len(), Spread::of(items));
+        let bounds = spread.bounds;
+        let fits = count <= if leaves == Leaves::Blocks { LANES } else { 1 };
+        let price = |count| leaves.price(count);
+        let split = (count > 1 && depth < SAH_DEPTH).then(|| Split::best(items, spread, price)).flatten();
+        // A block is cut only if that more than halves its cost: half-empty blocks waste lanes and memory.
+        if fits && split.as_ref().is_none_or(|split| split.cost * 2.0 >= bounds.area() * price(count)) {
+            return Self { bounds, content: Content::Items(first..first + count), costs: [0.0; LANES] };
         }
-    };
-    let children: Vec<_> = subtrees.into_iter().map(slot).collect();
-    nodes[index] = Node::new(&children);
-    Child::node(index)
+
+        let middle = split.map_or(count / 2, |split| split.partition(items));
+        let (left, right) = items.split_at_mut(middle);
+        let mut left = || Self::over(left, first, depth + 1, leaves);
+        let mut right = || Self::over(right, first + middle, depth + 1, leaves);
+        let halves: [Self; 2] =
+            if count < SERIAL { [left(), right()] } else { rayon::join(left, right).into() };
+
+        let mut costs = [bounds.area() + share(&halves, LANES).1; LANES];
+        for slots in 2..=LANES {
+            costs[slots - 1] = costs[slots - 2].min(share(&halves, slots).1);
+        }
+        Self { bounds, content: Content::Halves(halves.into()), costs }
+    }
+
+    /// Adds the wide node for this subtree, and those below it.
+    fn collapse(&self, nodes: &mut Vec<Node>, ranges: &mut Vec<Range<usize>>) -> Child {
+        let index = nodes.len();
+        nodes.push(Node::new(&[]));
+        let mut slots = Vec::with_capacity(LANES);
+        self.open(LANES, &mut slots);
+        let child = |subtree: &Self| match &subtree.content {
+            Content::Halves(_) => (subtree.bounds, subtree.collapse(nodes, ranges)),
+            Content::Items(range) => {
+                ranges.push(range.clone());
+                (subtree.bounds, Child::leaf(ranges.len() - 1, range.len()))
+            }
+        };
+        let children: Vec<_> = slots.into_iter().map(child).collect();
+        nodes[index] = Node::new(&children);
+        Child::node(index)
+    }
+
+    /// Spreads this subtree over at most `room` slots.
+    fn open<'a>(&'a self, room: usize, slots: &mut Vec<&'a Self>) {
+        let Content::Halves(halves) = &self.content else { return slots.push(self) };
+        let left_room = share(halves, room).0;
+        for (half, room) in halves.iter().zip([left_room, room - left_room]) {
+            if half.costs[room - 1] < half.costs[0] { half.open(room, slots) } else { slots.push(half) }
+        }
+    }
+}
+
+/// How many of `slots` are best given to the left half, and what both halves then cost.
+fn share([left, right]: &[Subtree; 2], slots: usize) -> (usize, f32) {
+    let cost = |given: usize| (given, left.costs[given - 1] + right.costs[slots - given - 1]);
+    (2..slots).map(cost).fold(cost(1), |best, next| if next.1 < best.1 { next } else { best })
 }

@@ -62,13 +62,16 @@ impl MeshTree {
         let (mut nearest, mut primitives, mut remaining) =
             (query.reach, simd.splat_int(i32::MAX), query.lanes);
         while let Some(bundle) = Bundle::take(&query.rays, &mut remaining) {
+            let slack = bundle.padding(self.tree.extent) * 0.25;
             let (beam, mut stack) = (self.beam(&bundle, query), Stack::new());
             let mut walk =
                 Walk::<S, true>::new(&self.tree, &bundle, beam.as_ref(), query.culling, &mut stack);
             while let Some((leaf, lanes)) = walk.next(bundle.lanes, nearest) {
                 let block = &self.blocks[leaf.index];
                 for index in candidates(simd, beam.as_ref(), block, leaf) {
-                    let Some((inside, distance)) = intersect(&bundle, block, index, lanes) else { continue };
+                    let Some((inside, distance)) = intersect(&bundle, block, index, lanes, slack) else {
+                        continue;
+                    };
                     let primitive = block.primitives.0[index];
                     let wins = distance.lt(nearest) | distance.eq(nearest) & primitives.gt(primitive as i32);
                     let nearer = query.instance.solid(
@@ -90,6 +93,7 @@ impl MeshTree {
         let simd = query.lanes.simd();
         let (mut blocked, mut remaining) = (simd.mask(0), query.lanes);
         while let Some(bundle) = Bundle::take(&query.rays, &mut remaining) {
+            let slack = bundle.padding(self.tree.extent) * 0.25;
             let (beam, mut stack) = (self.beam(&bundle, query), Stack::new());
             let mut walk =
                 Walk::<S, false>::new(&self.tree, &bundle, beam.as_ref(), query.culling, &mut stack);
@@ -97,7 +101,8 @@ impl MeshTree {
             'walk: while let Some((leaf, lanes)) = walk.next(open, query.reach) {
                 let block = &self.blocks[leaf.index];
                 for index in candidates(simd, beam.as_ref(), block, leaf) {
-                    let Some((inside, distance)) = intersect(&bundle, block, index, lanes & open) else {
+                    let Some((inside, distance)) = intersect(&bundle, block, index, lanes & open, slack)
+                    else {
                         continue;
                     };
                     let within = inside & distance.gt(bundle.near) & distance.le(query.reach);

@@ -10,12 +10,14 @@ use super::beam::Bundle;
 use crate::scene::TriangleBlock;
 
 /// Those of `lanes` whose lines pass through one triangle of a block, and at what distance.
+/// `slack` covers the rounding of a point on a ray, and is less than the padding of the tree's boxes.
 #[inline(always)]
 pub fn intersect<S: Simd>(
     bundle: &Bundle<S>,
     block: &TriangleBlock,
     index: usize,
     lanes: Mask<S>,
+    slack: Float<S>,
 ) -> Option<(Mask<S>, Float<S>)> {
     let Bundle { axes, origin, direction, slope, .. } = bundle;
     let corner = |corner: usize| Vec3::from(axes.map(|axis| block.coordinates[axis][corner].0[index]));
@@ -43,10 +45,16 @@ pub fn intersect<S: Simd>(
     let normal = (b - a).cross(c - a);
     let height = to_a[0] * normal.x + to_a[1] * normal.y + z[0] * normal.z;
     let approach = direction[0] * normal.x + direction[1] * normal.y + direction[2] * normal.z;
-    let ends = [a.z.min(b.z).min(c.z), a.z.max(b.z).max(c.z)];
-    let (first, last) =
-        ((ends[0] - origin[2]) * bundle.inverse[2], (ends[1] - origin[2]) * bundle.inverse[2]);
-    Some((inside, (height / approach).clamp(first.min(last), first.max(last))))
+    let mut distance = height / approach;
+
+    // At a grazing angle it is less sure. Keeping it within the triangle's box is what makes culling exact.
+    let (min, max) = (a.min(b).min(c), a.max(b).max(c));
+    for axis in 0..3 {
+        let low = (min[axis] - origin[axis] - slack) * bundle.inverse[axis];
+        let high = (max[axis] - origin[axis] + slack) * bundle.inverse[axis];
+        distance = distance.clamp(low.min(high), low.max(high));
+    }
+    Some((inside, distance))
 }
 
 /// Decides again in double precision, in which the products are exact.

@@ -52,6 +52,7 @@ pub fn run(arguments: &Arguments) -> Outcome {
             "load_ms": load_ms,
             "build_ms": build_ms,
             "frame_ms": frame_ms,
+            "fastest_frame_ms": frames[0],
             "triangles": triangles,
             "simd": simd,
             "threads": threads,

@@ -2,10 +2,13 @@
 
 mod bench;
 mod check;
+mod diff;
 mod flags;
 mod inspect;
 mod render;
+mod starter;
 mod terminal;
+mod test;
 
 use std::process::ExitCode;
 
@@ -23,14 +26,24 @@ enum Command {
     Check(check::Arguments),
     /// Say what is where
     Inspect(inspect::Arguments),
+    /// Compare two pictures
+    Diff(diff::Arguments),
+    /// Compare the worlds in a folder with their reference pictures
+    Test(test::Arguments),
     /// Time loading, building and drawing
     Bench(bench::Arguments),
+    /// Write a starter world
+    New(starter::Arguments),
+    /// Print the JSON Schema of a world file
+    Schema,
 }
 
 /// How a command ended, which is its exit status.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
 enum Status {
     Done = 0,
+    /// Pictures differ.
+    Different = 1,
     /// Bad input or usage, or output that can't be written.
     Refused = 2,
 }
@@ -43,6 +56,10 @@ pub fn main() -> ExitCode {
         Command::Render(arguments) => render::run(&arguments),
         Command::Check(arguments) => check::run(&arguments),
         Command::Inspect(arguments) => inspect::run(&arguments),
+        Command::Diff(arguments) => diff::run(&arguments),
+        Command::Test(arguments) => test::run(&arguments),
+        Command::New(arguments) => starter::new(&arguments),
+        Command::Schema => starter::schema(),
         Command::Bench(arguments) => bench::run(&arguments),
     };
     let status = outcome.unwrap_or_else(|error| {

@@ -1,6 +1,5 @@
 //! Up to sixteen triangles, stored so that one instruction treats them all.
 
-use glam::Vec3;
 use shaders_cpu::lanes::{LANES, Row, Simd, Vector};
 use shaders_cpu::surface::TriangleMesh;
 
@@ -31,12 +30,5 @@ impl TriangleBlock {
     pub fn corners<S: Simd>(&self, simd: S, corner: usize) -> Vector<S> {
         let [x, y, z] = &self.coordinates;
         Vector::new(simd.floats(x[corner].0), simd.floats(y[corner].0), simd.floats(z[corner].0))
-    }
-
-    /// The corners of one triangle.
-    #[inline(always)]
-    pub fn triangle(&self, lane: usize) -> [Vec3; 3] {
-        let [x, y, z] = &self.coordinates;
-        [0, 1, 2].map(|corner| Vec3::new(x[corner].0[lane], y[corner].0[lane], z[corner].0[lane]))
     }
 }

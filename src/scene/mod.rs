@@ -6,6 +6,8 @@ mod hits;
 mod instance;
 mod mesh_cache;
 pub mod shapes;
+#[cfg(test)]
+pub mod testing;
 mod tile;
 
 pub use block::TriangleBlock;

@@ -60,6 +60,15 @@ impl Document {
         (self.is_model && span.source == 0).then_some(&self.path)
     }
 
+    /// Whether the top level has this key, even as `null`.
+    pub fn has(&self, key: &str) -> bool {
+        self.root.members().unwrap_or_default().iter().any(|member| syntax::same_key(&member.key, key))
+    }
+
+    pub fn is_empty_list(&self, key: &str) -> bool {
+        self.root.get(key).and_then(Node::list).is_some_and(<[Node]>::is_empty)
+    }
+
     /// Changes one field, as `--set` does.
     pub fn apply(&mut self, setting: &Setting) -> Result<(), Diagnostic> {
         self.sources.push(setting.to_string());

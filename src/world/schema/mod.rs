@@ -6,6 +6,7 @@ mod light;
 mod object;
 mod physics;
 mod platform;
+mod shots;
 mod solid;
 
 pub use camera::{Camera, DEFAULT_FOV, Projection};
@@ -14,6 +15,7 @@ pub use light::{Light, LightKind};
 pub use object::{Kind, Object};
 pub use physics::*;
 pub use platform::{Platform, PlatformShape};
+pub use shots::TestShot;
 pub use solid::{Anchor, Figure, Skin, Solid};
 
 use super::Located;
@@ -43,6 +45,8 @@ record! {
         physics: Physics = Physics::default(),
         /// Links between bodies.
         joints: Vec<Joint> = Vec::new(),
+        /// The shots that `rayster test` takes. Without this there is one; an empty list means none.
+        tests: Option<Vec<TestShot>> = None,
     }
 }
 
@@ -50,7 +54,7 @@ record! {
 #[derive(Clone, Debug, Default)]
 pub struct Description {
     blocks: Blocks,
-    pub ids: Ids,
+    shot_names: Vec<String>,
 }
 
 impl std::ops::Deref for Description {
@@ -88,7 +92,16 @@ impl Description {
                 Diagnostic::warning("rayster has no `gpu` renderer, and draws this world with `ray`");
             reader.problem(blocks.graphics.renderer.span, notice);
         }
-        Self { blocks, ids }
+        let shot_names = shots::shot_names(blocks.tests.as_deref().unwrap_or_default(), reader);
+        Self { blocks, shot_names }
+    }
+
+    /// The shots of its image tests, with their names.
+    pub fn shots(&self) -> Vec<(String, TestShot)> {
+        match &self.tests {
+            Some(shots) => self.shot_names.iter().cloned().zip(shots.iter().cloned()).collect(),
+            None => vec![("default".to_owned(), TestShot::default())],
+        }
     }
 
     /// Every texture that is used.

@@ -1,0 +1,20 @@
+//! Makes the example models and textures. Run it from the repository's root:
+//!
+//!     cargo run --release --example assets
+//!
+//! It uses no system maths, so it writes the same files on every machine.
+
+mod models;
+mod noise;
+mod surface_nets;
+mod textures;
+
+fn main() -> Result<(), Box<dyn std::error::Error>> {
+    for (name, mesh) in [("monkey", models::monkey()), ("knot", models::knot()), ("vase", models::vase())] {
+        std::fs::write(format!("models/{name}.obj"), mesh.to_obj()?)?;
+    }
+    for (name, image) in textures::all() {
+        image.save(format!("textures/{name}.png"))?;
+    }
+    Ok(())
+}

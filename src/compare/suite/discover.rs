@@ -1,0 +1,99 @@
+//! Finding the worlds in a folder, their shots, and the references that no shot uses.
+
+use std::collections::HashSet;
+use std::path::{Path, PathBuf};
+
+use walkdir::{DirEntry, WalkDir};
+
+use crate::base::diagnostic::{Error, Report};
+use crate::base::files::{self, has_extension};
+use crate::world::{Document, TestShot};
+
+pub const REFERENCES: &str = "references";
+
+pub struct FoundWorld {
+    pub path: PathBuf,
+    /// Its path within the suite's folder, without the extension.
+    pub name: String,
+    /// Its shots with their names, or why they can't be known.
+    pub shots: Result<Vec<(String, TestShot)>, Error>,
+}
+
+impl FoundWorld {
+    pub fn reference(&self, shot: &str) -> PathBuf {
+        self.path.with_file_name(REFERENCES).join(format!("{}.{shot}.png", files::stem(&self.path)))
+    }
+}
+
+pub struct Found {
+    pub worlds: Vec<FoundWorld>,
+    /// References that belong to no shot, each with the name that its test would have.
+    pub orphans: Vec<(PathBuf, String)>,
+}
+
+pub fn discover(root: &Path) -> Result<Found, Error> {
+    let is_left_out = |entry: &DirEntry| {
+        let name = entry.file_name().to_string_lossy();
+        let is_build_folder = entry.file_type().is_dir() && ["target", "node_modules"].contains(&&*name);
+        entry.depth() > 0 && (name.starts_with('.') || is_build_folder)
+    };
+    let base = if root.is_file() { root.parent().unwrap_or(root) } else { root };
+    let name_of = |path: &Path| {
+        let relative = path.strip_prefix(base).unwrap_or(path).with_extension("");
+        relative.iter().map(|part| part.to_string_lossy()).collect::<Vec<_>>().join("/")
+    };
+
+    let (mut worlds, mut pictures) = (Vec::new(), Vec::new());
+    for entry in WalkDir::new(root).sort_by_file_name().into_iter().filter_entry(|entry| !is_left_out(entry))
+    {
+        let entry = entry.map_err(|why| {
+            files::unreadable(why.path().unwrap_or(root), why.io_error().map_or(&why, |io| io))
+        })?;
+        let path = entry.path();
+        let is_among_references =
+            path.parent().is_some_and(|folder| folder.ends_with(REFERENCES)) && entry.depth() > 1;
+        if entry.file_type().is_dir() {
+            continue;
+        } else if has_extension(path, "json") {
+            worlds.extend(shots_of(path).transpose().map(|shots| FoundWorld {
+                path: path.into(),
+                name: name_of(path),
+                shots,
+            }));
+        } else if is_among_references && has_extension(path, "png") && files::stem(path).contains('.') {
+            pictures.push(entry.into_path());
+        }
+    }
+
+    // Lower case, since on some file systems a reference answers to any spelling.
+    let key = |path: &Path| path.to_string_lossy().to_lowercase();
+    let shots = worlds
+        .iter()
+        .flat_map(|world| world.shots.iter().flatten().map(|(shot, _)| key(&world.reference(shot))));
+    let claimed: HashSet<String> = shots.collect();
+    let unknowable: Vec<String> = worlds
+        .iter()
+        .filter(|world| world.shots.is_err())
+        .map(|world| key(&world.reference("").with_extension("")))
+        .collect();
+    pictures.retain(|path| {
+        !claimed.contains(&key(path)) && !unknowable.iter().any(|prefix| key(path).starts_with(prefix))
+    });
+    let named = |path: PathBuf| {
+        let beside_its_world = files::folder_of(&path).with_file_name(path.file_name().unwrap_or_default());
+        (path, name_of(&beside_its_world))
+    };
+    Ok(Found { worlds, orphans: pictures.into_iter().map(named).collect() })
+}
+
+/// `None` for a JSON file that is not a world, or is one that asks to be left out.
+fn shots_of(path: &Path) -> Result<Option<Vec<(String, TestShot)>>, Error> {
+    let document = Document::open(path)?;
+    if !["objects", "stage", "map"].iter().any(|key| document.has(key)) || document.is_empty_list("tests") {
+        return Ok(None);
+    }
+    let mut report = Report::default();
+    let description = document.describe(&mut report);
+    report.finish()?;
+    Ok(Some(description.shots()))
+}

@@ -1,0 +1,53 @@
+//! The report of a failed run: one page that needs no other file.
+
+use base64::Engine;
+use base64::engine::general_purpose::STANDARD;
+
+use super::summary::Evidence;
+use super::{Summary, TestResult};
+use crate::base::picture::{Picture, PngUse};
+use crate::compare::markup::Escaped;
+
+/// How a report starts, by which an old one is told from somebody else's page.
+pub const OPENING: &str = "<!doctype html>\n<!-- rayster test report -->\n";
+
+pub fn page(summary: &Summary) -> String {
+    let sections: String = summary.failures().map(section).collect();
+    let (head, totals) = (include_str!("report_head.html"), summary.totals());
+    format!("{OPENING}{head}<h1>Image tests: {totals}</h1>\n{sections}")
+}
+
+fn section(result: &TestResult) -> String {
+    let (label, name, title) =
+        (result.outcome.label().to_lowercase(), Escaped(&result.name), Escaped(&result.title));
+    let figures = result.evidence.as_ref().map(figures).unwrap_or_default();
+    format!(
+        "<section>\n<h2><span class=\"{label}\">{label}</span> {name} <small>{title}</small></h2>\n\
+         <pre>{}</pre>\n<div class=\"figures\">\n{figures}</div>\n</section>\n",
+        Escaped(&result.message)
+    )
+}
+
+fn figures(Evidence { expected, actual, heat_map }: &Evidence) -> String {
+    let [expected, actual, heat_map] =
+        [expected.as_ref(), Some(actual), heat_map.as_ref()].map(|picture| picture.map(image));
+    let wipe = expected.as_ref().zip(actual.as_ref()).map(|(expected, actual)| {
+        format!(r#"<div class="wipe">{actual}{expected}</div><input type="range" min="0" max="100" value="50" aria-label="Wipe">"#)
+    });
+    let parts = [
+        ("Expected", expected),
+        ("Actual", actual),
+        ("Heat map: purple is faint, yellow is glaring", heat_map),
+        ("Wipe: expected | actual", wipe),
+    ];
+    let figure = |(caption, content): (&str, Option<String>)| {
+        Some(format!("<figure><figcaption>{caption}</figcaption>{}</figure>\n", content?))
+    };
+    parts.into_iter().filter_map(figure).collect()
+}
+
+fn image(picture: &Picture) -> String {
+    let mut png = Vec::new();
+    picture.write_png(&mut png, PngUse::Frame).expect("a picture always encodes into memory");
+    format!(r#"<img alt="{}" src="data:image/png;base64,{}">"#, picture.size(), STANDARD.encode(png))
+}

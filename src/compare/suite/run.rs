@@ -1,0 +1,213 @@
+//! Running the tests, and leaving the evidence of those that fail.
+
+use std::collections::HashMap;
+use std::fs;
+use std::io::BufReader;
+use std::path::{Path, PathBuf};
+use std::time::Instant;
+
+use super::discover::{FoundWorld, REFERENCES, discover};
+use super::summary::Evidence;
+use super::{Outcome, Suite, Summary, TestResult, html};
+use crate::base::diagnostic::{Diagnostic, Error, Place};
+use crate::base::files::{self, unwritable};
+use crate::base::picture::{Picture, PngUse, WRITER, WRITER_KEY};
+use crate::base::size::Size;
+use crate::compare::Comparison;
+use crate::compose::{Shot, World};
+use crate::renderer::Renderer;
+use crate::world::{Setting, TestShot};
+
+/// A world as its latest shot had it, since most shots change nothing.
+type Loaded = Option<(Vec<Setting>, World)>;
+
+impl Suite {
+    /// Like [`Suite::run`], with each result passed to `watch` as soon as it is known.
+    pub(crate) fn run_watched(
+        &self,
+        renderer: &mut Renderer,
+        watch: &mut dyn FnMut(&TestResult),
+    ) -> Result<Summary, Error> {
+        if self.out.ends_with(REFERENCES) {
+            return Err(unwritable(&self.out, &"a report must not go among references").into());
+        }
+        let found = discover(&self.folder)?;
+        let (mut results, mut owners) = (Vec::new(), HashMap::new());
+        let mut record = |result: TestResult| {
+            watch(&result);
+            results.push(result);
+        };
+        for world in &found.worlds {
+            let shots = match &world.shots {
+                Ok(shots) => shots,
+                // Nobody knows its shots' names, so only a filter that names another world rules it out.
+                Err(_)
+                    if !world.name.contains(&self.filter)
+                        && found.worlds.iter().any(|other| self.names(other)) =>
+                {
+                    continue;
+                }
+                Err(why) => {
+                    record(TestResult { message: why.to_string(), ..TestResult::new(world.name.clone()) });
+                    continue;
+                }
+            };
+            let mut loaded = None;
+            for (shot_name, shot) in shots {
+                let mut result = TestResult::new(format!("{}.{shot_name}", world.name));
+                let rival = owners.insert(result.name.to_lowercase(), &world.path);
+                if !result.name.contains(&self.filter) {
+                    continue;
+                }
+                let start = Instant::now();
+                let tested = match rival {
+                    Some(rival) => Err(Error::new(format!(
+                        "a shot of {} has the same reference; rename one",
+                        rival.display()
+                    ))),
+                    None => self.test(world, shot_name, shot, &mut loaded, renderer, &mut result),
+                };
+                if let Err(why) = tested {
+                    (result.outcome, result.message) = (Outcome::Broken, why.to_string());
+                }
+                result.seconds = start.elapsed().as_secs_f64();
+                record(result);
+            }
+        }
+        if results.is_empty() {
+            let which = if self.filter.is_empty() {
+                String::new()
+            } else {
+                format!(" whose name holds `{}`", self.filter)
+            };
+            return Err(Diagnostic::error(format!("found no test{which}"))
+                .at(Place::file(&self.folder))
+                .into());
+        }
+
+        let orphans = found.orphans.into_iter().filter(|(_, name)| name.contains(&self.filter));
+        let orphans: Vec<PathBuf> = orphans.map(|(path, _)| path).collect();
+        for orphan in orphans.iter().filter(|_| self.prune) {
+            fs::remove_file(orphan).map_err(|why| {
+                Diagnostic::error(format!("can't be removed: {why}")).at(Place::file(orphan))
+            })?;
+        }
+        let mut summary = Summary { results, orphans, pruned: self.prune, report: None };
+        summary.report = self.write_report(&summary)?;
+        Ok(summary)
+    }
+
+    /// Whether the filter picks this world by its name.
+    fn names(&self, world: &FoundWorld) -> bool {
+        world.name.contains(&self.filter) || self.filter.starts_with(&format!("{}.", world.name))
+    }
+
+    fn test(
+        &self,
+        found: &FoundWorld,
+        shot_name: &str,
+        shot: &TestShot,
+        loaded: &mut Loaded,
+        renderer: &mut Renderer,
+        result: &mut TestResult,
+    ) -> Result<(), Error> {
+        let [actual_file, heat_file] =
+            ["actual", "diff"].map(|kind| self.out.join(format!("{}.{kind}.png", result.name)));
+        // What an earlier run left would be taken for this one's.
+        _ = [&actual_file, &heat_file].map(fs::remove_file);
+
+        let world = self.load(&found.path, shot, loaded)?;
+        result.title.clone_from(&world.description.name);
+        let actual = renderer.render(world, &picture_of(shot))?;
+        let reference = found.reference(shot_name);
+        let expected =
+            match reference.symlink_metadata().is_ok().then(|| Picture::load(&reference)).transpose() {
+                Err(_) if self.update => None,
+                expected => expected?,
+            };
+        let comparison = expected
+            .as_ref()
+            .map(|expected| Comparison::new(expected, &actual, shot.tolerance()))
+            .transpose()?;
+        if comparison.as_ref().is_some_and(Comparison::matches) {
+            result.outcome = Outcome::Passed;
+            return Ok(());
+        }
+        if self.update {
+            result.outcome = Outcome::Updated;
+            return save(&actual, &reference, PngUse::Reference);
+        }
+
+        (result.outcome, result.message) = match &comparison {
+            None => {
+                (Outcome::NoReference, format!("there is no {}; --update writes it", reference.display()))
+            }
+            Some(comparison) => {
+                (Outcome::Differs, format!("{comparison}{}", version_note(&reference).unwrap_or_default()))
+            }
+        };
+        let heat_map = comparison.and_then(|comparison| comparison.heat_map(&actual));
+        save(&actual, &actual_file, PngUse::Frame)?;
+        heat_map.iter().try_for_each(|heat_map| save(heat_map, &heat_file, PngUse::Frame))?;
+        result.evidence = Some(Evidence { expected, actual, heat_map });
+        Ok(())
+    }
+
+    fn load<'a>(&self, path: &Path, shot: &TestShot, loaded: &'a mut Loaded) -> Result<&'a World, Error> {
+        let (_, world) = match loaded.take().filter(|(settings, _)| *settings == shot.set.0) {
+            Some(same) => loaded.insert(same),
+            None => {
+                let mut options = self.options.clone();
+                options.settings.splice(0..0, shot.set.0.iter().cloned());
+                loaded.insert((shot.set.0.clone(), World::load_with(path, &options)?))
+            }
+        };
+        if world.incomplete {
+            let lacking =
+                Diagnostic::error("an asset that it uses is missing or unreadable").at(Place::file(path));
+            return Err(Error::after(world.warnings(), lacking));
+        }
+        Ok(world)
+    }
+
+    /// Writes `report.html` if anything failed, and otherwise removes the last one.
+    fn write_report(&self, summary: &Summary) -> Result<Option<PathBuf>, Error> {
+        let path = self.out.join("report.html");
+        if summary.passed() {
+            if fs::read_to_string(&path).is_ok_and(|page| page.starts_with(html::OPENING)) {
+                fs::remove_file(&path).map_err(|why| unwritable(&path, &why))?;
+            }
+            return Ok(None);
+        }
+        files::make_folder_for(&path)?;
+        files::write_whole(&path, html::page(summary).as_bytes())?;
+        Ok(Some(path))
+    }
+}
+
+fn picture_of(shot: &TestShot) -> Shot {
+    let Ok(camera) = shot.camera.as_deref().map(str::parse).transpose();
+    Shot {
+        size: shot.size.or(Some(Size::clamped(320, 180))),
+        samples: shot.samples,
+        method: shot.renderer.map(|name| name.method()),
+        time: shot.time,
+        camera: camera.unwrap_or_default(),
+    }
+}
+
+fn save(picture: &Picture, path: &Path, purpose: PngUse) -> Result<(), Error> {
+    files::make_folder_for(path)?;
+    picture.save_for(path, purpose)
+}
+
+/// Says so if another version drew the reference, since pixels are promised to be equal only within one.
+fn version_note(reference: &Path) -> Option<String> {
+    let reader = png::Decoder::new(BufReader::new(fs::File::open(reference).ok()?)).read_info().ok()?;
+    let writer =
+        &reader.info().uncompressed_latin1_text.iter().find(|chunk| chunk.keyword == WRITER_KEY)?.text;
+    (writer.starts_with("rayster ") && writer != WRITER).then(|| {
+        let writer = crate::base::text::abridged(writer);
+        format!("\nthe reference was drawn by {writer}, and this is {WRITER}; pictures may change between versions")
+    })
+}

@@ -1,0 +1,89 @@
+//! `rayster diff`
+
+use image::{Rgba, RgbaImage};
+
+use crate::sandbox::Sandbox;
+
+/// `a.png` is a grey 20x10 picture. In `b.png`, one pixel's red is 10 higher and another's blue 2 lower.
+fn sandbox() -> Sandbox {
+    let sandbox = Sandbox::new();
+    let mut image = RgbaImage::from_pixel(20, 10, Rgba([100, 100, 100, 255]));
+    image.save(sandbox.path("a.png")).unwrap();
+    (image[(3, 4)][0], image[(15, 5)][2]) = (110, 98);
+    image.save(sandbox.path("b.png")).unwrap();
+    sandbox
+}
+
+#[test]
+fn measures_are_right() {
+    let sandbox = sandbox();
+    sandbox.run("diff a.png a.png").quietly().ends(0, &["identical"]);
+    sandbox
+        .run("diff a.png b.png")
+        .ends(1, &["2 of 200", "1.0000%", "largest difference 10", "55.74 dB", "FLIP"]);
+    let report = sandbox.run("diff a.png b.png --json").ends(1, &[]).json();
+    assert_eq!(
+        (report["match"].as_bool(), report["differing_pixels"].as_u64(), report["max_difference"].as_u64()),
+        (Some(false), Some(2), Some(10))
+    );
+}
+
+#[test]
+fn flip_matches_nvidias_evaluator() {
+    let sandbox = Sandbox::new();
+    for (name, shift) in [("a.png", 0), ("b.png", 3)] {
+        let pixel = |x: u32, y: u32| {
+            image::Rgb([
+                (x * 4) as u8,
+                if (x + shift) / 8 % 2 == y / 8 % 2 { 200 } else { 40 },
+                (y * 5 + shift) as u8,
+            ])
+        };
+        image::RgbImage::from_fn(64, 48, pixel).save(sandbox.path(name)).unwrap();
+    }
+    // From flip-evaluator 1.7 on the same two pictures, in LDR mode with its defaults.
+    let flip = sandbox.run("diff a.png b.png --json").json()["flip"].as_f64().unwrap();
+    assert!((flip - 0.572851).abs() < 1e-5, "{flip}");
+}
+
+#[test]
+fn tolerances() {
+    let sandbox = sandbox();
+    for (flags, status) in [
+        ("--levels 9", 1),
+        ("--levels 10", 0),
+        ("--pixels 1", 1),
+        ("--pixels 2", 0),
+        ("--pixels 0.9%", 1),
+        ("--pixels 1%", 0),
+        ("--levels 2 --pixels 1", 0),
+        ("--flip 0.1", 0),
+        ("--flip 0.00001", 1),
+        ("--flip 0.1 --pixels 1", 1),
+        ("--flip 2", 2),
+        ("--pixels few", 2),
+    ] {
+        assert_eq!(sandbox.run(&format!("diff a.png b.png {flags}")).status, status, "{flags}");
+    }
+}
+
+#[test]
+fn alpha_and_size_count() {
+    let sandbox = sandbox();
+    RgbaImage::from_pixel(20, 10, Rgba([100, 100, 100, 128])).save(sandbox.path("faint.png")).unwrap();
+    RgbaImage::new(10, 20).save(sandbox.path("tall.png")).unwrap();
+    sandbox.run("diff a.png faint.png --flip 0.05").ends(1, &["200 of 200", "127"]);
+    sandbox.run("diff a.png tall.png --levels 255").ends(1, &["20x10", "10x20"]);
+    sandbox.write("junk.png", "junk").run("diff a.png junk.png").ends(2, &["junk.png"]);
+}
+
+#[test]
+fn the_heat_map_colours_just_what_differs() {
+    let sandbox = sandbox();
+    sandbox.run("diff a.png b.png -o heat.png").ends(1, &[]);
+    let heat = sandbox.picture("heat.png");
+    let colored: Vec<usize> =
+        (0..200).filter(|&index| heat.pixels()[index][0] != heat.pixels()[index][1]).collect();
+    assert_eq!(colored, [4 * 20 + 3, 5 * 20 + 15]);
+    sandbox.run("diff a.png b.png -o a.png").ends(2, &["one of the inputs"]);
+}

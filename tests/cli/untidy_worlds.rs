@@ -1,0 +1,99 @@
+//! An ordinary but untidy world gives the picture of a clean one.
+
+use crate::sandbox::Sandbox;
+
+const CLEAN: &str = r##"{
+  "graphics": {"shadows": true},
+  "objects": [
+    {"type": "cube", "position": [2, 1, 0], "color": "#FF0000"},
+    {"type": "sphere", "position": [-1, 1, 0], "texture": "art/café.png", "textureFilter": 1},
+    {"type": "light", "lightKind": "area", "position": [0, 6, 4]}
+  ]
+}"##;
+
+fn sandbox() -> Sandbox {
+    let sandbox = Sandbox::new();
+    sandbox.write("clean.json", CLEAN).copy("textures/compass.png", "textures/art/café.png");
+    sandbox
+}
+
+#[test]
+fn spellings() {
+    let sandbox = sandbox();
+    let clean = sandbox.draw("clean.json");
+    for (tidy, untidy) in [
+        ("lightKind", "Light_Kind"),
+        ("\"area\"", "\" AREA \""),
+        ("true", "\"True\""),
+        ("[2, 1, 0]", r#"{"X": "2", "y": 1.0}"#),
+        ("\"#FF0000\"", "\"ff0000\""),
+        ("\"#FF0000\"", "\"#F00\""),
+        ("\"#FF0000\"", "\" red\""),
+        ("\"#FF0000\"", "\"255, 0, 0\""),
+        ("\"#FF0000\"", "[255, 0, 0, 255]"),
+        ("\"#FF0000\"", r##""#FF0000", "texture": "", "mesh": null, "radius": -1, "coneShape": "star","##),
+        (": 1}", ": \"Bilinear\"} /* filtered */"),
+        (": 1}", ": 1.0}"),
+        ("4]}", "4],}, // the last"),
+        ("art/café.png", "ART\\\\CAFÉ.PNG"),
+        ("\n", "\r\n"),
+        ("\n", " // a comment\r"),
+    ] {
+        assert!(CLEAN.contains(tidy));
+        assert_eq!(
+            sandbox.write("untidy.json", CLEAN.replace(tidy, untidy)).draw("untidy.json"),
+            clean,
+            "{untidy}"
+        );
+    }
+}
+
+#[test]
+fn encodings() {
+    let sandbox = sandbox();
+    let clean = sandbox.draw("clean.json");
+    let marked = format!("\u{FEFF}{CLEAN}");
+    let wide =
+        |text: &str, order: fn(u16) -> [u8; 2]| text.encode_utf16().flat_map(order).collect::<Vec<u8>>();
+    let mut files = vec![marked.clone().into_bytes(), CLEAN.chars().map(|c| c as u8).collect()];
+    files.extend(
+        [CLEAN, &marked]
+            .into_iter()
+            .flat_map(|text| [wide(text, u16::to_le_bytes), wide(text, u16::to_be_bytes)]),
+    );
+    for (index, file) in files.iter().enumerate() {
+        assert_eq!(sandbox.write("untidy.json", file).draw("untidy.json"), clean, "encoding {index}");
+    }
+}
+
+#[test]
+fn assets_are_found_above_the_world_or_in_a_given_folder() {
+    let sandbox = sandbox();
+    let clean = sandbox.draw("clean.json");
+    assert_eq!(sandbox.write("a/b/c/w.json", CLEAN).draw("a/b/c/w.json"), clean);
+    sandbox.write("a/b/c/d/w.json", CLEAN).run("render a/b/c/d/w.json").ends(2, &["café.png", "looked for"]);
+    assert_eq!(sandbox.draw("a/b/c/d/w.json --assets ."), clean);
+}
+
+#[test]
+fn images_are_recognised_by_content() {
+    use image::{DynamicImage, ImageFormat};
+    let sandbox = sandbox();
+    let stripes =
+        DynamicImage::from(image::GrayImage::from_fn(16, 16, |x, _| [if x < 8 { 40 } else { 200 }].into()));
+    let draw = |image: DynamicImage, format: ImageFormat| {
+        image.save_with_format(sandbox.path("textures/art/café.png"), format).unwrap();
+        sandbox.draw("clean.json")
+    };
+    let expected = draw(stripes.clone(), ImageFormat::Png);
+    for format in [ImageFormat::Jpeg, ImageFormat::Tga, ImageFormat::Bmp, ImageFormat::Gif] {
+        assert_eq!(
+            crate::sandbox::unlike(&draw(stripes.to_rgb8().into(), format), &expected, 2),
+            0,
+            "{format:?}"
+        );
+    }
+    for deep in [stripes.to_luma_alpha16().into(), stripes.to_rgb16().into(), stripes.to_rgba8().into()] {
+        assert_eq!(draw(deep, ImageFormat::Png), expected);
+    }
+}
