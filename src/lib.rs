@@ -12,6 +12,7 @@
 //! # Ok::<(), rayster::Error>(())
 //! ```
 
+mod advice;
 mod assets;
 mod base;
 mod bvh;
@@ -26,6 +27,9 @@ mod raster;
 mod render;
 mod renderer;
 mod scene;
+mod sequence;
+#[cfg(feature = "window")]
+mod viewer;
 mod world;
 
 pub use base::diagnostic::{Diagnostic, Error, Severity};

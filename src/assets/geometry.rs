@@ -66,13 +66,22 @@ impl Geometry {
         Self { shape, size: DVec3::new(extent.x, extent.max_element(), extent.y), center: DVec3::ZERO }
     }
 
-    pub fn pose(&self, position: DVec3, rotation: DMat3, scale: DVec3) -> Pose {
+    /// What the shape is multiplied by along each of its own axes.
+    pub fn size(&self, scale: DVec3) -> DVec3 {
         let size = self.size * scale;
         let flattest = if matches!(self.shape, Shape::Round(_)) { FLATTEST_ROUND } else { FLATTEST };
-        let size = size.abs().max(DVec3::splat(size.abs().max_element() * flattest)).copysign(size);
+        size.abs().max(DVec3::splat(size.abs().max_element() * flattest)).copysign(size)
+    }
+
+    /// The way from the object's position to the shape's centre, along the object's own axes.
+    pub fn center(&self, scale: DVec3) -> DVec3 {
+        self.center * scale
+    }
+
+    pub fn pose(&self, position: DVec3, rotation: DMat3, scale: DVec3) -> Pose {
         Pose {
-            linear: rotation * DMat3::from_diagonal(size),
-            center: position + rotation * (self.center * scale),
+            linear: rotation * DMat3::from_diagonal(self.size(scale)),
+            center: position + rotation * self.center(scale),
         }
     }
 

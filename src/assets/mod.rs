@@ -90,7 +90,14 @@ impl Assets {
         );
         log.absorb(model_log);
         log.absorb(texture_log);
-        Self { models, textures }
+        let mut assets = Self { models, textures };
+        // The window can turn a platform on. While it is off, a fault in its texture matters to nobody.
+        if let Some(name) = world.platform.skin.texture.get().filter(|_| !world.platform.is_enabled()) {
+            let load = |path: PathBuf| image::load_texture(&path, image::Role::Color(encoding)).ok();
+            let texture = locator.find(Folder::Textures, &name.value).ok().and_then(load);
+            assets.textures.extend(texture.map(|texture| (name.value.clone(), Arc::new(texture))));
+        }
+        assets
     }
 
     /// The model of a mesh object of the world that these assets were loaded for.

@@ -4,7 +4,7 @@ use std::fs::{self, File};
 use std::io::{self, BufWriter, Read, Write};
 use std::path::{Path, PathBuf};
 
-use tempfile::NamedTempFile;
+use atomic_write_file::AtomicWriteFile;
 
 use super::diagnostic::{Diagnostic, Place};
 
@@ -50,38 +50,30 @@ pub fn stem(path: &Path) -> String {
     path.file_stem().unwrap_or_default().to_string_lossy().into_owned()
 }
 
-/// A file that takes the place of `path` only once it is complete. Dropping it leaves no trace.
+/// A file that takes the place of `path` only once it is complete. Dropping it leaves no trace,
+/// and on Linux neither does killing the process.
 pub struct Replacement {
     path: PathBuf,
-    draft: BufWriter<NamedTempFile>,
+    draft: BufWriter<AtomicWriteFile>,
 }
 
 impl Replacement {
     pub fn begin(path: &Path) -> Result<Self, Diagnostic> {
         // Writing through a link keeps the link.
         let target = fs::canonicalize(path).unwrap_or_else(|_| path.to_owned());
-        let old = fs::metadata(&target).ok();
-        if old.as_ref().is_some_and(|old| !old.is_file()) {
+        if fs::metadata(&target).is_ok_and(|old| !old.is_file()) {
             return Err(unwritable(path, &"it exists and is not a regular file"));
         }
         if !folder_of(&target).is_dir() {
             return Err(unwritable(path, &format!("there is no folder {}", folder_of(&target).display())));
         }
-        let draft = tempfile::Builder::new()
-            .prefix(".rayster-")
-            .suffix(".part")
-            .make_in(folder_of(&target), |name| File::create_new(name))
-            .map_err(|why| unwritable(path, &why))?;
-        if let Some(old) = old {
-            draft.as_file().set_permissions(old.permissions()).map_err(|why| unwritable(path, &why))?;
-        }
+        let draft = AtomicWriteFile::open(&target).map_err(|why| unwritable(path, &why))?;
         Ok(Self { path: target, draft: BufWriter::new(draft) })
     }
 
     pub fn finish(self) -> Result<(), Diagnostic> {
         let draft = self.draft.into_inner().map_err(|why| unwritable(&self.path, why.error()))?;
-        draft.persist(&self.path).map_err(|why| unwritable(&self.path, &why.error))?;
-        Ok(())
+        draft.commit().map_err(|why| unwritable(&self.path, &why))
     }
 }
 
@@ -93,6 +85,12 @@ impl Write for Replacement {
     fn flush(&mut self) -> io::Result<()> {
         self.draft.flush()
     }
+}
+
+/// A nameless file beside `path`, for what will become it. This also shows that `path` can be written.
+pub fn scratch_for(path: &Path) -> Result<File, Diagnostic> {
+    drop(Replacement::begin(path)?);
+    tempfile::tempfile_in(folder_of(path)).map_err(|why| unwritable(path, &why))
 }
 
 pub fn write_whole(path: &Path, bytes: &[u8]) -> Result<(), Diagnostic> {

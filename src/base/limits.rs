@@ -28,6 +28,12 @@ pub const WORLD_BYTES: u64 = 1 << 30;
 pub const ASSET_BYTES: u64 = 16 << 30;
 /// Seconds on a world's clock.
 pub const TIME: f64 = 86_400.0;
+/// The same, in a world with physics, every step of which must be taken.
+pub const SIMULATED_TIME: f64 = 3600.0;
+/// Frames in a sequence.
+pub const FRAMES: u64 = 10_000_000;
+/// How far from the origin a dynamic body can start, how large it can be, and one over how small.
+pub const SIMULATED_DISTANCE: f64 = 1e9;
 /// The size of any number in a world or a model.
 pub const MAGNITUDE: f64 = 3.4e38;
 /// How far from the origin a shape can be and still be drawn. Squares of distances must fit an `f32`.

@@ -4,7 +4,7 @@ use std::io::{self, Write};
 use std::path::Path;
 
 use super::diagnostic::Error;
-use super::files::{Replacement, unwritable};
+use super::files::write_whole;
 use super::size::Size;
 
 /// Red, green, blue and straight alpha.
@@ -77,12 +77,16 @@ impl Picture {
     }
 
     pub(crate) fn save_for(&self, path: &Path, purpose: PngUse) -> Result<(), Error> {
-        let mut file = Replacement::begin(path)?;
-        self.write_png(&mut file, purpose).map_err(|why| unwritable(path, &why))?;
-        Ok(file.finish()?)
+        Ok(write_whole(path, &self.to_png(purpose))?)
     }
 
-    pub(crate) fn write_png(&self, out: impl Write, purpose: PngUse) -> io::Result<()> {
+    pub(crate) fn to_png(&self, purpose: PngUse) -> Vec<u8> {
+        let mut png = Vec::new();
+        self.write_png(&mut png, purpose).expect("a picture always encodes into memory");
+        png
+    }
+
+    fn write_png(&self, out: impl Write, purpose: PngUse) -> io::Result<()> {
         let mut encoder = self.png_encoder(out);
         if purpose == PngUse::Reference {
             encoder.set_compression(png::Compression::High);

@@ -34,8 +34,9 @@ pub fn run(arguments: &Arguments) -> Outcome {
     let shot = arguments.viewing.shot();
     shot.check()?;
     let world = arguments.reading.load(&arguments.world)?;
+    let viewpoint = world.admit(&shot)?;
     let (moment, size) = (world.moment(shot.time), world.settings(&shot).size);
-    let camera = world.camera(world.viewpoint(&shot.camera)?, &moment, size);
+    let camera = world.camera(viewpoint, &moment, size);
     let objects = world.description.objects.par_iter().zip(&moment.objects);
     let objects: Vec<Value> =
         objects.map(|(object, state)| describe(&world, object, state, &camera, size)).collect();

@@ -9,6 +9,8 @@ mod render;
 mod starter;
 mod terminal;
 mod test;
+#[cfg(feature = "window")]
+mod view;
 
 use std::process::ExitCode;
 
@@ -22,6 +24,9 @@ use crate::base::diagnostic::Error;
 enum Command {
     /// Draw a world to a PNG file
     Render(render::Arguments),
+    /// Show a world in a window, and reload it when it changes
+    #[cfg(feature = "window")]
+    View(view::Arguments),
     /// Report every error and warning in worlds, without drawing them
     Check(check::Arguments),
     /// Say what is where
@@ -54,6 +59,8 @@ type Outcome = Result<Status, Error>;
 pub fn main() -> ExitCode {
     let outcome = match Command::parse() {
         Command::Render(arguments) => render::run(&arguments),
+        #[cfg(feature = "window")]
+        Command::View(arguments) => view::run(&arguments),
         Command::Check(arguments) => check::run(&arguments),
         Command::Inspect(arguments) => inspect::run(&arguments),
         Command::Diff(arguments) => diff::run(&arguments),

@@ -1,45 +1,133 @@
 //! `rayster render`
 
-use std::ops::ControlFlow;
-use std::path::PathBuf;
+use std::ops::Range;
+use std::path::{Path, PathBuf};
+
+use clap::ArgGroup;
 
 use super::flags::{Drawing, Reading};
-use super::terminal::Bar;
+use super::terminal::{Bar, tell};
 use super::{Outcome, Status};
-use crate::base::files::{self, Replacement};
-use crate::base::picture::PngUse;
+use crate::base::files::{self, Replacement, unwritable};
+use crate::base::limits::FRAMES;
 use crate::render::Painter;
+use crate::sequence::sink::{self, Sink, Stream};
+use crate::sequence::{self, Plan, Shard, Turntable};
+use crate::{Error, Shot, World, advice};
 
 #[derive(clap::Args)]
 pub struct Arguments {
     /// A world file, or an OBJ model
     world: PathBuf,
-    /// The PNG file to write [default: the world file's name with .png, in the current folder]
+    /// A PNG file; for a sequence also NAME####.png, a .gif or an .apng; or - for standard output
+    /// [default: the world file's name, in the current folder]
     #[arg(short, long = "output", value_name = "OUT")]
     out: Option<PathBuf>,
     #[command(flatten)]
     reading: Reading,
     #[command(flatten)]
     drawing: Drawing,
+    #[command(flatten)]
+    sequence: Sequence,
+}
+
+#[derive(clap::Args)]
+#[command(next_help_heading = "Sequence", group = ArgGroup::new("many").args(["frames", "turntable"]).multiple(true))]
+struct Sequence {
+    /// Draw frames A to B - 1. Frame N shows the time N / fps
+    #[arg(long, value_name = "A..B", value_parser = frame_range)]
+    frames: Option<Range<u32>>,
+    /// Frames in a second
+    #[arg(long, value_name = "F", default_value = "30", value_parser = frame_rate)]
+    fps: f64,
+    /// Circle the camera once about Y in this long, around a world that stands still at --time
+    #[arg(long, value_name = "SECONDS")]
+    turntable: Option<f64>,
+    /// The object to circle [default: what the camera looks at, else the objects' centre]
+    #[arg(long, value_name = "ID", requires = "turntable")]
+    pivot: Option<i64>,
+    /// Draw only every Nth frame, from the Ith (counted from 0)
+    #[arg(long, value_name = "I/N", requires = "many")]
+    shard: Option<Shard>,
+    /// Leave finished frames alone
+    #[arg(long, requires = "many")]
+    skip_existing: bool,
+}
+
+fn frame_range(text: &str) -> Result<Range<u32>, String> {
+    match text.split_once("..").map(|(start, end)| (start.trim().parse(), end.trim().parse())) {
+        Some((Ok(start), Ok(end))) if start < end && u64::from(end) <= FRAMES => Ok(start..end),
+        _ => Err(format!("frames are A..B, such as 0..90, where A is less than B and B is at most {FRAMES}")),
+    }
+}
+
+fn frame_rate(text: &str) -> Result<f64, &'static str> {
+    text.parse()
+        .ok()
+        .filter(|fps| (0.01..=10_000.0).contains(fps))
+        .ok_or("expected a number from 0.01 to 10000")
+}
+
+impl Sequence {
+    /// `None` for a single picture.
+    fn plan(&self, has_time: bool) -> Result<Option<Plan>, Error> {
+        let turntable = match self.turntable.map(|seconds| (seconds * self.fps).round()) {
+            Some(period) if (1.0..=FRAMES as f64).contains(&period) => {
+                Some(Turntable { period: period as u32, pivot: self.pivot })
+            }
+            Some(_) => return Err(Error::new(format!("--turntable must last from 1 to {FRAMES} frames"))),
+            None if has_time && self.frames.is_some() => {
+                return Err(Error::new(
+                    "--time can't go with --frames, where frame N shows the time N / fps",
+                ));
+            }
+            None => None,
+        };
+        let frames = self.frames.clone().or(turntable.map(|turntable| 0..turntable.period));
+        Ok(frames.map(|frames| Plan {
+            frames,
+            fps: self.fps,
+            shard: self.shard.unwrap_or(Shard::WHOLE),
+            turntable,
+        }))
+    }
 }
 
 pub fn run(arguments: &Arguments) -> Outcome {
-    let shot = arguments.drawing.shot()?;
-    let mut painter = Painter::new(arguments.drawing.machine.start()?);
-    let out =
-        arguments.out.clone().unwrap_or_else(|| format!("{}.png", files::stem(&arguments.world)).into());
-    files::check_png_name(&out)?;
-    let world = arguments.reading.load(&arguments.world)?;
-    let scene = world.scene(&shot)?;
-    files::spare_inputs(&world.files, &out)?;
-    // Better to learn now that the file can't be written than after a long render.
-    drop(Replacement::begin(&out)?);
-
-    let bar = Bar::new("{percent}%");
-    let (picture, _) = painter.paint_watched(&scene, &|done, total| {
-        bar.show(done, total);
-        ControlFlow::Continue(())
+    let Arguments { world, out, reading, drawing, sequence } = arguments;
+    let (shot, plan) = (drawing.shot()?, sequence.plan(drawing.viewing.time.is_some())?);
+    let mut painter = Painter::new(drawing.machine.start()?);
+    let out = out.clone().unwrap_or_else(|| {
+        format!("{}{}.png", files::stem(world), if plan.is_some() { "-####" } else { "" }).into()
     });
-    picture.save_for(&out, PngUse::Frame)?;
+    if sink::is_stream(&out) && std::io::IsTerminal::is_terminal(&std::io::stdout()) {
+        return Err(Error::new("-o - writes PNG data, so standard output must be a pipe or a file"));
+    }
+    let world = reading.load(world)?;
+    files::spare_inputs(&world.files, &out)?;
+    match plan {
+        None => draw_one(&world, &shot, &mut painter, &out)?,
+        Some(plan) => {
+            let (sink, bar) =
+                (sink::open(&out, &plan, sequence.skip_existing)?, Bar::new("frame {pos} of {len}"));
+            sequence::render(&world, &shot, &plan, &mut painter, sink, &|done, total| bar.show(done, total))?;
+        }
+    }
     Ok(Status::Done)
+}
+
+fn draw_one(world: &World, shot: &Shot, painter: &mut Painter, out: &Path) -> Result<(), Error> {
+    if sink::is_animation(out) {
+        return Err(unwritable(out, &"an animation needs --frames or --turntable").into());
+    }
+    if !sink::is_stream(out) {
+        files::check_png_name(out)?;
+        // Better to learn now that the file can't be written than after a long render.
+        drop(Replacement::begin(out)?);
+    }
+    let scene = world.scene(shot)?;
+    let picture =
+        painter.paint_observed(&scene, &Bar::new("{percent}%")).expect("a progress bar cancels nothing");
+    advice::on_picture(world, &scene, &picture, painter).iter().for_each(|warning| tell(warning));
+    if sink::is_stream(out) { Stream.put(0, picture) } else { picture.save(out) }
 }

@@ -7,6 +7,7 @@ use std::time::Duration;
 use indicatif::{ProgressBar, ProgressFinish, ProgressStyle};
 
 use crate::base::diagnostic::Error;
+use crate::render::Observer;
 
 /// Prints a message. If even that fails, there is nobody to tell.
 pub fn tell(message: &dyn Display) {
@@ -46,5 +47,11 @@ impl Bar {
                 state.set_pos(state.pos().max(done as u64));
             });
         }
+    }
+}
+
+impl Observer for Bar {
+    fn advance(&self, done: usize, total: usize) {
+        self.show(done, total);
     }
 }

@@ -9,7 +9,7 @@ use crate::base::bounds::Bounds;
 use crate::base::diagnostic::{Diagnostic, Error, Place};
 use crate::base::size::Size;
 use crate::base::text::abridged;
-use crate::motion::{Moment, State};
+use crate::motion::{Moment, State, Timeline};
 use crate::scene::{Camera, Lens};
 use crate::world::{DEFAULT_FOV, Object, Projection, Target};
 
@@ -52,11 +52,12 @@ impl World {
         };
         by_id.or_else(by_name).or_else(in_any_case).map(|(index, _)| Viewpoint::Placed(index)).ok_or_else(
             || {
-                let label = |(_, camera): (usize, &Object)| {
-                    format!("{} {}", camera.id, camera.common.name).trim().to_owned()
-                };
-                let choices: Vec<String> =
-                    self.cameras().take(20).map(label).chain(["auto".to_owned()]).collect();
+                let choices: Vec<String> = self
+                    .cameras()
+                    .take(20)
+                    .map(|(_, camera)| camera.label())
+                    .chain(["auto".to_owned()])
+                    .collect();
                 Diagnostic::error(format!("no camera has the id or name `{}`", abridged(wanted)))
                     .at(Place::file(self.document.path()))
                     .with_help(format!("the choices are: {}", choices.join(", ")))
@@ -104,7 +105,7 @@ impl World {
         if let Some(framed) = self.framed.get() {
             return *framed;
         }
-        let start = self.moment(0.0);
+        let start = Timeline::default().at(&self.description, &self.assets, 0.0);
         let objects =
             self.description.objects.par_iter().zip(&start.objects).filter(|(_, state)| state.visible);
         let mut framed = objects

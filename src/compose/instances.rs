@@ -15,17 +15,17 @@ use crate::scene::Instance;
 use crate::world::{Color, Figure, Object, Skin, Solid};
 
 impl World {
-    pub(crate) fn instances(&self, moment: &Moment) -> Arc<[Instance]> {
+    pub(crate) fn instances(&self, moment: &Moment, platform: bool) -> Arc<[Instance]> {
         let objects = self.description.objects.par_iter().zip(&moment.objects).with_min_len(1024);
         let mut instances: Vec<Instance> =
             objects.flat_map_iter(|(object, state)| self.parts(object, state).unwrap_or_default()).collect();
-        instances.extend(self.platform(moment));
+        instances.extend(self.platform(moment).filter(|_| platform));
         instances.retain(|instance| instance.opacity > 0.0);
         instances.into()
     }
 
     fn platform(&self, moment: &Moment) -> Option<Instance> {
-        let platform = Some(&self.description.platform).filter(|platform| platform.is_enabled())?;
+        let platform = &self.description.platform;
         let geometry = Geometry::of_platform(platform);
         let placement = geometry.pose(moment.platform, DMat3::IDENTITY, DVec3::ONE).placement()?;
         Some(Instance {

@@ -10,7 +10,12 @@ use crate::world::{LightKind, Object};
 
 impl World {
     /// The lights that stay in place, and the one that goes with the camera.
-    pub(crate) fn lights(&self, moment: &Moment, viewpoint: Viewpoint) -> (Vec<Light>, Option<Light>) {
+    pub(crate) fn lights(
+        &self,
+        moment: &Moment,
+        viewpoint: Viewpoint,
+        camera_light: bool,
+    ) -> (Vec<Light>, Option<Light>) {
         let (objects, graphics) = (&self.description.objects, &self.description.graphics);
         let mut lights: Vec<Light> = objects
             .iter()
@@ -21,7 +26,7 @@ impl World {
         if unlit && graphics.extra_light {
             lights.push(Light { position: DVec3::new(2.0, 6.0, 0.0), ..self.white(Emitter::Point, 600.0) });
         }
-        if graphics.disable_camera_light {
+        if !camera_light {
             return (lights, None);
         }
         if unlit && !graphics.extra_light && viewpoint == Viewpoint::Automatic {

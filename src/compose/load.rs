@@ -1,11 +1,12 @@
 //! A world with everything that it needs in memory.
 
 use std::path::{Path, PathBuf};
-use std::sync::OnceLock;
+use std::sync::{Mutex, OnceLock};
 
 use crate::assets::{Assets, Locator, Log};
 use crate::base::bounds::Bounds;
 use crate::base::diagnostic::{Diagnostic, Error, Place};
+use crate::motion::{self, Timeline};
 use crate::world::{Description, Document, Setting};
 
 /// How a world is loaded.
@@ -31,6 +32,9 @@ pub struct World {
     warnings: Vec<Diagnostic>,
     /// What the automatic camera frames.
     pub(super) framed: OnceLock<Bounds>,
+    pub(super) timeline: Mutex<Timeline>,
+    pub(super) moves: bool,
+    pub(super) is_simulated: bool,
 }
 
 impl World {
@@ -69,9 +73,13 @@ impl World {
             &Locator::new(&options.asset_folders, document.path()),
             &mut log,
         );
+        motion::check(&description, &assets, &document, &mut log.report);
         files.clone_from(&log.files);
         let Log { report, files, incomplete } = log;
         Ok(Self {
+            moves: description.moves(),
+            is_simulated: description.is_simulated(),
+            timeline: Mutex::default(),
             document,
             description,
             assets,

@@ -6,30 +6,66 @@ mod lights;
 mod load;
 mod shot;
 
+pub use cameras::Viewpoint;
 pub use load::{LoadOptions, World};
-pub use shot::{CameraChoice, Shot};
+pub use shot::{CameraChoice, Shot, Switches};
+
+use std::sync::PoisonError;
 
 use crate::base::diagnostic::Error;
+use crate::base::limits;
 use crate::motion::Moment;
 use crate::scene::{Scene, Settings};
 
 impl World {
+    /// How everything stands at a time within [`World::duration`]. Physics steps on from the last call.
     pub(crate) fn moment(&self, time: f64) -> Moment {
-        Moment::of(&self.description, time)
+        self.timeline.lock().unwrap_or_else(PoisonError::into_inner).at(&self.description, &self.assets, time)
+    }
+
+    /// Whether anything changes with time.
+    pub(crate) fn moves(&self) -> bool {
+        self.moves
+    }
+
+    /// The latest time that can be asked for.
+    pub(crate) fn duration(&self) -> f64 {
+        if self.is_simulated { limits::SIMULATED_TIME } else { limits::TIME }
+    }
+
+    /// Checks that a shot can be taken of this world, and finds its camera.
+    pub(crate) fn admit(&self, shot: &Shot) -> Result<Viewpoint, Error> {
+        shot.check()?;
+        if shot.time > self.duration() {
+            let (time, limit) = (shot.time, self.duration());
+            return Err(Error::new(format!(
+                "the time {time} is past the limit of {limit} seconds of physics"
+            )));
+        }
+        self.viewpoint(&shot.camera)
     }
 
     pub(crate) fn scene(&self, shot: &Shot) -> Result<Scene, Error> {
-        shot.check()?;
-        self.scene_at(&self.moment(shot.time), shot)
+        let viewpoint = self.admit(shot)?;
+        Ok(self.scene_at(&self.moment(shot.time), viewpoint, shot))
     }
 
-    /// The scene of a moment. The shot's own time is not used.
-    pub(crate) fn scene_at(&self, moment: &Moment, shot: &Shot) -> Result<Scene, Error> {
-        let settings = self.settings(shot);
-        let viewpoint = self.viewpoint(&shot.camera)?;
-        let (lights, camera_light) = self.lights(moment, viewpoint);
+    /// The scene of a moment from a viewpoint. The shot's own time and camera are not used.
+    pub(crate) fn scene_at(&self, moment: &Moment, viewpoint: Viewpoint, shot: &Shot) -> Scene {
+        let (settings, switches) = (self.settings(shot), self.switches(shot));
+        let (lights, camera_light) = self.lights(moment, viewpoint, switches.camera_light);
         let camera = self.camera(viewpoint, moment, settings.size);
-        Ok(Scene { instances: self.instances(moment), lights, camera_light, camera, settings })
+        Scene { instances: self.instances(moment, switches.platform), lights, camera_light, camera, settings }
+    }
+
+    pub(crate) fn switches(&self, Shot { switches, .. }: &Shot) -> Switches<bool> {
+        let graphics = &self.description.graphics;
+        Switches {
+            shadows: switches.shadows.unwrap_or(graphics.shadows),
+            bvh: switches.bvh.unwrap_or(graphics.bvh),
+            camera_light: switches.camera_light.unwrap_or(!graphics.disable_camera_light),
+            platform: switches.platform.unwrap_or(self.description.platform.is_enabled()),
+        }
     }
 
     pub(crate) fn settings(&self, shot: &Shot) -> Settings {
@@ -38,8 +74,8 @@ impl World {
             size: shot.size.unwrap_or(graphics.size),
             samples: shot.samples.unwrap_or(graphics.samples),
             method: shot.method.unwrap_or(graphics.renderer.value.method()),
-            shadows: graphics.shadows,
-            exhaustive: !graphics.bvh,
+            shadows: self.switches(shot).shadows,
+            exhaustive: !self.switches(shot).bvh,
             background: graphics.background.light(graphics.encoding()).as_vec3(),
             background_alpha: graphics.background.opacity() as f32,
             ambient: graphics.ambient as f32,

@@ -9,7 +9,7 @@ use crate::base::method::Method;
 use crate::base::size::Size;
 
 /// One picture of a world. Whatever is `None` is taken from the world's `graphics`.
-#[derive(Clone, Debug, Default)]
+#[derive(Clone, Debug, Default, PartialEq)]
 #[non_exhaustive]
 pub struct Shot {
     /// The picture's size.
@@ -22,6 +22,16 @@ pub struct Shot {
     pub time: f64,
     /// Where it is seen from.
     pub camera: CameraChoice,
+    pub(crate) switches: Switches<Option<bool>>,
+}
+
+/// The parts of a world that the window turns on and off without reading it again.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub struct Switches<T> {
+    pub shadows: T,
+    pub bvh: T,
+    pub camera_light: T,
+    pub platform: T,
 }
 
 impl Shot {

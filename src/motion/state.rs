@@ -2,7 +2,8 @@
 
 use glam::{DMat3, DVec3};
 
-use crate::world::{Color, Object};
+use super::keyframes::Playhead;
+use crate::world::{Color, Light, Object};
 
 #[derive(Clone, Debug, PartialEq)]
 pub struct State {
@@ -23,25 +24,30 @@ pub struct State {
 }
 
 impl State {
+    /// The state that spin and keyframes give. Physics may then move the object.
     pub fn at(object: &Object, time: f64) -> Self {
         let (common, light, camera) = (&object.common, object.light(), object.camera());
+        let keys = Playhead::new(object, time);
         let [x, y, z] = [DMat3::from_rotation_x, DMat3::from_rotation_y, DMat3::from_rotation_z];
-        let angles = common.rotation;
+        let angles = keys.blended(|key| Some(key.rotation.as_ref()?.value)).unwrap_or(common.rotation);
         let own = match camera {
             Some(_) => y(angles.y) * z(angles.z) * x(angles.x),
             None => z(angles.z) * y(angles.y) * x(angles.x),
         };
+        let aim = |light: &Light| {
+            y(light.light_spin * time) * keys.blended(|key| key.direction).unwrap_or(light.direction)
+        };
         Self {
-            position: common.position,
+            position: keys.blended(|key| Some(key.position.as_ref()?.value)).unwrap_or(common.position),
             rotation: y(common.rotate_speed * time) * own,
             angles: (common.rotate_speed * time == 0.0).then_some(angles),
-            scale: common.scale.0,
-            color: common.color.unwrap_or(Color::WHITE),
-            visible: common.visible,
-            power: light.map_or(0.0, |light| light.power),
-            direction: light.map_or(DVec3::ZERO, |light| y(light.light_spin * time) * light.direction),
-            look_at: camera.and_then(|camera| camera.lens.look_at),
-            fov: camera.map_or(0.0, |camera| camera.lens.fov),
+            scale: keys.blended(|key| Some(key.scale?.0)).unwrap_or(common.scale.0),
+            color: keys.blended(|key| Some(key.color?.0)).map(Color).or(common.color).unwrap_or(Color::WHITE),
+            visible: keys.held(|key| key.visible).unwrap_or(common.visible),
+            power: light.map_or(0.0, |light| keys.blended(|key| key.power).unwrap_or(light.power)),
+            direction: light.map_or(DVec3::ZERO, aim),
+            look_at: camera.and_then(|camera| keys.blended(|key| key.look_at).or(camera.lens.look_at)),
+            fov: camera.map_or(0.0, |camera| keys.blended(|key| key.fov).unwrap_or(camera.lens.fov)),
         }
     }
 }

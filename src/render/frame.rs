@@ -5,6 +5,7 @@ use shaders_cpu::light::Light;
 use shaders_cpu::sampling::{Dither, Stratum};
 use shaders_cpu::surface::Viewpoint;
 
+use super::Observer;
 use super::film::Film;
 use super::prepared::Prepared;
 use super::shade::Shader;
@@ -56,8 +57,15 @@ impl<'a> Frame<'a> {
         }
     }
 
+    /// `None` if the observer cancelled it.
     #[inline(always)]
-    pub fn draw_tile<S: Simd>(&self, simd: S, tile: Tile, rows: &mut [&mut [Pixel]]) {
+    pub fn draw_tile<S: Simd>(
+        &self,
+        simd: S,
+        tile: Tile,
+        rows: &mut [&mut [Pixel]],
+        observer: &dyn Observer,
+    ) -> Option<()> {
         let mut target = None;
         if let Some(bins) = &self.bins {
             target = Some(Target::new(simd, bins, tile));
@@ -70,6 +78,9 @@ impl<'a> Frame<'a> {
                 target.draw(offset);
             }
             for (number, packet) in tile.packets().enumerate() {
+                if observer.is_cancelled() {
+                    return None;
+                }
                 let [x, y] = tile.positions(simd, packet, offset);
                 let rays = self.screen.rays(x, y);
                 let hits = match (&target, &self.opaque) {
@@ -82,5 +93,6 @@ impl<'a> Frame<'a> {
                 film.expose(sample, number, packet, shader.shade(&rays, &hits, dither, strata));
             }
         }
+        Some(())
     }
 }

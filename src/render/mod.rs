@@ -5,7 +5,6 @@ mod frame;
 mod prepared;
 mod shade;
 
-use std::ops::ControlFlow;
 use std::sync::atomic::{AtomicUsize, Ordering};
 
 use glam::UVec2;
@@ -18,8 +17,18 @@ use crate::scene::{Scene, Tile};
 use frame::Frame;
 use prepared::Prepared;
 
-/// Is told how many tiles are done and how many there are, and may call the frame off.
-pub type Progress<'a> = &'a (dyn Fn(usize, usize) -> ControlFlow<()> + Sync);
+/// Follows a frame while it is drawn.
+pub trait Observer: Sync {
+    /// Is told how many tiles are done, and how many there are.
+    fn advance(&self, _done: usize, _total: usize) {}
+
+    /// Is asked before each packet, so even a very slow frame stops promptly.
+    fn is_cancelled(&self) -> bool {
+        false
+    }
+}
+
+impl Observer for () {}
 
 /// Draws scenes. It keeps what it builds from meshes and instances, so later frames start sooner.
 pub struct Painter {
@@ -38,11 +47,11 @@ impl Painter {
     }
 
     pub fn paint(&mut self, scene: &Scene) -> Picture {
-        self.paint_watched(scene, &|_, _| ControlFlow::Continue(())).0
+        self.paint_observed(scene, &()).expect("nothing cancels it")
     }
 
-    /// The picture, and whether it was finished.
-    pub fn paint_watched(&mut self, scene: &Scene, progress: Progress<'_>) -> (Picture, ControlFlow<()>) {
+    /// `None` if the observer cancelled it.
+    pub fn paint_observed(&mut self, scene: &Scene, observer: &dyn Observer) -> Option<Picture> {
         self.prepare(scene);
         let size = scene.settings.size;
         let frame = Frame::new(scene, &self.prepared, self.level);
@@ -55,11 +64,12 @@ impl Painter {
             let tiles = cut_into_tiles(band, size.width() as usize).into_par_iter().enumerate();
             tiles.with_max_len(1).try_for_each(|(column, mut rows)| {
                 let tile = Tile::at(UVec2::new(column as u32, row as u32), size);
-                dispatch!(self.level, simd => frame.draw_tile(simd, tile, &mut rows));
-                progress(done.fetch_add(1, Ordering::Relaxed) + 1, total)
+                dispatch!(self.level, simd => frame.draw_tile(simd, tile, &mut rows, observer))?;
+                observer.advance(done.fetch_add(1, Ordering::Relaxed) + 1, total);
+                Some(())
             })
         });
-        (picture, outcome)
+        outcome.map(|()| picture)
     }
 }
 

@@ -21,7 +21,7 @@ use std::sync::Arc;
 
 use glam::Vec3;
 use shaders_cpu::color::{Encoding, ToneMap};
-use shaders_cpu::light::Light;
+use shaders_cpu::light::{Emitter, Light};
 
 use crate::base::method::Method;
 use crate::base::size::Size;
@@ -37,7 +37,7 @@ pub struct Scene {
     pub settings: Settings,
 }
 
-#[derive(Clone, Copy, Debug)]
+#[derive(Clone, Copy, Debug, PartialEq)]
 pub struct Settings {
     pub size: Size,
     pub samples: u32,
@@ -65,6 +65,10 @@ impl Scene {
     /// Whether any shadow ray will be traced.
     pub fn has_shadows(&self) -> bool {
         self.settings.shadows && self.lights.iter().chain(&self.camera_light).any(|light| light.casts_shadow)
+    }
+
+    pub fn has_area_light(&self) -> bool {
+        self.lights.iter().any(|light| matches!(light.emitter, Emitter::Area(_)))
     }
 
     /// How many triangles are drawn, counting each instance.

@@ -9,7 +9,7 @@ use super::values::Located;
 pub type Id = i64;
 
 /// What a reference to an id leads to.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
 pub enum Target {
     /// -1: the viewer's body for a camera, and the fixed world for a joint.
     #[default]

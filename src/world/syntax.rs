@@ -15,6 +15,11 @@ pub struct Span {
 }
 
 impl Span {
+    /// Just the opening bracket of an object or a list.
+    pub fn opening(self) -> Self {
+        Self { end: self.start + 1, ..self }
+    }
+
     pub fn bytes(self) -> std::ops::Range<usize> {
         self.start as usize..self.end as usize
     }

@@ -104,7 +104,7 @@ fn bad_flags_and_paths_are_named() {
     sandbox.run("render gone.json").ends(2, &["gone.json"]);
     sandbox.run("render textures").ends(2, &["a folder"]);
     sandbox.run("render ok.json -o gone/out.png").ends(2, &["no folder gone"]);
-    sandbox.run("render ok.json -o ok.json").ends(2, &[".png"]);
+    sandbox.run("render ok.json -o other.json").ends(2, &[".png"]);
     sandbox.run("render ok.json -o textures/ok.png").ends(2, &["one of the inputs"]);
     sandbox.run("render ok.json --assets gone").ends(2, &["gone", "--assets"]);
     sandbox.run("render ok.json --set objects.3.color=Red").ends(2, &["--set", "1 item"]);

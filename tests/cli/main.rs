@@ -1,13 +1,18 @@
 //! Tests of the real binary, and of the library as a user sees it.
 
+mod advice;
 mod bad_input;
 mod commands;
 mod diff;
 mod image_tests;
 mod lighting;
 mod models;
+mod motion;
 mod mutation;
 mod references;
 mod renderers;
 mod sandbox;
+mod sequences;
 mod untidy_worlds;
+#[cfg(all(feature = "window", target_os = "linux"))]
+mod window;

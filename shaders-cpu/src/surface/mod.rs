@@ -30,6 +30,14 @@ pub enum Shape {
 }
 
 impl Shape {
+    /// Half the size of the box around it, which is centred on the origin.
+    pub fn extent(&self) -> Vec3 {
+        match self {
+            Self::Mesh(mesh) => mesh.extent,
+            Self::Round(round) => round.extent(),
+        }
+    }
+
     /// How many triangles it has. A round shape has none.
     pub fn triangles(&self) -> usize {
         if let Self::Mesh(mesh) = self { mesh.triangles.len() } else { 0 }
@@ -130,10 +138,7 @@ impl Model {
 
     /// Half the size of the box around the shape, which is centred on the object's origin.
     pub fn extent(&self) -> Vec3 {
-        match &self.shape {
-            Shape::Mesh(mesh) => mesh.extent,
-            Shape::Round(round) => round.extent(),
-        }
+        self.shape.extent()
     }
 
     /// Those of `lanes` in which the object-space `rays` meet `primitive` outside any hole.

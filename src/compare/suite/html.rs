@@ -47,7 +47,9 @@ fn figures(Evidence { expected, actual, heat_map }: &Evidence) -> String {
 }
 
 fn image(picture: &Picture) -> String {
-    let mut png = Vec::new();
-    picture.write_png(&mut png, PngUse::Frame).expect("a picture always encodes into memory");
-    format!(r#"<img alt="{}" src="data:image/png;base64,{}">"#, picture.size(), STANDARD.encode(png))
+    format!(
+        r#"<img alt="{}" src="data:image/png;base64,{}">"#,
+        picture.size(),
+        STANDARD.encode(picture.to_png(PngUse::Frame))
+    )
 }

@@ -193,6 +193,7 @@ fn picture_of(shot: &TestShot) -> Shot {
         method: shot.renderer.map(|name| name.method()),
         time: shot.time,
         camera: camera.unwrap_or_default(),
+        ..Shot::default()
     }
 }
 

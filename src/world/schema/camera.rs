@@ -53,7 +53,7 @@ pub struct Camera {
 impl Camera {
     pub(super) fn pick(common: &Common, node: &Node, reader: &mut Reader<'_>) -> Option<Self> {
         let lens = Lens::pick(node.members()?, reader);
-        if lens.look_at == Some(common.position) && node.get("keyframes").is_none() {
+        if lens.look_at == Some(common.position) && common.keyframes.is_empty() {
             reader.error(node.get("look_at")?.span, "`lookAt` can't be the camera's own position");
         }
         Some(Self { lens, followed: None })

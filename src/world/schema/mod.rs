@@ -2,6 +2,8 @@
 
 mod camera;
 mod graphics;
+mod joint;
+mod keyframes;
 mod light;
 mod object;
 mod physics;
@@ -11,9 +13,11 @@ mod solid;
 
 pub use camera::{Camera, DEFAULT_FOV, Projection};
 pub use graphics::{Graphics, RendererName};
+pub use joint::{Joint, JointKind};
+pub use keyframes::{Easing, Keyframe};
 pub use light::{Light, LightKind};
 pub use object::{Kind, Object};
-pub use physics::*;
+pub use physics::{Body, Physics};
 pub use platform::{Platform, PlatformShape};
 pub use shots::TestShot;
 pub use solid::{Anchor, Figure, Skin, Solid};
@@ -81,6 +85,7 @@ impl Description {
                 camera.follow(&ids, reader);
             }
         }
+        blocks.joints.iter_mut().for_each(|joint| joint.follow(&ids, reader));
         if let Some(light) =
             blocks.objects.iter().filter(|object| object.light().is_some()).nth(limits::LIGHTS)
         {
@@ -94,6 +99,25 @@ impl Description {
         }
         let shot_names = shots::shot_names(blocks.tests.as_deref().unwrap_or_default(), reader);
         Self { blocks, shot_names }
+    }
+
+    /// Whether gravity moves this object.
+    pub fn is_dynamic(&self, object: &Object) -> bool {
+        self.physics.gravity_enabled && object.solid().is_some_and(|solid| solid.body.gravity)
+    }
+
+    pub fn platform_is_dynamic(&self) -> bool {
+        self.physics.gravity_enabled && self.platform.is_enabled() && self.platform.body.gravity
+    }
+
+    /// Whether it has a dynamic body.
+    pub fn is_simulated(&self) -> bool {
+        self.platform_is_dynamic() || self.objects.iter().any(|object| self.is_dynamic(object))
+    }
+
+    /// Whether anything changes with time.
+    pub fn moves(&self) -> bool {
+        self.is_simulated() || self.objects.iter().any(Object::is_animated)
     }
 
     /// The shots of its image tests, with their names.

@@ -4,7 +4,7 @@ use glam::DVec3;
 
 use super::camera::Lens;
 use super::solid::{Form, Skin};
-use super::{Body, Camera, Figure, Light, Solid};
+use super::{Body, Camera, Figure, Keyframe, Light, Solid};
 use crate::world::reader::{Reader, Value};
 use crate::world::record::{FRACTION, Record, object_schema, record, words};
 use crate::world::syntax::Node;
@@ -35,6 +35,10 @@ record! {
         cast_shadow: bool = true,
         /// Radians a second about world Y.
         rotate_speed: f64 = 0.0,
+        /// The values that its fields pass through.
+        keyframes: Vec<Keyframe> = Vec::new(),
+        /// Whether the keyframes repeat, with the last one's time as the period.
+        loop_: bool = false,
     }
 }
 
@@ -85,6 +89,18 @@ impl Object {
         if let Kind::Camera(camera) = &self.kind { Some(camera) } else { None }
     }
 
+    /// Whether spin or keyframes change it.
+    pub fn is_animated(&self) -> bool {
+        self.common.rotate_speed != 0.0
+            || !self.common.keyframes.is_empty()
+            || self.light().is_some_and(|light| light.light_spin != 0.0)
+    }
+
+    /// Its id, and its name if it has one.
+    pub fn label(&self) -> String {
+        format!("{} {}", self.id, self.common.name).trim().to_owned()
+    }
+
     /// The word for its type in a world file.
     pub fn type_name(&self) -> String {
         format!("{:?}", self.common.type_.unwrap_or(Type::Mesh)).to_lowercase()
@@ -96,7 +112,8 @@ impl Value for Object {
     fn read(node: &Node, reader: &mut Reader<'_>) -> Option<Self> {
         let members = reader
             .object(node, &[Common::KEYS, Form::KEYS, Skin::KEYS, Body::KEYS, Light::KEYS, Lens::KEYS])?;
-        let common = Common::pick(members, reader);
+        let mut common = Common::pick(members, reader);
+        common.keyframes.sort_by(|a, b| a.time.total_cmp(&b.time));
         if common.type_.is_none() && node.get("type").is_some() {
             return None;
         }
@@ -114,7 +131,7 @@ impl Value for Object {
             Type::Light => Kind::Light(Light::pick(members, reader).checked(node, reader)),
             Type::Camera => Kind::Camera(Camera::pick(&common, node, reader)?),
         };
-        Some(Self { id: 0, span: Span { end: node.span.start + 1, ..node.span }, common, kind })
+        Some(Self { id: 0, span: node.span.opening(), common, kind })
     }
 
     fn schema() -> serde_json::Value {

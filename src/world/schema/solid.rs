@@ -6,11 +6,11 @@ use shaders_cpu::texture::Filter;
 use super::Body;
 use super::object::Common;
 use crate::base::diagnostic::Diagnostic;
+use crate::world::Located;
 use crate::world::reader::{Reader, Value};
 use crate::world::record::{FRACTION, NOT_NEGATIVE, Record, record, words};
 use crate::world::syntax::{Member, Node, same_key};
 use crate::world::values::{AssetName, Scale, word};
-use crate::world::{Located, Span};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Figure {
@@ -104,7 +104,7 @@ pub struct Solid {
     pub body: Body,
     /// Whether this is a mesh that wears its MTL materials.
     pub wears_materials: bool,
-    /// Whether its colour has an alpha.
+    /// Whether its colour ever has an alpha.
     pub see_through: bool,
 }
 
@@ -124,13 +124,18 @@ impl Solid {
                 .with_help(
                     "`type` is `mesh` unless it is given; for a shape, add one such as \"type\": \"cube\"",
                 );
-            reader.problem(Span { end: node.span.start + 1, ..node.span }, problem);
+            reader.problem(node.span.opening(), problem);
             return None;
         }
-        let is_bare = common.color.is_none() && skin.texture.get().is_none();
+        let colors = || common.color.into_iter().chain(common.keyframes.iter().filter_map(|key| key.color));
+        let is_bare = colors().next().is_none() && skin.texture.get().is_none();
         let wears_materials = figure == Figure::Mesh && form.materials.unwrap_or(is_bare);
-        let see_through = common.color.is_some_and(|color| color.opacity() < 1.0);
+        let see_through = colors().any(|color| color.opacity() < 1.0);
         Some(Self { figure, form, skin, body, wears_materials, see_through })
+    }
+
+    pub fn collides(&self) -> bool {
+        self.body.collides.unwrap_or(self.figure != Figure::FlatPicture)
     }
 
     pub fn mesh(&self) -> Option<&Located<String>> {

@@ -1,0 +1,39 @@
+//! `rayster view`
+
+use std::path::PathBuf;
+use std::time::SystemTime;
+
+use super::flags::{Drawing, Reading};
+use super::terminal::tell;
+use super::{Outcome, Status};
+use crate::viewer::{self, Preview};
+
+#[derive(clap::Args)]
+pub struct Arguments {
+    /// A world file, or an OBJ model
+    world: PathBuf,
+    /// Start with the clock running
+    #[arg(long)]
+    play: bool,
+    #[command(flatten)]
+    reading: Reading,
+    #[command(flatten)]
+    drawing: Drawing,
+}
+
+pub fn run(arguments: &Arguments) -> Outcome {
+    let (shot, level, loaded_at) =
+        (arguments.drawing.shot()?, arguments.drawing.machine.start()?, SystemTime::now());
+    let world = arguments.reading.load(&arguments.world)?;
+    world.admit(&shot)?;
+    viewer::open(Preview {
+        world,
+        loaded_at,
+        options: arguments.reading.options(),
+        shot,
+        level,
+        playing: arguments.play,
+        tell,
+    })?;
+    Ok(Status::Done)
+}

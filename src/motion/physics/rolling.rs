@@ -1,0 +1,47 @@
+//! Rolling friction, which rapier doesn't have: a torque against the turn, in proportion to the load.
+
+use rapier3d::prelude::{Collider, PhysicsWorld, RigidBodyHandle, Vector};
+
+/// A coefficient as a collider's user data.
+pub fn label(coefficient: f64) -> u128 {
+    (coefficient as f32).to_bits().into()
+}
+
+fn coefficient(collider: &Collider) -> f32 {
+    f32::from_bits(collider.user_data as u32)
+}
+
+/// Slows the turning of a body against everything that it touched in the last step.
+pub fn resist(handle: RigidBodyHandle, physics: &mut PhysicsWorld) {
+    let PhysicsWorld { bodies, colliders, narrow_phase, .. } = physics;
+    let Some(&own) = bodies[handle].colliders().first().filter(|_| !bodies[handle].is_sleeping()) else {
+        return;
+    };
+    for pair in narrow_phase.contact_pairs_with(own) {
+        let (load, other) = (
+            pair.total_impulse(),
+            &colliders[if pair.collider1 == own { pair.collider2 } else { pair.collider1 }],
+        );
+        let (Some(normal), Some((_, contact))) = (load.try_normalize(), pair.find_deepest_contact()) else {
+            continue;
+        };
+        let body = &bodies[handle];
+        let touch = if pair.collider1 == own { contact.local_p1 } else { contact.local_p2 };
+        let radius = (touch - body.local_center_of_mass()).length();
+        let relative = body.angvel() - other.parent().map_or(Vector::ZERO, |other| bodies[other].angvel());
+        let most = (coefficient(&colliders[own]) * coefficient(other)).sqrt() * load.length() * radius;
+
+        // Never more than stops it. To stop a roll takes stopping the body's travel too.
+        let brake = |turn: Vector, travel: f32| {
+            let axis = turn.normalize_or_zero();
+            let inertia = 1.0
+                / axis
+                    .dot(body.mass_properties().effective_world_inv_inertia.mul_vec(axis))
+                    .max(f32::MIN_POSITIVE);
+            -axis * most.min((inertia + travel) * turn.length())
+        };
+        let twist = normal * relative.dot(normal);
+        let impulse = brake(twist, 0.0) + brake(relative - twist, body.mass() * radius * radius);
+        bodies[handle].apply_torque_impulse(impulse, false);
+    }
+}

@@ -1,0 +1,115 @@
+//! An animated GIF. One palette serves all its frames, so colours don't flicker. That palette must have
+//! seen them all, so frames wait in a nameless file until the last is drawn.
+
+use std::error::Error as Cause;
+use std::fs::File;
+use std::io::{BufReader, Read, Seek, Write};
+use std::path::{Path, PathBuf};
+
+use gif::{DisposalMethod, Encoder, Frame, Repeat};
+
+use super::Plan;
+use super::palette::{CLEAR, Census};
+use super::sink::Sink;
+use crate::base::diagnostic::Error;
+use crate::base::files::{Replacement, scratch_for, unwritable};
+use crate::base::picture::{Picture, PngUse};
+
+/// Players slow down a frame that is shorter than two hundredths of a second.
+const FASTEST: f64 = 50.0;
+
+pub struct Gif {
+    path: PathBuf,
+    /// Each frame's length in bytes, and then the frame as a PNG.
+    spool: File,
+    census: Census,
+    plan: Plan,
+}
+
+impl Gif {
+    pub fn begin(path: &Path, plan: &Plan) -> Result<Self, Error> {
+        Ok(Self {
+            path: path.into(),
+            spool: scratch_for(path)?,
+            census: Census::default(),
+            plan: plan.clone(),
+        })
+    }
+
+    /// When a frame is shown, in hundredths of a second. Rounding times, not delays, keeps the total true.
+    fn start_of(&self, number: u32) -> u64 {
+        let seconds = f64::from(number - self.plan.frames.start) / self.plan.fps;
+        if self.plan.fps > FASTEST {
+            (seconds * FASTEST + 1e-6).ceil() as u64 * 2
+        } else {
+            (seconds * 100.0).round() as u64
+        }
+    }
+
+    fn delay_of(&self, number: u32) -> u16 {
+        (self.start_of(number + 1) - self.start_of(number)) as u16
+    }
+
+    fn encode(&mut self, out: impl Write) -> Result<(), Box<dyn Cause>> {
+        self.spool.rewind()?;
+        let (palette, mut spool) = (self.census.palette(), BufReader::new(&self.spool));
+        let (mut out, mut encoder, mut shown) = (Some(out), None, Vec::new());
+        for number in self.plan.numbers().filter(|&number| self.wants(number)) {
+            let mut length = [0; 8];
+            spool.read_exact(&mut length)?;
+            let mut png = vec![0; usize::try_from(u64::from_le_bytes(length))?];
+            spool.read_exact(&mut png)?;
+            let mut reader =
+                image::ImageReader::with_format(std::io::Cursor::new(png), image::ImageFormat::Png);
+            reader.no_limits();
+            let picture = reader.decode()?.into_rgba8();
+            let (width, height) = (picture.width() as u16, picture.height() as u16);
+            if let Some(out) = out.take() {
+                encoder
+                    .insert(Encoder::new(out, width, height, palette.colors())?)
+                    .set_repeat(Repeat::Infinite)?;
+            }
+
+            let indices = palette.indices(picture.as_chunks().0, width.into());
+            let mut frame = Frame::from_indexed_pixels(width, height, indices.clone(), Some(CLEAR));
+            frame.delay = self.delay_of(number);
+            if self.census.has_holes() {
+                frame.dispose = DisposalMethod::Background;
+            } else {
+                // What hasn't changed shows through from the last frame, which compresses far better.
+                frame
+                    .buffer
+                    .to_mut()
+                    .iter_mut()
+                    .zip(&shown)
+                    .filter(|(new, old)| *new == *old)
+                    .for_each(|(new, _)| *new = CLEAR);
+                (frame.dispose, shown) = (DisposalMethod::Keep, indices);
+            }
+            encoder.iter_mut().try_for_each(|encoder| encoder.write_frame(&frame))?;
+        }
+        encoder.map(Encoder::into_inner).transpose()?;
+        Ok(())
+    }
+}
+
+impl Sink for Gif {
+    /// Above the fastest rate, frames are left out so that the rest play at the true speed.
+    fn wants(&self, number: u32) -> bool {
+        self.delay_of(number) > 0
+    }
+
+    fn put(&mut self, _: u32, picture: Picture) -> Result<(), Error> {
+        self.census.count(picture.pixels());
+        let png = picture.to_png(PngUse::Frame);
+        let spooled =
+            self.spool.write_all(&(png.len() as u64).to_le_bytes()).and_then(|()| self.spool.write_all(&png));
+        Ok(spooled.map_err(|why| unwritable(&self.path, &why))?)
+    }
+
+    fn finish(mut self: Box<Self>) -> Result<(), Error> {
+        let mut file = Replacement::begin(&self.path)?;
+        self.encode(&mut file).map_err(|why| unwritable(&self.path, &why))?;
+        Ok(file.finish()?)
+    }
+}

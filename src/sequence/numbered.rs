@@ -1,0 +1,65 @@
+//! A PNG file for each frame.
+
+use std::io::{Read, Seek, SeekFrom};
+use std::path::{Path, PathBuf};
+
+use super::sink::Sink;
+use crate::base::diagnostic::Error;
+use crate::base::files::{self, unwritable};
+use crate::base::picture::Picture;
+
+pub struct Numbered {
+    /// The name on each side of the number.
+    parts: [String; 2],
+    digits: usize,
+    skip_existing: bool,
+}
+
+impl Numbered {
+    /// The last run of `#` in `pattern` is the frame's number, padded to that many digits.
+    pub fn new(pattern: &Path, skip_existing: bool) -> Result<Self, Error> {
+        files::check_png_name(pattern)?;
+        let Some((before, after)) = pattern.to_str().and_then(|pattern| pattern.rsplit_once('#')) else {
+            return Err(unwritable(
+                pattern,
+                &"a sequence needs #### in its name for the frame's number, or must end in .gif or .apng",
+            )
+            .into());
+        };
+        let start = before.trim_end_matches('#');
+        Ok(Self {
+            parts: [start.into(), after.into()],
+            digits: before.len() - start.len() + 1,
+            skip_existing,
+        })
+    }
+
+    fn path(&self, number: u32) -> PathBuf {
+        let Self { parts: [before, after], digits, .. } = self;
+        format!("{before}{number:0digits$}{after}").into()
+    }
+}
+
+impl Sink for Numbered {
+    fn wants(&self, number: u32) -> bool {
+        !(self.skip_existing && is_whole_png(&self.path(number)))
+    }
+
+    fn file_of(&self, number: u32) -> Option<PathBuf> {
+        Some(self.path(number))
+    }
+
+    fn put(&mut self, number: u32, picture: Picture) -> Result<(), Error> {
+        files::make_folder_for(&self.path(number))?;
+        picture.save(self.path(number))
+    }
+}
+
+/// Our own frames are whole or absent, but an interrupted copy from another machine may not be.
+fn is_whole_png(path: &Path) -> bool {
+    const END: [u8; 8] = *b"IEND\xAE\x42\x60\x82";
+    let mut end = [0; END.len()];
+    let Ok(mut file) = files::open(path, u64::MAX) else { return false };
+    file.seek(SeekFrom::End(-(END.len() as i64))).and_then(|_| file.read_exact(&mut end)).is_ok()
+        && end == END
+}

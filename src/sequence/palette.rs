@@ -1,0 +1,110 @@
+//! Choosing the 255 colours of a whole animation, and mapping pixels to them.
+
+use std::collections::BTreeSet;
+
+use color_quant::NeuQuant;
+use rayon::prelude::*;
+
+use crate::base::picture::Pixel;
+
+/// The index of the transparent colour, and so also how many others there are.
+pub const CLEAR: u8 = 255;
+
+/// Colours are counted in cells of this many bits for each channel.
+const CELL_BITS: u32 = 6;
+
+/// About how many colours the quantizer is shown.
+const LESSONS: f64 = 200_000.0;
+
+fn is_hole(pixel: &Pixel) -> bool {
+    pixel[3] < 128
+}
+
+/// What has been seen of an animation's colours, in a fixed amount of memory.
+#[derive(Default)]
+pub struct Census {
+    /// Every colour, until there are too many for a palette.
+    distinct: BTreeSet<[u8; 3]>,
+    /// For each cell, the sums of its pixels' red, green and blue, and how many they are.
+    cells: Vec<[u64; 4]>,
+    has_holes: bool,
+}
+
+impl Census {
+    pub fn count(&mut self, pixels: &[Pixel]) {
+        self.cells.resize(1 << (3 * CELL_BITS), [0; 4]);
+        self.has_holes |= pixels.iter().any(is_hole);
+        for &[red, green, blue, _] in pixels.iter().filter(|pixel| !is_hole(pixel)) {
+            if self.distinct.len() <= CLEAR.into() {
+                self.distinct.insert([red, green, blue]);
+            }
+            let cell = [red, green, blue]
+                .into_iter()
+                .fold(0, |cell, channel| cell << CELL_BITS | usize::from(channel >> (8 - CELL_BITS)));
+            self.cells[cell]
+                .iter_mut()
+                .zip([red, green, blue, 1])
+                .for_each(|(sum, part)| *sum += u64::from(part));
+        }
+    }
+
+    pub fn has_holes(&self) -> bool {
+        self.has_holes
+    }
+
+    pub fn palette(&self) -> Palette {
+        if self.distinct.len() <= CLEAR.into() {
+            return Palette::new(self.distinct.iter().copied().collect(), None);
+        }
+        // Weighing by the root of the count keeps a large wall from taking the colours of a small ball.
+        let used =
+            || self.cells.iter().filter(|cell| cell[3] > 0).map(|&cell| (cell, (cell[3] as f64).sqrt()));
+        let per_weight = LESSONS / used().map(|(_, weight)| weight).sum::<f64>();
+        let repeated = |([red, green, blue, count], weight): ([u64; 4], f64)| {
+            let mean = [red, green, blue, 255 * count].map(|sum| (sum / count) as u8);
+            std::iter::repeat_n(mean, (weight * per_weight).ceil() as usize)
+        };
+        let mut lessons: Vec<(u32, Pixel)> =
+            (0_u32..).map(|place| place.wrapping_mul(0x9E37_79B9)).zip(used().flat_map(repeated)).collect();
+        // It learns by degrees, so it must meet the colours in no particular order.
+        lessons.sort_unstable();
+        let lessons: Vec<Pixel> = lessons.into_iter().map(|(_, color)| color).collect();
+        let network = NeuQuant::new(1, CLEAR.into(), lessons.as_flattened());
+        Palette::new(network.color_map_rgb().as_chunks().0.to_vec(), Some(network))
+    }
+}
+
+pub struct Palette {
+    /// Sorted, if there is no `network`: then these are all the colours there are.
+    colors: Vec<[u8; 3]>,
+    padded: Vec<u8>,
+    network: Option<NeuQuant>,
+}
+
+impl Palette {
+    fn new(colors: Vec<[u8; 3]>, network: Option<NeuQuant>) -> Self {
+        let mut padded = colors.as_flattened().to_vec();
+        padded.resize(256 * 3, 0);
+        Self { colors, padded, network }
+    }
+
+    /// Red, green and blue for all 256 indices.
+    pub fn colors(&self) -> &[u8] {
+        &self.padded
+    }
+
+    /// The dither is ordered, so a pixel that doesn't change keeps its index.
+    pub fn indices(&self, pixels: &[Pixel], width: usize) -> Vec<u8> {
+        const BAYER: [[i8; 4]; 4] = [[-4, 0, -3, 1], [2, -2, 3, -1], [-2, 2, -3, 1], [4, 0, 3, -1]];
+        let index = |(at, pixel @ &[red, green, blue, _]): (usize, &Pixel)| match &self.network {
+            _ if is_hole(pixel) => CLEAR,
+            None => self.colors.partition_point(|&color| color < [red, green, blue]) as u8,
+            Some(network) => {
+                let [red, green, blue] = [red, green, blue]
+                    .map(|channel| channel.saturating_add_signed(BAYER[at / width % 4][at % width % 4]));
+                network.index_of(&[red, green, blue, u8::MAX]) as u8
+            }
+        };
+        pixels.par_iter().enumerate().with_min_len(4096).map(index).collect()
+    }
+}

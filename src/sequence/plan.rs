@@ -1,0 +1,95 @@
+//! Which frames a sequence has, and the scene of each.
+
+use std::f64::consts::TAU;
+use std::ops::Range;
+use std::str::FromStr;
+
+use glam::{DMat3, DVec3};
+
+use crate::base::diagnostic::Error;
+use crate::compose::{Shot, Viewpoint, World};
+use crate::scene::{Camera, Scene};
+
+#[derive(Clone, Debug)]
+pub struct Plan {
+    pub frames: Range<u32>,
+    pub fps: f64,
+    pub shard: Shard,
+    pub turntable: Option<Turntable>,
+}
+
+/// The camera circles a world that stands still, so the loop has no seam.
+#[derive(Clone, Copy, Debug)]
+pub struct Turntable {
+    /// How many frames make one turn.
+    pub period: u32,
+    /// The id of the object to circle.
+    pub pivot: Option<i64>,
+}
+
+/// Every `count`th frame of a sequence, starting with the `index`th.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct Shard {
+    index: usize,
+    count: usize,
+}
+
+impl Shard {
+    pub const WHOLE: Self = Self { index: 0, count: 1 };
+}
+
+impl FromStr for Shard {
+    type Err = &'static str;
+
+    fn from_str(text: &str) -> Result<Self, Self::Err> {
+        match text.split_once('/').map(|(index, count)| (index.trim().parse(), count.trim().parse())) {
+            Some((Ok(index), Ok(count))) if index < count => Ok(Self { index, count }),
+            _ => Err("a shard is I/N, where I counts from 0 and is less than N, such as 0/4"),
+        }
+    }
+}
+
+impl Plan {
+    pub fn numbers(&self) -> impl Iterator<Item = u32> + use<> {
+        self.frames.clone().skip(self.shard.index).step_by(self.shard.count)
+    }
+}
+
+pub enum Director<'a> {
+    Playing { world: &'a World, shot: &'a Shot, viewpoint: Viewpoint, fps: f64 },
+    Circling { still: Box<Scene>, pivot: DVec3, period: u32 },
+}
+
+impl<'a> Director<'a> {
+    pub fn new(world: &'a World, shot: &'a Shot, plan: &Plan) -> Result<Self, Error> {
+        let Some(Turntable { period, pivot }) = plan.turntable else {
+            let last = Shot { time: f64::from(plan.frames.end - 1) / plan.fps, ..shot.clone() };
+            return Ok(Self::Playing { world, shot, viewpoint: world.admit(&last)?, fps: plan.fps });
+        };
+        let viewpoint = world.admit(shot)?;
+        let moment = world.moment(shot.time);
+        let pivot =
+            match pivot.map(|id| (id, world.description.objects.iter().position(|object| object.id == id))) {
+                Some((_, Some(index))) => moment.objects[index].position,
+                Some((0, None)) => moment.platform,
+                Some((id, None)) => return Err(Error::new(format!("--pivot {id}: no object has that id"))),
+                None => world.aim(viewpoint, &moment).unwrap_or_else(|| world.framed().center()),
+            };
+        Ok(Self::Circling { still: world.scene_at(&moment, viewpoint, shot).into(), pivot, period })
+    }
+
+    pub fn scene(&self, frame: u32) -> Scene {
+        match *self {
+            Self::Playing { world, shot, viewpoint, fps } => {
+                world.scene_at(&world.moment(f64::from(frame) / fps), viewpoint, shot)
+            }
+            Self::Circling { ref still, pivot, period } => {
+                let turn = DMat3::from_rotation_y(TAU * f64::from(frame % period) / f64::from(period));
+                let Camera { eye, axes, lens } = still.camera;
+                let camera =
+                    Camera { eye: eye + (turn - DMat3::IDENTITY) * (eye - pivot), axes: turn * axes, lens };
+                Scene { camera, ..Scene::clone(still) }
+            }
+        }
+    }
+}

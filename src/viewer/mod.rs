@@ -1,0 +1,16 @@
+//! The preview window.
+//!
+//! Three threads keep it responsive: the window's takes input and shows pictures, the [`studio`]'s draws,
+//! and the [`watch`]er's reloads. Only [`window`] knows of a window; the rest is plain state.
+
+mod input;
+mod overlay;
+mod pacing;
+mod rig;
+mod screenshot;
+mod state;
+mod studio;
+mod watch;
+mod window;
+
+pub use window::{Preview, open};

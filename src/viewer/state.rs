@@ -1,0 +1,234 @@
+//! What the window shows, and how input changes that.
+
+use std::sync::Arc;
+
+use super::input::{Action, Steering};
+use super::rig::Rig;
+use crate::base::method::Method;
+use crate::base::size::Size;
+use crate::compose::{CameraChoice, Shot, Switches, Viewpoint, World};
+
+/// Everything that a picture depends on.
+#[derive(Clone, Debug)]
+pub struct View {
+    pub world: Arc<World>,
+    pub shot: Shot,
+    /// In place of the shot's camera, once the user has moved.
+    pub rig: Option<Rig>,
+}
+
+impl PartialEq for View {
+    fn eq(&self, other: &Self) -> bool {
+        Arc::ptr_eq(&self.world, &other.world) && self.shot == other.shot && self.rig == other.rig
+    }
+}
+
+#[derive(Debug)]
+pub struct State {
+    view: View,
+    /// The camera of the picture on show, from which steering starts.
+    shown: Option<Rig>,
+    pub playing: bool,
+    pub shows_hud: bool,
+    pub shows_help: bool,
+    /// Why the world on disk can't be loaded.
+    pub error: Option<String>,
+}
+
+/// How far one step moves the clock, in seconds.
+const STEP: f64 = 1.0 / 30.0;
+
+/// After a stall, no more time than this passes at once.
+const LONGEST_TICK: f64 = 0.1;
+
+impl State {
+    pub fn new(world: World, shot: Shot) -> Self {
+        let view = View { world: world.into(), shot, rig: None };
+        Self { view, shown: None, playing: false, shows_hud: true, shows_help: false, error: None }
+    }
+
+    pub fn view(&self) -> &View {
+        &self.view
+    }
+
+    /// Does the actions that change the view. The others are for the window to do.
+    pub fn act(&mut self, action: Action) {
+        let (switches, method) = (self.switches(), self.method());
+        let shot = &mut self.view.shot;
+        match action {
+            Action::ToggleShadows => shot.switches.shadows = Some(!switches.shadows),
+            Action::ToggleBvh => shot.switches.bvh = Some(!switches.bvh),
+            Action::ToggleCameraLight => shot.switches.camera_light = Some(!switches.camera_light),
+            Action::TogglePlatform => shot.switches.platform = Some(!switches.platform),
+            Action::NextRenderer => {
+                shot.method = Some(if method == Method::Ray { Method::Raster } else { Method::Ray })
+            }
+            Action::NextCamera => self.next_camera(),
+            Action::PlayOrPause => self.playing = !self.playing,
+            Action::Step => {
+                self.playing = false;
+                self.advance(STEP);
+            }
+            Action::Restart => shot.time = 0.0,
+            Action::ToggleHud => self.shows_hud = !self.shows_hud,
+            Action::ToggleHelp => self.shows_help = !self.shows_help,
+            Action::Screenshot | Action::Quit => {}
+        }
+    }
+
+    /// Lets `seconds` pass.
+    pub fn tick(&mut self, steering: Steering, seconds: f64) {
+        let seconds = seconds.min(LONGEST_TICK);
+        if steering != Steering::default() {
+            self.view.rig = self.view.rig.or(self.shown);
+            self.view.rig.iter_mut().for_each(|rig| rig.steer(steering, seconds));
+        }
+        if self.playing {
+            self.advance(seconds);
+        }
+    }
+
+    /// A world in which nothing moves has no clock, so playing it costs nothing.
+    fn advance(&mut self, seconds: f64) {
+        if self.view.world.moves() {
+            self.view.shot.time = (self.view.shot.time + seconds).min(self.view.world.duration());
+        }
+    }
+
+    /// Whether the picture changes by itself.
+    pub fn is_running(&self) -> bool {
+        self.playing && self.view.world.moves()
+    }
+
+    pub fn resize(&mut self, size: Size) {
+        self.view.shot.size = Some(size);
+    }
+
+    pub fn note_shown(&mut self, rig: Rig) {
+        self.shown = Some(rig);
+    }
+
+    /// Takes a newly loaded world, keeping the camera, the clock and the switches.
+    pub fn replace_world(&mut self, world: World) {
+        if world.viewpoint(&self.view.shot.camera).is_err() {
+            // Its camera is gone from the file, but the picture needn't jump.
+            (self.view.shot.camera, self.view.rig) = (CameraChoice::First, self.view.rig.or(self.shown));
+        }
+        self.view.shot.time = self.view.shot.time.min(world.duration());
+        (self.view.world, self.error) = (world.into(), None);
+    }
+
+    /// Returns to the placed camera if the user has left it, and otherwise takes the next.
+    fn next_camera(&mut self) {
+        if self.view.rig.take().is_some() {
+            return;
+        }
+        let world = &self.view.world;
+        let current = world.viewpoint(&self.view.shot.camera).ok();
+        let mut later =
+            world.cameras().skip_while(|(index, _)| current != Some(Viewpoint::Placed(*index))).skip(1);
+        self.view.shot.camera = later
+            .next()
+            .map_or(CameraChoice::First, |(_, camera)| CameraChoice::Named(camera.id.to_string()));
+    }
+
+    pub fn switches(&self) -> Switches<bool> {
+        self.view.world.switches(&self.view.shot)
+    }
+
+    pub fn method(&self) -> Method {
+        self.view.world.settings(&self.view.shot).method
+    }
+
+    pub fn camera_name(&self) -> String {
+        match self.view.world.viewpoint(&self.view.shot.camera) {
+            _ if self.view.rig.is_some() => "free".to_owned(),
+            Ok(Viewpoint::Placed(index)) => self.view.world.description.objects[index].label(),
+            _ => "auto".to_owned(),
+        }
+    }
+}
+
+#[cfg(test)]
+pub mod tests {
+    use glam::DVec3;
+
+    use super::*;
+    use crate::compose::LoadOptions;
+    use crate::viewer::rig::tests::rig;
+
+    pub fn world(objects: &str) -> World {
+        World::from_json(&format!(r#"{{"objects": [{objects}]}}"#), &LoadOptions::default()).unwrap()
+    }
+
+    const CAMERAS: &str = r#"{"id": 4, "type": "camera"}, {"type": "cube", "rotateSpeed": 1}, {"id": 2, "type": "camera", "name": "top"}"#;
+    const FORWARD: Steering = Steering {
+        fly: DVec3::Z,
+        zoom: 0.0,
+        orbit: glam::DVec2::ZERO,
+        look: glam::DVec2::ZERO,
+        pan: glam::DVec2::ZERO,
+    };
+
+    fn state() -> State {
+        let mut state = State::new(world(CAMERAS), Shot::default());
+        state.note_shown(rig(10.0));
+        state
+    }
+
+    #[test]
+    fn cameras_cycle_and_steering_leaves_them() {
+        let mut state = state();
+        let mut after = |action: Option<Action>| {
+            action.into_iter().for_each(|action| state.act(action));
+            state.tick(if action.is_none() { FORWARD } else { Steering::default() }, 0.01);
+            state.camera_name()
+        };
+        let next = Some(Action::NextCamera);
+        assert_eq!([next, None, next, next].map(&mut after), ["2 top", "free", "2 top", "4"]);
+    }
+
+    #[test]
+    fn each_switch_flips_only_itself() {
+        let actions =
+            [Action::ToggleShadows, Action::ToggleBvh, Action::ToggleCameraLight, Action::TogglePlatform];
+        for (flipped, action) in actions.into_iter().enumerate() {
+            let mut state = state();
+            state.act(action);
+            let Switches { shadows, bvh, camera_light, platform } = state.switches();
+            assert_eq!([shadows, bvh, camera_light, platform], std::array::from_fn(|index| index != flipped));
+        }
+    }
+
+    #[test]
+    fn the_clock_plays_pauses_steps_and_restarts() {
+        let mut state = state();
+        let mut after = |action: Action| {
+            state.act(action);
+            state.tick(Steering::default(), 0.0625);
+            state.view().shot.time
+        };
+        let actions =
+            [Action::ToggleHud, Action::PlayOrPause, Action::PlayOrPause, Action::Step, Action::Restart];
+        assert_eq!(actions.map(&mut after), [0.0, 0.0625, 0.0625, 0.0625 + STEP, 0.0]);
+    }
+
+    #[test]
+    fn an_idle_or_motionless_view_needs_no_new_picture() {
+        let mut state = State::new(world(r#"{"type": "cube"}"#), Shot::default());
+        let before = state.view().clone();
+        state.act(Action::PlayOrPause);
+        state.tick(Steering::default(), 1.0);
+        assert_eq!(state.view(), &before);
+    }
+
+    #[test]
+    fn reloading_keeps_the_camera() {
+        let mut state = state();
+        state.act(Action::NextCamera);
+        state.replace_world(world(CAMERAS));
+        assert_eq!(state.camera_name(), "2 top");
+        state.replace_world(world(""));
+        assert_eq!(state.view().rig, Some(rig(10.0)));
+    }
+}

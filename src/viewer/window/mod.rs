@@ -1,0 +1,204 @@
+//! The window itself, and the loop that ties input, drawing and reloading together.
+
+mod hud;
+mod keys;
+
+use std::fmt::Display;
+use std::sync::mpsc::{Receiver, RecvTimeoutError};
+use std::thread::JoinHandle;
+use std::time::{Duration, Instant, SystemTime};
+
+use minifb::{Window, WindowOptions};
+use shaders_cpu::lanes::Level;
+
+use super::input::{Action, Steering};
+use super::overlay::Canvas;
+use super::state::{State, View};
+use super::studio::{Frame, Studio};
+use super::{screenshot, watch};
+use crate::base::diagnostic::{Diagnostic, Error};
+use crate::base::files;
+use crate::base::size::Size;
+use crate::base::text::printable;
+use crate::compose::{LoadOptions, Shot, World};
+use hud::Hud;
+use keys::Controls;
+
+pub struct Preview {
+    pub world: World,
+    /// When the world began to be read, and how.
+    pub loaded_at: SystemTime,
+    pub options: LoadOptions,
+    pub shot: Shot,
+    pub level: Level,
+    pub playing: bool,
+    /// Is told whatever the window announces.
+    pub tell: fn(&dyn Display),
+}
+
+/// minifb can't wait for input, so it is polled: often while the user is busy, and seldom after that.
+const BUSY_POLL: Duration = Duration::from_millis(8);
+const IDLE_POLL: Duration = Duration::from_millis(40);
+const IDLE_AFTER: Duration = Duration::from_secs(2);
+
+/// Nor does it say when the window is uncovered, so an idle picture is shown again this often.
+const REFRESH: Duration = Duration::from_secs(2);
+
+/// Shows a world until the user closes the window.
+pub fn open(preview: Preview) -> Result<(), Error> {
+    let Preview { world, loaded_at, options, shot, level, playing, tell } = preview;
+    let (size, name) = (world.settings(&shot).size, printable(&files::stem(world.document.path())));
+    let mut window = create(&format!("{name} - rayster"), size)?;
+    let mut session = Session {
+        controls: Controls::attach(&mut window),
+        reloads: watch::start(&world, options, loaded_at)?,
+        state: State::new(world, shot),
+        studio: Studio::start(level),
+        canvas: Canvas::new(size),
+        hud: Hud::default(),
+        requested: None,
+        frame: None,
+        screenshots: Vec::new(),
+        window,
+        name,
+        level,
+        tell,
+    };
+    session.state.playing = playing;
+    let outcome = session.run();
+    session
+        .screenshots
+        .into_iter()
+        .filter_map(|screenshot| screenshot.join().ok())
+        .for_each(|message| tell(&message));
+    outcome
+}
+
+fn create(title: &str, size: Size) -> Result<Window, Error> {
+    let options = WindowOptions { resize: true, ..WindowOptions::default() };
+    let mut window =
+        Window::new(title, size.width() as usize, size.height() as usize, options).map_err(|why| {
+            Diagnostic::error(format!("can't open a window; there seems to be no display ({why:?})"))
+                .with_help("`rayster render` draws the same picture to a file, and needs no display")
+        })?;
+    window.set_target_fps(0);
+    Ok(window)
+}
+
+struct Session {
+    window: Window,
+    controls: Controls,
+    state: State,
+    studio: Studio,
+    reloads: Receiver<Result<World, Error>>,
+    canvas: Canvas,
+    hud: Hud,
+    /// The view that the studio was last asked for, and the picture that it last gave.
+    requested: Option<View>,
+    frame: Option<Frame>,
+    screenshots: Vec<JoinHandle<String>>,
+    name: String,
+    level: Level,
+    tell: fn(&dyn Display),
+}
+
+impl Session {
+    fn run(&mut self) -> Result<(), Error> {
+        let (mut ticked, mut touched, mut shown) = (Instant::now(), Instant::now(), Instant::now());
+        let mut had_focus = false;
+        while self.window.is_open() {
+            let (actions, steering) = self.controls.read(&mut self.window);
+            if !actions.is_empty() || steering != Steering::default() || self.state.is_running() {
+                touched = Instant::now();
+            }
+            for &action in &actions {
+                match action {
+                    Action::Quit => return Ok(()),
+                    Action::Screenshot => self.take_screenshot(),
+                    _ => self.state.act(action),
+                }
+            }
+            self.state.tick(steering, std::mem::replace(&mut ticked, Instant::now()).elapsed().as_secs_f64());
+            let mut is_stale = self.take_news() | self.fit_window() | self.hud.expire() | !actions.is_empty();
+            if self.requested.as_ref() != Some(self.state.view()) {
+                self.studio.request(self.requested.insert(self.state.view().clone()).clone());
+            }
+
+            is_stale |=
+                self.await_frame(if touched.elapsed() < IDLE_AFTER { BUSY_POLL } else { IDLE_POLL })?;
+            if is_stale {
+                self.compose();
+            }
+            let refocused = std::mem::replace(&mut had_focus, self.window.is_active()) != had_focus;
+            if is_stale || refocused || shown.elapsed() > REFRESH {
+                let Canvas { pixels, width, height } = &self.canvas;
+                self.window
+                    .update_with_buffer(pixels, *width, *height)
+                    .map_err(|why| Error::new(format!("the window failed: {why:?}")))?;
+                shown = Instant::now();
+            } else {
+                self.window.update();
+            }
+        }
+        Ok(())
+    }
+
+    fn take_screenshot(&mut self) {
+        let (view, level) = (self.state.view().clone(), self.level);
+        self.screenshots.push(std::thread::spawn(move || screenshot::take(&view, level)));
+    }
+
+    /// Takes in reloads and finished screenshots, and says whether there were any.
+    fn take_news(&mut self) -> bool {
+        let saved = self.screenshots.extract_if(.., |screenshot| screenshot.is_finished());
+        let mut notices: Vec<String> = saved.filter_map(|screenshot| screenshot.join().ok()).collect();
+        let reload = self.reloads.try_iter().last();
+        let is_news = reload.is_some() || !notices.is_empty();
+        match reload {
+            Some(Ok(world)) => {
+                notices.extend(world.warnings().iter().map(Diagnostic::to_string));
+                self.state.replace_world(world);
+            }
+            Some(Err(why)) => (self.tell)(self.state.error.insert(why.to_string())),
+            None => {}
+        }
+        if !notices.is_empty() {
+            (self.tell)(&notices.join("\n"));
+            self.hud.announce(notices.join("\n"));
+        }
+        is_news
+    }
+
+    /// Whether the window's size has changed.
+    fn fit_window(&mut self) -> bool {
+        let (width, height) = self.window.get_size();
+        let size = Size::clamped(width as u32, height as u32);
+        let has_changed = self.state.view().shot.size != Some(size);
+        if has_changed {
+            self.state.resize(size);
+            self.canvas = Canvas::new(size);
+        }
+        has_changed
+    }
+
+    /// Whether a new picture came within `patience`.
+    fn await_frame(&mut self, patience: Duration) -> Result<bool, Error> {
+        let frame = match self.studio.frames.recv_timeout(patience) {
+            Ok(frame) => self.studio.frames.try_iter().last().unwrap_or(frame),
+            Err(RecvTimeoutError::Timeout) => return Ok(false),
+            Err(RecvTimeoutError::Disconnected) => return Err(Error::new("the drawing thread stopped")),
+        };
+        self.state.note_shown(frame.rig);
+        self.hud.count_frame();
+        self.frame = Some(frame);
+        Ok(true)
+    }
+
+    fn compose(&mut self) {
+        let Some(frame) = &self.frame else { return };
+        self.canvas.stretch(&frame.picture);
+        self.hud.draw(&mut self.canvas, &self.state, frame);
+        // With the HUD off, the title is where to see whether the picture has settled.
+        self.window.set_title(&format!("{} - {} - rayster", self.name, self.hud.status(&self.state, frame)));
+    }
+}
