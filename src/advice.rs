@@ -17,7 +17,9 @@ const PROBE_SIDE: u32 = 96;
 /// A pixel with no channel above this is as good as black.
 const BLACK: u8 = 3;
 /// A pixel with a channel this high has lost its shading.
-const BLOWN: u8 = 252;
+const BLOWN: u8 = 250;
+/// What covers less than one part in this many of the picture is not worth a warning.
+const NOTABLE: usize = 10;
 
 /// Probing costs a few tiny frames, so it happens only when the picture itself looks suspect.
 pub fn on_picture(
@@ -28,13 +30,16 @@ pub fn on_picture(
 ) -> Option<Diagnostic> {
     let pixels = picture.pixels();
     let is_flat = pixels.iter().all(|pixel| *pixel == pixels[0]);
-    let is_suspect = is_flat
-        || pixels.iter().all(|pixel| peak(pixel) <= BLACK)
-        || is_mostly(pixels, |pixel| peak(pixel) >= BLOWN);
+    let is_suspect =
+        is_flat || pixels.iter().all(|pixel| peak(pixel) <= BLACK) || blown(pixels) * NOTABLE > pixels.len();
     let is_unlit = scene.all_lights().is_empty() && scene.settings.ambient <= 0.1;
     // In a picture of a few pixels, sameness means nothing.
-    if !(is_suspect || is_unlit) || pixels.len() < 256 {
+    if !(is_suspect || is_unlit) || pixels.len() < 256 || scene.sprites.is_some() && !is_flat {
         return None;
+    }
+
+    if scene.sprites.is_some() {
+        return world.sprites_off_screen().into_iter().next();
     }
 
     let shrink = picture.size().as_uvec2().max_element().div_ceil(PROBE_SIDE);
@@ -66,8 +71,8 @@ pub fn on_picture(
         (format!("the picture is black: {}", why.0), why.1)
     } else if is_unlit && surfaces.iter().all(|pixel| peak(pixel) < 96) {
         ("the picture is dim: there is no light".to_owned(), "add a light, or turn `disableCameraLight` off")
-    } else if surfaces.len() * 4 > size.area()
-        && is_mostly(&surfaces, |pixel| peak(pixel) >= BLOWN)
+    } else if blown(&surfaces) * NOTABLE > size.area()
+        && blown(&surfaces) * 2 > surfaces.len()
         && scene.settings.ambient != 1.0
     {
         ("the picture is mostly blown out: its light is too bright".to_owned(), brightest_cause(scene))
@@ -81,8 +86,8 @@ fn peak(&[red, green, blue, _]: &Pixel) -> u8 {
     red.max(green).max(blue)
 }
 
-fn is_mostly(pixels: &[Pixel], test: impl Fn(&Pixel) -> bool) -> bool {
-    pixels.iter().filter(|pixel| test(pixel)).count() * 2 > pixels.len()
+fn blown(pixels: &[Pixel]) -> usize {
+    pixels.iter().filter(|pixel| peak(pixel) >= BLOWN).count()
 }
 
 fn why_empty(scene: &Scene) -> (String, &'static str) {

@@ -28,6 +28,7 @@ mod render;
 mod renderer;
 mod scene;
 mod sequence;
+mod stage;
 #[cfg(feature = "window")]
 mod viewer;
 mod world;
@@ -39,5 +40,6 @@ pub use base::size::Size;
 pub use base::tolerance::{PixelBudget, Tolerance};
 pub use compare::{Comparison, Difference, Outcome, Suite, Summary, TestResult, assert_references};
 pub use compose::{CameraChoice, LoadOptions, Shot, World};
+pub use motion::stage_to_screen;
 pub use renderer::Renderer;
 pub use world::Setting;

@@ -5,6 +5,7 @@
 //! docs/performance.md describes the method.
 
 mod peer;
+mod sprites;
 
 use std::path::{Path, PathBuf};
 use std::process::{Command, ExitCode};
@@ -48,6 +49,8 @@ const CONTESTS: [Contest; 4] = [
     Contest { work: "raster, no shadows", peer: Peer::Llvmpipe, flags: &["--renderer", "raster"] },
 ];
 
+const SPRITES: Contest = Contest { work: "10,000 sprites", peer: Peer::Sdl, flags: &[] };
+
 /// The two sides take turns this often, so that a slow spell of the machine falls on both.
 const ROUNDS: usize = 5;
 
@@ -67,13 +70,12 @@ fn compare_all(arguments: &Arguments) -> Fallible<()> {
         "| World | Work | Peer | Peer ms | rayster ms | Ratio | Peer build ms | rayster build ms | Pixels unlike |"
     );
     println!("|---|---|---|---|---|---|---|---|---|");
-    for world in &worlds {
+    let (sprite_world, sprite_list) = sprites::make(Path::new(env!("CARGO_TARGET_TMPDIR")))?;
+    let rows = worlds.iter().flat_map(|world| CONTESTS.iter().map(move |contest| (world, contest, None)));
+    for (world, contest, frame) in rows.chain([(&sprite_world, &SPRITES, Some(sprite_list))]) {
         let name = world.file_stem().unwrap_or_default().display();
-        for contest in CONTESTS
-            .iter()
-            .filter(|contest| format!("{name} {} {:?}", contest.work, contest.peer).contains(&arguments.only))
-        {
-            match compare(world, contest, arguments.prefix.as_deref())? {
+        if format!("{name} {} {:?}", contest.work, contest.peer).contains(&arguments.only) {
+            match compare(world, contest, frame, arguments.prefix.as_deref())? {
                 Ok(row) => println!("| {name} | {} | {row} |", contest.work),
                 Err(why) => eprintln!("{name}, {}: skipped, since {why}", contest.work),
             }
@@ -82,15 +84,20 @@ fn compare_all(arguments: &Arguments) -> Fallible<()> {
     Ok(())
 }
 
-/// A row of the table, or why the peer can't draw this world.
-fn compare(path: &Path, contest: &Contest, prefix: Option<&Path>) -> Fallible<Result<String, String>> {
+/// A row of the table, or why the peer can't draw this world. The peer gets `frame`, or else the world's triangles.
+fn compare(
+    path: &Path,
+    contest: &Contest,
+    frame: Option<Vec<u8>>,
+    prefix: Option<&Path>,
+) -> Fallible<Result<String, String>> {
     let shadows = format!("graphics.shadows={}", contest.peer != Peer::Llvmpipe);
     let mut options = LoadOptions::default();
     options.settings.push(shadows.parse()?);
     let mut shot = Shot::default();
     (shot.size, shot.samples) = (Some(Size::new(1280, 720)?), Some(1));
     let world = World::load_with(path, &options)?;
-    let frame = match rayster::flat::flatten(&world, &shot) {
+    let frame = match frame.map_or_else(|| rayster::flat::flatten(&world, &shot), Ok) {
         Ok(frame) if !contest.peer.can_draw(&frame) => {
             return Ok(Err("the Embree peer has no textures".into()));
         }

@@ -10,12 +10,13 @@ pub enum Peer {
     Embree,
     EmbreeAvx2,
     Llvmpipe,
+    Sdl,
 }
 
 impl Peer {
     pub fn can_draw(self, frame: &[u8]) -> bool {
         const TEXTURE_WIDTH: std::ops::Range<usize> = 16..20;
-        self == Self::Llvmpipe || frame[TEXTURE_WIDTH] == [0; 4]
+        matches!(self, Self::Llvmpipe | Self::Sdl) || frame[TEXTURE_WIDTH] == [0; 4]
     }
 
     /// Compiles the peer's program, and returns the command that draws `frame` into `pixels`.
@@ -27,6 +28,7 @@ impl Peer {
                 Some("frequency_level=simd512"),
             ),
             Self::EmbreeAvx2 => ("embree.cpp", &["-march=x86-64-v3", "-lembree4"], Some("max_isa=avx2")),
+            Self::Sdl => ("sdl.cpp", &["-lSDL2"], None),
             Self::Llvmpipe => ("llvmpipe.cpp", &["-lEGL", "-lGL"], None),
         };
         let program = Path::new(env!("CARGO_TARGET_TMPDIR")).join(format!("{self:?}"));

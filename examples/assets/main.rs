@@ -6,6 +6,7 @@
 
 mod models;
 mod noise;
+mod pixel_art;
 mod surface_nets;
 mod textures;
 
@@ -15,6 +16,10 @@ fn main() -> Result<(), Box<dyn std::error::Error>> {
     }
     for (name, image) in textures::all() {
         image.save(format!("textures/{name}.png"))?;
+    }
+    std::fs::create_dir_all("textures/brawler")?;
+    for (name, image) in pixel_art::all() {
+        image.save(format!("textures/brawler/{name}.png"))?;
     }
     Ok(())
 }

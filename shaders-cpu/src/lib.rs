@@ -3,6 +3,7 @@
 //! Everything here works on sixteen samples at once and is generic over a [`lanes::Simd`] token.
 //! Nothing here touches a file or starts a thread.
 
+pub mod blend;
 pub mod color;
 pub mod lanes;
 pub mod light;

@@ -6,6 +6,7 @@ mod locate;
 mod model;
 mod mtl;
 mod obj;
+mod sheets;
 mod statements;
 mod wardrobe;
 
@@ -23,7 +24,8 @@ use shaders_cpu::color::Encoding;
 use shaders_cpu::texture::Texture;
 
 use crate::base::diagnostic::Report;
-use crate::world::{Description, Document, Located, Solid};
+use crate::scene::Sheet;
+use crate::world::{Description, Document, Frame, Located, Solid, Sprite};
 use locate::Folder;
 
 /// Everything that a world's objects refer to, by the names that they use.
@@ -31,6 +33,9 @@ use locate::Folder;
 pub struct Assets {
     models: HashMap<String, Arc<BTreeMap<Variant, Model>>>,
     textures: HashMap<String, Arc<Texture>>,
+    sheets: HashMap<String, Arc<Sheet>>,
+    /// By the text itself.
+    letterings: HashMap<String, Arc<Sheet>>,
 }
 
 /// What loading leaves behind besides the assets.
@@ -90,7 +95,17 @@ impl Assets {
         );
         log.absorb(model_log);
         log.absorb(texture_log);
-        let mut assets = Self { models, textures };
+        let sheet_files = find(world.sheet_names(), Folder::Textures, document, locator, log);
+        let sheets = load_all(sheet_files, log, |path, _, log| {
+            sheets::load(path).map_err(|why| log.report.add(why)).ok()
+        });
+        let mut assets = Self { models, textures, sheets, letterings: HashMap::new() };
+        let texts =
+            world.objects.iter().filter_map(|object| Some(&object.sprite()?.fields.text.as_ref()?.value));
+        for text in texts.filter(|text| text.chars().count() <= crate::base::limits::TEXT) {
+            assets.letterings.entry(text.clone()).or_insert_with(|| sheets::lettering(text).into());
+        }
+        sheets::check(world, &assets, document, log);
         // The window can turn a platform on. While it is off, a fault in its texture matters to nobody.
         if let Some(name) = world.platform.skin.texture.get().filter(|_| !world.platform.is_enabled()) {
             let load = |path: PathBuf| image::load_texture(&path, image::Role::Color(encoding)).ok();
@@ -103,6 +118,18 @@ impl Assets {
     /// The model of a mesh object of the world that these assets were loaded for.
     pub fn model(&self, solid: &Solid) -> Option<&Model> {
         self.models.get(&solid.mesh()?.value)?.get(&Variant::of(solid))
+    }
+
+    pub fn sheet(&self, name: &str) -> Option<&Arc<Sheet>> {
+        self.sheets.get(name)
+    }
+
+    /// The image that a frame of a sprite is taken from.
+    pub fn sheet_of(&self, sprite: &Sprite, frame: &Frame) -> Option<&Arc<Sheet>> {
+        match &sprite.fields.text {
+            Some(text) => self.letterings.get(&text.value),
+            None => self.sheet(&sprite.texture_of(frame)?.value),
+        }
     }
 
     pub fn texture(&self, name: &str) -> Option<&Arc<Texture>> {

@@ -32,6 +32,10 @@ pub struct Definition {
 }
 
 impl Definition {
+    pub fn has_color(&self) -> bool {
+        self.diffuse.is_some()
+    }
+
     pub fn color(&self) -> DVec3 {
         match self.diffuse {
             // Maya writes black when a map drives the colour.

@@ -37,9 +37,10 @@ impl Statement<'_> {
 pub fn statements(text: &str) -> impl Iterator<Item = Statement<'_>> {
     let mut numbered = (1..).zip(lines(text));
     std::iter::from_fn(move || {
-        // Joining files end to end leaves byte order marks at the starts of lines.
-        let mut trimmed =
-            numbered.by_ref().map(|(number, line)| (number, line.trim_start_matches('\u{FEFF}').trim()));
+        // Joining files end to end leaves byte order marks and padding at the starts of lines.
+        let mut trimmed = numbered
+            .by_ref()
+            .map(|(number, line)| (number, line.trim_start_matches(['\u{FEFF}', '\0']).trim()));
         let (line, first) = trimmed.find(|(_, line)| !line.is_empty())?;
         let mut text = Cow::Borrowed(first);
         while text.ends_with('\\') && !first.contains('#') {

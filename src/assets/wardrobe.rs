@@ -64,7 +64,10 @@ pub fn load(
     let outfit = |worn: &Definition| {
         let texture = lay(&worn.diffuse_map, color);
         let cutout = lay(&worn.dissolve_map, Role::Mask).or(texture.clone());
+        // ZBrush names a material that says nothing, beside its painted vertices.
+        let vertex_colors = texture.is_none() && !worn.has_color();
         let material = Material {
+            vertex_colors,
             texture,
             cutout,
             emission: worn.emission.as_vec3(),
@@ -79,15 +82,7 @@ fn read_libraries(obj: &Obj, path: &Path, log: &mut Log) -> Vec<Definition> {
     let folder = files::folder_of(path);
     let (mut definitions, mut seen) = (Vec::new(), HashSet::new());
     for Named { name, place } in obj.libraries().iter().filter(|library| seen.insert(&library.name)) {
-        let bare = bare_name(name);
-        let names = match [name, bare].into_iter().find(|name| find_beside(folder, name).is_some()) {
-            Some(whole) => vec![whole],
-            None if bare.split_whitespace().any(|word| find_beside(folder, word).is_some()) => {
-                bare.split_whitespace().collect()
-            }
-            None => vec![bare],
-        };
-        for name in names {
+        for name in &library_names(name, folder) {
             let found = find_beside(folder, name);
             log.files.push(found.clone().unwrap_or_else(|| folder.join(name)));
             let missing = || {
@@ -104,6 +99,17 @@ fn read_libraries(obj: &Obj, path: &Path, log: &mut Log) -> Vec<Definition> {
         }
     }
     definitions
+}
+
+/// An `mtllib` is one name if there is such a file, and otherwise a list in which `\ ` is a space.
+fn library_names(argument: &str, folder: &Path) -> Vec<String> {
+    let (bare, exists) = (bare_name(argument), |name: &str| find_beside(folder, name).is_some());
+    if let Some(whole) = [argument, bare].into_iter().find(|name| exists(name)) {
+        return vec![whole.to_owned()];
+    }
+    let words: Vec<String> =
+        bare.replace("\\ ", "\0").split_whitespace().map(|word| word.replace('\0', " ")).collect();
+    if words.iter().any(|word| exists(word)) { words } else { vec![bare.to_owned()] }
 }
 
 fn match_names<'a>(

@@ -30,6 +30,10 @@ pub const ASSET_BYTES: u64 = 16 << 30;
 pub const TIME: f64 = 86_400.0;
 /// The same, in a world with physics, every step of which must be taken.
 pub const SIMULATED_TIME: f64 = 3600.0;
+/// Updates of a stage.
+pub const UPDATES: f64 = 1e7;
+/// Characters in a sprite's text.
+pub const TEXT: usize = 2000;
 /// Frames in a sequence.
 pub const FRAMES: u64 = 10_000_000;
 /// How far from the origin a dynamic body can start, how large it can be, and one over how small.

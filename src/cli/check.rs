@@ -24,7 +24,7 @@ pub fn run(arguments: &Arguments) -> Outcome {
     let mut status = Status::Done;
     for path in &arguments.worlds {
         let found: Vec<Diagnostic> = match World::load_with(path, &arguments.reading.options()) {
-            Ok(world) => world.warnings().to_vec(),
+            Ok(world) => [world.warnings(), &world.sprites_off_screen()].concat(),
             Err(error) => error.diagnostics().to_vec(),
         };
         found.iter().for_each(|diagnostic| tell(diagnostic));

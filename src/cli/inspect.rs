@@ -12,9 +12,9 @@ use super::terminal::{print, print_json};
 use super::{Outcome, Status};
 use crate::assets::Geometry;
 use crate::base::text::printable;
-use crate::motion::State;
+use crate::motion::{Moment, State, draw_order};
 use crate::scene::Camera;
-use crate::world::Object;
+use crate::world::{Id, Object};
 use crate::{Size, World};
 
 #[derive(clap::Args)]
@@ -35,19 +35,24 @@ pub fn run(arguments: &Arguments) -> Outcome {
     shot.check()?;
     let world = arguments.reading.load(&arguments.world)?;
     let viewpoint = world.admit(&shot)?;
-    let (moment, size) = (world.moment(shot.time), world.settings(&shot).size);
+    let (moment, size) = (world.moment(&shot), world.settings(&shot).size);
     let camera = world.camera(viewpoint, &moment, size);
     let objects = world.description.objects.par_iter().zip(&moment.objects);
-    let objects: Vec<Value> =
+    let mut objects: Vec<Value> =
         objects.map(|(object, state)| describe(&world, object, state, &camera, size)).collect();
+    let order = describe_sprites(&world, &moment, size, &mut objects);
     if arguments.json {
-        print_json(&json!({
+        let mut report = json!({
             "name": world.description.name,
             "time": shot.time,
             "size": [size.width(), size.height()],
             "camera": { "position": array(camera.eye), "forward": array(camera.forward()) },
             "objects": objects,
-        }))?;
+        });
+        if let Some(order) = order {
+            report["drawOrder"] = order.into();
+        }
+        print_json(&report)?;
     } else {
         print(&table(&objects))?;
     }
@@ -83,6 +88,24 @@ fn describe(world: &World, object: &Object, state: &State, camera: &Camera, size
     report
 }
 
+/// On a stage, adds what only sprites have to their reports, and returns their ids in the order of drawing.
+fn describe_sprites(world: &World, moment: &Moment, size: Size, reports: &mut [Value]) -> Option<Vec<Id>> {
+    let (objects, scroll) =
+        (&world.description.objects, world.scroll(world.description.stage()?, moment, size));
+    for (actor, sprite) in
+        moment.actors.iter().filter_map(|actor| Some((actor, objects[actor.object].sprite()?)))
+    {
+        let whole = |pixel: f64| if pixel.abs() < 1e15 { json!(pixel as i64) } else { json!(pixel) };
+        reports[actor.object]["screen"] =
+            World::sprite_pixel(actor, sprite, scroll).to_array().map(whole).into();
+        reports[actor.object]["base"] = actor.base.into();
+        reports[actor.object]["flip"] = actor.flip.into();
+    }
+    let order = draw_order(&world.description, &moment.actors);
+    order.iter().enumerate().for_each(|(place, (actor, _))| reports[actor.object]["order"] = place.into());
+    Some(order.iter().map(|(actor, _)| objects[actor.object].id).collect())
+}
+
 /// The `rotation` field that would give the object its present turn.
 fn angles(object: &Object, state: &State) -> DVec3 {
     match state.angles {
@@ -99,16 +122,20 @@ fn angles(object: &Object, state: &State) -> DVec3 {
 }
 
 fn table(objects: &[Value]) -> String {
-    const COLUMNS: [&str; 8] = ["id", "type", "name", "position", "rotation", "color", "screen", "triangles"];
-    let rows: Vec<[String; 8]> = [COLUMNS.map(String::from)]
-        .into_iter()
-        .chain(objects.iter().map(|object| COLUMNS.map(|key| cell(&object[key]))))
+    let mut columns = vec!["id", "type", "name", "position", "rotation", "color", "screen"];
+    columns.extend(
+        ["triangles", "base", "order"]
+            .into_iter()
+            .filter(|key| objects.iter().any(|object| object.get(key).is_some())),
+    );
+    let mut rows: Vec<Vec<String>> = vec![columns.iter().map(|key| key.to_string()).collect()];
+    rows.extend(objects.iter().map(|object| columns.iter().map(|key| cell(&object[key])).collect()));
+    let widths: Vec<usize> = (0..columns.len())
+        .map(|column| rows.iter().map(|row| row[column].chars().count()).fold(0, usize::max))
         .collect();
-    let widths: [usize; 8] =
-        std::array::from_fn(|column| rows.iter().map(|row| row[column].chars().count()).max().unwrap_or(0));
-    let line = |row: &[String; 8]| {
+    let line = |row: &Vec<String>| {
         let mut line = String::new();
-        row.iter().zip(widths).for_each(|(cell, width)| _ = write!(line, "{cell:width$}  "));
+        row.iter().zip(&widths).for_each(|(cell, width)| _ = write!(line, "{cell:width$}  "));
         line.trim_end().to_owned()
     };
     rows.iter().map(line).collect::<Vec<_>>().join("\n")

@@ -67,6 +67,9 @@ impl World {
     }
 
     pub(crate) fn camera(&self, viewpoint: Viewpoint, moment: &Moment, size: Size) -> Camera {
+        if let Some(stage) = self.description.stage() {
+            return self.stage_camera(stage, moment, size);
+        }
         let Viewpoint::Placed(index) = viewpoint else { return self.automatic_camera(size) };
         let state = &moment.objects[index];
         let lens = match self.description.objects[index].camera().map(|camera| &camera.lens) {
@@ -105,7 +108,7 @@ impl World {
         if let Some(framed) = self.framed.get() {
             return *framed;
         }
-        let start = Timeline::default().at(&self.description, &self.assets, 0.0);
+        let start = Timeline::default().solids_at(&self.description, &self.assets, 0.0);
         let objects =
             self.description.objects.par_iter().zip(&start.objects).filter(|(_, state)| state.visible);
         let mut framed = objects

@@ -26,6 +26,10 @@ impl World {
         if unlit && graphics.extra_light {
             lights.push(Light { position: DVec3::new(2.0, 6.0, 0.0), ..self.white(Emitter::Point, 600.0) });
         }
+        if unlit && self.description.stage().is_some() {
+            lights.push(self.sun(DVec3::new(0.4, -1.0, -0.6), 1100.0));
+            return (lights, camera_light.then(|| self.white(Emitter::Point, 500.0)));
+        }
         if !camera_light {
             return (lights, None);
         }

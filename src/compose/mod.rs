@@ -5,6 +5,7 @@ mod instances;
 mod lights;
 mod load;
 mod shot;
+mod stage;
 
 pub use cameras::Viewpoint;
 pub use load::{LoadOptions, World};
@@ -18,9 +19,14 @@ use crate::motion::Moment;
 use crate::scene::{Scene, Settings};
 
 impl World {
-    /// How everything stands at a time within [`World::duration`]. Physics steps on from the last call.
-    pub(crate) fn moment(&self, time: f64) -> Moment {
-        self.timeline.lock().unwrap_or_else(PoisonError::into_inner).at(&self.description, &self.assets, time)
+    /// How everything stands at the time of an admitted shot. Physics steps on from the last call.
+    pub(crate) fn moment(&self, shot: &Shot) -> Moment {
+        self.timeline.lock().unwrap_or_else(PoisonError::into_inner).at(
+            &self.description,
+            &self.assets,
+            shot.time,
+            &shot.presses,
+        )
     }
 
     /// Whether anything changes with time.
@@ -30,7 +36,11 @@ impl World {
 
     /// The latest time that can be asked for.
     pub(crate) fn duration(&self) -> f64 {
-        if self.is_simulated { limits::SIMULATED_TIME } else { limits::TIME }
+        let of_stage = self
+            .description
+            .stage()
+            .map_or(f64::INFINITY, |stage| limits::UPDATES / stage.updates_per_second);
+        of_stage.min(if self.is_simulated { limits::SIMULATED_TIME } else { limits::TIME })
     }
 
     /// Checks that a shot can be taken of this world, and finds its camera.
@@ -39,15 +49,18 @@ impl World {
         if shot.time > self.duration() {
             let (time, limit) = (shot.time, self.duration());
             return Err(Error::new(format!(
-                "the time {time} is past the limit of {limit} seconds of physics"
+                "the time {time} is past the limit of {limit} seconds that this world can be simulated for"
             )));
+        }
+        if let Some(stage) = self.description.stage() {
+            stage.zoomed(self.settings(shot).size).map_err(Error::new)?;
         }
         self.viewpoint(&shot.camera)
     }
 
     pub(crate) fn scene(&self, shot: &Shot) -> Result<Scene, Error> {
         let viewpoint = self.admit(shot)?;
-        Ok(self.scene_at(&self.moment(shot.time), viewpoint, shot))
+        Ok(self.scene_at(&self.moment(shot), viewpoint, shot))
     }
 
     /// The scene of a moment from a viewpoint. The shot's own time and camera are not used.
@@ -55,7 +68,15 @@ impl World {
         let (settings, switches) = (self.settings(shot), self.switches(shot));
         let (lights, camera_light) = self.lights(moment, viewpoint, switches.camera_light);
         let camera = self.camera(viewpoint, moment, settings.size);
-        Scene { instances: self.instances(moment, switches.platform), lights, camera_light, camera, settings }
+        let sprites = self.description.stage().map(|stage| self.sprites(stage, moment, settings.size).into());
+        Scene {
+            instances: self.instances(moment, switches.platform),
+            lights,
+            camera_light,
+            camera,
+            sprites,
+            settings,
+        }
     }
 
     pub(crate) fn switches(&self, Shot { switches, .. }: &Shot) -> Switches<bool> {
@@ -63,7 +84,7 @@ impl World {
         Switches {
             shadows: switches.shadows.unwrap_or(graphics.shadows),
             bvh: switches.bvh.unwrap_or(graphics.bvh),
-            camera_light: switches.camera_light.unwrap_or(!graphics.disable_camera_light),
+            camera_light: switches.camera_light.unwrap_or(graphics.disable_camera_light != Some(true)),
             platform: switches.platform.unwrap_or(self.description.platform.is_enabled()),
         }
     }
@@ -71,7 +92,7 @@ impl World {
     pub(crate) fn settings(&self, shot: &Shot) -> Settings {
         let graphics = &self.description.graphics;
         Settings {
-            size: shot.size.unwrap_or(graphics.size),
+            size: shot.size.or(self.description.stage().map(|stage| stage.size)).unwrap_or(graphics.size),
             samples: shot.samples.unwrap_or(graphics.samples),
             method: shot.method.unwrap_or(graphics.renderer.value.method()),
             shadows: self.switches(shot).shadows,

@@ -7,6 +7,7 @@ use crate::base::diagnostic::Error;
 use crate::base::limits;
 use crate::base::method::Method;
 use crate::base::size::Size;
+use crate::motion::Press;
 
 /// One picture of a world. Whatever is `None` is taken from the world's `graphics`.
 #[derive(Clone, Debug, Default, PartialEq)]
@@ -23,6 +24,8 @@ pub struct Shot {
     /// Where it is seen from.
     pub camera: CameraChoice,
     pub(crate) switches: Switches<Option<bool>>,
+    /// What a player did on a stage, in order.
+    pub(crate) presses: Vec<Press>,
 }
 
 /// The parts of a world that the window turns on and off without reading it again.

@@ -13,7 +13,8 @@ pub struct Playhead<'a> {
 
 impl<'a> Playhead<'a> {
     pub fn new(object: &'a Object, time: f64) -> Self {
-        let keys = &object.common.keyframes;
+        // A sprite's keys are events, which the stage fires.
+        let keys = if object.sprite().is_some() { &[][..] } else { &object.common.keyframes };
         let period = keys.last().map(|last| last.time).filter(|&period| object.common.loop_ && period > 0.0);
         let time = period.map_or(time, |period| time % period);
         let (passed, coming) = keys.split_at(keys.partition_point(|key| key.time <= time));

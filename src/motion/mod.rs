@@ -2,9 +2,11 @@
 
 mod keyframes;
 mod physics;
+mod stage;
 mod state;
 
 pub use physics::check;
+pub use stage::{Actor, Pad, Press, draw_order, floor, stage_to_screen};
 pub use state::State;
 
 use glam::DVec3;
@@ -12,6 +14,7 @@ use glam::DVec3;
 use crate::assets::Assets;
 use crate::world::Description;
 use physics::Simulation;
+use stage::Play;
 
 /// How everything stands at one time.
 #[derive(Clone, Debug)]
@@ -19,19 +22,40 @@ pub struct Moment {
     /// In the order of the world's objects.
     pub objects: Vec<State>,
     pub platform: DVec3,
+    /// On a stage: its sprites in file order, and how many updates have run.
+    pub actors: Vec<Actor>,
+    pub updates: u64,
 }
 
 /// Gives the moments of one world. It keeps the simulation, so a later time costs only the steps to it.
 #[derive(Default)]
-pub struct Timeline(Option<Box<Simulation>>);
+pub struct Timeline {
+    simulation: Option<Box<Simulation>>,
+    play: Option<Box<Play>>,
+}
 
 impl Timeline {
-    pub fn at(&mut self, world: &Description, assets: &Assets, time: f64) -> Moment {
+    /// `presses` steer the sprite that a stage follows.
+    pub fn at(&mut self, world: &Description, assets: &Assets, time: f64, presses: &[Press]) -> Moment {
+        let mut moment = self.solids_at(world, assets, time);
+        if let Some(stage) = world.stage() {
+            let updates = stage.updates_by(time);
+            self.play.take_if(|play| !play.leads_to(updates, presses));
+            let play = self.play.get_or_insert_with(|| Play::new(world, assets).into());
+            play.advance(world, stage, assets, updates, presses);
+            play.place(&mut moment);
+        }
+        moment
+    }
+
+    /// The moment with any sprites left where they start.
+    pub fn solids_at(&mut self, world: &Description, assets: &Assets, time: f64) -> Moment {
         let objects = world.objects.iter().map(|object| State::at(object, time)).collect();
-        let mut moment = Moment { objects, platform: world.platform.floor.position };
+        let mut moment =
+            Moment { objects, platform: world.platform.floor.position, actors: Vec::new(), updates: 0 };
         if world.is_simulated() {
-            self.0.take_if(|simulation| simulation.is_past(time));
-            let simulation = self.0.get_or_insert_with(|| Simulation::new(world, assets).into());
+            self.simulation.take_if(|simulation| simulation.is_past(time));
+            let simulation = self.simulation.get_or_insert_with(|| Simulation::new(world, assets).into());
             simulation.advance(world, time);
             simulation.place(time, &mut moment);
         }

@@ -38,7 +38,9 @@ impl State {
             y(light.light_spin * time) * keys.blended(|key| key.direction).unwrap_or(light.direction)
         };
         Self {
-            position: keys.blended(|key| Some(key.position.as_ref()?.value)).unwrap_or(common.position),
+            position: keys
+                .blended(|key| Some(key.position.as_ref()?.value.or_zero()))
+                .unwrap_or(common.position),
             rotation: y(common.rotate_speed * time) * own,
             angles: (common.rotate_speed * time == 0.0).then_some(angles),
             scale: keys.blended(|key| Some(key.scale?.0)).unwrap_or(common.scale.0),

@@ -12,16 +12,32 @@ pub struct Premultiplied<S: Simd> {
     pub alpha: Float<S>,
 }
 
+/// A tile's rows in each plane of the picture.
+pub struct Planes<'a> {
+    pub pixels: Vec<&'a mut [Pixel]>,
+    /// No rows, unless it is wanted.
+    pub z: Vec<&'a mut [f32]>,
+}
+
 pub struct Film<'a, 'picture, S: Simd> {
     settings: &'a Settings,
-    rows: &'a mut [&'picture mut [Pixel]],
+    planes: Planes<'picture>,
     /// The sum of the samples so far, for each packet. A single sample needs none.
     sums: Vec<Premultiplied<S>>,
 }
 
 impl<'a, 'picture, S: Simd> Film<'a, 'picture, S> {
-    pub fn new(settings: &'a Settings, rows: &'a mut [&'picture mut [Pixel]]) -> Self {
-        Self { settings, rows, sums: Vec::new() }
+    pub fn new(settings: &'a Settings, planes: Planes<'picture>) -> Self {
+        Self { settings, planes, sums: Vec::new() }
+    }
+
+    pub fn wants_z(&self) -> bool {
+        !self.planes.z.is_empty()
+    }
+
+    #[inline(always)]
+    pub fn record_z(&mut self, packet: Packet, z: Float<S>) {
+        scatter(&mut self.planes.z, packet, z.to_array());
     }
 
     /// Adds one sample to the tile's `number`th packet. Samples must come in order; the last one is developed.
@@ -49,16 +65,23 @@ impl<'a, 'picture, S: Simd> Film<'a, 'picture, S> {
         } else {
             (color * per_sample, simd.splat_int(255))
         };
-        let pixels: [Pixel; LANES] =
-            self.settings.encoding.pack(color, alpha).to_array().map(i32::to_le_bytes);
+        scatter(
+            &mut self.planes.pixels,
+            packet,
+            self.settings.encoding.pack(color, alpha).to_array().map(i32::to_le_bytes),
+        );
+    }
+}
 
-        const SIDE: usize = PACKET as usize;
-        let (left, top) = (packet.column as usize * SIDE, packet.row as usize * SIDE);
-        for (row, pixels) in self.rows[top..].iter_mut().zip(pixels.as_chunks::<SIDE>().0) {
-            match row[left..].first_chunk_mut() {
-                Some(whole) => *whole = *pixels,
-                None => row[left..].iter_mut().zip(pixels).for_each(|(target, pixel)| *target = *pixel),
-            }
+/// Writes those of a packet's lanes that are within the picture.
+#[inline(always)]
+fn scatter<T: Copy>(rows: &mut [&mut [T]], packet: Packet, lanes: [T; LANES]) {
+    const SIDE: usize = PACKET as usize;
+    let (left, top) = (packet.column as usize * SIDE, packet.row as usize * SIDE);
+    for (row, lanes) in rows[top..].iter_mut().zip(lanes.as_chunks::<SIDE>().0) {
+        match row[left..].first_chunk_mut() {
+            Some(whole) => *whole = *lanes,
+            None => row[left..].iter_mut().zip(lanes).for_each(|(target, lane)| *target = *lane),
         }
     }
 }

@@ -6,11 +6,10 @@ use shaders_cpu::sampling::{Dither, Stratum};
 use shaders_cpu::surface::Viewpoint;
 
 use super::Observer;
-use super::film::Film;
+use super::film::{Film, Planes};
 use super::prepared::Prepared;
 use super::shade::Shader;
 use crate::base::method::Method;
-use crate::base::picture::Pixel;
 use crate::bvh::{InstanceTree, Tracer};
 use crate::raster::{Bins, Target};
 use crate::scene::{Hits, SampleOffset, Scene, Screen, Tile};
@@ -63,14 +62,14 @@ impl<'a> Frame<'a> {
         &self,
         simd: S,
         tile: Tile,
-        rows: &mut [&mut [Pixel]],
+        planes: Planes<'_>,
         observer: &dyn Observer,
     ) -> Option<()> {
         let mut target = None;
         if let Some(bins) = &self.bins {
             target = Some(Target::new(simd, bins, tile));
         }
-        let mut film = Film::new(&self.scene.settings, rows);
+        let mut film = Film::new(&self.scene.settings, planes);
         let mut shader = Shader::new(self);
         let shares = self.strata.chunks(self.strata.len() / self.offsets.len());
         for (sample, (&offset, strata)) in self.offsets.iter().zip(shares).enumerate() {
@@ -88,6 +87,10 @@ impl<'a> Frame<'a> {
                     (None, Some(tracer)) => tracer.nearest(&rays, simd.mask(u16::MAX)),
                     (None, None) => Hits::none(simd.splat(f32::MAX)),
                 };
+                if sample == 0 && film.wants_z() {
+                    let z = rays.at(hits.distance).z + self.screen.eye.z as f32;
+                    film.record_z(packet, hits.found().select(z, simd.splat(f32::NEG_INFINITY)));
+                }
                 let [x, y] = packet.pixels(simd);
                 let dither = Dither::new(x + tile.corner.x as i32, y + tile.corner.y as i32);
                 film.expose(sample, number, packet, shader.shade(&rays, &hits, dither, strata));

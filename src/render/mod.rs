@@ -10,10 +10,12 @@ use std::sync::atomic::{AtomicUsize, Ordering};
 use glam::UVec2;
 use rayon::prelude::*;
 use shaders_cpu::dispatch;
-use shaders_cpu::lanes::Level;
+use shaders_cpu::lanes::{LANES, Level};
 
-use crate::base::picture::{Picture, Pixel};
-use crate::scene::{Scene, Tile};
+use crate::base::picture::Picture;
+use crate::scene::{Scene, Settings, Tile};
+use crate::stage::{self, Solids};
+use film::Planes;
 use frame::Frame;
 use prepared::Prepared;
 
@@ -53,31 +55,46 @@ impl Painter {
     /// `None` if the observer cancelled it.
     pub fn paint_observed(&mut self, scene: &Scene, observer: &dyn Observer) -> Option<Picture> {
         self.prepare(scene);
+        let Some(sprites) = &scene.sprites else { return self.draw_tiles(scene, &mut [], observer) };
+        let (size, mut solids) = (scene.settings.size, None);
+        if !scene.instances.is_empty() {
+            let alone =
+                Scene { settings: Settings { background_alpha: 0.0, ..scene.settings }, ..scene.clone() };
+            let mut z = vec![0.0; size.area() + LANES];
+            solids = Some(Solids { picture: self.draw_tiles(&alone, &mut z[..size.area()], observer)?, z });
+        }
+        Some(stage::draw(sprites, solids.as_ref(), size, self.level))
+    }
+
+    /// Draws the 3D part. Unless it is empty, `z` gets the world z of each pixel's first opaque hit.
+    fn draw_tiles(&self, scene: &Scene, z: &mut [f32], observer: &dyn Observer) -> Option<Picture> {
         let size = scene.settings.size;
         let frame = Frame::new(scene, &self.prepared, self.level);
         let mut picture = Picture::blank(size, scene.settings.background_alpha < 1.0);
 
-        let counts = Tile::counts(size);
+        let (counts, width) = (Tile::counts(size), size.width() as usize);
         let (done, total) = (AtomicUsize::new(0), (counts.x * counts.y) as usize);
-        let bands = picture.pixels_mut().par_chunks_mut((size.width() * Tile::SIZE.y) as usize).enumerate();
-        let outcome = bands.with_max_len(1).try_for_each(|(row, band)| {
-            let tiles = cut_into_tiles(band, size.width() as usize).into_par_iter().enumerate();
-            tiles.with_max_len(1).try_for_each(|(column, mut rows)| {
-                let tile = Tile::at(UVec2::new(column as u32, row as u32), size);
-                dispatch!(self.level, simd => frame.draw_tile(simd, tile, &mut rows, observer))?;
+        let band = width * Tile::SIZE.y as usize;
+        let z_bands = z.chunks_mut(band).chain(std::iter::repeat_with(Default::default));
+        let bands: Vec<_> = picture.pixels_mut().chunks_mut(band).zip(z_bands).collect();
+        bands.into_par_iter().enumerate().with_max_len(1).try_for_each(|(row, (pixels, z))| {
+            let tiles = cut_into_tiles(pixels, width).into_par_iter().zip(cut_into_tiles(z, width));
+            tiles.enumerate().with_max_len(1).try_for_each(|(column, (pixels, z))| {
+                let (tile, planes) =
+                    (Tile::at(UVec2::new(column as u32, row as u32), size), Planes { pixels, z });
+                dispatch!(self.level, simd => frame.draw_tile(simd, tile, planes, observer))?;
                 observer.advance(done.fetch_add(1, Ordering::Relaxed) + 1, total);
                 Some(())
             })
-        });
-        outcome.map(|()| picture)
+        })?;
+        Some(picture)
     }
 }
 
-/// The rows of pixels of each tile in a band, so that every worker has slices of its own.
-fn cut_into_tiles(band: &mut [Pixel], width: usize) -> Vec<Vec<&mut [Pixel]>> {
-    let columns = width.div_ceil(Tile::SIZE.x as usize);
-    let mut tiles: Vec<Vec<&mut [Pixel]>> =
-        (0..columns).map(|_| Vec::with_capacity(Tile::SIZE.y as usize)).collect();
+/// The rows of each tile in a band, so that every worker has slices of its own.
+fn cut_into_tiles<T>(band: &mut [T], width: usize) -> Vec<Vec<&mut [T]>> {
+    let (columns, rows) = (width.div_ceil(Tile::SIZE.x as usize), band.len() / width);
+    let mut tiles: Vec<Vec<&mut [T]>> = (0..columns).map(|_| Vec::with_capacity(rows)).collect();
     for row in band.chunks_mut(width) {
         tiles.iter_mut().zip(row.chunks_mut(Tile::SIZE.x as usize)).for_each(|(tile, part)| tile.push(part));
     }

@@ -6,6 +6,7 @@ mod hits;
 mod instance;
 mod mesh_cache;
 pub mod shapes;
+mod sprites;
 #[cfg(test)]
 pub mod testing;
 mod tile;
@@ -15,6 +16,7 @@ pub use camera::{Camera, Lens, Screen};
 pub use hits::Hits;
 pub use instance::Instance;
 pub use mesh_cache::MeshCache;
+pub use sprites::{Blit, Sheet, Sprites};
 pub use tile::{PACKET, Packet, SUBPIXEL_BITS, SampleOffset, Tile};
 
 use std::sync::Arc;
@@ -34,6 +36,8 @@ pub struct Scene {
     /// A light that goes wherever the camera does.
     pub camera_light: Option<Light>,
     pub camera: Camera,
+    /// Present on a stage, whose picture is then larger than its settings' size by the zoom.
+    pub sprites: Option<Arc<Sprites>>,
     pub settings: Settings,
 }
 

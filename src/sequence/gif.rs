@@ -40,7 +40,7 @@ impl Gif {
     fn start_of(&self, number: u32) -> u64 {
         let seconds = f64::from(number - self.plan.frames.start) / self.plan.fps;
         if self.plan.fps > FASTEST {
-            (seconds * FASTEST + 1e-6).ceil() as u64 * 2
+            (seconds * FASTEST - 1e-6).ceil() as u64 * 2
         } else {
             (seconds * 100.0).round() as u64
         }

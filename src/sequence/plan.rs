@@ -66,8 +66,11 @@ impl<'a> Director<'a> {
             let last = Shot { time: f64::from(plan.frames.end - 1) / plan.fps, ..shot.clone() };
             return Ok(Self::Playing { world, shot, viewpoint: world.admit(&last)?, fps: plan.fps });
         };
+        if world.description.stage().is_some() {
+            return Err(Error::new("a stage has one fixed view, so --turntable can't circle it"));
+        }
         let viewpoint = world.admit(shot)?;
-        let moment = world.moment(shot.time);
+        let moment = world.moment(shot);
         let pivot =
             match pivot.map(|id| (id, world.description.objects.iter().position(|object| object.id == id))) {
                 Some((_, Some(index))) => moment.objects[index].position,
@@ -80,9 +83,11 @@ impl<'a> Director<'a> {
 
     pub fn scene(&self, frame: u32) -> Scene {
         match *self {
-            Self::Playing { world, shot, viewpoint, fps } => {
-                world.scene_at(&world.moment(f64::from(frame) / fps), viewpoint, shot)
-            }
+            Self::Playing { world, shot, viewpoint, fps } => world.scene_at(
+                &world.moment(&Shot { time: f64::from(frame) / fps, ..shot.clone() }),
+                viewpoint,
+                shot,
+            ),
             Self::Circling { ref still, pivot, period } => {
                 let turn = DMat3::from_rotation_y(TAU * f64::from(frame % period) / f64::from(period));
                 let Camera { eye, axes, lens } = still.camera;

@@ -2,6 +2,8 @@
 
 use glam::{DVec2, DVec3};
 
+use crate::motion::Pad;
+
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Action {
     ToggleShadows,
@@ -29,4 +31,6 @@ pub struct Steering {
     pub zoom: f64,
     /// Right, up and forward, where 1 is the usual speed.
     pub fly: DVec3,
+    /// For the sprite that a stage follows.
+    pub pad: Pad,
 }

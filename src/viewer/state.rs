@@ -7,6 +7,7 @@ use super::rig::Rig;
 use crate::base::method::Method;
 use crate::base::size::Size;
 use crate::compose::{CameraChoice, Shot, Switches, Viewpoint, World};
+use crate::motion::{Pad, Press};
 
 /// Everything that a picture depends on.
 #[derive(Clone, Debug)]
@@ -43,8 +44,9 @@ const LONGEST_TICK: f64 = 0.1;
 
 impl State {
     pub fn new(world: World, shot: Shot) -> Self {
+        let playing = world.description.stage().is_some();
         let view = View { world: world.into(), shot, rig: None };
-        Self { view, shown: None, playing: false, shows_hud: true, shows_help: false, error: None }
+        Self { view, shown: None, playing, shows_hud: true, shows_help: false, error: None }
     }
 
     pub fn view(&self) -> &View {
@@ -69,7 +71,7 @@ impl State {
                 self.playing = false;
                 self.advance(STEP);
             }
-            Action::Restart => shot.time = 0.0,
+            Action::Restart => (shot.time, shot.presses) = (0.0, Vec::new()),
             Action::ToggleHud => self.shows_hud = !self.shows_hud,
             Action::ToggleHelp => self.shows_help = !self.shows_help,
             Action::Screenshot | Action::Quit => {}
@@ -79,7 +81,14 @@ impl State {
     /// Lets `seconds` pass.
     pub fn tick(&mut self, steering: Steering, seconds: f64) {
         let seconds = seconds.min(LONGEST_TICK);
-        if steering != Steering::default() {
+        if let Some(stage) = self.view.world.description.stage() {
+            let Shot { presses, time, .. } = &mut self.view.shot;
+            if self.playing && steering.pad != presses.last().map_or(Pad::default(), |press| press.pad) {
+                // Each change gets an update of its own, so that even the briefest tap counts.
+                let update = stage.updates_by(*time).max(presses.last().map_or(0, |press| press.update)) + 1;
+                presses.push(Press { update, pad: steering.pad });
+            }
+        } else if steering != (Steering { pad: steering.pad, ..Steering::default() }) {
             self.view.rig = self.view.rig.or(self.shown);
             self.view.rig.iter_mut().for_each(|rig| rig.steer(steering, seconds));
         }
@@ -100,8 +109,14 @@ impl State {
         self.playing && self.view.world.moves()
     }
 
-    pub fn resize(&mut self, size: Size) {
-        self.view.shot.size = Some(size);
+    /// How many of the window's pixels, each way, one of the world's takes.
+    pub fn zoom(&self) -> u32 {
+        self.view.world.description.stage().map_or(1, |stage| stage.zoom)
+    }
+
+    pub fn fit(&mut self, window: Size) {
+        self.view.shot.size =
+            Some(Size::clamped(window.width() / self.zoom(), window.height() / self.zoom()));
     }
 
     pub fn note_shown(&mut self, rig: Rig) {
@@ -115,6 +130,7 @@ impl State {
             (self.view.shot.camera, self.view.rig) = (CameraChoice::First, self.view.rig.or(self.shown));
         }
         self.view.shot.time = self.view.shot.time.min(world.duration());
+        self.view.rig.take_if(|_| world.description.stage().is_some());
         (self.view.world, self.error) = (world.into(), None);
     }
 
@@ -142,6 +158,7 @@ impl State {
 
     pub fn camera_name(&self) -> String {
         match self.view.world.viewpoint(&self.view.shot.camera) {
+            _ if self.view.world.description.stage().is_some() => "of the stage".to_owned(),
             _ if self.view.rig.is_some() => "free".to_owned(),
             Ok(Viewpoint::Placed(index)) => self.view.world.description.objects[index].label(),
             _ => "auto".to_owned(),
@@ -162,13 +179,6 @@ pub mod tests {
     }
 
     const CAMERAS: &str = r#"{"id": 4, "type": "camera"}, {"type": "cube", "rotateSpeed": 1}, {"id": 2, "type": "camera", "name": "top"}"#;
-    const FORWARD: Steering = Steering {
-        fly: DVec3::Z,
-        zoom: 0.0,
-        orbit: glam::DVec2::ZERO,
-        look: glam::DVec2::ZERO,
-        pan: glam::DVec2::ZERO,
-    };
 
     fn state() -> State {
         let mut state = State::new(world(CAMERAS), Shot::default());
@@ -181,7 +191,14 @@ pub mod tests {
         let mut state = state();
         let mut after = |action: Option<Action>| {
             action.into_iter().for_each(|action| state.act(action));
-            state.tick(if action.is_none() { FORWARD } else { Steering::default() }, 0.01);
+            state.tick(
+                if action.is_none() {
+                    Steering { fly: DVec3::Z, ..Steering::default() }
+                } else {
+                    Steering::default()
+                },
+                0.01,
+            );
             state.camera_name()
         };
         let next = Some(Action::NextCamera);
@@ -220,6 +237,33 @@ pub mod tests {
         state.act(Action::PlayOrPause);
         state.tick(Steering::default(), 1.0);
         assert_eq!(state.view(), &before);
+    }
+
+    #[test]
+    fn the_pad_walks_jumps_and_ducks_the_followed_sprite() {
+        let text = r#"{"stage": {"follow": 1, "zMin": 90, "zMax": 90}, "objects": [{"id": 1, "type": "sprite", "text": "AB", "position": [50, 0, 90],
+            "animations": {"idle": {}, "duck": {"frames": [{"rect": [0, 4, 16, 4]}]}}}]}"#;
+        let mut state = State::new(World::from_json(text, &LoadOptions::default()).unwrap(), Shot::default());
+        let mut hold = |pad: Pad, ticks: usize| {
+            (0..ticks).for_each(|_| state.tick(Steering { pad, ..Steering::default() }, 0.1));
+            let View { world, shot, .. } = state.view();
+            let actor = world.moment(shot).actors.remove(0);
+            (
+                actor.position().round(),
+                actor.flip,
+                actor.frame(world.description.objects[0].sprite().unwrap()).rect.is_some(),
+            )
+        };
+        assert_eq!(
+            hold(Pad { across: -1, ..Pad::default() }, 10),
+            (DVec3::new(-40.0, 0.0, 90.0), true, false)
+        );
+        assert_eq!(
+            hold(Pad { across: 1, toward: 1, jump: false }, 3),
+            (DVec3::new(-40.0, 0.0, 90.0), false, true)
+        );
+        assert!(hold(Pad { jump: true, ..Pad::default() }, 3).0.y > 50.0);
+        assert_eq!(hold(Pad::default(), 10), (DVec3::new(-40.0, 0.0, 90.0), false, false));
     }
 
     #[test]

@@ -96,6 +96,11 @@ impl Easel {
     /// Sends a picture as soon as it can, and returns the settings that it had.
     fn draft(&mut self, scene: &Scene, rig: Rig) -> Settings {
         loop {
+            // A smaller stage would show less of the level, not the same more coarsely.
+            if scene.sprites.is_some() {
+                self.send(scene, rough(scene), rig, &());
+                return rough(scene);
+            }
             let size = self.pacer.draft_size(scene.settings.size);
             let settings = Settings { size, ..rough(scene) };
             let (start, patience) = (Instant::now(), self.pacer.patience());
@@ -153,7 +158,7 @@ pub fn stage(view: &View, last: Option<&(View, Scene)>) -> (Scene, Rig) {
         return (Scene { camera: rig.camera, ..scene.clone() }, rig);
     }
     let (moment, viewpoint) =
-        (world.moment(shot.time), world.viewpoint(&shot.camera).unwrap_or(Viewpoint::Automatic));
+        (world.moment(shot), world.viewpoint(&shot.camera).unwrap_or(Viewpoint::Automatic));
     let scene = world.scene_at(&moment, viewpoint, shot);
     let rig = rig.unwrap_or_else(|| {
         let (camera, framed) = (scene.camera, world.framed());

@@ -172,18 +172,31 @@ record! {
     }
 }
 
-impl Parts {
-    /// The parts that are given, and the others from `rest`.
-    pub fn or(&self, rest: DVec3) -> DVec3 {
-        DVec3::new(self.x.unwrap_or(rest.x), self.y.unwrap_or(rest.y), self.z.unwrap_or(rest.z))
+/// A vector whose missing parts are left as they are by a sprite's key, and are otherwise 0.
+#[derive(Clone, Copy, Debug)]
+pub struct Partial(pub [Option<f64>; 3]);
+
+impl Partial {
+    pub fn or_zero(self) -> DVec3 {
+        self.0.map(Option::unwrap_or_default).into()
     }
 }
 
 impl Value for DVec3 {
     fn read(node: &Node, reader: &mut Reader<'_>) -> Option<Self> {
+        Partial::read(node, reader).map(Partial::or_zero)
+    }
+
+    fn schema() -> Schema {
+        Partial::schema()
+    }
+}
+
+impl Value for Partial {
+    fn read(node: &Node, reader: &mut Reader<'_>) -> Option<Self> {
         match node.json {
-            Json::List(_) => <[f64; 3]>::read(node, reader).map(Self::from),
-            Json::Object(_) => Parts::read(node, reader).map(|parts| parts.or(Self::ZERO)),
+            Json::List(_) => <[Option<f64>; 3]>::read(node, reader).map(Self),
+            Json::Object(_) => Parts::read(node, reader).map(|Parts { x, y, z }| Self([x, y, z])),
             _ => reader.reject(node, r#"a vector: [x, y, z] or {"x": …, "y": …, "z": …}"#),
         }
     }

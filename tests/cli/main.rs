@@ -13,6 +13,7 @@ mod references;
 mod renderers;
 mod sandbox;
 mod sequences;
+mod stage;
 mod untidy_worlds;
 #[cfg(all(feature = "window", target_os = "linux"))]
 mod window;

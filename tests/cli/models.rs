@@ -50,6 +50,8 @@ fn untidy_obj_files_match_the_clean_one() {
         ("f 2 5 6 3", "g wall f\no wall\nf 2/9/9 5//7 6/ 3\nf 2 2 2"),
         ("usemtl side", "v 90 90 90\nusemtl SIDE"),
         ("box.mtl", "my box.mtl"),
+        ("box.mtl", "other.mtl my\\ box.mtl"),
+        ("6 3\n", "6 3\n\0\r\n"),
         ("box.mtl", "other.mtl BOX.MTL"),
         ("box.mtl", "C:\\Users\\art\\box.mtl"),
     ] {
@@ -179,6 +181,7 @@ fn colours_opacity_masks_and_emission() {
     assert_eq!(middle("1 0.2 0", "", ""), [255, 51, 0, 255]);
     assert_eq!(middle("255 51 0", "", ""), [255, 51, 0, 255]);
     assert_eq!(middle("", "#MRGB ffff3300ffff3300ffff3300", ""), [255, 51, 0, 255]);
+    assert_eq!(middle("1 0.2 0", "usemtl m", "Ns 9"), [255, 51, 0, 255]);
     assert_eq!(middle("1 0.2 0", "usemtl m", "Kd 0 0.5 0"), [0, 188, 0, 255]);
     assert_eq!(middle("", "usemtl m", "Kd 0\nKe 0.5 0 0"), [188, 0, 0, 255]);
     assert_eq!(middle("", "usemtl m", "Kd 1 0 0\nd 0.5"), [188, 0, 44, 255]);

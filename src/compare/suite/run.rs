@@ -118,7 +118,7 @@ impl Suite {
 
         let world = self.load(&found.path, shot, loaded)?;
         result.title.clone_from(&world.description.name);
-        let actual = renderer.render(world, &picture_of(shot))?;
+        let actual = renderer.render(world, &picture_of(shot, world))?;
         let reference = found.reference(shot_name);
         let expected =
             match reference.symlink_metadata().is_ok().then(|| Picture::load(&reference)).transpose() {
@@ -185,10 +185,10 @@ impl Suite {
     }
 }
 
-fn picture_of(shot: &TestShot) -> Shot {
+fn picture_of(shot: &TestShot, world: &World) -> Shot {
     let Ok(camera) = shot.camera.as_deref().map(str::parse).transpose();
     Shot {
-        size: shot.size.or(Some(Size::clamped(320, 180))),
+        size: shot.size.or(world.description.stage().is_none().then(|| Size::clamped(320, 180))),
         samples: shot.samples,
         method: shot.renderer.map(|name| name.method()),
         time: shot.time,

@@ -18,11 +18,11 @@ pub fn check(world: &Description, assets: &Assets, document: &Document, report: 
         .filter(|object| world.is_dynamic(object))
         .filter_map(|object| Some((object, object.solid()?)))
     {
-        if let Some(keyed) =
-            object.common.keyframes.iter().find_map(|key| key.position.as_ref().or(key.rotation.as_ref()))
-        {
+        if let Some(keyed) = object.common.keyframes.iter().find_map(|key| {
+            key.position.as_ref().map(|keyed| keyed.span).or(key.rotation.as_ref().map(|keyed| keyed.span))
+        }) {
             refuse(
-                keyed.span,
+                keyed,
                 "`keyframes` can't set the position or rotation of a dynamic body; remove them, or its `gravity`",
             );
         }

@@ -5,6 +5,7 @@ use std::sync::mpsc::{Receiver, Sender, channel};
 use glam::{DVec2, DVec3};
 use minifb::{InputCallback, Key, MouseButton, MouseMode, Window};
 
+use crate::motion::Pad;
 use crate::viewer::input::{Action, Steering};
 
 const BINDINGS: [(Key, &str, Action, &str); 13] = [
@@ -40,10 +41,11 @@ pub fn help() -> String {
         ("Wheel", "zoom"),
         ("W A S D", "fly; Shift is faster"),
         ("Space, C", "up, down"),
+        ("Arrows, Space", "on a stage: walk, jump"),
         ("", ""),
     ];
     let rows = moving.into_iter().chain(BINDINGS.map(|(_, key, _, what)| (key, what)));
-    rows.map(|(key, what)| format!(" {key:13}{what} \n")).collect()
+    rows.map(|(key, what)| format!(" {key:15}{what} \n")).collect()
 }
 
 /// Key events as they come. Polling would miss a tap that begins and ends between two looks.
@@ -92,7 +94,13 @@ impl Controls {
         let hurry =
             if pressed.contains(&Key::LeftShift) || pressed.contains(&Key::RightShift) { 4.0 } else { 1.0 };
         let fly = FLYING.iter().filter(|(key, _)| pressed.contains(key)).map(|(_, way)| way * hurry).sum();
-        (actions, Steering { fly, ..self.mouse(window) })
+        let is_down = |key: Key| i8::from(pressed.contains(&key));
+        let pad = Pad {
+            across: is_down(Key::Right) - is_down(Key::Left),
+            toward: is_down(Key::Down) - is_down(Key::Up),
+            jump: pressed.contains(&Key::Space),
+        };
+        (actions, Steering { fly, pad, ..self.mouse(window) })
     }
 
     fn mouse(&mut self, window: &Window) -> Steering {
@@ -108,6 +116,6 @@ impl Controls {
             down.map(|is_down| if is_down { moved / window.get_size().1.max(1) as f64 } else { DVec2::ZERO });
         // Systems disagree on how much a notch is.
         let zoom = window.get_scroll_wheel().map_or(0.0, |(_, notches)| f64::from(notches).clamp(-2.0, 2.0));
-        Steering { orbit, look, pan, zoom, fly: DVec3::ZERO }
+        Steering { orbit, look, pan, zoom, ..Steering::default() }
     }
 }

@@ -47,7 +47,9 @@ const REFRESH: Duration = Duration::from_secs(2);
 /// Shows a world until the user closes the window.
 pub fn open(preview: Preview) -> Result<(), Error> {
     let Preview { world, loaded_at, options, shot, level, playing, tell } = preview;
-    let (size, name) = (world.settings(&shot).size, printable(&files::stem(world.document.path())));
+    let (screen, name) = (world.settings(&shot).size, printable(&files::stem(world.document.path())));
+    let size =
+        world.description.stage().map_or(Ok(screen), |stage| stage.zoomed(screen)).map_err(Error::new)?;
     let mut window = create(&format!("{name} - rayster"), size)?;
     let mut session = Session {
         controls: Controls::attach(&mut window),
@@ -64,7 +66,7 @@ pub fn open(preview: Preview) -> Result<(), Error> {
         level,
         tell,
     };
-    session.state.playing = playing;
+    session.state.playing |= playing;
     let outcome = session.run();
     session
         .screenshots
@@ -173,9 +175,10 @@ impl Session {
     fn fit_window(&mut self) -> bool {
         let (width, height) = self.window.get_size();
         let size = Size::clamped(width as u32, height as u32);
-        let has_changed = self.state.view().shot.size != Some(size);
+        self.state.fit(size);
+        let has_changed =
+            (self.canvas.width, self.canvas.height) != (size.width() as usize, size.height() as usize);
         if has_changed {
-            self.state.resize(size);
             self.canvas = Canvas::new(size);
         }
         has_changed

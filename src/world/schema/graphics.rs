@@ -14,8 +14,8 @@ record! {
         shadows: bool = true,
         /// False tests every triangle: the same picture, slowly.
         bvh: bool = true,
-        /// Unless true, a white point light of power 500 sits at the viewing camera.
-        disable_camera_light: bool = false,
+        /// Unless true, a white point light of power 500 sits at the camera. On a stage the default is true.
+        disable_camera_light: Option<bool> = None,
         /// In a world with no light object, adds a white point light of power 600 at (2, 6, 0).
         extra_light: bool = false,
         /// How to find what the camera sees. `cpu` means `ray`.

@@ -4,7 +4,7 @@ use glam::DVec3;
 
 use crate::base::limits;
 use crate::world::record::{NOT_NEGATIVE, record, words};
-use crate::world::values::Scale;
+use crate::world::values::{Partial, Scale};
 use crate::world::{Color, Located};
 
 record! {
@@ -14,7 +14,7 @@ record! {
         /// How the way to the next key is shaped.
         easing: Easing = Easing::Linear,
         /// The object's position then.
-        position: Option<Located<DVec3>> = None,
+        position: Option<Located<Partial>> = None,
         /// Its rotation then. Each angle is interpolated by itself, so a key may make several turns.
         rotation: Option<Located<DVec3>> = None,
         /// Its scale then.
@@ -31,6 +31,12 @@ record! {
         look_at: Option<DVec3> = None,
         /// A camera's field of view then.
         fov: Option<f64> = None => 0.001..=179.9,
+        /// A sprite's velocity from then on.
+        velocity: Option<Partial> = None,
+        /// The animation that a sprite starts then.
+        animation: Option<Located<String>> = None,
+        /// Whether a sprite is mirrored from then on.
+        flip: Option<bool> = None,
     }
 }
 

@@ -10,6 +10,8 @@ mod physics;
 mod platform;
 mod shots;
 mod solid;
+mod sprite;
+mod stage;
 
 pub use camera::{Camera, DEFAULT_FOV, Projection};
 pub use graphics::{Graphics, RendererName};
@@ -21,8 +23,12 @@ pub use physics::{Body, Physics};
 pub use platform::{Platform, PlatformShape};
 pub use shots::TestShot;
 pub use solid::{Anchor, Figure, Skin, Solid};
+pub use sprite::{Frame, Space, Sprite, Top};
+pub use stage::{Layer, Stage};
 
-use super::Located;
+use super::{Located, Target};
+use glam::{DVec2, DVec3};
+
 use super::ids::Ids;
 use super::reader::{Reader, Value};
 use super::record::{Record, object_schema, record};
@@ -49,6 +55,8 @@ record! {
         physics: Physics = Physics::default(),
         /// Links between bodies.
         joints: Vec<Joint> = Vec::new(),
+        /// Makes the world a 2.5D stage.
+        stage: Option<Located<Stage>> = None,
         /// The shots that `rayster test` takes. Without this there is one; an empty list means none.
         tests: Option<Vec<TestShot>> = None,
     }
@@ -59,6 +67,8 @@ record! {
 pub struct Description {
     blocks: Blocks,
     shot_names: Vec<String>,
+    /// What a stage's scrolling follows.
+    pub followed: Target,
 }
 
 impl std::ops::Deref for Description {
@@ -98,7 +108,8 @@ impl Description {
             reader.problem(blocks.graphics.renderer.span, notice);
         }
         let shot_names = shots::shot_names(blocks.tests.as_deref().unwrap_or_default(), reader);
-        Self { blocks, shot_names }
+        let followed = stage::settle(&mut blocks, &ids, reader);
+        Self { blocks, shot_names, followed }
     }
 
     /// Whether gravity moves this object.
@@ -117,7 +128,21 @@ impl Description {
 
     /// Whether anything changes with time.
     pub fn moves(&self) -> bool {
-        self.is_simulated() || self.objects.iter().any(Object::is_animated)
+        let plays = |sprite: &Sprite| {
+            sprite.fields.gravity
+                || sprite.fields.velocity != DVec3::ZERO
+                || sprite.frames().count() > 1
+                || sprite.frames().any(|frame| frame.move_ != DVec3::ZERO)
+        };
+        let scrolls = |stage: &Stage| {
+            stage.follow.is_some()
+                || stage.scroll_velocity != DVec2::ZERO
+                || stage.z_min.is_some()
+                || stage.z_max.is_some()
+        };
+        self.is_simulated()
+            || self.stage().is_some_and(scrolls)
+            || self.objects.iter().any(|object| object.is_animated() || object.sprite().is_some_and(plays))
     }
 
     /// The shots of its image tests, with their names.
@@ -126,6 +151,21 @@ impl Description {
             Some(shots) => self.shot_names.iter().cloned().zip(shots.iter().cloned()).collect(),
             None => vec![("default".to_owned(), TestShot::default())],
         }
+    }
+
+    pub fn stage(&self) -> Option<&Stage> {
+        self.blocks.stage.as_ref().map(|stage| &stage.value)
+    }
+
+    /// Every image that a sprite or a layer uses.
+    pub fn sheet_names(&self) -> impl Iterator<Item = &Located<String>> {
+        let layers = self
+            .stage()
+            .into_iter()
+            .flat_map(|stage| &stage.layers)
+            .filter_map(|layer| layer.value.texture.get());
+        let sprites = self.objects.iter().filter_map(Object::sprite);
+        layers.chain(sprites.flat_map(|sprite| sprite.frames().filter_map(|frame| sprite.texture_of(frame))))
     }
 
     /// Every texture that is used.

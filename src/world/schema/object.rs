@@ -4,6 +4,7 @@ use glam::DVec3;
 
 use super::camera::Lens;
 use super::solid::{Form, Skin};
+use super::sprite::{Sprite, SpriteFields, Top};
 use super::{Body, Camera, Figure, Keyframe, Light, Solid};
 use crate::world::reader::{Reader, Value};
 use crate::world::record::{FRACTION, Record, object_schema, record, words};
@@ -39,6 +40,8 @@ record! {
         keyframes: Vec<Keyframe> = Vec::new(),
         /// Whether the keyframes repeat, with the last one's time as the period.
         loop_: bool = false,
+        /// On a stage, makes it a platform. For a 3D object, true takes its box.
+        top: Top = Top::None,
     }
 }
 
@@ -54,10 +57,12 @@ pub enum Type {
     FlatPicture,
     Light,
     Camera,
+    Sprite,
 }
 words!(Type {
     "mesh" => Mesh, "cube" => Cube, "sphere" => Sphere, "cylinder" => Cylinder, "cone" => Cone,
     "pyramid" => Pyramid, "ramp" => Ramp, "flatpicture" => FlatPicture, "light" => Light, "camera" => Camera,
+    "sprite" => Sprite,
 });
 
 #[derive(Clone, Debug)]
@@ -74,6 +79,7 @@ pub enum Kind {
     Solid(Box<Solid>),
     Light(Light),
     Camera(Camera),
+    Sprite(Box<Sprite>),
 }
 
 impl Object {
@@ -83,6 +89,10 @@ impl Object {
 
     pub fn light(&self) -> Option<&Light> {
         if let Kind::Light(light) = &self.kind { Some(light) } else { None }
+    }
+
+    pub fn sprite(&self) -> Option<&Sprite> {
+        if let Kind::Sprite(sprite) = &self.kind { Some(sprite) } else { None }
     }
 
     pub fn camera(&self) -> Option<&Camera> {
@@ -110,8 +120,10 @@ impl Object {
 impl Value for Object {
     /// Saved worlds carry every field on every object, so all are known, but only the type's own are read.
     fn read(node: &Node, reader: &mut Reader<'_>) -> Option<Self> {
-        let members = reader
-            .object(node, &[Common::KEYS, Form::KEYS, Skin::KEYS, Body::KEYS, Light::KEYS, Lens::KEYS])?;
+        let members = reader.object(
+            node,
+            &[Common::KEYS, Form::KEYS, Skin::KEYS, Body::KEYS, Light::KEYS, Lens::KEYS, SpriteFields::KEYS],
+        )?;
         let mut common = Common::pick(members, reader);
         common.keyframes.sort_by(|a, b| a.time.total_cmp(&b.time));
         if common.type_.is_none() && node.get("type").is_some() {
@@ -128,6 +140,7 @@ impl Value for Object {
             Type::Pyramid => solid(Figure::Pyramid)?,
             Type::Ramp => solid(Figure::Ramp)?,
             Type::FlatPicture => solid(Figure::FlatPicture)?,
+            Type::Sprite => Kind::Sprite(Sprite::pick(&common, node, reader)?.into()),
             Type::Light => Kind::Light(Light::pick(members, reader).checked(node, reader)),
             Type::Camera => Kind::Camera(Camera::pick(&common, node, reader)?),
         };
@@ -135,7 +148,9 @@ impl Value for Object {
     }
 
     fn schema() -> serde_json::Value {
+        // Where a sprite and a solid share a key, the later entry describes it.
         object_schema([
+            SpriteFields::properties(),
             Common::properties(),
             Form::properties(),
             Skin::properties(),

@@ -10,7 +10,7 @@ use crate::world::syntax::Node;
 
 record! {
     pub struct Floor {
-        /// Whether there is a floor.
+        /// Whether there is a floor. By default there is, except on a stage.
         enabled: Option<bool> = None,
         /// What people call it.
         name: String = String::new(),

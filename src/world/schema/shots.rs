@@ -15,7 +15,7 @@ record! {
     pub struct TestShot {
         /// Part of its reference's file name. By default, its index.
         name: Option<Located<String>> = None,
-        /// The picture's size: by default 320 by 180.
+        /// The picture's size: by default 320 by 180, or a stage's own.
         size: Option<Size> = None,
         /// Seconds since the world's start.
         time: f64 = 0.0 => 0.0..=limits::TIME,

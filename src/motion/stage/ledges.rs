@@ -1,0 +1,78 @@
+//! The tops of platforms, which sprites stand on.
+
+use glam::{DVec2, DVec3, Vec3Swizzles};
+
+use super::precise::HAIR;
+use crate::assets::{Assets, Geometry};
+use crate::motion::State;
+use crate::world::{Description, Object, Top};
+
+#[derive(Clone, Copy, Debug, Default)]
+pub struct Ledge {
+    /// In x and z.
+    min: DVec2,
+    max: DVec2,
+    height: f64,
+}
+
+impl Ledge {
+    /// That of an object at `position`, if its `top` gives a size.
+    pub fn sized(top: &Top, position: DVec3) -> Option<Self> {
+        let Top::Sized(size) = top else { return None };
+        let (min, max) = (DVec2::new(size.width / 2.0, size.depth), DVec2::new(size.width / 2.0, 0.0));
+        Some(Self { min: position.xz() - min, max: position.xz() + max, height: position.y + size.height })
+    }
+}
+
+/// Each with the index of its object, in order.
+pub struct Ledges(Vec<(usize, Ledge)>);
+
+impl Ledges {
+    pub fn new(world: &Description) -> Self {
+        let owners = world.objects.iter().enumerate().filter(|(_, object)| {
+            !matches!(object.common.top, Top::None) && (object.solid().is_some() || object.sprite().is_some())
+        });
+        Self(owners.map(|(index, _)| (index, Ledge::default())).collect())
+    }
+
+    pub fn owners(&self) -> impl Iterator<Item = usize> {
+        self.0.iter().map(|(owner, _)| *owner)
+    }
+
+    /// Moves the ledges of the objects that `picked` accepts to where their states put them.
+    pub fn follow(
+        &mut self,
+        world: &Description,
+        assets: &Assets,
+        states: &[State],
+        picked: impl Fn(&Object) -> bool,
+    ) {
+        for (owner, ledge) in self.0.iter_mut().filter(|(owner, _)| picked(&world.objects[*owner])) {
+            let (object, state) = (&world.objects[*owner], &states[*owner]);
+            let of_bounds = || {
+                let geometry = Geometry::of(object.solid()?, assets)?;
+                let bounds = geometry.bounds(geometry.pose(state.position, state.rotation, state.scale));
+                Some(Ledge { min: bounds.min.xz(), max: bounds.max.xz(), height: bounds.max.y })
+            };
+            *ledge = Ledge::sized(&object.common.top, state.position).or_else(of_bounds).unwrap_or_default();
+        }
+    }
+
+    pub fn set(&mut self, owner: usize, ledge: Ledge) {
+        if let Ok(place) = self.0.binary_search_by_key(&owner, |(owner, _)| *owner) {
+            self.0[place].1 = ledge;
+        }
+    }
+
+    /// The owner and height of the highest ledge under a point that isn't above it, nor that of `asker`.
+    pub fn under(&self, point: DVec3, asker: usize) -> Option<(usize, f64)> {
+        let holds = |ledge: &Ledge| {
+            point.xz().cmpge(ledge.min - HAIR).all() && point.xz().cmple(ledge.max + HAIR).all()
+        };
+        let below = self
+            .0
+            .iter()
+            .filter(|(owner, ledge)| *owner != asker && ledge.height <= point.y + HAIR && holds(ledge));
+        below.map(|(owner, ledge)| (*owner, ledge.height)).max_by(|a, b| a.1.total_cmp(&b.1))
+    }
+}

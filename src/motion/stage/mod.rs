@@ -1,0 +1,106 @@
+//! The logic of a 2.5D stage: sprites that are updated a whole number of times.
+
+mod actor;
+mod ledges;
+mod order;
+mod pad;
+mod precise;
+
+pub use actor::Actor;
+pub use order::draw_order;
+pub use pad::{Pad, Press};
+pub use precise::{floor, stage_to_screen};
+
+use super::{Moment, State, Timeline};
+use crate::assets::Assets;
+use crate::world::{Description, Stage, Target};
+use ledges::{Ledge, Ledges};
+
+/// A stage after some updates.
+pub struct Play {
+    /// One for each sprite, in file order.
+    actors: Vec<Actor>,
+    ledges: Ledges,
+    /// For the 3D platforms that physics moves. It keeps pace with the updates.
+    bodies: Timeline,
+    updates: u64,
+    /// The presses that have been acted on.
+    presses: Vec<Press>,
+}
+
+impl Play {
+    pub fn new(world: &Description, assets: &Assets) -> Self {
+        let actors = world
+            .objects
+            .iter()
+            .enumerate()
+            .filter_map(|(index, object)| Actor::new(index, object))
+            .collect();
+        let mut play = Self {
+            actors,
+            ledges: Ledges::new(world),
+            bodies: Timeline::default(),
+            updates: 0,
+            presses: Vec::new(),
+        };
+        play.ledges.follow(world, assets, &play.bodies.solids_at(world, assets, 0.0).objects, |_| true);
+        for actor in &mut play.actors {
+            actor.find_base(&world.objects[actor.object], &play.ledges, actor.position().y);
+        }
+        play
+    }
+
+    /// Whether it can be played on to a number of updates with these presses.
+    pub fn leads_to(&self, updates: u64, presses: &[Press]) -> bool {
+        let acted_on = presses.partition_point(|press| press.update <= self.updates);
+        self.updates <= updates && presses[..acted_on] == self.presses
+    }
+
+    pub fn advance(
+        &mut self,
+        world: &Description,
+        stage: &Stage,
+        assets: &Assets,
+        updates: u64,
+        presses: &[Press],
+    ) {
+        let moving_solids = |object: &crate::world::Object| {
+            object.solid().is_some() && (object.is_animated() || world.is_dynamic(object))
+        };
+        let has_moving_solids = self.ledges.owners().any(|index| moving_solids(&world.objects[index]));
+        while self.updates < updates {
+            self.updates += 1;
+            if has_moving_solids {
+                let states: Vec<State> = self
+                    .bodies
+                    .solids_at(world, assets, self.updates as f64 / stage.updates_per_second)
+                    .objects;
+                self.ledges.follow(world, assets, &states, moving_solids);
+            }
+            self.presses.extend(
+                presses[self.presses.len()..].iter().take_while(|press| press.update <= self.updates),
+            );
+            for actor in &mut self.actors {
+                let object = &world.objects[actor.object];
+                let pad = self
+                    .presses
+                    .last()
+                    .filter(|_| world.followed == Target::Object(actor.object))
+                    .map(|press| press.pad);
+                actor.update(object, stage, self.updates, pad, &self.ledges);
+                if let Some(ledge) = Ledge::sized(&object.common.top, actor.position()) {
+                    self.ledges.set(actor.object, ledge);
+                }
+            }
+        }
+    }
+
+    /// Puts the sprites into a moment.
+    pub fn place(&self, moment: &mut Moment) {
+        for actor in &self.actors {
+            let state = &mut moment.objects[actor.object];
+            (state.position, state.color, state.visible) = (actor.position(), actor.color, actor.visible);
+        }
+        (moment.actors, moment.updates) = (self.actors.clone(), self.updates);
+    }
+}

@@ -1,0 +1,52 @@
+//! Sub-pixel positions that never drift, and the rounding that draws them.
+
+use glam::DVec3;
+
+/// A running sum that keeps what each addition rounds away (Knuth's two-sum).
+#[derive(Clone, Copy, Debug, Default)]
+pub struct Sum {
+    rounded: DVec3,
+    lost: DVec3,
+}
+
+impl Sum {
+    pub fn new(start: DVec3) -> Self {
+        Self { rounded: start, lost: DVec3::ZERO }
+    }
+
+    pub fn add(&mut self, step: DVec3) {
+        let sum = self.rounded + step;
+        let taken = sum - self.rounded;
+        self.lost += (self.rounded - (sum - taken)) + (step - taken);
+        self.rounded = sum;
+    }
+
+    pub fn get(&self) -> DVec3 {
+        self.rounded + self.lost
+    }
+
+    pub fn set(&mut self, axis: usize, value: f64) {
+        (self.rounded[axis], self.lost[axis]) = (value, 0.0);
+    }
+}
+
+/// Decimals such as 0.1 have no exact binary form, so what is this close to a mark counts as on it.
+pub const HAIR: f64 = 1e-9;
+
+pub fn floor(value: f64) -> f64 {
+    (value + HAIR).floor()
+}
+
+/// The pixel at which a stage draws a position, when the point `scroll` of the level is at its top left.
+///
+/// X runs right, Y up from the ground, and Z toward the viewer. A pixel too far away for an `i64` is
+/// given as the furthest that fits.
+///
+/// ```
+/// // Coming closer moves a thing down the screen, and jumping moves it up.
+/// assert_eq!(rayster::stage_to_screen([100.75, 20.0, 150.0], [10.0, 0.0]), [90, 130]);
+/// assert_eq!(rayster::stage_to_screen([-3.5, 0.0, 0.0], [0.0, 0.0]), [-4, 0]);
+/// ```
+pub fn stage_to_screen([x, y, z]: [f64; 3], scroll: [f64; 2]) -> [i64; 2] {
+    [floor(x - scroll[0]) as i64, floor(z - y - scroll[1]) as i64]
+}
