@@ -105,7 +105,7 @@ pub fn make_folder_for(path: &Path) -> Result<(), Diagnostic> {
 
 /// Refuses a name that is probably a slip, such as that of the world itself.
 pub fn check_png_name(path: &Path) -> Result<(), Diagnostic> {
-    if has_extension(path, "png") {
+    if has_extension(path, "png") || path.extension().is_none() {
         Ok(())
     } else {
         Err(unwritable(path, &"a picture is a PNG file, so its name must end in .png"))

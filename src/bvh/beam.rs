@@ -1,185 +1,186 @@
-//! Rays seen along their dominant axis, and the four planes that enclose them.
+//! Beams: four planes and a range of depth that hold every point at which some rays could hit anything.
+//! Depth is the coordinate on the rays' dominant axis.
 
 use glam::Vec3;
-use shaders_cpu::lanes::{Float, Mask, Row, Simd};
-use shaders_cpu::ray::Rays;
+use shaders_cpu::lanes::{Float, LANES, Mask, Row, Simd};
 
-use super::tree::Node;
+use super::bundle::{Bundle, Flock, Heading, Probe};
+use super::tree::{Axis, Node, Slot};
 use crate::scene::TriangleBlock;
 
-/// Boxes and beams are widened by this share of the coordinates at hand, which covers every rounding error.
-const PADDING: f32 = 8.0 * f32::EPSILON;
-
-/// Indexing with this needs no bounds check.
-#[derive(Clone, Copy)]
-pub enum Axis {
-    X,
-    Y,
-    Z,
-}
-
-impl<T> std::ops::Index<Axis> for [T; 3] {
-    type Output = T;
-
-    #[inline(always)]
-    fn index(&self, axis: Axis) -> &T {
-        &self[axis as usize]
-    }
-}
-
-/// Those rays of a packet that run mostly along one axis. Their axes are renamed so that it is the third.
-pub struct Bundle<S: Simd> {
-    pub lanes: Mask<S>,
-    /// The true axis behind each renamed one.
-    pub axes: [Axis; 3],
-    pub origin: [Float<S>; 3],
-    pub direction: [Float<S>; 3],
-    /// One over each component of `direction`, and never NaN.
-    pub inverse: [Float<S>; 3],
-    /// How far the rays move along the first two axes for each unit along the third.
-    pub slope: [Float<S>; 2],
-    pub near: f32,
-}
-
-impl<S: Simd> Bundle<S> {
-    /// Takes the next bundle out of `remaining`. Nearly every packet is a single one.
-    #[inline(always)]
-    pub fn take(rays: &Rays<S>, remaining: &mut Mask<S>) -> Option<Self> {
-        if remaining.none() {
-            return None;
-        }
-        let (o, d, size) = (rays.origin, rays.direction, rays.direction.abs());
-        let along_x = *remaining & size.x.ge(size.y.max(size.z));
-        let along_y = *remaining & size.y.ge(size.z);
-        let (lanes, axes, origin, direction) = if along_x.any() {
-            (along_x, [Axis::Y, Axis::Z, Axis::X], [o.y, o.z, o.x], [d.y, d.z, d.x])
-        } else if along_y.any() {
-            (along_y, [Axis::Z, Axis::X, Axis::Y], [o.z, o.x, o.y], [d.z, d.x, d.y])
-        } else {
-            (*remaining, [Axis::X, Axis::Y, Axis::Z], [o.x, o.y, o.z], [d.x, d.y, d.z])
-        };
-        *remaining ^= lanes;
-        let inverse = [reciprocal(direction[0]), reciprocal(direction[1]), reciprocal(direction[2])];
-        let slope = [direction[0] * inverse[2], direction[1] * inverse[2]];
-        Some(Self { lanes, axes, origin, direction, inverse, slope, near: rays.near })
-    }
-
-    /// How much to widen what each ray is tested against, within a tree of this extent.
-    #[inline(always)]
-    pub fn padding(&self, extent: Vec3) -> Float<S> {
-        let [x, y, z] = self.origin;
-        (x.abs().max(y.abs()).max(z.abs()) + extent.max_element()) * PADDING
-    }
-
-    /// The number of the direction that the rays mostly take, in the order +X, -X, +Y, -Y, +Z, -Z.
-    #[inline(always)]
-    pub fn heading(&self) -> i32 {
-        self.axes[2] as i32 * 2 + i32::from((self.lanes & self.direction[2].lt(0.0)).any())
-    }
-}
-
-#[inline(always)]
-fn reciprocal<S: Simd>(value: Float<S>) -> Float<S> {
-    (1.0 / value).clamp(-1e30, 1e30)
-}
-
 /// The plane on which one of the first two axes is `offset + slope * depth`.
-#[derive(Clone, Copy)]
-struct Side {
-    offset: f32,
-    slope: f32,
+#[derive(Clone, Copy, Default)]
+struct Side<T> {
+    offset: T,
+    slope: T,
 }
 
-/// A convex volume that holds every point at which a bundle's rays could hit something.
-pub struct Beam {
+#[derive(Clone, Copy, Default)]
+struct Beam<T> {
+    depths: [T; 2],
+    /// The lower and the upper side, on each of the first two axes.
+    sides: [[Side<T>; 2]; 2],
+}
+
+/// The beam of each bundle of a flock, and one around them all.
+pub struct Beams {
+    heading: Heading,
     axes: [Axis; 3],
-    /// The least and greatest coordinate on the dominant axis.
-    depths: [f32; 2],
-    /// The lower and the upper side, on each of the other two axes.
-    sides: [[Side; 2]; 2],
+    each: Beam<Row<f32>>,
+    all: Beam<f32>,
 }
 
-impl Beam {
-    /// The beam around the parts of the rays that are within `reach` and within a tree of this `extent`.
+impl Beams {
+    /// Around the parts of the rays that are within reach, and within a tree of this `extent`.
     #[inline(always)]
-    pub fn around<S: Simd>(bundle: &Bundle<S>, reach: Float<S>, extent: Vec3) -> Self {
-        let Bundle { lanes, axes, origin, direction, slope, near, .. } = *bundle;
-        let padding = bundle.padding(extent);
-        let limit = padding + extent.to_array()[axes[2]];
-        let (start, end) = (origin[2] + direction[2] * near, origin[2] + direction[2] * reach);
-        let depths = [
-            least(lanes, start.min(end).clamp(-limit, limit) - padding),
-            greatest(lanes, start.max(end).clamp(-limit, limit) + padding),
-        ];
-
-        // Rays are straight, so sides that enclose them at both depths enclose them in between.
-        let per_depth = 1.0 / (depths[1] - depths[0]);
-        let (to_first, to_last) = (depths[0] - origin[2], depths[1] - origin[2]);
-        let mut sides = [[Side { offset: 0.0, slope: 0.0 }; 2]; 2];
-        for (axis, sides) in sides.iter_mut().enumerate() {
-            let (first, last) = (origin[axis] + slope[axis] * to_first, origin[axis] + slope[axis] * to_last);
-            let lower = [least(lanes, first - padding), least(lanes, last - padding)];
-            let upper = [greatest(lanes, first + padding), greatest(lanes, last + padding)];
-            *sides = [lower, upper].map(|[first, last]| {
-                let slope = (last - first) * per_depth;
-                Side { offset: first - slope * depths[0], slope }
-            });
+    pub fn around<S: Simd>(
+        simd: S,
+        bundles: &[Bundle<S>],
+        probes: &[Probe<S>],
+        heading: Heading,
+        extent: Vec3,
+    ) -> Self {
+        let axes = heading.axes();
+        let (mut each, mut all) = (Beam::<Row<f32>>::default(), Beam::<f32>::default());
+        let mut ranges = Ranges::new();
+        for bundle in bundles {
+            let limit = bundle.padding + extent.to_array()[axes[2]];
+            let start = bundle.origin[2] + bundle.direction[2] * bundle.near;
+            let end = bundle.origin[2] + bundle.direction[2] * probes[bundle.probe].hits.distance;
+            ranges.push(bundle, start.min(end).clamp(-limit, limit), start.max(end).clamp(-limit, limit));
         }
-        Self { axes, depths, sides }
+        let [least, greatest] = ranges.take(simd);
+        (each.depths, all.depths) =
+            ([Row(least.to_array()), Row(greatest.to_array())], [least.least(), greatest.greatest()]);
+
+        // Rays are straight, so sides that enclose them at both ends enclose them in between.
+        let per_depth = 1.0 / (all.depths[1] - all.depths[0]);
+        for axis in 0..2 {
+            let mut ends = [[least; 2]; 2];
+            for (end, &depth) in ends.iter_mut().zip(&all.depths) {
+                for bundle in bundles {
+                    let across = bundle.origin[axis] + bundle.slope[axis] * (depth - bundle.origin[2]);
+                    ranges.push(bundle, across, across);
+                }
+                *end = ranges.take(simd);
+            }
+            let outermost =
+                [[ends[0][0].least(), ends[1][0].least()], [ends[0][1].greatest(), ends[1][1].greatest()]];
+            for (side, [first, last]) in outermost.into_iter().enumerate() {
+                let slope = (last - first) * per_depth;
+                all.sides[axis][side] = Side { offset: first - slope * all.depths[0], slope };
+                let slope = (ends[1][side] - ends[0][side]) * per_depth;
+                each.sides[axis][side] = Side {
+                    offset: Row((ends[0][side] - slope * all.depths[0]).to_array()),
+                    slope: Row(slope.to_array()),
+                };
+            }
+        }
+        Self { heading, axes, each, all }
     }
 
-    /// The children whose boxes aren't wholly outside some side.
+    /// Ends a bundle's beam where its rays now do.
     #[inline(always)]
-    pub fn touches_boxes<S: Simd>(&self, simd: S, node: &Node) -> Mask<S> {
-        let [min, max] = &node.bounds;
-        let depth = self.axes[2];
-        let mut touched =
-            simd.floats(max[depth].0).ge(self.depths[0]) & simd.floats(min[depth].0).le(self.depths[1]);
-        for renamed in 0..2 {
-            let (axis, [lower, upper]) = (self.axes[renamed], self.sides[renamed]);
+    pub fn shorten<S: Simd>(&mut self, index: usize, bundle: &Bundle<S>, reach: Float<S>) {
+        let (end, none) = (bundle.origin[2] + bundle.direction[2] * reach, reach.simd().splat(f32::MAX));
+        let (side, sign) = if self.heading.is_negative() { (0, 1.0) } else { (1, -1.0) };
+        self.each.depths[side].0[index % LANES] =
+            bundle.lanes.select((end * sign - bundle.padding).min(none), none).least() * sign;
+    }
+
+    /// The children of a node whose boxes aren't wholly outside the beam around all.
+    #[inline(always)]
+    pub fn touch_children<S: Simd>(&self, simd: S, node: &Node) -> Mask<S> {
+        let ([min, max], Beam { depths, sides }, depth) = (&node.bounds, &self.all, self.axes[2]);
+        let mut touched = simd.floats(max[depth].0).ge(depths[0]) & simd.floats(min[depth].0).le(depths[1]);
+        for (renamed, &[lower, upper]) in sides.iter().enumerate() {
             let lowest_at = &node.bounds[usize::from(lower.slope < 0.0)][depth];
             let highest_at = &node.bounds[usize::from(upper.slope > 0.0)][depth];
-            touched &= lower.relative(simd, &max[axis], lowest_at).ge(lower.offset);
-            touched &= upper.relative(simd, &min[axis], highest_at).le(upper.offset);
+            touched &= slid(simd, &max[self.axes[renamed]], lowest_at, lower.slope).ge(lower.offset);
+            touched &= slid(simd, &min[self.axes[renamed]], highest_at, upper.slope).le(upper.offset);
         }
         touched
     }
 
-    /// The triangles that aren't wholly outside some side.
+    /// The bundles whose beams a box isn't wholly outside.
     #[inline(always)]
-    pub fn touches_triangles<S: Simd>(&self, simd: S, block: &TriangleBlock) -> Mask<S> {
+    pub fn touching<S: Simd>(&self, simd: S, Slot { min, max }: &Slot) -> Mask<S> {
+        let Beam { depths, sides } = &self.each;
+        let mut touching = simd.floats(depths[0].0).le(max[2]) & simd.floats(depths[1].0).ge(min[2]);
+        for (axis, [lower, upper]) in sides.iter().enumerate() {
+            let (falling, rising) = (simd.floats(lower.slope.0), simd.floats(upper.slope.0));
+            touching &=
+                (max[axis] - (falling * min[2]).min(falling * max[2])).ge(simd.floats(lower.offset.0));
+            touching &= (min[axis] - (rising * min[2]).max(rising * max[2])).le(simd.floats(upper.offset.0));
+        }
+        touching
+    }
+
+    /// The triangles that aren't wholly outside one bundle's beam.
+    #[inline(always)]
+    pub fn touch_triangles<S: Simd>(&self, simd: S, index: usize, block: &TriangleBlock) -> Mask<S> {
+        let (Beam { depths, sides }, index) = (&self.each, index % LANES);
         let [za, zb, zc] = &block.coordinates[self.axes[2]];
         let (a, b, c) = (simd.floats(za.0), simd.floats(zb.0), simd.floats(zc.0));
-        let mut touched = a.max(b).max(c).ge(self.depths[0]) & a.min(b).min(c).le(self.depths[1]);
-        for renamed in 0..2 {
-            let (axis, [lower, upper]) = (self.axes[renamed], self.sides[renamed]);
-            let [a, b, c] = &block.coordinates[axis];
-            let highest =
-                lower.relative(simd, a, za).max(lower.relative(simd, b, zb)).max(lower.relative(simd, c, zc));
-            let lowest =
-                upper.relative(simd, a, za).min(upper.relative(simd, b, zb)).min(upper.relative(simd, c, zc));
-            touched &= highest.ge(lower.offset) & lowest.le(upper.offset);
+        let mut touched = a.max(b).max(c).ge(depths[0].0[index]) & a.min(b).min(c).le(depths[1].0[index]);
+        for (renamed, [lower, upper]) in sides.iter().enumerate() {
+            let ([a, b, c], low, up) =
+                (&block.coordinates[self.axes[renamed]], lower.slope.0[index], upper.slope.0[index]);
+            let highest = slid(simd, a, za, low).max(slid(simd, b, zb, low)).max(slid(simd, c, zc, low));
+            let lowest = slid(simd, a, za, up).min(slid(simd, b, zb, up)).min(slid(simd, c, zc, up));
+            touched &= highest.ge(lower.offset.0[index]) & lowest.le(upper.offset.0[index]);
         }
         touched
     }
 }
 
-impl Side {
-    /// Slides points along the side to depth 0, where they can be compared with its offset.
+/// Slides points along a side to depth 0, where they can be compared with its offset.
+#[inline(always)]
+fn slid<S: Simd>(simd: S, across: &Row<f32>, depth: &Row<f32>, slope: f32) -> Float<S> {
+    simd.floats(across.0) - simd.floats(depth.0) * slope
+}
+
+/// Finds the padded range of some value over the rays of each bundle. Greatest values are kept negated.
+struct Ranges<S: Simd>(Flock<[Float<S>; 2]>);
+
+impl<S: Simd> Ranges<S> {
     #[inline(always)]
-    fn relative<S: Simd>(self, simd: S, across: &Row<f32>, depth: &Row<f32>) -> Float<S> {
-        simd.floats(across.0) - simd.floats(depth.0) * self.slope
+    fn new() -> Self {
+        Self(Flock::new())
     }
-}
 
-#[inline(always)]
-fn least<S: Simd>(lanes: Mask<S>, values: Float<S>) -> f32 {
-    // Taking the minimum with a number also removes any NaN.
-    let none = lanes.simd().splat(f32::MAX);
-    lanes.select(values.min(none), none).least()
-}
+    #[inline(always)]
+    fn push(&mut self, bundle: &Bundle<S>, least: Float<S>, greatest: Float<S>) {
+        // Taking the minimum with a number also removes any NaN.
+        let none = least.simd().splat(f32::MAX);
+        let (least, negated) = ((least - bundle.padding).min(none), (-greatest - bundle.padding).min(none));
+        self.0.push([bundle.lanes.select(least, none), bundle.lanes.select(negated, none)]);
+    }
 
-#[inline(always)]
-fn greatest<S: Simd>(lanes: Mask<S>, values: Float<S>) -> f32 {
-    -least(lanes, -values)
+    /// The least and the greatest value of each bundle, in a lane each. Rows are merged in pairs, each time
+    /// giving half of its lanes to either, which takes a quarter of the work of reducing them one by one.
+    #[inline(always)]
+    fn take(&mut self, simd: S) -> [Float<S>; 2] {
+        self.merge::<1>(simd);
+        self.merge::<2>(simd);
+        self.merge::<4>(simd);
+        self.merge::<8>(simd);
+        let [least, negated] = self.0.pop().unwrap_or([simd.splat(f32::MAX); 2]);
+        [least, -negated]
+    }
+
+    #[inline(always)]
+    fn merge<const STEP: i32>(&mut self, simd: S) {
+        let lanes = simd.ints([0, 1, 2, 3, 4, 5, 6, 7, 8, 9, 10, 11, 12, 13, 14, 15]);
+        let (for_first, pairs) = ((lanes & STEP).eq(0), self.0.len().div_ceil(2));
+        for pair in 0..pairs {
+            let first = self.0[2 * pair];
+            let second = self.0.get(2 * pair + 1).copied().unwrap_or([simd.splat(f32::MAX); 2]);
+            for side in 0..2 {
+                let crossed = for_first.select(second[side], first[side]).to_bits().permute(lanes ^ STEP);
+                self.0[pair][side] = for_first.select(first[side], second[side]).min(crossed.as_float_bits());
+            }
+        }
+        self.0.truncate(pairs);
+    }
 }

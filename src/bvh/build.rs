@@ -52,7 +52,7 @@ pub fn build(items: &mut [Item], leaves: Leaves) -> (Tree, Vec<Range<usize>>) {
     let root = Subtree::over(items, 0, 0, leaves);
     let (mut nodes, mut ranges) = (Vec::new(), Vec::new());
     root.collapse(&mut nodes, &mut ranges);
-    (Tree { nodes, extent: root.bounds.max.max(-root.bounds.min).into(), leaves: ranges.len() }, ranges)
+    (Tree { nodes, extent: root.bounds.max.max(-root.bounds.min).into() }, ranges)
 }
 
 impl Subtree {

@@ -1,16 +1,18 @@
 //! The lower level: a tree over one mesh's triangles, in object space.
 
+use glam::Vec3;
 use rayon::prelude::*;
-use shaders_cpu::lanes::{Float, Int, Mask, SetBits, Simd};
-use shaders_cpu::ray::Rays;
+use shaders_cpu::lanes::{LANES, SetBits, Simd};
+use shaders_cpu::outlined;
 use shaders_cpu::surface::TriangleMesh;
 
-use super::beam::{Beam, Bundle};
+use super::beam::Beams;
 use super::build::{Leaves, build};
+use super::bundle::{Bundle, Flock, Headings, Probe};
 use super::split::Item;
-use super::tree::{Aabb, Leaf, Tree};
-use super::triangle::intersect;
-use super::walk::{Culling, Stack, Walk};
+use super::tree::{Aabb, Axis, Tree};
+use super::triangle::{corners, intersect};
+use super::walk::{Stack, Walk, all_of};
 use crate::base::bounds::Bounds;
 use crate::scene::{Instance, TriangleBlock};
 
@@ -23,15 +25,6 @@ pub struct MeshTree {
 
 /// A beam costs about as much as testing this many triangles.
 const WORTH_A_BEAM: usize = 4;
-
-/// Rays in an instance's own space, and how to test them.
-pub struct Query<'a, S: Simd> {
-    pub instance: &'a Instance,
-    pub rays: Rays<S>,
-    pub lanes: Mask<S>,
-    pub reach: Float<S>,
-    pub culling: Culling,
-}
 
 impl MeshTree {
     pub fn build(mesh: &TriangleMesh) -> Self {
@@ -55,81 +48,125 @@ impl MeshTree {
         self.tree.nodes[0].boxes().map(|[min, max]| Bounds { min: min.as_dvec3(), max: max.as_dvec3() })
     }
 
-    /// The first hit within reach: where there is one, how far, and on which triangle.
-    #[inline(always)]
-    pub(super) fn nearest<S: Simd>(&self, query: &Query<'_, S>) -> (Mask<S>, Float<S>, Int<S>) {
-        let simd = query.lanes.simd();
-        let (mut nearest, mut primitives, mut remaining) =
-            (query.reach, simd.splat_int(i32::MAX), query.lanes);
-        while let Some(bundle) = Bundle::take(&query.rays, &mut remaining) {
-            let slack = bundle.padding(self.tree.extent) * 0.25;
-            let (beam, mut stack) = (self.beam(&bundle, query), Stack::new());
-            let mut walk =
-                Walk::<S, true>::new(&self.tree, &bundle, beam.as_ref(), query.culling, &mut stack);
-            while let Some((leaf, lanes)) = walk.next(bundle.lanes, nearest) {
-                let block = &self.blocks[leaf.index];
-                for index in candidates(simd, beam.as_ref(), block, leaf) {
-                    let Some((inside, distance)) = intersect(&bundle, block, index, lanes, slack) else {
-                        continue;
-                    };
-                    let primitive = block.primitives.0[index];
-                    let wins = distance.lt(nearest) | distance.eq(nearest) & primitives.gt(primitive as i32);
-                    let nearer = query.instance.solid(
-                        &query.rays,
-                        primitive,
-                        inside & wins & distance.gt(bundle.near),
-                    );
-                    nearer.assign(&mut nearest, distance);
-                    nearer.assign(&mut primitives, simd.splat_int(primitive as i32));
-                }
-            }
-        }
-        (primitives.lt(i32::MAX), nearest, primitives)
+    /// Gives each probe the first hit within its reach, as a distance and a primitive.
+    pub(super) fn nearest<S: Simd>(
+        &self,
+        simd: S,
+        instance: &Instance,
+        probes: &mut [Probe<S>],
+        exhaustive: bool,
+    ) {
+        outlined!(simd, self.walk::<S, true>(simd, instance, probes, exhaustive));
     }
 
-    /// The rays that hit anything within reach.
+    /// Takes from each probe the lanes that hit anything within reach.
+    pub(super) fn block<S: Simd>(
+        &self,
+        simd: S,
+        instance: &Instance,
+        probes: &mut [Probe<S>],
+        exhaustive: bool,
+    ) {
+        outlined!(simd, self.walk::<S, false>(simd, instance, probes, exhaustive));
+    }
+
     #[inline(always)]
-    pub(super) fn blocks<S: Simd>(&self, query: &Query<'_, S>) -> Mask<S> {
-        let simd = query.lanes.simd();
-        let (mut blocked, mut remaining) = (simd.mask(0), query.lanes);
-        while let Some(bundle) = Bundle::take(&query.rays, &mut remaining) {
-            let slack = bundle.padding(self.tree.extent) * 0.25;
-            let (beam, mut stack) = (self.beam(&bundle, query), Stack::new());
-            let mut walk =
-                Walk::<S, false>::new(&self.tree, &bundle, beam.as_ref(), query.culling, &mut stack);
-            let mut open = bundle.lanes;
-            'walk: while let Some((leaf, lanes)) = walk.next(open, query.reach) {
+    fn walk<S: Simd, const NEAREST: bool>(
+        &self,
+        simd: S,
+        instance: &Instance,
+        probes: &mut [Probe<S>],
+        exhaustive: bool,
+    ) {
+        let (mut headings, mut bundles, mut stack) = (Headings::new(), Flock::new(), Stack::new());
+        headings.sort(probes);
+        while let Some(heading) = headings.take(probes, Vec3::ZERO, self.tree.extent, &mut bundles) {
+            let mut beams = None;
+            if !exhaustive && self.triangles > WORTH_A_BEAM {
+                beams = Some(Beams::around(simd, &bundles, probes, heading, self.tree.extent));
+            }
+            let mut walk = Walk::<S, NEAREST>::new(simd, &self.tree, heading, beams.as_ref(), &mut stack);
+            let mut open = all_of(bundles.len());
+            while let Some((leaf, slot, reaching)) = walk.next(beams.as_ref(), open) {
                 let block = &self.blocks[leaf.index];
-                for index in candidates(simd, beam.as_ref(), block, leaf) {
-                    let Some((inside, distance)) = intersect(&bundle, block, index, lanes & open, slack)
-                    else {
-                        continue;
-                    };
-                    let within = inside & distance.gt(bundle.near) & distance.le(query.reach);
-                    open ^= query.instance.solid(&query.rays, block.primitives.0[index], within);
-                    if open.none() {
-                        break 'walk;
+                // Culling for all the bundles first keeps branches out of it.
+                let (mut candidates, mut worth_testing) = ([leaf.items; LANES], reaching);
+                if let Some(beams) = &beams {
+                    for index in SetBits(reaching) {
+                        let (bundle, probe) = (&bundles[index], &probes[bundles[index].probe]);
+                        candidates[index] &= beams.touch_triangles(simd, index, block).bits();
+                        let enters = (probe.lanes & bundle.enters(&slot, probe.hits.distance)).any();
+                        worth_testing ^= u16::from(!enters | (candidates[index] == 0)) << index;
                     }
                 }
+                for index in SetBits(worth_testing) {
+                    let (bundle, triangles) = (
+                        &bundles[index],
+                        Candidates { instance, block, axes: heading.axes(), picked: candidates[index] },
+                    );
+                    let probe = &mut probes[bundle.probe];
+                    if !NEAREST {
+                        open ^= u16::from(triangles.block(bundle, probe)) << index;
+                    } else if let (true, Some(beams)) = (triangles.find_nearest(bundle, probe), &mut beams) {
+                        beams.shorten(index, bundle, probe.hits.distance);
+                    }
+                }
+                if open == 0 {
+                    break;
+                }
             }
-            blocked |= bundle.lanes ^ open;
         }
-        blocked
-    }
-
-    #[inline(always)]
-    fn beam<S: Simd>(&self, bundle: &Bundle<S>, query: &Query<'_, S>) -> Option<Beam> {
-        if query.culling == Culling::Off || self.triangles <= WORTH_A_BEAM {
-            return None;
-        }
-        Some(Beam::around(bundle, query.reach, self.tree.extent))
     }
 }
 
-#[inline(always)]
-fn candidates<S: Simd>(simd: S, beam: Option<&Beam>, block: &TriangleBlock, leaf: Leaf) -> SetBits {
-    match beam {
-        Some(beam) => SetBits(leaf.items & beam.touches_triangles(simd, block).bits()),
-        None => SetBits(leaf.items),
+/// Those triangles of a block that one bundle may hit.
+struct Candidates<'a> {
+    instance: &'a Instance,
+    block: &'a TriangleBlock,
+    axes: [Axis; 3],
+    picked: u16,
+}
+
+impl Candidates<'_> {
+    /// Whether any ray found a nearer hit.
+    #[inline(always)]
+    fn find_nearest<S: Simd>(&self, bundle: &Bundle<S>, probe: &mut Probe<S>) -> bool {
+        let simd = bundle.lanes.simd();
+        let (mut nearest, mut primitives, mut improved) =
+            (probe.hits.distance, probe.hits.primitive, simd.mask(0));
+        for index in SetBits(self.picked) {
+            let Some((inside, distance)) =
+                intersect(bundle, corners(self.block, index, self.axes), bundle.lanes)
+            else {
+                continue;
+            };
+            let primitive = self.block.primitives.0[index];
+            let wins = distance.lt(nearest) | distance.eq(nearest) & primitives.gt(primitive as i32);
+            let nearer =
+                self.instance.solid(&probe.rays, primitive, inside & wins & distance.gt(bundle.near));
+            nearer.assign(&mut nearest, distance);
+            nearer.assign(&mut primitives, simd.splat_int(primitive as i32));
+            improved |= nearer;
+        }
+        (probe.hits.distance, probe.hits.primitive) = (nearest, primitives);
+        improved.any()
+    }
+
+    /// Whether all the bundle's rays are now blocked.
+    #[inline(always)]
+    fn block<S: Simd>(&self, bundle: &Bundle<S>, probe: &mut Probe<S>) -> bool {
+        for index in SetBits(self.picked) {
+            let Some((inside, distance)) =
+                intersect(bundle, corners(self.block, index, self.axes), bundle.lanes & probe.lanes)
+            else {
+                continue;
+            };
+            let within = inside & distance.gt(bundle.near) & distance.le(probe.hits.distance);
+            probe.lanes ^= self.instance.solid(&probe.rays, self.block.primitives.0[index], within);
+            if (bundle.lanes & probe.lanes).none() {
+                return true;
+            }
+        }
+        false
     }
 }

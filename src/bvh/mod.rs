@@ -1,19 +1,24 @@
-//! Visibility by ray tracing: a two-level BVH with sixteen-wide nodes, walked by packets of sixteen rays.
+//! Visibility by ray tracing: a two-level BVH with sixteen-wide nodes, walked by sixteen packets at once.
 //!
-//! Lanes are used both ways. A packet's [`beam`] is tested against sixteen boxes or triangles at once, and
-//! each survivor is then tested against the sixteen rays. Culling is conservative and ties go by file order,
-//! so a hit depends on the ray and the scene alone, and not on the tree's shape or on the packet.
+//! Lanes serve at every scale. One [`beam`] around all the packets is tested against a node's sixteen boxes;
+//! each surviving box against the packets' sixteen beams; a packet's beam against a leaf's sixteen
+//! triangles; and each surviving triangle against the packet's sixteen rays. Culling is conservative and
+//! ties go by file order, so a hit depends on the ray and the scene alone.
 
 mod beam;
 mod build;
+mod bundle;
 mod instances;
 mod mesh;
 mod split;
 #[cfg(test)]
 mod tests;
+mod tracer;
 mod tree;
 mod triangle;
 mod walk;
 
-pub use instances::{InstanceTree, Tracer};
+pub use bundle::{Flock, Probe};
+pub use instances::InstanceTree;
 pub use mesh::MeshTree;
+pub use tracer::{Crossing, Tracer};

@@ -8,7 +8,7 @@ use shaders_cpu::dispatch;
 use shaders_cpu::lanes::{LANES, Level, Simd, Vector};
 use shaders_cpu::ray::Rays;
 
-use super::InstanceTree;
+use super::{InstanceTree, Probe};
 use crate::scene::testing::{random_point, soup};
 use crate::scene::{Instance, MeshCache};
 
@@ -32,10 +32,15 @@ fn trace(tree: &InstanceTree, rays: &[Ray; LANES], exhaustive: bool) -> [Answer;
             Vector::new(x, y, z)
         };
         let (rays, all) = (Rays { origin: lanes(0), direction: lanes(1), near: 0.0 }, simd.mask(u16::MAX));
-        let (hits, blocked) = (tracer.nearest(&rays, all), tracer.blocked(&rays, SHADOW_REACH, all).bits());
+        // Each ray travels in several of the flock's packets, so packets differ and some lanes are idle.
+        let flock = |reach: f32| -> Vec<_> { (0..5).map(|part| Probe::new(rays, all & (0xFF_u16).rotate_left(part * 4), reach)).collect() };
+        let (mut probes, mut shadows) = (flock(f32::MAX), flock(SHADOW_REACH));
+        tracer.nearest(simd, &mut probes);
+        tracer.block(simd, &mut shadows);
         std::array::from_fn(|lane| {
+            let (hits, open) = (probes[lane / 4].hits, shadows[lane / 4].lanes.bits());
             let hit = (hits.instance.to_array()[lane], hits.primitive.to_array()[lane], hits.distance.to_array()[lane]);
-            ((hits.found().bits() >> lane & 1 == 1).then_some(hit), blocked >> lane & 1 == 1)
+            ((hits.found().bits() >> lane & 1 == 1).then_some(hit), open >> lane & 1 == 0)
         })
     })
 }

@@ -33,6 +33,29 @@ impl Aabb {
     }
 }
 
+/// Indexing with this needs no bounds check.
+#[derive(Clone, Copy)]
+pub enum Axis {
+    X,
+    Y,
+    Z,
+}
+
+impl<T> std::ops::Index<Axis> for [T; 3] {
+    type Output = T;
+
+    #[inline(always)]
+    fn index(&self, axis: Axis) -> &T {
+        &self[axis as usize]
+    }
+}
+
+/// The box of one child of a node, on renamed axes.
+pub struct Slot {
+    pub min: [f32; 3],
+    pub max: [f32; 3],
+}
+
 /// What a slot of a node holds, packed into a word.
 #[derive(Clone, Copy, Debug, Default)]
 pub struct Child(u32);
@@ -99,6 +122,15 @@ impl Node {
         node
     }
 
+    #[inline(always)]
+    pub fn slot(&self, index: usize, [a, b, c]: [Axis; 3]) -> Slot {
+        let [min, max] = &self.bounds;
+        Slot {
+            min: [min[a].0[index], min[b].0[index], min[c].0[index]],
+            max: [max[a].0[index], max[b].0[index], max[c].0[index]],
+        }
+    }
+
     /// The least and greatest corner of each child's box.
     pub fn boxes(&self) -> impl Iterator<Item = [Vec3; 2]> {
         let corners = |slot: usize| {
@@ -114,5 +146,4 @@ pub struct Tree {
     pub nodes: Vec<Node>,
     /// Everything lies in `-extent..=extent`.
     pub extent: Vec3,
-    pub leaves: usize,
 }

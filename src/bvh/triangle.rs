@@ -6,22 +6,30 @@
 use glam::Vec3;
 use shaders_cpu::lanes::{Float, LANES, Mask, Simd};
 
-use super::beam::Bundle;
+use super::bundle::Bundle;
+use super::tree::Axis;
 use crate::scene::TriangleBlock;
 
-/// Those of `lanes` whose lines pass through one triangle of a block, and at what distance.
-/// `slack` covers the rounding of a point on a ray, and is less than the padding of the tree's boxes.
+/// One triangle of a block, on renamed axes.
+#[inline(always)]
+pub fn corners(block: &TriangleBlock, index: usize, [x, y, z]: [Axis; 3]) -> [Vec3; 3] {
+    let ([xa, xb, xc], [ya, yb, yc], [za, zb, zc]) =
+        (&block.coordinates[x], &block.coordinates[y], &block.coordinates[z]);
+    [
+        Vec3::new(xa.0[index], ya.0[index], za.0[index]),
+        Vec3::new(xb.0[index], yb.0[index], zb.0[index]),
+        Vec3::new(xc.0[index], yc.0[index], zc.0[index]),
+    ]
+}
+
+/// Those of `lanes` whose lines pass through a triangle, and at what distance.
 #[inline(always)]
 pub fn intersect<S: Simd>(
     bundle: &Bundle<S>,
-    block: &TriangleBlock,
-    index: usize,
+    [a, b, c]: [Vec3; 3],
     lanes: Mask<S>,
-    slack: Float<S>,
 ) -> Option<(Mask<S>, Float<S>)> {
-    let Bundle { axes, origin, direction, slope, .. } = bundle;
-    let corner = |corner: usize| Vec3::from(axes.map(|axis| block.coordinates[axis][corner].0[index]));
-    let (a, b, c) = (corner(0), corner(1), corner(2));
+    let Bundle { origin, direction, slope, .. } = bundle;
     let z = [a.z - origin[2], b.z - origin[2], c.z - origin[2]];
     let to_a = [a.x - origin[0], a.y - origin[1]];
     let x = [to_a[0] - slope[0] * z[0], b.x - origin[0] - slope[0] * z[1], c.x - origin[0] - slope[0] * z[2]];
@@ -48,7 +56,7 @@ pub fn intersect<S: Simd>(
     let mut distance = height / approach;
 
     // At a grazing angle it is less sure. Keeping it within the triangle's box is what makes culling exact.
-    let (min, max) = (a.min(b).min(c), a.max(b).max(c));
+    let (min, max, slack) = (a.min(b).min(c), a.max(b).max(c), bundle.padding * 0.25);
     for axis in 0..3 {
         let low = (min[axis] - origin[axis] - slack) * bundle.inverse[axis];
         let high = (max[axis] - origin[axis] + slack) * bundle.inverse[axis];

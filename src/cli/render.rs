@@ -120,7 +120,8 @@ fn draw_one(world: &World, shot: &Shot, painter: &mut Painter, out: &Path) -> Re
     if sink::is_animation(out) {
         return Err(unwritable(out, &"an animation needs --frames or --turntable").into());
     }
-    if !sink::is_stream(out) {
+    let is_discarded = out == Path::new("/dev/null");
+    if !sink::is_stream(out) && !is_discarded {
         files::check_png_name(out)?;
         // Better to learn now that the file can't be written than after a long render.
         drop(Replacement::begin(out)?);
@@ -129,5 +130,9 @@ fn draw_one(world: &World, shot: &Shot, painter: &mut Painter, out: &Path) -> Re
     let picture =
         painter.paint_observed(&scene, &Bar::new("{percent}%")).expect("a progress bar cancels nothing");
     advice::on_picture(world, &scene, &picture, painter).iter().for_each(|warning| tell(warning));
-    if sink::is_stream(out) { Stream.put(0, picture) } else { picture.save(out) }
+    match out {
+        _ if is_discarded => Ok(()),
+        _ if sink::is_stream(out) => Stream.put(0, picture),
+        _ => picture.save(out),
+    }
 }

@@ -33,7 +33,6 @@ pub struct World {
     /// What the automatic camera frames.
     pub(super) framed: OnceLock<Bounds>,
     pub(super) timeline: Mutex<Timeline>,
-    pub(super) moves: bool,
     pub(super) is_simulated: bool,
 }
 
@@ -77,7 +76,6 @@ impl World {
         files.clone_from(&log.files);
         let Log { report, files, incomplete } = log;
         Ok(Self {
-            moves: description.moves(),
             is_simulated: description.is_simulated(),
             timeline: Mutex::default(),
             document,

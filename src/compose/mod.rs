@@ -29,11 +29,6 @@ impl World {
         )
     }
 
-    /// Whether anything changes with time.
-    pub(crate) fn moves(&self) -> bool {
-        self.moves
-    }
-
     /// The latest time that can be asked for.
     pub(crate) fn duration(&self) -> f64 {
         let of_stage = self

@@ -6,7 +6,9 @@ mod stage;
 mod state;
 
 pub use physics::check;
-pub use stage::{Actor, Pad, Press, draw_order, floor, stage_to_screen};
+#[cfg(feature = "window")]
+pub use stage::Pad;
+pub use stage::{Actor, Press, draw_order, floor, stage_to_screen};
 pub use state::State;
 
 use glam::DVec3;

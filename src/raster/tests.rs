@@ -76,7 +76,7 @@ fn assert_covered_once(seed: u64, size: Size, offset: SampleOffset) {
         dispatch!(Level::best(), simd => {
             let mut targets = [Target::new(simd, &bins[0], tile), Target::new(simd, &bins[1], tile)];
             targets.iter_mut().for_each(|target| target.draw(offset));
-            for packet in tile.packets() {
+            for packet in tile.flocks().flatten() {
                 let (first, second) = (targets[0].hits(packet), targets[1].hits(packet));
                 assert!(first.found().all(), "seed {seed}: a gap in {packet:?} of {tile:?}");
                 assert!(first.primitive.eq(second.primitive).all(), "seed {seed}: an overlap in {packet:?} of {tile:?}");

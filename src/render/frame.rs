@@ -10,9 +10,9 @@ use super::film::{Film, Planes};
 use super::prepared::Prepared;
 use super::shade::Shader;
 use crate::base::method::Method;
-use crate::bvh::{InstanceTree, Tracer};
+use crate::bvh::{Flock, InstanceTree, Probe, Tracer};
 use crate::raster::{Bins, Target};
-use crate::scene::{Hits, SampleOffset, Scene, Screen, Tile};
+use crate::scene::{SampleOffset, Scene, Screen, Tile};
 
 pub struct Frame<'a> {
     pub scene: &'a Scene,
@@ -70,30 +70,42 @@ impl<'a> Frame<'a> {
             target = Some(Target::new(simd, bins, tile));
         }
         let mut film = Film::new(&self.scene.settings, planes);
-        let mut shader = Shader::new(self);
+        let mut shader = Shader::new(simd, self);
+        let (mut probes, mut dithers, mut colors) = (Flock::new(), Flock::new(), Flock::new());
         let shares = self.strata.chunks(self.strata.len() / self.offsets.len());
         for (sample, (&offset, strata)) in self.offsets.iter().zip(shares).enumerate() {
             if let Some(target) = &mut target {
                 target.draw(offset);
             }
-            for (number, packet) in tile.packets().enumerate() {
+            let mut exposed = 0;
+            for packets in tile.flocks() {
                 if observer.is_cancelled() {
                     return None;
                 }
-                let [x, y] = tile.positions(simd, packet, offset);
-                let rays = self.screen.rays(x, y);
-                let hits = match (&target, &self.opaque) {
-                    (Some(target), _) => target.hits(packet),
-                    (None, Some(tracer)) => tracer.nearest(&rays, simd.mask(u16::MAX)),
-                    (None, None) => Hits::none(simd.splat(f32::MAX)),
-                };
-                if sample == 0 && film.wants_z() {
-                    let z = rays.at(hits.distance).z + self.screen.eye.z as f32;
-                    film.record_z(packet, hits.found().select(z, simd.splat(f32::NEG_INFINITY)));
+                probes.clear();
+                dithers.clear();
+                for packet in packets.clone() {
+                    let ([x, y], [column, row]) = (tile.positions(simd, packet, offset), packet.pixels(simd));
+                    let mut probe = Probe::new(self.screen.rays(x, y), simd.mask(u16::MAX), f32::MAX);
+                    if let Some(target) = &target {
+                        probe.hits = target.hits(packet);
+                    }
+                    probes.push(probe);
+                    dithers.push(Dither::new(column + tile.corner.x as i32, row + tile.corner.y as i32));
                 }
-                let [x, y] = packet.pixels(simd);
-                let dither = Dither::new(x + tile.corner.x as i32, y + tile.corner.y as i32);
-                film.expose(sample, number, packet, shader.shade(&rays, &hits, dither, strata));
+                if let (None, Some(tracer)) = (&target, &self.opaque) {
+                    tracer.nearest(simd, &mut probes);
+                }
+                shader.shade(&mut probes, &dithers, strata, &mut colors);
+                for (index, packet) in packets.enumerate() {
+                    if sample == 0 && film.wants_z() {
+                        let Probe { rays, hits, .. } = &probes[index];
+                        let z = rays.at(hits.distance).z + self.screen.eye.z as f32;
+                        film.record_z(packet, hits.found().select(z, simd.splat(f32::NEG_INFINITY)));
+                    }
+                    film.expose(sample, exposed, packet, colors[index]);
+                    exposed += 1;
+                }
             }
         }
         Some(())

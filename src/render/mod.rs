@@ -2,6 +2,7 @@
 
 mod film;
 mod frame;
+mod layers;
 mod prepared;
 mod shade;
 
@@ -24,7 +25,7 @@ pub trait Observer: Sync {
     /// Is told how many tiles are done, and how many there are.
     fn advance(&self, _done: usize, _total: usize) {}
 
-    /// Is asked before each packet, so even a very slow frame stops promptly.
+    /// Is asked before each flock of packets, so even a very slow frame stops promptly.
     fn is_cancelled(&self) -> bool {
         false
     }

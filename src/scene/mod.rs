@@ -23,7 +23,7 @@ use std::sync::Arc;
 
 use glam::Vec3;
 use shaders_cpu::color::{Encoding, ToneMap};
-use shaders_cpu::light::{Emitter, Light};
+use shaders_cpu::light::Light;
 
 use crate::base::method::Method;
 use crate::base::size::Size;
@@ -69,10 +69,6 @@ impl Scene {
     /// Whether any shadow ray will be traced.
     pub fn has_shadows(&self) -> bool {
         self.settings.shadows && self.lights.iter().chain(&self.camera_light).any(|light| light.casts_shadow)
-    }
-
-    pub fn has_area_light(&self) -> bool {
-        self.lights.iter().any(|light| matches!(light.emitter, Emitter::Area(_)))
     }
 
     /// How many triangles are drawn, counting each instance.

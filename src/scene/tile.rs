@@ -42,10 +42,18 @@ impl Tile {
         }
     }
 
-    /// The packets that hold some of the picture.
-    pub fn packets(&self) -> impl Iterator<Item = Packet> + use<> {
+    /// The packets that hold some of the picture, in squares of up to sixteen.
+    pub fn flocks(&self) -> impl Iterator<Item = impl Iterator<Item = Packet> + Clone + use<>> + use<> {
+        const SIDE: u32 = 4;
         let counts = (self.size + PACKET - 1) / PACKET;
-        (0..counts.y).flat_map(move |row| (0..counts.x).map(move |column| Packet { column, row }))
+        let flock = move |left: u32, top: u32| {
+            (top..counts.y.min(top + SIDE)).flat_map(move |row| {
+                (left..counts.x.min(left + SIDE)).map(move |column| Packet { column, row })
+            })
+        };
+        (0..counts.y)
+            .step_by(SIDE as usize)
+            .flat_map(move |top| (0..counts.x).step_by(SIDE as usize).map(move |left| flock(left, top)))
     }
 
     /// Where a packet's samples are, in pixels from the picture's centre.

@@ -2,12 +2,15 @@
 
 use std::sync::Arc;
 
+use glam::{DVec2, DVec3};
+
 use super::input::{Action, Steering};
 use super::rig::Rig;
 use crate::base::method::Method;
 use crate::base::size::Size;
 use crate::compose::{CameraChoice, Shot, Switches, Viewpoint, World};
 use crate::motion::{Pad, Press};
+use crate::world::{Description, Sprite, Stage};
 
 /// Everything that a picture depends on.
 #[derive(Clone, Debug)]
@@ -29,6 +32,8 @@ pub struct State {
     view: View,
     /// The camera of the picture on show, from which steering starts.
     shown: Option<Rig>,
+    /// Whether anything in the world changes with time.
+    pub moves: bool,
     pub playing: bool,
     pub shows_hud: bool,
     pub shows_help: bool,
@@ -44,9 +49,9 @@ const LONGEST_TICK: f64 = 0.1;
 
 impl State {
     pub fn new(world: World, shot: Shot) -> Self {
-        let playing = world.description.stage().is_some();
+        let (moves, playing) = (moves(&world.description), world.description.stage().is_some());
         let view = View { world: world.into(), shot, rig: None };
-        Self { view, shown: None, playing, shows_hud: true, shows_help: false, error: None }
+        Self { view, shown: None, moves, playing, shows_hud: true, shows_help: false, error: None }
     }
 
     pub fn view(&self) -> &View {
@@ -99,14 +104,14 @@ impl State {
 
     /// A world in which nothing moves has no clock, so playing it costs nothing.
     fn advance(&mut self, seconds: f64) {
-        if self.view.world.moves() {
+        if self.moves {
             self.view.shot.time = (self.view.shot.time + seconds).min(self.view.world.duration());
         }
     }
 
     /// Whether the picture changes by itself.
     pub fn is_running(&self) -> bool {
-        self.playing && self.view.world.moves()
+        self.playing && self.moves
     }
 
     /// How many of the window's pixels, each way, one of the world's takes.
@@ -131,6 +136,7 @@ impl State {
         }
         self.view.shot.time = self.view.shot.time.min(world.duration());
         self.view.rig.take_if(|_| world.description.stage().is_some());
+        self.moves = moves(&world.description);
         (self.view.world, self.error) = (world.into(), None);
     }
 
@@ -166,10 +172,27 @@ impl State {
     }
 }
 
+/// Whether anything changes with time.
+fn moves(world: &Description) -> bool {
+    let plays = |sprite: &Sprite| {
+        sprite.fields.gravity
+            || sprite.fields.velocity != DVec3::ZERO
+            || sprite.frames().count() > 1
+            || sprite.frames().any(|frame| frame.move_ != DVec3::ZERO)
+    };
+    let scrolls = |stage: &Stage| {
+        stage.follow.is_some()
+            || stage.scroll_velocity != DVec2::ZERO
+            || stage.z_min.is_some()
+            || stage.z_max.is_some()
+    };
+    world.is_simulated()
+        || world.stage().is_some_and(scrolls)
+        || world.objects.iter().any(|object| object.is_animated() || object.sprite().is_some_and(plays))
+}
+
 #[cfg(test)]
 pub mod tests {
-    use glam::DVec3;
-
     use super::*;
     use crate::compose::LoadOptions;
     use crate::viewer::rig::tests::rig;

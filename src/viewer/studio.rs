@@ -7,6 +7,7 @@ use std::sync::mpsc::{Receiver, RecvTimeoutError, Sender, channel};
 use std::time::{Duration, Instant};
 
 use shaders_cpu::lanes::Level;
+use shaders_cpu::light::Emitter;
 
 use super::pacing::Pacer;
 use super::rig::Rig;
@@ -144,8 +145,9 @@ impl Easel {
 
 /// The scene's settings with the fewest samples.
 fn rough(scene: &Scene) -> Settings {
+    let has_area_light = scene.lights.iter().any(|light| matches!(light.emitter, Emitter::Area(_)));
     let light_samples =
-        scene.settings.light_samples.min(if scene.has_area_light() { DRAFT_LIGHT_SAMPLES } else { u32::MAX });
+        scene.settings.light_samples.min(if has_area_light { DRAFT_LIGHT_SAMPLES } else { u32::MAX });
     Settings { samples: 1, light_samples, ..scene.settings }
 }
 

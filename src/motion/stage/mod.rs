@@ -8,7 +8,9 @@ mod precise;
 
 pub use actor::Actor;
 pub use order::draw_order;
-pub use pad::{Pad, Press};
+#[cfg(feature = "window")]
+pub use pad::Pad;
+pub use pad::Press;
 pub use precise::{floor, stage_to_screen};
 
 use super::{Moment, State, Timeline};

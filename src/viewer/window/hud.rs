@@ -80,7 +80,7 @@ fn situation(state: &State) -> String {
     let clock = format!("{:.2} s{}", view.shot.time, if state.playing { "" } else { " (P plays)" });
     let parts = [
         Some(format!("camera {}", abridged(&state.camera_name()))),
-        view.world.moves().then_some(clock),
+        state.moves.then_some(clock),
         (!shadows).then(|| "no shadows".into()),
         (!bvh).then(|| "no BVH".into()),
         Some("H help".into()),

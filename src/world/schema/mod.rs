@@ -26,13 +26,11 @@ pub use solid::{Anchor, Figure, Skin, Solid};
 pub use sprite::{Frame, Space, Sprite, Top};
 pub use stage::{Layer, Stage};
 
-use super::{Located, Target};
-use glam::{DVec2, DVec3};
-
 use super::ids::Ids;
 use super::reader::{Reader, Value};
 use super::record::{Record, object_schema, record};
 use super::syntax::Node;
+use super::{Located, Target};
 use crate::base::diagnostic::Diagnostic;
 use crate::base::limits;
 
@@ -124,25 +122,6 @@ impl Description {
     /// Whether it has a dynamic body.
     pub fn is_simulated(&self) -> bool {
         self.platform_is_dynamic() || self.objects.iter().any(|object| self.is_dynamic(object))
-    }
-
-    /// Whether anything changes with time.
-    pub fn moves(&self) -> bool {
-        let plays = |sprite: &Sprite| {
-            sprite.fields.gravity
-                || sprite.fields.velocity != DVec3::ZERO
-                || sprite.frames().count() > 1
-                || sprite.frames().any(|frame| frame.move_ != DVec3::ZERO)
-        };
-        let scrolls = |stage: &Stage| {
-            stage.follow.is_some()
-                || stage.scroll_velocity != DVec2::ZERO
-                || stage.z_min.is_some()
-                || stage.z_max.is_some()
-        };
-        self.is_simulated()
-            || self.stage().is_some_and(scrolls)
-            || self.objects.iter().any(|object| object.is_animated() || object.sprite().is_some_and(plays))
     }
 
     /// The shots of its image tests, with their names.

@@ -1,0 +1,168 @@
+//! Packets of rays on their way through a tree, seen along their dominant axis.
+
+use arrayvec::ArrayVec;
+use glam::Vec3;
+use shaders_cpu::lanes::{Float, Int, LANES, Mask, Simd};
+use shaders_cpu::ray::Rays;
+
+use super::tree::{Axis, Slot};
+use crate::scene::Hits;
+
+/// Something for each of the packets that travel together.
+pub type Flock<T> = ArrayVec<T, LANES>;
+
+/// A packet's question, and then its answer.
+#[derive(Clone, Copy)]
+pub struct Probe<S: Simd> {
+    pub rays: Rays<S>,
+    /// The rays that count. A shadow query leaves those that nothing blocks.
+    pub lanes: Mask<S>,
+    /// Nothing beyond these distances is looked for. A nearest-hit query brings them nearer.
+    pub hits: Hits<S>,
+}
+
+impl<S: Simd> Probe<S> {
+    #[inline(always)]
+    pub fn new(rays: Rays<S>, lanes: Mask<S>, reach: f32) -> Self {
+        Self { rays, lanes, hits: Hits::none(lanes.simd().splat(reach)) }
+    }
+}
+
+/// The axis and the sign that a ray mostly runs along, numbered in the order +X, -X, +Y, -Y, +Z, -Z.
+#[derive(Clone, Copy)]
+pub struct Heading(pub i32);
+
+impl Heading {
+    /// The true axis behind each renamed one. The dominant axis becomes the third.
+    #[inline(always)]
+    pub fn axes(self) -> [Axis; 3] {
+        match self.0 / 2 {
+            0 => [Axis::Y, Axis::Z, Axis::X],
+            1 => [Axis::Z, Axis::X, Axis::Y],
+            _ => [Axis::X, Axis::Y, Axis::Z],
+        }
+    }
+
+    #[inline(always)]
+    pub fn is_negative(self) -> bool {
+        self.0 % 2 == 1
+    }
+}
+
+/// Deals out a flock's rays by heading. Nearly every flock has just one.
+pub struct Headings<S: Simd> {
+    of_rays: Flock<Int<S>>,
+    /// A bit for each heading that is yet to be taken.
+    pending: u32,
+}
+
+impl<S: Simd> Headings<S> {
+    #[inline(always)]
+    pub fn new() -> Self {
+        Self { of_rays: Flock::new(), pending: 0 }
+    }
+
+    #[inline(always)]
+    pub fn sort(&mut self, probes: &[Probe<S>]) {
+        for probe in probes {
+            let simd = probe.lanes.simd();
+            let (direction, size) = (probe.rays.direction, probe.rays.direction.abs());
+            let (along_x, along_y) = (size.x.ge(size.y.max(size.z)), size.y.ge(size.z));
+            let axis =
+                along_x.select(simd.splat_int(0), along_y.select(simd.splat_int(2), simd.splat_int(4)));
+            let heading = axis
+                - (along_x.select(direction.x, along_y.select(direction.y, direction.z)).to_bits() >> 31);
+            self.of_rays.push(heading);
+            // Usually every ray has a heading that is already known.
+            let mut new = probe.lanes & (simd.splat_int(self.pending as i32) >> heading & 1).eq(0);
+            while new.any() {
+                self.pending |= 1 << heading.first(new);
+                new &= !heading.eq(heading.first(new));
+            }
+        }
+    }
+
+    /// Replaces `bundles` with the rays of the next heading, moved by `shift`, for a tree of this `extent`.
+    #[inline(always)]
+    pub fn take(
+        &mut self,
+        probes: &[Probe<S>],
+        shift: Vec3,
+        extent: Vec3,
+        bundles: &mut Flock<Bundle<S>>,
+    ) -> Option<Heading> {
+        if self.pending == 0 {
+            return None;
+        }
+        let heading = Heading(self.pending.trailing_zeros() as i32);
+        self.pending &= self.pending - 1;
+        bundles.clear();
+        for (index, probe) in probes.iter().enumerate() {
+            let lanes = probe.lanes & self.of_rays[index].eq(heading.0);
+            if lanes.any() {
+                bundles.push(Bundle::new(index, &probe.rays, lanes, heading, shift, extent));
+            }
+        }
+        Some(heading)
+    }
+}
+
+/// Boxes and beams are widened by this share of the coordinates at hand, which covers every rounding error.
+const PADDING: f32 = 8.0 * f32::EPSILON;
+
+/// Those rays of one probe that share a heading, on its renamed axes.
+pub struct Bundle<S: Simd> {
+    /// The index of its probe.
+    pub probe: usize,
+    pub lanes: Mask<S>,
+    pub origin: [Float<S>; 3],
+    pub direction: [Float<S>; 3],
+    /// One over each component of `direction`, and never NaN.
+    pub inverse: [Float<S>; 3],
+    /// How far the rays move along the first two axes for each unit along the third.
+    pub slope: [Float<S>; 2],
+    /// How much to widen what each ray is tested against.
+    pub padding: Float<S>,
+    pub near: f32,
+}
+
+impl<S: Simd> Bundle<S> {
+    #[inline(always)]
+    fn new(
+        probe: usize,
+        rays: &Rays<S>,
+        lanes: Mask<S>,
+        heading: Heading,
+        shift: Vec3,
+        extent: Vec3,
+    ) -> Self {
+        let (o, d) = (rays.origin + shift, rays.direction);
+        let (origin, direction) = match heading.axes()[2] {
+            Axis::X => ([o.y, o.z, o.x], [d.y, d.z, d.x]),
+            Axis::Y => ([o.z, o.x, o.y], [d.z, d.x, d.y]),
+            Axis::Z => ([o.x, o.y, o.z], [d.x, d.y, d.z]),
+        };
+        let inverse = [reciprocal(direction[0]), reciprocal(direction[1]), reciprocal(direction[2])];
+        let slope = [direction[0] * inverse[2], direction[1] * inverse[2]];
+        let padding = (o.abs().max_element() + extent.max_element()) * PADDING;
+        Self { probe, lanes, origin, direction, inverse, slope, padding, near: rays.near }
+    }
+
+    /// The slab test of one box, on renamed axes, against every ray.
+    #[inline(always)]
+    pub fn enters(&self, Slot { min, max }: &Slot, reach: Float<S>) -> Mask<S> {
+        let (mut entry, mut exit) = (reach.simd().splat(self.near), reach);
+        for axis in 0..3 {
+            let low = (min[axis] - self.origin[axis] - self.padding) * self.inverse[axis];
+            let high = (max[axis] - self.origin[axis] + self.padding) * self.inverse[axis];
+            entry = low.min(high).max(entry);
+            exit = low.max(high).min(exit);
+        }
+        self.lanes & entry.le(exit)
+    }
+}
+
+#[inline(always)]
+fn reciprocal<S: Simd>(value: Float<S>) -> Float<S> {
+    (1.0 / value).clamp(-1e30, 1e30)
+}
