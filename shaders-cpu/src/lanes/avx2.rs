@@ -5,7 +5,7 @@ use std::arch::x86_64::{__m256, _CMP_EQ_OQ, _CMP_LE_OQ, _CMP_LT_OQ};
 use bytemuck::cast;
 use pulp::x86::V3;
 
-use super::{Backend, LANES};
+use super::backend::{Backend, LANE_BITS};
 
 type Halves = [__m256; 2];
 
@@ -114,8 +114,6 @@ impl Backend for Avx2 {
 
     #[inline(always)]
     fn mask_from_bits(self, bits: u16) -> Halves {
-        const LANE_BITS: [i32; LANES] =
-            [1, 2, 4, 8, 16, 32, 64, 128, 256, 512, 1024, 2048, 4096, 8192, 16384, 32768];
         let bits = [cast(self.0.avx._mm256_set1_epi32(bits.into())); 2];
         self.eq_i32(self.and_i32(bits, cast(LANE_BITS)), cast(LANE_BITS))
     }

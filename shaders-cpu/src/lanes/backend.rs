@@ -2,6 +2,10 @@
 
 use bytemuck::Pod;
 
+/// The bit that stands for each lane.
+pub const LANE_BITS: [i32; super::LANES] =
+    [1, 2, 4, 8, 16, 32, 64, 128, 256, 512, 1024, 2048, 4096, 8192, 16384, 32768];
+
 pub trait Backend: Copy + Send + Sync + 'static {
     /// Sixteen 32-bit words, read as floats or as integers.
     type Words: Pod + Send;

@@ -1,5 +1,7 @@
 //! Choosing an instruction set at run time.
 
+#[cfg(target_arch = "aarch64")]
+use super::neon::Neon;
 use super::portable::Portable;
 #[cfg(target_arch = "x86_64")]
 use super::{avx2::Avx2, avx512::Avx512};
@@ -15,6 +17,9 @@ pub enum Level {
     /// x86-64-v4.
     #[cfg(target_arch = "x86_64")]
     Avx512(Avx512),
+    /// 64-bit ARM.
+    #[cfg(target_arch = "aarch64")]
+    Neon(Neon),
 }
 
 impl Level {
@@ -26,6 +31,8 @@ impl Level {
             Avx2::detect().map(Self::Avx2),
             #[cfg(target_arch = "x86_64")]
             Avx512::detect().map(Self::Avx512),
+            #[cfg(target_arch = "aarch64")]
+            Neon::detect().map(Self::Neon),
         ];
         levels.into_iter().flatten().collect()
     }
@@ -43,6 +50,8 @@ impl Level {
             Self::Avx2(_) => "avx2",
             #[cfg(target_arch = "x86_64")]
             Self::Avx512(_) => "avx512",
+            #[cfg(target_arch = "aarch64")]
+            Self::Neon(_) => "neon",
         }
     }
 }
@@ -64,6 +73,8 @@ macro_rules! dispatch {
             $crate::lanes::Level::Avx2($simd) => $crate::outlined!($simd, $kernel),
             #[cfg(target_arch = "x86_64")]
             $crate::lanes::Level::Avx512($simd) => $crate::outlined!($simd, $kernel),
+            #[cfg(target_arch = "aarch64")]
+            $crate::lanes::Level::Neon($simd) => $crate::outlined!($simd, $kernel),
         }
     };
 }

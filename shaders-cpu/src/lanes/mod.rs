@@ -17,6 +17,8 @@ mod int;
 mod level;
 mod mask;
 mod math;
+#[cfg(target_arch = "aarch64")]
+mod neon;
 mod portable;
 mod vector;
 

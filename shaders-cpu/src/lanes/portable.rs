@@ -1,6 +1,7 @@
 //! Lanes as plain arrays: runs anywhere, and is the definition that the other backends are tested against.
 
-use super::{Backend, LANES};
+use super::LANES;
+use super::backend::{Backend, LANE_BITS};
 
 type Words = [i32; LANES];
 
@@ -75,7 +76,7 @@ impl Backend for Portable {
 
     #[inline]
     fn mask_from_bits(self, bits: u16) -> Words {
-        std::array::from_fn(|lane| -i32::from(bits >> lane & 1))
+        LANE_BITS.map(|bit| -i32::from(i32::from(bits) & bit != 0))
     }
 
     #[inline]
