@@ -22,24 +22,31 @@ mod compare;
 mod compose;
 #[doc(hidden)]
 pub mod flat;
+mod ink;
+mod map;
 mod motion;
+mod overlay;
+mod pick;
 mod raster;
 mod render;
 mod renderer;
 mod scene;
 mod sequence;
 mod stage;
+pub mod tiles;
 #[cfg(feature = "window")]
 mod viewer;
 mod world;
 
 pub use base::diagnostic::{Diagnostic, Error, Severity};
 pub use base::method::Method;
+pub use base::overlay::Overlay;
 pub use base::picture::{Picture, Pixel};
 pub use base::size::Size;
 pub use base::tolerance::{PixelBudget, Tolerance};
 pub use compare::{Comparison, Difference, Outcome, Suite, Summary, TestResult, assert_references};
 pub use compose::{CameraChoice, LoadOptions, Shot, World};
 pub use motion::stage_to_screen;
+pub use pick::{Part, Pick};
 pub use renderer::Renderer;
 pub use world::Setting;

@@ -14,6 +14,7 @@ fn main() -> Result<(), Box<dyn std::error::Error>> {
     for (name, mesh) in [("monkey", models::monkey()), ("knot", models::knot()), ("vase", models::vase())] {
         std::fs::write(format!("models/{name}.obj"), mesh.to_obj()?)?;
     }
+    std::fs::create_dir_all("textures/village")?;
     for (name, image) in textures::all() {
         image.save(format!("textures/{name}.png"))?;
     }

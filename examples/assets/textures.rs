@@ -14,6 +14,12 @@ pub fn all() -> Vec<(&'static str, RgbaImage)> {
         ("lattice", paint(128, 128, lattice)),
         ("globe", paint(384, 192, globe)),
         ("compass", paint(32, 32, compass)),
+        ("village/grass", paint(128, 128, grass)),
+        ("village/cobbles", paint(96, 96, cobbles)),
+        ("village/planks", paint(64, 64, planks)),
+        ("village/shingles", paint(64, 64, shingles)),
+        ("village/furrows", paint(32, 32, furrows)),
+        ("village/hills", paint(64, 64, hills)),
     ]
 }
 
@@ -102,4 +108,54 @@ fn compass(point: DVec2) -> DVec4 {
     let quarter =
         [0xE0483C, 0x46A85A, 0x3C6EE0, 0xF0C43C][usize::from(point.x > 0.5) + 2 * usize::from(point.y > 0.5)];
     rgb(if is_arrow { 0xFFFFFF } else { quarter }).extend(255.0)
+}
+
+fn grass(point: DVec2) -> DVec4 {
+    let (patches, blades) = (clouds(point, IVec2::splat(3), 5), clouds(point, IVec2::splat(16), 9));
+    (rgb(0x5C8C3A).lerp(rgb(0x93B552), patches) * (0.88 + 0.24 * blades)).extend(255.0)
+}
+
+/// The cells around scattered points, with a gap where two are equally near.
+fn cobbles(point: DVec2) -> DVec4 {
+    const STONES: i32 = 6;
+    let at = point * f64::from(STONES);
+    let mut near: Vec<(f64, IVec2)> = (0..9)
+        .map(|index| {
+            let cell = at.as_ivec2() + IVec2::new(index % 3, index / 3) - 1;
+            let stone = cell.rem_euclid(IVec2::splat(STONES));
+            (at.distance(cell.as_dvec2() + 0.2 + DVec2::new(hash(stone, 1), hash(stone, 2)) * 0.6), stone)
+        })
+        .collect();
+    near.sort_by(|a, b| a.0.total_cmp(&b.0));
+    let stone = rgb(0xA89C88).lerp(rgb(0xCFC4AE), hash(near[0].1, 3));
+    rgb(0x7A6C56).lerp(stone, ((near[1].0 - near[0].0) * 7.0).min(1.0)).extend(255.0)
+}
+
+fn planks(point: DVec2) -> DVec4 {
+    let board = (point.y * 3.0) as i32;
+    let wood = rgb(0x94683C).lerp(rgb(0xC89C62), clouds(point, IVec2::new(1, 12), board as u32));
+    (wood * (0.55 + (point.y * 3.0).fract() * 5.0).min(1.0)).extend(255.0)
+}
+
+fn shingles(point: DVec2) -> DVec4 {
+    let row = point.y * 4.0;
+    let column = point.x * 4.0 + row.floor() / 2.0;
+    let clay = rgb(0xA2452E).lerp(rgb(0xC8683E), hash(IVec2::new(column as i32 % 4, row as i32), 8));
+    (clay * (0.65 + row.fract() * 0.7).min(1.0) * (0.7 + column.fract() * 4.0).min(1.0)).extend(255.0)
+}
+
+fn furrows(point: DVec2) -> DVec4 {
+    let ridge = libm::sin(point.x * PI) + clouds(point, IVec2::splat(4), 2) * 0.6;
+    rgb(0x5A4028).lerp(rgb(0xD8B850), (ridge * 2.5 - 1.7).clamp(0.0, 1.0)).extend(255.0)
+}
+
+/// A valley that runs north and south, between a bank in the west and one in the east.
+fn hills(point: DVec2) -> DVec4 {
+    let ease =
+        |amount: f64| amount.clamp(0.0, 1.0) * amount.clamp(0.0, 1.0) * (3.0 - 2.0 * amount.clamp(0.0, 1.0));
+    let bank = ease(((point.x - 0.5).abs() - 0.055) / 0.07) * ease((0.52 - point.y) / 0.12);
+    let rim =
+        ease(((point - 0.5).abs().max_element() - 0.33) / 0.17) * ease(((point.x - 0.5).abs() - 0.06) / 0.2);
+    DVec3::splat((bank * 0.4 + rim * clouds(point, IVec2::splat(4), 12) * 0.75).min(1.0) * 255.0)
+        .extend(255.0)
 }

@@ -33,8 +33,12 @@ const FLATTEST: f64 = 1e-9;
 const FLATTEST_ROUND: f64 = 1e-4;
 
 impl Geometry {
+    pub fn plain(shape: Shape) -> Self {
+        Self { shape, size: DVec3::ONE, center: DVec3::ZERO }
+    }
+
     pub fn of(solid: &Solid, assets: &Assets) -> Option<Self> {
-        let plain = |shape| Self { shape, size: DVec3::ONE, center: DVec3::ZERO };
+        let plain = Self::plain;
         Some(match solid.figure {
             Figure::Cube => plain(Shape::Mesh(shapes::CUBE.clone())),
             Figure::Pyramid => plain(Shape::Mesh(shapes::PYRAMID.clone())),

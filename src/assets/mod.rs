@@ -24,8 +24,9 @@ use shaders_cpu::color::Encoding;
 use shaders_cpu::texture::Texture;
 
 use crate::base::diagnostic::Report;
+use crate::map::{Layout, Relief};
 use crate::scene::Sheet;
-use crate::world::{Description, Document, Frame, Located, Solid, Sprite};
+use crate::world::{Description, Document, Frame, Located, Map, Solid, Sprite};
 use locate::Folder;
 
 /// Everything that a world's objects refer to, by the names that they use.
@@ -36,6 +37,7 @@ pub struct Assets {
     sheets: HashMap<String, Arc<Sheet>>,
     /// By the text itself.
     letterings: HashMap<String, Arc<Sheet>>,
+    map: Option<Arc<Layout>>,
 }
 
 /// What loading leaves behind besides the assets.
@@ -61,15 +63,15 @@ type Wanted<'a> = BTreeMap<PathBuf, Vec<&'a str>>;
 
 impl Assets {
     pub fn load(world: &Description, document: &Document, locator: &Locator, log: &mut Log) -> Self {
-        let solids = || world.objects.iter().filter_map(|object| object.solid());
         let mut variants: HashMap<&str, Vec<Variant>> = HashMap::new();
-        for (solid, name) in solids().filter_map(|solid| Some((solid, solid.mesh()?))) {
+        for (solid, name) in world.solids().filter_map(|solid| Some((solid, solid.mesh()?))) {
             let known = variants.entry(&name.value).or_default();
             if !known.contains(&Variant::of(solid)) {
                 known.push(Variant::of(solid));
             }
         }
-        let model_files = find(solids().filter_map(Solid::mesh), Folder::Models, document, locator, log);
+        let model_files =
+            find(world.solids().filter_map(Solid::mesh), Folder::Models, document, locator, log);
         let texture_files = find(world.texture_names(), Folder::Textures, document, locator, log);
 
         let encoding: Encoding = world.graphics.encoding();
@@ -99,7 +101,8 @@ impl Assets {
         let sheets = load_all(sheet_files, log, |path, _, log| {
             sheets::load(path).map_err(|why| log.report.add(why)).ok()
         });
-        let mut assets = Self { models, textures, sheets, letterings: HashMap::new() };
+        let map = world.map().and_then(|map| lay_out(map, document, locator, log));
+        let mut assets = Self { models, textures, sheets, letterings: HashMap::new(), map };
         let texts =
             world.objects.iter().filter_map(|object| Some(&object.sprite()?.fields.text.as_ref()?.value));
         for text in texts.filter(|text| text.chars().count() <= crate::base::limits::TEXT) {
@@ -120,6 +123,10 @@ impl Assets {
         self.models.get(&solid.mesh()?.value)?.get(&Variant::of(solid))
     }
 
+    pub fn map(&self) -> Option<&Arc<Layout>> {
+        self.map.as_ref()
+    }
+
     pub fn sheet(&self, name: &str) -> Option<&Arc<Sheet>> {
         self.sheets.get(name)
     }
@@ -135,6 +142,17 @@ impl Assets {
     pub fn texture(&self, name: &str) -> Option<&Arc<Texture>> {
         self.textures.get(name)
     }
+}
+
+fn lay_out(map: &Map, document: &Document, locator: &Locator, log: &mut Log) -> Option<Arc<Layout>> {
+    let file = find(map.terrain.land.heightmap.get().into_iter(), Folder::Textures, document, locator, log);
+    let image =
+        load_all(file, log, |path, _, log| image::decode(path).map_err(|why| log.report.add(why)).ok());
+    let relief = image.into_values().next().map(|image| {
+        let greys = image.to_luma16();
+        Relief { size: greys.dimensions().into(), greys: greys.into_raw() }
+    });
+    Layout::new(map, relief, document, &mut log.report).map(Arc::new)
 }
 
 /// Finds the file of each distinct name, and reports a missing one where it is first used.

@@ -42,3 +42,11 @@ pub const SIMULATED_DISTANCE: f64 = 1e9;
 pub const MAGNITUDE: f64 = 3.4e38;
 /// How far from the origin a shape can be and still be drawn. Squares of distances must fit an `f32`.
 pub const DRAWN_DISTANCE: f64 = 1e15;
+/// Active regions of a map, and how many regions from the origin one can be.
+pub const REGIONS: usize = 1024;
+/// Tiles along one side of a footprint, and steps in an interaction range.
+pub const FOOTPRINT_SIDE: u32 = 256;
+/// Tiles that a map's rectangles and footprints cover, counting each time that one is covered.
+pub const COVERED_TILES: u64 = 500_000_000;
+/// The size of a position or a height on a map.
+pub const MAP_DISTANCE: f64 = 1e8;

@@ -5,6 +5,7 @@ pub mod diagnostic;
 pub mod files;
 pub mod limits;
 pub mod method;
+pub mod overlay;
 pub mod picture;
 pub mod size;
 pub mod text;

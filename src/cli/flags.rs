@@ -7,7 +7,7 @@ use shaders_cpu::lanes::Level;
 
 use super::terminal::tell;
 use crate::base::limits;
-use crate::{CameraChoice, Error, LoadOptions, Method, Setting, Shot, Size, World};
+use crate::{CameraChoice, Error, LoadOptions, Method, Overlay, Setting, Shot, Size, World};
 
 #[derive(Args)]
 #[command(next_help_heading = "World")]
@@ -42,8 +42,8 @@ pub struct Viewing {
     /// Seconds since the world's start
     #[arg(long, value_name = "SECONDS", allow_negative_numbers = true)]
     pub time: Option<f64>,
-    /// A camera's id or name, or `auto` for one that frames everything
-    #[arg(long, value_name = "ID|NAME|auto")]
+    /// A camera's id or name, `auto` for one that frames everything, or `plan` for a tile map from above
+    #[arg(long, value_name = "ID|NAME|auto|plan")]
     camera: Option<CameraChoice>,
 }
 
@@ -68,13 +68,21 @@ pub struct Drawing {
     /// The renderer, in place of the world's
     #[arg(long, ignore_case = true)]
     renderer: Option<Method>,
+    /// Draw these over a tile map, with a legend
+    #[arg(long = "overlay", value_name = "A,B", value_delimiter = ',', ignore_case = true)]
+    overlays: Vec<Overlay>,
     #[command(flatten)]
     pub machine: Machine,
 }
 
 impl Drawing {
     pub fn shot(&self) -> Result<Shot, Error> {
-        let shot = Shot { samples: self.samples, method: self.renderer, ..self.viewing.shot() };
+        let shot = Shot {
+            samples: self.samples,
+            method: self.renderer,
+            overlays: self.overlays.clone(),
+            ..self.viewing.shot()
+        };
         shot.check().map(|()| shot)
     }
 }

@@ -6,7 +6,7 @@ use rayon::prelude::*;
 use super::{CameraChoice, World};
 use crate::assets::Geometry;
 use crate::base::bounds::Bounds;
-use crate::base::diagnostic::{Diagnostic, Error, Place};
+use crate::base::diagnostic::Error;
 use crate::base::size::Size;
 use crate::base::text::abridged;
 use crate::motion::{Moment, State, Timeline};
@@ -17,6 +17,7 @@ use crate::world::{DEFAULT_FOV, Object, Projection, Target};
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Viewpoint {
     Automatic,
+    Plan,
     /// An index into the world's objects.
     Placed(usize),
 }
@@ -42,6 +43,8 @@ impl World {
                     .next()
                     .map_or(Viewpoint::Automatic, |(index, _)| Viewpoint::Placed(index)));
             }
+            CameraChoice::Plan if self.assets.map().is_some() => return Ok(Viewpoint::Plan),
+            CameraChoice::Plan => "plan",
             CameraChoice::Named(wanted) => wanted,
         };
         let by_id = self.cameras().find(|(_, camera)| wanted.parse() == Ok(camera.id));
@@ -57,11 +60,13 @@ impl World {
                     .take(20)
                     .map(|(_, camera)| camera.label())
                     .chain(["auto".to_owned()])
+                    .chain(self.assets.map().map(|_| "plan".to_owned()))
                     .collect();
-                Diagnostic::error(format!("no camera has the id or name `{}`", abridged(wanted)))
-                    .at(Place::file(self.document.path()))
-                    .with_help(format!("the choices are: {}", choices.join(", ")))
-                    .into()
+                let why = match choice {
+                    CameraChoice::Plan => "the `plan` camera needs a world with a `map`".to_owned(),
+                    _ => format!("no camera has the id or name `{}`", abridged(wanted)),
+                };
+                self.refusal(why).with_help(format!("the choices are: {}", choices.join(", "))).into()
             },
         )
     }
@@ -70,7 +75,11 @@ impl World {
         if let Some(stage) = self.description.stage() {
             return self.stage_camera(stage, moment, size);
         }
-        let Viewpoint::Placed(index) = viewpoint else { return self.automatic_camera(size) };
+        let index = match (viewpoint, self.assets.map()) {
+            (Viewpoint::Placed(index), _) => index,
+            (Viewpoint::Plan, Some(map)) => return plan_camera(map.bounds(), self.framed().max.y, size),
+            _ => return self.automatic_camera(size),
+        };
         let state = &moment.objects[index];
         let lens = match self.description.objects[index].camera().map(|camera| &camera.lens) {
             Some(lens) if lens.projection == Projection::Orthographic => {
@@ -86,7 +95,11 @@ impl World {
 
     /// The point that a camera looks at, if it has one.
     pub(crate) fn aim(&self, viewpoint: Viewpoint, moment: &Moment) -> Option<DVec3> {
-        let Viewpoint::Placed(index) = viewpoint else { return Some(self.framed().center()) };
+        let index = match (viewpoint, self.assets.map()) {
+            (Viewpoint::Placed(index), _) => index,
+            (Viewpoint::Plan, Some(map)) => return Some(map.bounds().center()),
+            _ => return Some(self.framed().center()),
+        };
         match self.description.objects[index].camera()?.followed {
             Some(Target::Outside) => Some(VIEWER),
             Some(Target::Platform) => Some(moment.platform),
@@ -103,7 +116,8 @@ impl World {
         Camera::facing(framed.center() + side * distance, -side, lens)
     }
 
-    /// The box around the objects at time 0, or around the platform if there are none.
+    /// The box around the objects at time 0, placements included; if there are none, around the terrain or
+    /// the platform.
     pub(crate) fn framed(&self) -> Bounds {
         if let Some(framed) = self.framed.get() {
             return *framed;
@@ -114,7 +128,15 @@ impl World {
         let mut framed = objects
             .filter_map(|(object, state)| self.bounds(object, state))
             .reduce(|| Bounds::EMPTY, Bounds::union);
-        if framed.is_empty() {
+        let placed =
+            (0..start.standings.len()).flat_map(|index| start.parts(&self.description, &self.assets, index));
+        framed = placed
+            .filter(|(_, state)| state.visible)
+            .filter_map(|(part, state)| self.bounds(part, &state))
+            .fold(framed, Bounds::union);
+        if let Some(map) = self.assets.map().filter(|_| framed.is_empty()) {
+            framed = map.bounds();
+        } else if framed.is_empty() {
             let platform = Geometry::of_platform(&self.description.platform);
             framed = platform.bounds(platform.pose(start.platform, DMat3::IDENTITY, DVec3::ONE));
         }
@@ -125,5 +147,15 @@ impl World {
     pub(crate) fn bounds(&self, object: &Object, state: &State) -> Option<Bounds> {
         let geometry = Geometry::of(object.solid()?, &self.assets)?;
         Some(geometry.bounds(geometry.pose(state.position, state.rotation, state.scale)))
+    }
+}
+
+/// Looks down on all of a map. Its axes are mirrored, as the map's compass is.
+fn plan_camera(map: Bounds, tallest: f64, size: Size) -> Camera {
+    let (whole, shape) = (map.extent() * 2.0, size.as_dvec2());
+    Camera {
+        eye: map.center().with_y(map.max.y.max(tallest) + 1.0),
+        axes: DMat3::from_cols(DVec3::X, DVec3::NEG_Z, DVec3::NEG_Y),
+        lens: Lens::Parallel { height: whole.z.max(whole.x * shape.y / shape.x), near: f32::MIN },
     }
 }

@@ -11,14 +11,23 @@ use shaders_cpu::texture::Filter;
 use super::World;
 use crate::assets::Geometry;
 use crate::motion::{Moment, State};
-use crate::scene::Instance;
+use crate::scene::{Instance, Owner};
 use crate::world::{Color, Figure, Object, Skin, Solid};
 
 impl World {
     pub(crate) fn instances(&self, moment: &Moment, platform: bool) -> Arc<[Instance]> {
-        let objects = self.description.objects.par_iter().zip(&moment.objects).with_min_len(1024);
-        let mut instances: Vec<Instance> =
-            objects.flat_map_iter(|(object, state)| self.parts(object, state).unwrap_or_default()).collect();
+        let objects = self.description.objects.par_iter().zip(&moment.objects).enumerate().with_min_len(1024);
+        let of_object = |(index, (object, state))| self.parts(object, state, Owner::Object(index as u32));
+        let mut instances: Vec<Instance> = objects.filter_map(of_object).flatten_iter().collect();
+        instances.par_extend((0..moment.standings.len()).into_par_iter().with_min_len(1024).flat_map_iter(
+            |index| {
+                let parts = moment.parts(&self.description, &self.assets, index);
+                parts
+                    .filter_map(move |(part, state)| self.parts(part, &state, Owner::Placement(index as u32)))
+                    .flatten()
+            },
+        ));
+        instances.extend(self.ground().iter().cloned());
         instances.extend(self.platform(moment).filter(|_| platform));
         instances.retain(|instance| instance.opacity > 0.0);
         instances.into()
@@ -28,29 +37,28 @@ impl World {
         let platform = &self.description.platform;
         let geometry = Geometry::of_platform(platform);
         let placement = geometry.pose(moment.platform, DMat3::IDENTITY, DVec3::ONE).placement()?;
+        let model = Model::new(
+            geometry.shape,
+            placement,
+            [self.skinned(platform.floor.color, &platform.skin, 0.0)].into(),
+        );
         Some(Instance {
-            model: Model::new(
-                geometry.shape,
-                placement,
-                [self.skinned(platform.floor.color, &platform.skin, 0.0)].into(),
-            ),
             opacity: platform.floor.color.opacity() as f32,
-            casts_shadow: true,
             handicap: Instance::GIVES_WAY,
+            ..Instance::new(model, Owner::Platform)
         })
     }
 
     /// One instance for an object, and one more for each see-through material of a mesh.
-    fn parts(&self, object: &Object, state: &State) -> Option<Vec<Instance>> {
+    fn parts(&self, object: &Object, state: &State, owner: Owner) -> Option<Vec<Instance>> {
         let solid = object.solid().filter(|_| state.visible)?;
         let geometry = Geometry::of(solid, &self.assets)?;
         let placement = geometry.pose(state.position, state.rotation, state.scale).placement()?;
         let materials = self.materials(solid, state.color, object.common.color_fade as f32);
         let instance = |shape: Shape, opacity: f64| Instance {
-            model: Model::new(shape, placement, materials.clone()),
             opacity: (state.color.opacity() * opacity) as f32,
             casts_shadow: object.common.cast_shadow,
-            handicap: 1.0,
+            ..Instance::new(Model::new(shape, placement, materials.clone()), owner)
         };
         Some(match self.assets.model(solid) {
             Some(model) => model
@@ -84,7 +92,7 @@ impl World {
     }
 
     /// The material of a colour and, in place of it, a texture.
-    fn skinned(&self, color: Color, skin: &Skin, fade: f32) -> Material {
+    pub(super) fn skinned(&self, color: Color, skin: &Skin, fade: f32) -> Material {
         let material = match skin.texture.get().and_then(|name| self.assets.texture(&name.value)) {
             None => Material::plain(color.light(self.description.graphics.encoding()).as_vec3()),
             Some(texture) => {

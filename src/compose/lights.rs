@@ -22,7 +22,15 @@ impl World {
             .zip(&moment.objects)
             .filter_map(|(object, state)| self.light(object, state))
             .collect();
-        let unlit = objects.iter().all(|object| object.light().is_none());
+        let mut unlit = objects.iter().all(|object| object.light().is_none());
+        if self.description.map().is_some_and(|map| map.parts().any(|part| part.light().is_some())) {
+            let parts = (0..moment.standings.len())
+                .flat_map(|index| moment.parts(&self.description, &self.assets, index));
+            for (part, state) in parts.filter(|(part, _)| part.light().is_some()) {
+                lights.extend(self.light(part, &state));
+                unlit = false;
+            }
+        }
         if unlit && graphics.extra_light {
             lights.push(Light { position: DVec3::new(2.0, 6.0, 0.0), ..self.white(Emitter::Point, 600.0) });
         }
@@ -33,10 +41,15 @@ impl World {
         if !camera_light {
             return (lights, None);
         }
-        if unlit && !graphics.extra_light && viewpoint == Viewpoint::Automatic {
+        if unlit && !graphics.extra_light && !matches!(viewpoint, Viewpoint::Placed(_)) {
             // Unlike a point light, these light a model alike whatever its size.
             let fill = Light { casts_shadow: false, ..self.sun(DVec3::new(-1.0, -0.2, -0.4), 300.0) };
             return (vec![self.sun(DVec3::new(0.5, -1.0, -0.7), 900.0), fill], None);
+        }
+        if viewpoint == Viewpoint::Plan {
+            // A plan is seen from no one point, so its camera's light falls evenly.
+            lights.push(Light { casts_shadow: false, ..self.sun(DVec3::NEG_Y, 250.0) });
+            return (lights, None);
         }
         (lights, Some(self.white(Emitter::Point, 500.0)))
     }

@@ -1,12 +1,13 @@
 //! A world with everything that it needs in memory.
 
 use std::path::{Path, PathBuf};
-use std::sync::{Mutex, OnceLock};
+use std::sync::{Arc, Mutex, OnceLock};
 
 use crate::assets::{Assets, Locator, Log};
 use crate::base::bounds::Bounds;
 use crate::base::diagnostic::{Diagnostic, Error, Place};
 use crate::motion::{self, Timeline};
+use crate::scene::Instance;
 use crate::world::{Description, Document, Setting};
 
 /// How a world is loaded.
@@ -32,6 +33,7 @@ pub struct World {
     warnings: Vec<Diagnostic>,
     /// What the automatic camera frames.
     pub(super) framed: OnceLock<Bounds>,
+    pub(super) ground: OnceLock<Arc<[Instance]>>,
     pub(super) timeline: Mutex<Timeline>,
     pub(super) is_simulated: bool,
 }
@@ -85,6 +87,7 @@ impl World {
             incomplete,
             warnings: report.finish()?,
             framed: OnceLock::new(),
+            ground: OnceLock::new(),
         })
     }
 

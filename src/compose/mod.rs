@@ -1,6 +1,7 @@
 //! From a world file to the scene of one frame.
 
 mod cameras;
+mod ground;
 mod instances;
 mod lights;
 mod load;
@@ -13,7 +14,7 @@ pub use shot::{CameraChoice, Shot, Switches};
 
 use std::sync::PoisonError;
 
-use crate::base::diagnostic::Error;
+use crate::base::diagnostic::{Diagnostic, Error, Place};
 use crate::base::limits;
 use crate::motion::Moment;
 use crate::scene::{Scene, Settings};
@@ -50,7 +51,14 @@ impl World {
         if let Some(stage) = self.description.stage() {
             stage.zoomed(self.settings(shot).size).map_err(Error::new)?;
         }
+        if !shot.overlays.is_empty() && self.assets.map().is_none() {
+            return Err(self.refusal("an overlay needs a world with a `map`").into());
+        }
         self.viewpoint(&shot.camera)
+    }
+
+    pub(crate) fn refusal(&self, why: impl Into<String>) -> Diagnostic {
+        Diagnostic::error(why).at(Place::file(self.document.path()))
     }
 
     pub(crate) fn scene(&self, shot: &Shot) -> Result<Scene, Error> {
@@ -70,6 +78,7 @@ impl World {
             camera_light,
             camera,
             sprites,
+            annotation: self.annotation(moment, shot),
             settings,
         }
     }
@@ -98,6 +107,7 @@ impl World {
             light_samples: graphics.light_samples,
             tone_map: graphics.tone_map,
             encoding: graphics.encoding(),
+            labels: true,
         }
     }
 }

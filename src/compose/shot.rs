@@ -6,6 +6,7 @@ use std::str::FromStr;
 use crate::base::diagnostic::Error;
 use crate::base::limits;
 use crate::base::method::Method;
+use crate::base::overlay::Overlay;
 use crate::base::size::Size;
 use crate::motion::Press;
 
@@ -23,6 +24,8 @@ pub struct Shot {
     pub time: f64,
     /// Where it is seen from.
     pub camera: CameraChoice,
+    /// What is drawn over a tile map.
+    pub overlays: Vec<Overlay>,
     pub(crate) switches: Switches<Option<bool>>,
     /// What a player did on a stage, in order.
     pub(crate) presses: Vec<Press>,
@@ -65,6 +68,8 @@ pub enum CameraChoice {
     First,
     /// One that frames all the objects.
     Automatic,
+    /// A tile map from above, with north up and east to the right.
+    Plan,
     /// The camera with this id or name.
     Named(String),
 }
@@ -73,10 +78,10 @@ impl FromStr for CameraChoice {
     type Err = Infallible;
 
     fn from_str(text: &str) -> Result<Self, Infallible> {
-        Ok(if text.trim().eq_ignore_ascii_case("auto") {
-            Self::Automatic
-        } else {
-            Self::Named(text.trim().to_owned())
+        Ok(match text.trim() {
+            word if word.eq_ignore_ascii_case("auto") => Self::Automatic,
+            word if word.eq_ignore_ascii_case("plan") => Self::Plan,
+            name => Self::Named(name.to_owned()),
         })
     }
 }

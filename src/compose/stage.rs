@@ -103,6 +103,20 @@ impl World {
         }
     }
 
+    /// The visible sprites in the order of drawing, each with the index of its object.
+    pub(crate) fn blits(&self, moment: &Moment, screen: Size) -> Vec<(usize, Blit)> {
+        let Some(scroll) = self.description.stage().map(|stage| self.scroll(stage, moment, screen)) else {
+            return Vec::new();
+        };
+        let order = draw_order(&self.description, &moment.actors).into_iter();
+        order.filter_map(|(actor, sprite)| Some((actor.object, self.blit(actor, sprite, scroll)?))).collect()
+    }
+
+    /// How many of a picture's pixels, each way, one of the world's takes.
+    pub(crate) fn zoom(&self) -> u32 {
+        self.description.stage().map_or(1, |stage| stage.zoom)
+    }
+
     fn layer(&self, Located { value: layer, .. }: &Located<Layer>, scroll: DVec2) -> Option<Blit> {
         let sheet = self.assets.sheet(&layer.texture.get()?.value)?;
         Some(Blit {

@@ -2,10 +2,12 @@
 
 mod keyframes;
 mod physics;
+mod placements;
 mod stage;
 mod state;
 
 pub use physics::check;
+use placements::parts_of;
 #[cfg(feature = "window")]
 pub use stage::Pad;
 pub use stage::{Actor, Press, draw_order, floor, stage_to_screen};
@@ -14,6 +16,7 @@ pub use state::State;
 use glam::DVec3;
 
 use crate::assets::Assets;
+use crate::map::Standing;
 use crate::world::Description;
 use physics::Simulation;
 use stage::Play;
@@ -21,9 +24,12 @@ use stage::Play;
 /// How everything stands at one time.
 #[derive(Clone, Debug)]
 pub struct Moment {
+    pub time: f64,
     /// In the order of the world's objects.
     pub objects: Vec<State>,
     pub platform: DVec3,
+    /// In the order of a map's placements.
+    pub standings: Vec<Standing>,
     /// On a stage: its sprites in file order, and how many updates have run.
     pub actors: Vec<Actor>,
     pub updates: u64,
@@ -52,13 +58,19 @@ impl Timeline {
 
     /// The moment with any sprites left where they start.
     pub fn solids_at(&mut self, world: &Description, assets: &Assets, time: f64) -> Moment {
-        let objects = world.objects.iter().map(|object| State::at(object, time)).collect();
-        let mut moment =
-            Moment { objects, platform: world.platform.floor.position, actors: Vec::new(), updates: 0 };
+        let objects = world.objects.iter().map(|object| State::at(object, time, assets)).collect();
+        let mut moment = Moment {
+            time,
+            objects,
+            standings: placements::standings(assets, time),
+            platform: world.platform.floor.position,
+            actors: Vec::new(),
+            updates: 0,
+        };
         if world.is_simulated() {
             self.simulation.take_if(|simulation| simulation.is_past(time));
             let simulation = self.simulation.get_or_insert_with(|| Simulation::new(world, assets).into());
-            simulation.advance(world, time);
+            simulation.advance(world, assets, time);
             simulation.place(time, &mut moment);
         }
         moment

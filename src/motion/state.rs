@@ -1,8 +1,11 @@
 //! The fields of an object that can change with time.
 
-use glam::{DMat3, DVec3};
+use glam::{DMat3, DQuat, DVec3};
 
 use super::keyframes::Playhead;
+use crate::assets::Assets;
+use crate::map::Standing;
+use crate::tiles::Position;
 use crate::world::{Color, Light, Object};
 
 #[derive(Clone, Debug, PartialEq)]
@@ -24,8 +27,31 @@ pub struct State {
 }
 
 impl State {
-    /// The state that spin and keyframes give. Physics may then move the object.
-    pub fn at(object: &Object, time: f64) -> Self {
+    /// The state that spin, keyframes and the terrain give. Physics may then move the object.
+    pub fn at(object: &Object, time: f64, assets: &Assets) -> Self {
+        let state = Self::keyed(object, time);
+        let Some(map) = assets.map().filter(|_| object.common.align_to_slope) else { return state };
+        let spot = Position::under(state.position);
+        let tilt = DMat3::from_quat(DQuat::from_rotation_arc(DVec3::Y, map.heights.normal(spot)));
+        Self { position: DVec3::ZERO, ..state }.carried(spot.at_height(map.heights.at(spot)), tilt)
+    }
+
+    /// The state of one object of a placement's model.
+    pub fn of_part(part: &Object, time: f64, standing: &Standing) -> Self {
+        Self::keyed(part, time).carried(standing.center, standing.rotation)
+    }
+
+    fn carried(self, origin: DVec3, turn: DMat3) -> Self {
+        Self {
+            position: origin + turn * self.position,
+            rotation: turn * self.rotation,
+            angles: self.angles.filter(|_| turn == DMat3::IDENTITY),
+            direction: turn * self.direction,
+            ..self
+        }
+    }
+
+    fn keyed(object: &Object, time: f64) -> Self {
         let (common, light, camera) = (&object.common, object.light(), object.camera());
         let keys = Playhead::new(object, time);
         let [x, y, z] = [DMat3::from_rotation_x, DMat3::from_rotation_y, DMat3::from_rotation_z];

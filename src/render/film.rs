@@ -1,9 +1,10 @@
 //! Averaging a tile's samples, and turning the result into bytes.
 
-use shaders_cpu::lanes::{Float, LANES, Simd, Vector};
+use shaders_cpu::lanes::{Float, Simd, Vector};
 
+use super::tiling::Rows;
 use crate::base::picture::Pixel;
-use crate::scene::{PACKET, Packet, Settings};
+use crate::scene::{Packet, Settings};
 
 /// Displayed colour, multiplied by its alpha.
 #[derive(Clone, Copy)]
@@ -14,9 +15,8 @@ pub struct Premultiplied<S: Simd> {
 
 /// A tile's rows in each plane of the picture.
 pub struct Planes<'a> {
-    pub pixels: Vec<&'a mut [Pixel]>,
-    /// No rows, unless it is wanted.
-    pub z: Vec<&'a mut [f32]>,
+    pub pixels: Rows<'a, Pixel>,
+    pub z: Rows<'a, f32>,
 }
 
 pub struct Film<'a, 'picture, S: Simd> {
@@ -32,12 +32,12 @@ impl<'a, 'picture, S: Simd> Film<'a, 'picture, S> {
     }
 
     pub fn wants_z(&self) -> bool {
-        !self.planes.z.is_empty()
+        self.planes.z.is_wanted()
     }
 
     #[inline(always)]
     pub fn record_z(&mut self, packet: Packet, z: Float<S>) {
-        scatter(&mut self.planes.z, packet, z.to_array());
+        self.planes.z.scatter(packet, z.to_array());
     }
 
     /// Adds one sample to the tile's `number`th packet. Samples must come in order; the last one is developed.
@@ -65,23 +65,8 @@ impl<'a, 'picture, S: Simd> Film<'a, 'picture, S> {
         } else {
             (color * per_sample, simd.splat_int(255))
         };
-        scatter(
-            &mut self.planes.pixels,
-            packet,
-            self.settings.encoding.pack(color, alpha).to_array().map(i32::to_le_bytes),
-        );
-    }
-}
-
-/// Writes those of a packet's lanes that are within the picture.
-#[inline(always)]
-fn scatter<T: Copy>(rows: &mut [&mut [T]], packet: Packet, lanes: [T; LANES]) {
-    const SIDE: usize = PACKET as usize;
-    let (left, top) = (packet.column as usize * SIDE, packet.row as usize * SIDE);
-    for (row, lanes) in rows[top..].iter_mut().zip(lanes.as_chunks::<SIDE>().0) {
-        match row[left..].first_chunk_mut() {
-            Some(whole) => *whole = *lanes,
-            None => row[left..].iter_mut().zip(lanes).for_each(|(target, lane)| *target = *lane),
-        }
+        self.planes
+            .pixels
+            .scatter(packet, self.settings.encoding.pack(color, alpha).to_array().map(i32::to_le_bytes));
     }
 }

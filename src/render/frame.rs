@@ -2,8 +2,10 @@
 
 use shaders_cpu::lanes::{Level, Simd};
 use shaders_cpu::light::Light;
+use shaders_cpu::outlined;
+use shaders_cpu::ray::Rays;
 use shaders_cpu::sampling::{Dither, Stratum};
-use shaders_cpu::surface::Viewpoint;
+use shaders_cpu::surface::{Surface, Viewpoint};
 
 use super::Observer;
 use super::film::{Film, Planes};
@@ -12,7 +14,7 @@ use super::shade::Shader;
 use crate::base::method::Method;
 use crate::bvh::{Flock, InstanceTree, Probe, Tracer};
 use crate::raster::{Bins, Target};
-use crate::scene::{SampleOffset, Scene, Screen, Tile};
+use crate::scene::{Hits, Packet, SampleOffset, Scene, Screen, Tile};
 
 pub struct Frame<'a> {
     pub scene: &'a Scene,
@@ -56,6 +58,62 @@ impl<'a> Frame<'a> {
         }
     }
 
+    #[inline(always)]
+    pub fn target<S: Simd>(&self, simd: S, tile: Tile) -> Option<Target<'_, S>> {
+        Some(Target::new(simd, self.bins.as_ref()?, tile))
+    }
+
+    /// Replaces `probes` with the camera rays of some packets, and their first opaque hits.
+    #[inline(always)]
+    pub fn look<S: Simd>(
+        &self,
+        simd: S,
+        tile: &Tile,
+        packets: impl Iterator<Item = Packet>,
+        offset: SampleOffset,
+        target: Option<&Target<'_, S>>,
+        probes: &mut Flock<Probe<S>>,
+    ) {
+        probes.clear();
+        for packet in packets {
+            let [x, y] = tile.positions(simd, packet, offset);
+            let mut probe = Probe::new(self.screen.rays(x, y), simd.mask(u16::MAX), f32::MAX);
+            if let Some(target) = target {
+                probe.hits = target.hits(packet);
+            }
+            probes.push(probe);
+        }
+        if let (None, Some(tracer)) = (target, &self.opaque) {
+            tracer.nearest(simd, probes);
+        }
+    }
+
+    /// Runs the surface stage once for each instance in a packet, which must have hit something.
+    #[inline(always)]
+    pub fn surface<S: Simd>(&self, rays: &Rays<S>, hits: &Hits<S>) -> Surface<S> {
+        outlined!(hits.distance.simd(), {
+            let (mut remaining, mut merged) = (hits.found(), None);
+            loop {
+                let index = hits.instance.first(remaining);
+                let own = hits.instance.eq(index);
+                let mut surface = self.scene.instances[index as usize].model.surface(
+                    &self.viewpoint,
+                    rays,
+                    hits.primitive,
+                    own,
+                );
+                if let Some(earlier) = &merged {
+                    surface.merge(!own, earlier);
+                }
+                remaining ^= own;
+                if remaining.none() {
+                    break surface;
+                }
+                merged = Some(surface);
+            }
+        })
+    }
+
     /// `None` if the observer cancelled it.
     #[inline(always)]
     pub fn draw_tile<S: Simd>(
@@ -65,10 +123,7 @@ impl<'a> Frame<'a> {
         planes: Planes<'_>,
         observer: &dyn Observer,
     ) -> Option<()> {
-        let mut target = None;
-        if let Some(bins) = &self.bins {
-            target = Some(Target::new(simd, bins, tile));
-        }
+        let mut target = self.target(simd, tile);
         let mut film = Film::new(&self.scene.settings, planes);
         let mut shader = Shader::new(simd, self);
         let (mut probes, mut dithers, mut colors) = (Flock::new(), Flock::new(), Flock::new());
@@ -82,19 +137,11 @@ impl<'a> Frame<'a> {
                 if observer.is_cancelled() {
                     return None;
                 }
-                probes.clear();
+                self.look(simd, &tile, packets.clone(), offset, target.as_ref(), &mut probes);
                 dithers.clear();
                 for packet in packets.clone() {
-                    let ([x, y], [column, row]) = (tile.positions(simd, packet, offset), packet.pixels(simd));
-                    let mut probe = Probe::new(self.screen.rays(x, y), simd.mask(u16::MAX), f32::MAX);
-                    if let Some(target) = &target {
-                        probe.hits = target.hits(packet);
-                    }
-                    probes.push(probe);
+                    let [column, row] = packet.pixels(simd);
                     dithers.push(Dither::new(column + tile.corner.x as i32, row + tile.corner.y as i32));
-                }
-                if let (None, Some(tracer)) = (&target, &self.opaque) {
-                    tracer.nearest(simd, &mut probes);
                 }
                 shader.shade(&mut probes, &dithers, strata, &mut colors);
                 for (index, packet) in packets.enumerate() {

@@ -5,20 +5,22 @@ mod frame;
 mod layers;
 mod prepared;
 mod shade;
+mod survey;
+mod tiling;
 
 use std::sync::atomic::{AtomicUsize, Ordering};
 
-use glam::UVec2;
-use rayon::prelude::*;
 use shaders_cpu::dispatch;
 use shaders_cpu::lanes::{LANES, Level};
 
+use crate::base::method::Method;
 use crate::base::picture::Picture;
-use crate::scene::{Scene, Settings, Tile};
+use crate::scene::{Scene, Settings, Survey, Tile};
 use crate::stage::{self, Solids};
 use film::Planes;
 use frame::Frame;
 use prepared::Prepared;
+use tiling::for_each_tile;
 
 /// Follows a frame while it is drawn.
 pub trait Observer: Sync {
@@ -37,11 +39,13 @@ impl Observer for () {}
 pub struct Painter {
     level: Level,
     prepared: Prepared,
+    /// For an annotation's ground, which is another list of instances.
+    ground: Prepared,
 }
 
 impl Painter {
     pub fn new(level: Level) -> Self {
-        Self { level, prepared: Prepared::default() }
+        Self { level, prepared: Prepared::default(), ground: Prepared::default() }
     }
 
     /// Builds what `scene` needs and isn't there yet. None of it depends on where the camera or a light is.
@@ -56,7 +60,11 @@ impl Painter {
     /// `None` if the observer cancelled it.
     pub fn paint_observed(&mut self, scene: &Scene, observer: &dyn Observer) -> Option<Picture> {
         self.prepare(scene);
-        let Some(sprites) = &scene.sprites else { return self.draw_tiles(scene, &mut [], observer) };
+        let Some(sprites) = &scene.sprites else {
+            let mut picture = self.draw_tiles(scene, &mut [], observer)?;
+            self.annotate(scene, &mut picture);
+            return Some(picture);
+        };
         let (size, mut solids) = (scene.settings.size, None);
         if !scene.instances.is_empty() {
             let alone =
@@ -73,31 +81,38 @@ impl Painter {
         let frame = Frame::new(scene, &self.prepared, self.level);
         let mut picture = Picture::blank(size, scene.settings.background_alpha < 1.0);
 
-        let (counts, width) = (Tile::counts(size), size.width() as usize);
-        let (done, total) = (AtomicUsize::new(0), (counts.x * counts.y) as usize);
-        let band = width * Tile::SIZE.y as usize;
-        let z_bands = z.chunks_mut(band).chain(std::iter::repeat_with(Default::default));
-        let bands: Vec<_> = picture.pixels_mut().chunks_mut(band).zip(z_bands).collect();
-        bands.into_par_iter().enumerate().with_max_len(1).try_for_each(|(row, (pixels, z))| {
-            let tiles = cut_into_tiles(pixels, width).into_par_iter().zip(cut_into_tiles(z, width));
-            tiles.enumerate().with_max_len(1).try_for_each(|(column, (pixels, z))| {
-                let (tile, planes) =
-                    (Tile::at(UVec2::new(column as u32, row as u32), size), Planes { pixels, z });
-                dispatch!(self.level, simd => frame.draw_tile(simd, tile, planes, observer))?;
-                observer.advance(done.fetch_add(1, Ordering::Relaxed) + 1, total);
-                Some(())
-            })
+        let (done, total) = (AtomicUsize::new(0), Tile::counts(size).element_product() as usize);
+        for_each_tile(size, (picture.pixels_mut(), z), |tile, pixels, z| {
+            dispatch!(self.level, simd => frame.draw_tile(simd, tile, Planes { pixels, z }, observer))?;
+            observer.advance(done.fetch_add(1, Ordering::Relaxed) + 1, total);
+            Some(())
         })?;
         Some(picture)
     }
+
+    fn annotate(&mut self, scene: &Scene, picture: &mut Picture) {
+        let Some(annotation) = &scene.annotation else { return };
+        let settings = Settings { method: Method::Raster, shadows: false, ..scene.settings };
+        let ground = Scene { instances: annotation.ground(), settings, ..scene.clone() };
+        annotation.mark(picture, &scene.camera, &survey(&ground, &mut self.ground, self.level));
+        if scene.settings.labels {
+            annotation.label(picture, &scene.camera);
+        }
+    }
+
+    /// What is at the centre of each pixel.
+    pub fn survey(&mut self, scene: &Scene) -> Survey {
+        survey(scene, &mut self.prepared, self.level)
+    }
 }
 
-/// The rows of each tile in a band, so that every worker has slices of its own.
-fn cut_into_tiles<T>(band: &mut [T], width: usize) -> Vec<Vec<&mut [T]>> {
-    let (columns, rows) = (width.div_ceil(Tile::SIZE.x as usize), band.len() / width);
-    let mut tiles: Vec<Vec<&mut [T]>> = (0..columns).map(|_| Vec::with_capacity(rows)).collect();
-    for row in band.chunks_mut(width) {
-        tiles.iter_mut().zip(row.chunks_mut(Tile::SIZE.x as usize)).for_each(|(tile, part)| tile.push(part));
-    }
-    tiles
+fn survey(scene: &Scene, prepared: &mut Prepared, level: Level) -> Survey {
+    prepared.update(scene);
+    let (frame, size) = (Frame::new(scene, prepared, level), scene.settings.size);
+    let mut sightings = vec![None; size.area()];
+    for_each_tile::<_, ()>(size, (&mut sightings, &mut []), |tile, rows, _| {
+        dispatch!(level, simd => frame.survey_tile(simd, tile, rows));
+        Some(())
+    });
+    Survey { size, sightings }
 }

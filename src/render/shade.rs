@@ -111,36 +111,15 @@ impl<'a, S: Simd> Shader<'a, S> {
         }
     }
 
-    /// Runs the surface stage once for each instance in a packet.
     #[inline(always)]
     fn add_surface(&mut self, packet: usize, rays: &Rays<S>, hits: &Hits<S>) {
         let (frame, lanes) = (self.frame, hits.found());
         if lanes.none() {
             return;
         }
-        outlined!(self.simd, {
-            let (mut remaining, mut merged) = (lanes, None);
-            let surface = loop {
-                let index = hits.instance.first(remaining);
-                let own = hits.instance.eq(index);
-                let mut surface = frame.scene.instances[index as usize].model.surface(
-                    &frame.viewpoint,
-                    rays,
-                    hits.primitive,
-                    own,
-                );
-                if let Some(earlier) = &merged {
-                    surface.merge(!own, earlier);
-                }
-                remaining ^= own;
-                if remaining.none() {
-                    break surface;
-                }
-                merged = Some(surface);
-            };
-            let light = surface.albedo * frame.scene.settings.ambient + surface.emission;
-            self.lit.push(Lit { packet, lanes, surface, light, term: self.simd.splat(0.0) });
-        });
+        let surface = frame.surface(rays, hits);
+        let light = surface.albedo * frame.scene.settings.ambient + surface.emission;
+        self.lit.push(Lit { packet, lanes, surface, light, term: self.simd.splat(0.0) });
     }
 
     /// Adds what every light gives to the surfaces.

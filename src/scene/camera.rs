@@ -65,6 +65,35 @@ impl Camera {
         Some(centered? + size.as_dvec2() / 2.0)
     }
 
+    /// The part of a line that is in front of the camera, in pixels.
+    pub fn project_line(&self, ends: [DVec3; 2], size: Size) -> Option<[DVec2; 2]> {
+        let [a, b] = ends.map(|end| (end - self.eye).dot(self.forward()));
+        let least = a.max(b) * 1e-3;
+        let shown = |end: DVec3| {
+            self.project(end, size)
+                .or_else(|| self.project(ends[0].lerp(ends[1], (least - a) / (b - a)), size))
+        };
+        Some([shown(ends[0])?, shown(ends[1])?])
+    }
+
+    /// The point at a depth behind a position in the picture.
+    pub fn unproject(&self, pixel: DVec2, depth: f64, size: Size) -> DVec3 {
+        let centered = pixel - size.as_dvec2() / 2.0;
+        let spread = if matches!(self.lens, Lens::Perspective { .. }) { depth } else { 1.0 };
+        self.eye + self.world_from_screen(size) * (centered * spread).extend(depth)
+    }
+
+    /// The camera of a picture of one pixel, whose centre is at a position in a picture of this size.
+    pub fn narrowed(&self, pixel: DVec2, size: Size) -> Self {
+        let (point, height) =
+            (|depth| self.unproject(pixel, depth, size), self.lens.height() / f64::from(size.height()));
+        let lens = match self.lens {
+            Lens::Perspective { .. } => Lens::Perspective { height },
+            Lens::Parallel { near, .. } => Lens::Parallel { height, near },
+        };
+        Self { eye: point(0.0), axes: DMat3 { z_axis: point(1.0) - point(0.0), ..self.axes }, lens }
+    }
+
     pub fn screen(&self, size: Size) -> Screen {
         let world_from_screen = self.world_from_screen(size);
         let steps = [world_from_screen.x_axis.as_vec3(), world_from_screen.y_axis.as_vec3()];

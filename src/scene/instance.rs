@@ -6,11 +6,13 @@ use shaders_cpu::outlined;
 use shaders_cpu::ray::Rays;
 use shaders_cpu::surface::{Model, Round};
 
+use super::Owner;
 use crate::base::bounds::Bounds;
 
 #[derive(Clone, Debug)]
 pub struct Instance {
     pub model: Model,
+    pub owner: Owner,
     /// Above 0 and at most 1.
     pub opacity: f32,
     pub casts_shadow: bool,
@@ -21,6 +23,11 @@ pub struct Instance {
 impl Instance {
     /// The handicap that makes a surface lose to any other in its plane, whatever the rounding.
     pub const GIVES_WAY: f32 = 1.0 + 1.0 / 8192.0;
+
+    /// An opaque instance that casts a shadow.
+    pub fn new(model: Model, owner: Owner) -> Self {
+        Self { model, owner, opacity: 1.0, casts_shadow: true, handicap: 1.0 }
+    }
 
     pub fn is_opaque(&self) -> bool {
         self.opacity >= 1.0

@@ -7,6 +7,7 @@ mod instance;
 mod mesh_cache;
 pub mod shapes;
 mod sprites;
+mod survey;
 #[cfg(test)]
 pub mod testing;
 mod tile;
@@ -17,6 +18,7 @@ pub use hits::Hits;
 pub use instance::Instance;
 pub use mesh_cache::MeshCache;
 pub use sprites::{Blit, Sheet, Sprites};
+pub use survey::{Annotation, Owner, Sighting, Survey};
 pub use tile::{PACKET, Packet, SUBPIXEL_BITS, SampleOffset, Tile};
 
 use std::sync::Arc;
@@ -38,6 +40,7 @@ pub struct Scene {
     pub camera: Camera,
     /// Present on a stage, whose picture is then larger than its settings' size by the zoom.
     pub sprites: Option<Arc<Sprites>>,
+    pub annotation: Option<Arc<dyn Annotation>>,
     pub settings: Settings,
 }
 
@@ -56,6 +59,8 @@ pub struct Settings {
     pub light_samples: u32,
     pub tone_map: ToneMap,
     pub encoding: Encoding,
+    /// Whether an annotation gets its labels. The window adds them itself, after it has stretched a draft.
+    pub labels: bool,
 }
 
 impl Scene {

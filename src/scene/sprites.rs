@@ -71,6 +71,16 @@ impl Blit {
         }
     }
 
+    /// Whether it draws anything at a position on the screen.
+    pub fn is_solid_at(&self, position: DVec2) -> bool {
+        let texel = (position - self.origin) / self.scale;
+        texel.min_element() >= 0.0 && texel.cmplt(self.rect[1].as_dvec2()).all() && {
+            let [red, green, blue, alpha] =
+                self.sheet.words()[self.sheet.index(self.rect[0] + texel.as_uvec2())].to_le_bytes();
+            alpha > 0 && self.key != Some([red, green, blue])
+        }
+    }
+
     /// The top left and the end of the pixels on a screen of this size whose centres it covers.
     #[inline]
     pub fn covered(&self, screen: UVec2) -> Option<[UVec2; 2]> {

@@ -7,7 +7,7 @@ use shaders_cpu::material::Material;
 use shaders_cpu::ray::Placement;
 use shaders_cpu::surface::{Model, Shape, Triangle, TriangleMesh, Vertex};
 
-use super::Instance;
+use super::{Instance, Owner};
 
 /// An opaque instance of these triangles at the origin.
 pub fn soup(triangles: &[[Vec3; 3]], world_from_object: DMat3) -> Instance {
@@ -23,12 +23,7 @@ pub fn soup(triangles: &[[Vec3; 3]], world_from_object: DMat3) -> Instance {
     };
     let (placement, materials) =
         (Placement::new(world_from_object, DVec3::ZERO), [Material::plain(Vec3::ONE)]);
-    Instance {
-        model: Model::new(Shape::Mesh(Arc::new(mesh)), placement, materials.into()),
-        opacity: 1.0,
-        casts_shadow: true,
-        handicap: 1.0,
-    }
+    Instance::new(Model::new(Shape::Mesh(Arc::new(mesh)), placement, materials.into()), Owner::Ground)
 }
 
 /// A point in the cube from -1 to 1.

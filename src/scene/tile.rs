@@ -91,6 +91,8 @@ impl Packet {
 pub struct SampleOffset(pub UVec2);
 
 impl SampleOffset {
+    pub const CENTER: Self = Self(UVec2::splat(1 << (SUBPIXEL_BITS - 1)));
+
     /// `count` samples, no two in the same row or column of a `count` by `count` grid. One is the centre.
     pub fn pattern(count: u32) -> Vec<Self> {
         // Rows follow the Hammersley set. The scramble takes it off the diagonal: four make a rotated grid.

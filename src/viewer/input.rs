@@ -2,6 +2,7 @@
 
 use glam::{DVec2, DVec3};
 
+use crate::base::overlay::Overlay;
 use crate::motion::Pad;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -11,6 +12,8 @@ pub enum Action {
     ToggleCameraLight,
     TogglePlatform,
     NextCamera,
+    ToggleOverlay(Overlay),
+    ToggleOverlays,
     NextRenderer,
     PlayOrPause,
     Step,

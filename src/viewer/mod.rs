@@ -4,9 +4,9 @@
 //! and the [`watch`]er's reloads. Only [`window`] knows of a window; the rest is plain state.
 
 mod input;
-mod overlay;
 mod pacing;
 mod rig;
+mod screen;
 mod screenshot;
 mod state;
 mod studio;

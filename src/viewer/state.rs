@@ -7,10 +7,11 @@ use glam::{DVec2, DVec3};
 use super::input::{Action, Steering};
 use super::rig::Rig;
 use crate::base::method::Method;
+use crate::base::overlay::Overlay;
 use crate::base::size::Size;
 use crate::compose::{CameraChoice, Shot, Switches, Viewpoint, World};
 use crate::motion::{Pad, Press};
-use crate::world::{Description, Sprite, Stage};
+use crate::world::{Description, Map, Object, Sprite, Stage};
 
 /// Everything that a picture depends on.
 #[derive(Clone, Debug)]
@@ -70,6 +71,13 @@ impl State {
             Action::NextRenderer => {
                 shot.method = Some(if method == Method::Ray { Method::Raster } else { Method::Ray })
             }
+            Action::ToggleOverlay(_) | Action::ToggleOverlays if self.view.world.assets.map().is_none() => {}
+            Action::ToggleOverlay(overlay) => match shot.overlays.contains(&overlay) {
+                true => shot.overlays.retain(|&shown| shown != overlay),
+                false => shot.overlays.push(overlay),
+            },
+            Action::ToggleOverlays if shot.overlays.is_empty() => shot.overlays = Overlay::ALL.to_vec(),
+            Action::ToggleOverlays => shot.overlays.clear(),
             Action::NextCamera => self.next_camera(),
             Action::PlayOrPause => self.playing = !self.playing,
             Action::Step => {
@@ -114,14 +122,9 @@ impl State {
         self.playing && self.moves
     }
 
-    /// How many of the window's pixels, each way, one of the world's takes.
-    pub fn zoom(&self) -> u32 {
-        self.view.world.description.stage().map_or(1, |stage| stage.zoom)
-    }
-
     pub fn fit(&mut self, window: Size) {
-        self.view.shot.size =
-            Some(Size::clamped(window.width() / self.zoom(), window.height() / self.zoom()));
+        let zoom = self.view.world.zoom();
+        self.view.shot.size = Some(Size::clamped(window.width() / zoom, window.height() / zoom));
     }
 
     pub fn note_shown(&mut self, rig: Rig) {
@@ -149,9 +152,11 @@ impl State {
         let current = world.viewpoint(&self.view.shot.camera).ok();
         let mut later =
             world.cameras().skip_while(|(index, _)| current != Some(Viewpoint::Placed(*index))).skip(1);
-        self.view.shot.camera = later
-            .next()
-            .map_or(CameraChoice::First, |(_, camera)| CameraChoice::Named(camera.id.to_string()));
+        self.view.shot.camera = match later.next() {
+            Some((_, camera)) => CameraChoice::Named(camera.id.to_string()),
+            None if world.assets.map().is_some() && current != Some(Viewpoint::Plan) => CameraChoice::Plan,
+            None => CameraChoice::First,
+        };
     }
 
     pub fn switches(&self) -> Switches<bool> {
@@ -167,6 +172,7 @@ impl State {
             _ if self.view.world.description.stage().is_some() => "of the stage".to_owned(),
             _ if self.view.rig.is_some() => "free".to_owned(),
             Ok(Viewpoint::Placed(index)) => self.view.world.description.objects[index].label(),
+            Ok(Viewpoint::Plan) => "plan".to_owned(),
             _ => "auto".to_owned(),
         }
     }
@@ -186,7 +192,12 @@ fn moves(world: &Description) -> bool {
             || stage.z_min.is_some()
             || stage.z_max.is_some()
     };
+    let lives = |map: &Map| {
+        map.parts().any(Object::is_animated)
+            || map.placements.iter().any(|placed| !placed.value.route.is_empty())
+    };
     world.is_simulated()
+        || world.map().is_some_and(lives)
         || world.stage().is_some_and(scrolls)
         || world.objects.iter().any(|object| object.is_animated() || object.sprite().is_some_and(plays))
 }

@@ -25,6 +25,7 @@ const DRAFT_LIGHT_SAMPLES: u32 = 2;
 
 pub struct Frame {
     pub picture: Picture,
+    pub scene: Scene,
     /// The camera that it was taken with.
     pub rig: Rig,
     pub took: Duration,
@@ -128,13 +129,14 @@ impl Easel {
     /// Whether the picture was finished.
     fn send(&mut self, scene: &Scene, settings: Settings, rig: Rig, observer: &dyn Observer) -> bool {
         let start = Instant::now();
-        let Some(picture) = self.painter.paint_observed(&Scene { settings, ..scene.clone() }, observer)
-        else {
+        let drawn = Scene { settings: Settings { labels: false, ..settings }, ..scene.clone() };
+        let Some(picture) = self.painter.paint_observed(&drawn, observer) else {
             return false;
         };
         // If the window is gone, the inbox says so.
         _ = self.outbox.send(Frame {
             picture,
+            scene: drawn,
             rig,
             took: start.elapsed(),
             is_final: settings == scene.settings,

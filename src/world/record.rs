@@ -43,6 +43,19 @@ pub trait Record: Default {
 
 /// A field's name as the docs spell it.
 pub fn camel_case(name: &str) -> String {
+    /// Tile maps keep the spelling of the engine whose coordinates they use.
+    const SNAKES: [&str; 7] = [
+        "height_layers",
+        "height_layer_id",
+        "tile_width",
+        "tile_depth",
+        "interact_distance",
+        "position_2d",
+        "rotation_y",
+    ];
+    if SNAKES.contains(&name) {
+        return name.to_owned();
+    }
     let mut words = name.trim_end_matches('_').split('_');
     let first = words.next().unwrap_or_default().to_owned();
     words.fold(first, |name, word| name + &word[..1].to_uppercase() + &word[1..])

@@ -6,6 +6,7 @@ mod commands;
 mod diff;
 mod image_tests;
 mod lighting;
+mod maps;
 mod models;
 mod motion;
 mod mutation;

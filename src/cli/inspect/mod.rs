@@ -1,6 +1,8 @@
 //! `rayster inspect`
 
-use std::fmt::Write;
+mod map;
+mod table;
+
 use std::path::PathBuf;
 
 use glam::{DVec3, EulerRot};
@@ -11,11 +13,13 @@ use super::flags::{Reading, Viewing};
 use super::terminal::{print, print_json};
 use super::{Outcome, Status};
 use crate::assets::Geometry;
-use crate::base::text::printable;
+
 use crate::motion::{Moment, State, draw_order};
 use crate::scene::Camera;
+use crate::tiles::Tile;
 use crate::world::{Id, Object};
 use crate::{Size, World};
+use table::table;
 
 #[derive(clap::Args)]
 pub struct Arguments {
@@ -24,6 +28,12 @@ pub struct Arguments {
     /// Print JSON rather than a table
     #[arg(long)]
     json: bool,
+    /// Report on one tile of a map instead
+    #[arg(long, value_name = "X,Z", allow_hyphen_values = true)]
+    tile: Option<Tile>,
+    /// Also say whether that tile can be seen from this one, on each layer
+    #[arg(long, value_name = "X,Z", allow_hyphen_values = true, requires = "tile")]
+    from: Option<Tile>,
     #[command(flatten)]
     reading: Reading,
     #[command(flatten)]
@@ -36,6 +46,12 @@ pub fn run(arguments: &Arguments) -> Outcome {
     let world = arguments.reading.load(&arguments.world)?;
     let viewpoint = world.admit(&shot)?;
     let (moment, size) = (world.moment(&shot), world.settings(&shot).size);
+    if let Some(tile) = arguments.tile {
+        let report = map::tile(&world, &moment, tile, arguments.from)?;
+        return if arguments.json { print_json(&report) } else { print(&map::tile_as_text(&report)) }
+            .map(|()| Status::Done);
+    }
+    let placements = map::placements(&world, &moment);
     let camera = world.camera(viewpoint, &moment, size);
     let objects = world.description.objects.par_iter().zip(&moment.objects);
     let mut objects: Vec<Value> =
@@ -52,9 +68,19 @@ pub fn run(arguments: &Arguments) -> Outcome {
         if let Some(order) = order {
             report["drawOrder"] = order.into();
         }
+        if let Some(placements) = placements {
+            report["placements"] = placements.into();
+        }
         print_json(&report)?;
     } else {
-        print(&table(&objects))?;
+        let columns =
+            ["id", "type", "name", "position", "rotation", "color", "screen", "triangles", "base", "order"];
+        print(&table(&objects, &columns))?;
+        if let Some(placements) = placements {
+            let columns =
+                ["id", "definition", "tile", "size", "facing", "layer", "center", "region", "active"];
+            print(&format_args!("\n{}", table(&placements, &columns)))?;
+        }
     }
     Ok(Status::Done)
 }
@@ -118,36 +144,5 @@ fn angles(object: &Object, state: &State) -> DVec3 {
             let (z, y, x) = state.rotation.to_euler(EulerRot::ZYX);
             DVec3::new(x, y, z)
         }
-    }
-}
-
-fn table(objects: &[Value]) -> String {
-    let mut columns = vec!["id", "type", "name", "position", "rotation", "color", "screen"];
-    columns.extend(
-        ["triangles", "base", "order"]
-            .into_iter()
-            .filter(|key| objects.iter().any(|object| object.get(key).is_some())),
-    );
-    let mut rows: Vec<Vec<String>> = vec![columns.iter().map(|key| key.to_string()).collect()];
-    rows.extend(objects.iter().map(|object| columns.iter().map(|key| cell(&object[key])).collect()));
-    let widths: Vec<usize> = (0..columns.len())
-        .map(|column| rows.iter().map(|row| row[column].chars().count()).fold(0, usize::max))
-        .collect();
-    let line = |row: &Vec<String>| {
-        let mut line = String::new();
-        row.iter().zip(&widths).for_each(|(cell, width)| _ = write!(line, "{cell:width$}  "));
-        line.trim_end().to_owned()
-    };
-    rows.iter().map(line).collect::<Vec<_>>().join("\n")
-}
-
-fn cell(value: &Value) -> String {
-    match value {
-        Value::String(text) if !text.is_empty() => crate::base::text::abridged(&printable(text)),
-        Value::Number(number) => number
-            .as_f64()
-            .map_or_else(String::new, |number| ((number * 1e3).round() / 1e3 + 0.0).to_string()),
-        Value::Array(items) => items.iter().map(cell).collect::<Vec<_>>().join(", "),
-        _ => "-".to_owned(),
     }
 }

@@ -192,6 +192,7 @@ fn picture_of(shot: &TestShot, world: &World) -> Shot {
         samples: shot.samples,
         method: shot.renderer.map(|name| name.method()),
         time: shot.time,
+        overlays: shot.overlay.clone(),
         camera: camera.unwrap_or_default(),
         ..Shot::default()
     }

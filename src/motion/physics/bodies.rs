@@ -8,12 +8,14 @@ use rapier3d::prelude::{
     RigidBodyHandle, SharedShape,
 };
 
+use shaders_cpu::surface::Shape;
+
 use super::rolling;
 use super::shapes::Shapes;
 use super::stance::{Stance, vector};
 use crate::assets::{Assets, Geometry};
 use crate::base::limits::SIMULATED_DISTANCE;
-use crate::motion::State;
+use crate::motion::{State, parts_of};
 use crate::world::{self, Description, Figure, Object, Target};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -76,11 +78,12 @@ pub fn is_workable(radius: f64) -> bool {
     (1.0 / SIMULATED_DISTANCE..=SIMULATED_DISTANCE).contains(&radius)
 }
 
-/// Every body that moves, blocks or holds something, in file order and with the platform last.
+/// Every body that moves, blocks or holds something, in file order; then the platform and a map's.
 pub fn gather(world: &Description, assets: &Assets) -> Vec<Body> {
     let jointed: HashSet<Target> = world.joints.iter().flat_map(|joint| joint.ends).collect();
     let of_object = |(index, object): (usize, &Object)| {
-        let (state, target, keys) = (State::at(object, 0.0), Target::Object(index), &object.common.keyframes);
+        let (state, target, keys) =
+            (State::at(object, 0.0, assets), Target::Object(index), &object.common.keyframes);
         let matter = object.solid().and_then(|solid| {
             let matter =
                 Matter::new(Geometry::of(solid, assets)?, state.scale, &solid.body, solid.collides(), world);
@@ -124,8 +127,38 @@ pub fn gather(world: &Description, assets: &Assets) -> Vec<Body> {
         .enumerate()
         .map(of_object)
         .chain([floor])
+        .chain(of_map(world, assets))
         .filter(|body| matters(body) && is_in_reach(body))
         .collect()
+}
+
+/// A map's ground and the objects that are placed on it, as part of the fixed world. Npcs block nothing.
+fn of_map(world: &Description, assets: &Assets) -> Vec<Body> {
+    let Some(map) = assets.map() else { return Vec::new() };
+    let fixed = |matter: Matter| Body::new(Target::Outside, Role::Fixed, Some(matter), false);
+    let mut bodies = Vec::new();
+    for mesh in map.ground.terrain.iter().chain(&map.ground.decks) {
+        let geometry = Geometry::plain(Shape::Mesh(mesh.clone()));
+        let body = fixed(Matter::new(geometry, DVec3::ONE, &world::Body::default(), true, world));
+        bodies.push(Body { start: Stance { center: map.ground.origin, ..Stance::WORLD }, ..body });
+    }
+    for (index, placed) in
+        map.placed.iter().enumerate().filter(|(_, placed)| placed.role == world::Role::Object)
+    {
+        let standing = placed.at(0.0, map);
+        bodies.extend(parts_of(world, assets, index).iter().filter_map(|part| {
+            let (solid, state) = (part.solid()?, State::of_part(part, 0.0, &standing));
+            let body = fixed(Matter::new(
+                Geometry::of(solid, assets)?,
+                state.scale,
+                &solid.body,
+                solid.collides(),
+                world,
+            ));
+            Some(Body { start: body.stance(&state), ..body })
+        }));
+    }
+    bodies
 }
 
 /// The median position and size of the dynamic bodies.

@@ -29,7 +29,7 @@ pub fn check(world: &Description, assets: &Assets, document: &Document, report: 
         if (solid.body.mass as f32) < 1e-12 {
             refuse(object.span, "a dynamic body needs a `mass` above 0");
         }
-        let state = State::at(object, 0.0);
+        let state = State::at(object, 0.0, assets);
         let Some(geometry) = Geometry::of(solid, assets) else { continue };
         if is_far(state.position)
             || is_far(geometry.center(state.scale))

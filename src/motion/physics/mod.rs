@@ -61,7 +61,9 @@ impl Simulation {
 
         let places: HashMap<Target, usize> =
             bodies.iter().enumerate().map(|(place, body)| (body.target, place)).collect();
-        let ends = |joint: &crate::world::Joint| joint.ends.map(|end| places.get(&end).copied());
+        let ends = |joint: &crate::world::Joint| {
+            joint.ends.map(|end| places.get(&end).copied().filter(|_| end != Target::Outside))
+        };
         world.joints.iter().for_each(|joint| joints::assemble(joint, ends(joint), &mut bodies));
         let mut shapes = Shapes::new(typical_size);
         bodies.iter_mut().for_each(|body| body.enter(&mut physics, &mut shapes, origin));
@@ -81,7 +83,7 @@ impl Simulation {
     }
 
     /// Steps on until `time` lies within the last step.
-    pub fn advance(&mut self, world: &Description, time: f64) {
+    pub fn advance(&mut self, world: &Description, assets: &Assets, time: f64) {
         let wanted = step_at(time).0 + 1;
         let is_driven = self.bodies.iter().any(|body| body.is_driven);
         while self.steps < wanted {
@@ -90,15 +92,15 @@ impl Simulation {
             if is_at_rest && self.stances[0] == self.stances[1] {
                 self.steps = wanted;
             } else {
-                self.step(world);
+                self.step(world, assets);
             }
         }
     }
 
-    fn step(&mut self, world: &Description) {
+    fn step(&mut self, world: &Description, assets: &Assets) {
         for body in self.bodies.iter_mut().filter(|body| body.is_driven) {
             let Target::Object(index) = body.target else { continue };
-            let state = State::at(&world.objects[index], self.steps as f64 / STEPS_PER_SECOND);
+            let state = State::at(&world.objects[index], self.steps as f64 / STEPS_PER_SECOND, assets);
             body.drive(&state, &mut self.physics, &mut self.shapes, self.origin);
         }
         self.physics.step();

@@ -4,14 +4,15 @@ use std::collections::VecDeque;
 use std::time::{Duration, Instant};
 
 use super::keys;
+use crate::base::picture::Pixel;
 use crate::base::text::abridged;
 use crate::compose::Switches;
-use crate::viewer::overlay::{Canvas, Corner};
+use crate::ink::{Canvas, Corner};
 use crate::viewer::state::State;
 use crate::viewer::studio::Frame;
 
-const PLAIN: u32 = 0x10_1218;
-const ALARM: u32 = 0x78_1410;
+const PLAIN: Pixel = [16, 18, 24, 215];
+const ALARM: Pixel = [120, 20, 16, 215];
 
 /// How long a notice stays.
 const NOTICE: Duration = Duration::from_secs(4);
@@ -56,7 +57,7 @@ impl Hud {
         )
     }
 
-    pub fn draw(&self, canvas: &mut Canvas, state: &State, frame: &Frame) {
+    pub fn draw(&self, canvas: &mut Canvas<'_>, state: &State, frame: &Frame) {
         if state.shows_hud {
             canvas.panel(
                 &format!("{}\n{}", self.status(state, frame), situation(state)),
@@ -65,8 +66,8 @@ impl Hud {
             );
         }
         match (&state.error, &self.notice) {
-            (Some(error), _) => canvas.panel(error, Corner::BottomLeft, ALARM),
-            (None, Some((notice, _))) => canvas.panel(notice, Corner::BottomLeft, PLAIN),
+            (Some(error), _) => _ = canvas.panel(error, Corner::BottomLeft, ALARM),
+            (None, Some((notice, _))) => _ = canvas.panel(notice, Corner::BottomLeft, PLAIN),
             (None, None) => {}
         }
         if state.shows_help {

@@ -5,10 +5,19 @@ use std::sync::mpsc::{Receiver, Sender, channel};
 use glam::{DVec2, DVec3};
 use minifb::{InputCallback, Key, MouseButton, MouseMode, Window};
 
+use crate::base::overlay::Overlay;
 use crate::motion::Pad;
 use crate::viewer::input::{Action, Steering};
 
-const BINDINGS: [(Key, &str, Action, &str); 13] = [
+const BINDINGS: [(Key, &str, Action, &str); 21] = [
+    (Key::O, "O", Action::ToggleOverlays, "all of a map's overlays"),
+    (Key::Key1, "1", Action::ToggleOverlay(Overlay::Grid), "grid"),
+    (Key::Key2, "2", Action::ToggleOverlay(Overlay::Regions), "regions"),
+    (Key::Key3, "3", Action::ToggleOverlay(Overlay::Footprints), "footprints"),
+    (Key::Key4, "4", Action::ToggleOverlay(Overlay::Blocked), "blocked"),
+    (Key::Key5, "5", Action::ToggleOverlay(Overlay::Range), "range"),
+    (Key::Key6, "6", Action::ToggleOverlay(Overlay::Routes), "routes"),
+    (Key::Key7, "7", Action::ToggleOverlay(Overlay::Compass), "compass"),
     (Key::F8, "F8", Action::NextCamera, "next placed camera"),
     (Key::R, "R", Action::NextRenderer, "ray tracer or rasterizer"),
     (Key::F2, "F2", Action::ToggleShadows, "shadows"),

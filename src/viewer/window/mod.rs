@@ -12,15 +12,17 @@ use minifb::{Window, WindowOptions};
 use shaders_cpu::lanes::Level;
 
 use super::input::{Action, Steering};
-use super::overlay::Canvas;
+
 use super::state::{State, View};
 use super::studio::{Frame, Studio};
-use super::{screenshot, watch};
+use super::{screen, screenshot, watch};
 use crate::base::diagnostic::{Diagnostic, Error};
 use crate::base::files;
+use crate::base::picture::Picture;
 use crate::base::size::Size;
 use crate::base::text::printable;
 use crate::compose::{LoadOptions, Shot, World};
+use crate::ink::Canvas;
 use hud::Hud;
 use keys::Controls;
 
@@ -56,7 +58,8 @@ pub fn open(preview: Preview) -> Result<(), Error> {
         reloads: watch::start(&world, options, loaded_at)?,
         state: State::new(world, shot),
         studio: Studio::start(level),
-        canvas: Canvas::new(size),
+        screen: Picture::blank(size, false),
+        words: vec![0; size.area()],
         hud: Hud::default(),
         requested: None,
         frame: None,
@@ -93,7 +96,9 @@ struct Session {
     state: State,
     studio: Studio,
     reloads: Receiver<Result<World, Error>>,
-    canvas: Canvas,
+    /// What the window shows, and the same in the form that it takes.
+    screen: Picture,
+    words: Vec<u32>,
     hud: Hud,
     /// The view that the studio was last asked for, and the picture that it last gave.
     requested: Option<View>,
@@ -133,9 +138,9 @@ impl Session {
             }
             let refocused = std::mem::replace(&mut had_focus, self.window.is_active()) != had_focus;
             if is_stale || refocused || shown.elapsed() > REFRESH {
-                let Canvas { pixels, width, height } = &self.canvas;
+                let size = self.screen.size();
                 self.window
-                    .update_with_buffer(pixels, *width, *height)
+                    .update_with_buffer(&self.words, size.width() as usize, size.height() as usize)
                     .map_err(|why| Error::new(format!("the window failed: {why:?}")))?;
                 shown = Instant::now();
             } else {
@@ -176,10 +181,9 @@ impl Session {
         let (width, height) = self.window.get_size();
         let size = Size::clamped(width as u32, height as u32);
         self.state.fit(size);
-        let has_changed =
-            (self.canvas.width, self.canvas.height) != (size.width() as usize, size.height() as usize);
+        let has_changed = self.screen.size() != size;
         if has_changed {
-            self.canvas = Canvas::new(size);
+            (self.screen, self.words) = (Picture::blank(size, false), vec![0; size.area()]);
         }
         has_changed
     }
@@ -199,8 +203,12 @@ impl Session {
 
     fn compose(&mut self) {
         let Some(frame) = &self.frame else { return };
-        self.canvas.stretch(&frame.picture);
-        self.hud.draw(&mut self.canvas, &self.state, frame);
+        screen::stretch(&frame.picture, &mut self.screen);
+        if let Some(annotation) = &frame.scene.annotation {
+            annotation.label(&mut self.screen, &frame.scene.camera);
+        }
+        self.hud.draw(&mut Canvas(&mut self.screen), &self.state, frame);
+        screen::pack(&self.screen, &mut self.words);
         // With the HUD off, the title is where to see whether the picture has settled.
         self.window.set_title(&format!("{} - {} - rayster", self.name, self.hud.status(&self.state, frame)));
     }

@@ -2,9 +2,11 @@
 
 mod camera;
 mod graphics;
+mod ground;
 mod joint;
 mod keyframes;
 mod light;
+mod map;
 mod object;
 mod physics;
 mod platform;
@@ -15,9 +17,11 @@ mod stage;
 
 pub use camera::{Camera, DEFAULT_FOV, Projection};
 pub use graphics::{Graphics, RendererName};
+pub use ground::Patch;
 pub use joint::{Joint, JointKind};
 pub use keyframes::{Easing, Keyframe};
 pub use light::{Light, LightKind};
+pub use map::{Definition, Map, Placement, Role};
 pub use object::{Kind, Object};
 pub use physics::{Body, Physics};
 pub use platform::{Platform, PlatformShape};
@@ -55,6 +59,8 @@ record! {
         joints: Vec<Joint> = Vec::new(),
         /// Makes the world a 2.5D stage.
         stage: Option<Located<Stage>> = None,
+        /// A tile map.
+        map: Option<Located<Map>> = None,
         /// The shots that `rayster test` takes. Without this there is one; an empty list means none.
         tests: Option<Vec<TestShot>> = None,
     }
@@ -106,6 +112,18 @@ impl Description {
             reader.problem(blocks.graphics.renderer.span, notice);
         }
         let shot_names = shots::shot_names(blocks.tests.as_deref().unwrap_or_default(), reader);
+        if let Some(Located { value: map, span }) = &mut blocks.map {
+            map.settle(*span, reader);
+            blocks.platform.floor.enabled.get_or_insert(false);
+            if blocks.stage.is_some() {
+                reader.error(span.opening(), "a world can have a `map` or a `stage`, but not both");
+            }
+        } else if let Some(prop) = blocks.objects.iter().find(|object| object.common.align_to_slope) {
+            reader.problem(
+                prop.span,
+                Diagnostic::warning("`alignToSlope` does nothing in a world with no `map`"),
+            );
+        }
         let followed = stage::settle(&mut blocks, &ids, reader);
         Self { blocks, shot_names, followed }
     }
@@ -136,6 +154,15 @@ impl Description {
         self.blocks.stage.as_ref().map(|stage| &stage.value)
     }
 
+    pub fn map(&self) -> Option<&Map> {
+        self.blocks.map.as_ref().map(|map| &map.value)
+    }
+
+    /// Every shape and mesh, those of a map's definitions included.
+    pub fn solids(&self) -> impl Iterator<Item = &Solid> {
+        self.objects.iter().chain(self.map().into_iter().flat_map(Map::parts)).filter_map(Object::solid)
+    }
+
     /// Every image that a sprite or a layer uses.
     pub fn sheet_names(&self) -> impl Iterator<Item = &Located<String>> {
         let layers = self
@@ -150,7 +177,7 @@ impl Description {
     /// Every texture that is used.
     pub fn texture_names(&self) -> impl Iterator<Item = &Located<String>> {
         let platform = self.platform.is_enabled().then_some(&self.platform.skin);
-        let skins = self.objects.iter().filter_map(|object| Some(&object.solid()?.skin));
+        let skins = self.solids().map(|solid| &solid.skin).chain(self.map().into_iter().flat_map(Map::skins));
         platform.into_iter().chain(skins).filter_map(|skin| skin.texture.get())
     }
 

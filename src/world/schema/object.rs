@@ -40,6 +40,8 @@ record! {
         keyframes: Vec<Keyframe> = Vec::new(),
         /// Whether the keyframes repeat, with the last one's time as the period.
         loop_: bool = false,
+        /// On a map, sets it on the terrain and tilts it to the slope.
+        align_to_slope: bool = false,
         /// On a stage, makes it a platform. For a 3D object, true takes its box.
         top: Top = Top::None,
     }

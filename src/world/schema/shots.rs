@@ -4,10 +4,11 @@ use serde_json::{Value as Schema, json};
 
 use super::RendererName;
 use crate::base::limits;
+use crate::base::overlay::Overlay;
 use crate::base::size::Size;
 use crate::base::tolerance::{PixelBudget, Tolerance};
 use crate::world::reader::{Reader, Value};
-use crate::world::record::{FRACTION, record};
+use crate::world::record::{FRACTION, record, words};
 use crate::world::syntax::Node;
 use crate::world::{Located, Setting};
 
@@ -19,8 +20,10 @@ record! {
         size: Option<Size> = None,
         /// Seconds since the world's start.
         time: f64 = 0.0 => 0.0..=limits::TIME,
-        /// A camera's id or name, or `auto`.
+        /// A camera's id or name, `auto` or `plan`.
         camera: Option<String> = None,
+        /// What is drawn over a map.
+        overlay: Vec<Overlay> = Vec::new(),
         /// The renderer, in place of the world's.
         renderer: Option<RendererName> = None,
         /// Samples in each pixel, in place of the world's.
@@ -42,6 +45,11 @@ record! {
         flip: Option<f64> = None => FRACTION,
     }
 }
+
+words!(Overlay {
+    "grid" => Grid, "regions" => Regions, "footprints" => Footprints, "blocked" => Blocked, "range" => Range,
+    "routes" => Routes, "compass" => Compass,
+});
 
 impl TestShot {
     pub fn tolerance(&self) -> Tolerance {

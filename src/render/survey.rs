@@ -1,0 +1,48 @@
+//! Finding the nearest surface at each pixel's centre.
+
+use glam::Vec3;
+use shaders_cpu::lanes::{LANES, Simd};
+
+use super::frame::Frame;
+use super::tiling::Rows;
+use crate::bvh::{Flock, Probe};
+use crate::scene::{SampleOffset, Sighting, Tile};
+
+impl Frame<'_> {
+    #[inline(always)]
+    pub fn survey_tile<S: Simd>(&self, simd: S, tile: Tile, mut rows: Rows<'_, Option<Sighting>>) {
+        let (mut target, mut probes, offset) = (self.target(simd, tile), Flock::new(), SampleOffset::CENTER);
+        if let Some(target) = &mut target {
+            target.draw(offset);
+        }
+        for packets in tile.flocks() {
+            self.look(simd, &tile, packets.clone(), offset, target.as_ref(), &mut probes);
+            if let Some(see_through) = &self.see_through {
+                see_through.nearest(simd, &mut probes);
+            }
+            for (packet, probe) in packets.zip(&probes) {
+                rows.scatter(packet, self.sightings(probe));
+            }
+        }
+    }
+
+    #[inline(always)]
+    fn sightings<S: Simd>(&self, Probe { rays, hits, .. }: &Probe<S>) -> [Option<Sighting>; LANES] {
+        let mut sightings = [None; LANES];
+        if hits.found().none() {
+            return sightings;
+        }
+        let surface = self.surface(rays, hits);
+        let depths = ((surface.position - rays.origin).dot(rays.direction)
+            / rays.direction.dot(rays.direction))
+        .to_array();
+        let [x, y, z] =
+            [surface.normal.x.to_array(), surface.normal.y.to_array(), surface.normal.z.to_array()];
+        for lane in hits.found().lanes() {
+            let owner = self.scene.instances[hits.instance.to_array()[lane] as usize].owner;
+            sightings[lane] =
+                Some(Sighting { owner, depth: depths[lane], normal: Vec3::new(x[lane], y[lane], z[lane]) });
+        }
+        sightings
+    }
+}

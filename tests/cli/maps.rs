@@ -1,0 +1,143 @@
+//! Tile maps: where things stand, where npcs walk, and what `check` says.
+
+use rayster::{Picture, Size};
+use serde_json::{Value, json};
+
+use crate::sandbox::{Run, Sandbox, assert_near};
+
+fn sandbox(mut map: Value, objects: Value) -> Sandbox {
+    map["definitions"] = json!({
+        "wall": {"tile_width": 3, "interact_distance": 1, "model": {"type": "cube", "scale": [0.75, 1, 0.25]}},
+        "walker": {"kind": "npc"},
+        "cart": {"kind": "npc", "tiles": 2},
+    });
+    let sandbox = Sandbox::new();
+    sandbox.write(
+        "m.json",
+        json!({"map": map, "objects": objects, "physics": {"gravityEnabled": true}}).to_string(),
+    );
+    sandbox
+}
+
+fn run(map: Value, command: &str) -> Run {
+    sandbox(map, json!([])).run(command)
+}
+
+/// The tiles of the first placement, tick by tick.
+fn walk(map: Value, ticks: u32) -> Vec<Value> {
+    let sandbox = sandbox(map, json!([]));
+    let at = |tick| {
+        sandbox.run(&format!("inspect m.json --json --time {}", f64::from(tick) / 4.0)).quietly().json()
+    };
+    (1..=ticks).map(|tick| at(tick)["placements"][0]["tile"].clone()).collect()
+}
+
+#[test]
+fn a_turned_object_keeps_its_south_west_tile() {
+    let placements =
+        json!([{"id": 7, "definition": "wall", "position_2d": [-1.1, -0.3], "rotation_y": -100}]);
+    let report = run(json!({"placements": placements}), "inspect m.json --json").quietly().json();
+    let placed = &report["placements"][0];
+    assert_eq!((&placed["facing"], &placed["region"]), (&json!("W"), &json!([-1, -1])));
+    assert_eq!(placed["footprint"], json!([[-2, -1], [-2, 0], [-2, 1]]));
+    assert_near(&placed["center"], &[-1.0, 0.0, 0.0], 0.0);
+}
+
+#[test]
+fn npcs_go_round_walls_but_under_them_on_another_layer() {
+    let map = |layer: i32, run: bool| {
+        json!({"height_layers": [{"id": 1}], "placements": [
+            {"definition": "walker", "position_2d": [0.5, -0.5], "route": [[0.5, 0.5]], "run": run},
+            {"definition": "wall", "position_2d": [0.5, 0], "height_layer_id": layer},
+        ]})
+    };
+    assert_eq!(walk(map(-1, false), 5), [[0, -1], [0, 0], [0, 1], [1, 1], [1, 1]].map(|tile| json!(tile)));
+    assert_eq!(walk(map(0, true), 2), [json!([0, 0]), json!([1, 1])]);
+    assert_eq!(walk(map(1, false), 2), [json!([1, 0]), json!([1, 1])]);
+}
+
+#[test]
+fn a_large_npc_needs_a_wide_gap() {
+    let map = |gap: i32| {
+        json!({
+            "terrain": {"paint": [{"from": [-64, 3], "to": [63, 3], "blocked": true}, {"from": [0, 3], "to": [gap - 1, 3], "blocked": false}]},
+            "placements": [{"definition": "cart", "route": [[0, 3]]}],
+        })
+    };
+    run(map(2), "check m.json").quietly();
+    run(map(1), "check m.json").ends(0, &["route", "unreachable", "every way to it is blocked"]);
+}
+
+#[test]
+fn a_tile_is_reported_with_its_layers_and_what_is_near() {
+    let map = json!({
+        "height_layers": [{"id": 2, "tiles": [{"from": [-4, 1], "height": 1.5, "blocked": true}]}],
+        "placements": [{"id": 5, "definition": "wall", "position_2d": [-2.5, 0]}],
+    });
+    let report = run(map.clone(), "inspect m.json --json --tile -4,1 --from -4,-3").quietly().json();
+    assert_near(&report["position"], &[-2.0, 0.0, 0.5], 0.0);
+    assert_eq!(
+        [&report["layer_mask"], &report["placements"], &report["in_range"]],
+        [&json!(4), &json!([]), &json!([5])]
+    );
+    assert_eq!(
+        report["layers"],
+        json!([
+            {"layer": 0, "height": 0.0, "walkable": true, "in_sight": false, "obstacle": [-4, 0]},
+            {"layer": 2, "height": 1.5, "walkable": false, "in_sight": true, "obstacle": null},
+        ])
+    );
+    run(map, "inspect m.json --tile -4,0").ends(0, &["layer_mask  1", "placements  5"]);
+}
+
+#[test]
+fn the_usual_mistakes_are_named() {
+    let wall = |x: f64| json!({"definition": "wall", "position_2d": [x, 0]});
+    let cases: [(Value, i32, &[&str]); 6] = [
+        (json!({"placements": [wall(40.0)]}), 0, &["region (1, 0)", "tile numbers"]),
+        (json!({"placements": [wall(0.0), wall(1.0)]}), 0, &["overlaps", "tile (2, 0)"]),
+        (json!({"placements": [{"definition": "wal"}]}), 2, &["m.json:1:", "did you mean `wall`"]),
+        (json!({"placements": [{"definition": "wall", "height_layer_id": 3}]}), 2, &["no height layer 3"]),
+        (json!({"height_layers": [{"id": 1}, {"id": 2}, {"id": 3}, {"id": 4}, {"id": 5}]}), 2, &["fifth"]),
+        (json!({"regions": {"width": 1000, "height": 1000}}), 2, &["limit of 1024"]),
+    ];
+    for (map, status, words) in cases {
+        run(map, "check m.json").ends(status, words);
+    }
+    let sandbox = Sandbox::new();
+    for flags in ["render w.json --camera plan", "render w.json --overlay grid", "inspect w.json --tile 0,0"]
+    {
+        sandbox.write("w.json", "{}").run(flags).ends(2, &["needs a world with a `map`"]);
+    }
+}
+
+#[test]
+fn the_plan_has_north_up_and_east_to_the_right() {
+    let paint = json!([{"from": [0, 0], "to": [63, 63], "color": "Red"}, {"from": [0, -64], "to": [63, -1], "color": "Blue"}]);
+    let sandbox = sandbox(json!({"terrain": {"color": "Green", "paint": paint}}), json!([]));
+    for renderer in ["ray", "raster"] {
+        let picture = sandbox.draw(&format!("m.json --camera plan --renderer {renderer}"));
+        let strongest =
+            |[x, y]: [u32; 2]| (0..3).max_by_key(|&channel| picture.pixel(x, y).unwrap()[channel]);
+        assert_eq!([[70, 10], [30, 10], [70, 50]].map(strongest), [0, 1, 2].map(Some));
+    }
+}
+
+#[test]
+fn things_stand_and_land_on_the_height_map() {
+    // Two rows, white in the north: between their centres the ground rises by 8 over 32 units.
+    let map = json!({"terrain": {"heightmap": "h.png", "height": 8}, "placements": [{"definition": "wall", "position_2d": [3, 8]}]});
+    let objects = json!([
+        {"type": "cone", "position": [-5, 9, -0.25], "alignToSlope": true},
+        {"type": "cube", "position": [10, 12, 25], "scale": 0.5, "gravity": true},
+    ]);
+    let sandbox = sandbox(map, objects);
+    std::fs::create_dir(sandbox.path("textures")).unwrap();
+    let greys = Picture::from_pixels(Size::new(1, 2).unwrap(), vec![[255; 4], [0, 0, 0, 255]]).unwrap();
+    greys.save(sandbox.path("textures/h.png")).unwrap();
+    let report = sandbox.run("inspect m.json --json --time 3").quietly().json();
+    assert_near(&report["placements"][0]["center"], &[3.5, 6.0625, 8.0], 1e-9);
+    assert_near(&report["objects"][0]["position"], &[-5.0, 4.0, -0.25], 1e-9);
+    assert_near(&report["objects"][0]["rotation"], &[-libm::atan(0.25), 0.0, 0.0], 1e-9);
+    assert_near(&report["objects"][1]["position"], &[10.0, 8.5, 25.0], 0.1);
+}
