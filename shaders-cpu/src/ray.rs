@@ -25,13 +25,24 @@ impl<S: Simd> Rays<S> {
     }
 }
 
-/// How a camera ray changes from one pixel to the next, in x and then in y.
+/// How a camera ray changes from one pixel to the next, in x and then in y. Either its origin does, or its direction.
 #[derive(Clone, Copy, Debug, Default)]
 pub struct RaySpread {
     /// The change of the origin.
     pub origin: [Vec3; 2],
     /// The change of the direction.
     pub direction: [Vec3; 2],
+}
+
+impl RaySpread {
+    /// The same in another space.
+    #[inline(always)]
+    pub fn transformed(&self, matrix: &Mat3) -> Self {
+        Self {
+            origin: self.origin.map(|step| *matrix * step),
+            direction: self.direction.map(|step| *matrix * step),
+        }
+    }
 }
 
 /// Where an object is, with the matrices that shading needs.

@@ -8,6 +8,9 @@ use super::bundle::{Bundle, Flock, Heading, Probe};
 use super::tree::{Axis, Node, Slot};
 use crate::scene::TriangleBlock;
 
+/// Beams cost about as much as testing this many boxes or triangles.
+pub const WORTH_A_BEAM: usize = 4;
+
 /// The plane on which one of the first two axes is `offset + slope * depth`.
 #[derive(Clone, Copy, Default)]
 struct Side<T> {
@@ -79,13 +82,48 @@ impl Beams {
         Self { heading, axes, each, all }
     }
 
+    /// Around rays from one point, given for each bundle its least and greatest slopes and its greatest depth.
+    #[inline(always)]
+    pub fn from_apex<S: Simd>(
+        simd: S,
+        heading: Heading,
+        apex: [f32; 3],
+        windows: &[[Row<f32>; 2]; 2],
+        depths: Float<S>,
+        padding: f32,
+    ) -> Self {
+        let (sign, far) = (heading.sign(), usize::from(!heading.is_negative()));
+        let (mut each, mut all) = (Beam::<Row<f32>>::default(), Beam::<f32>::default());
+        all.depths = [apex[2] - padding * sign; 2];
+        each.depths = [Row([all.depths[0]; LANES]); 2];
+        each.depths[far] = Row(((depths + padding) * sign + apex[2]).to_array());
+        all.depths[far] = (depths.greatest() + padding) * sign + apex[2];
+        for (axis, window) in windows.iter().enumerate() {
+            for (side, outward) in [-1.0, 1.0].into_iter().enumerate() {
+                let (slopes, through) = (simd.floats(window[side].0), apex[axis] + padding * outward);
+                let slope = (slopes * outward).greatest() * outward * sign;
+                all.sides[axis][side] = Side { offset: through - slope * apex[2], slope };
+                let slope = slopes * sign;
+                each.sides[axis][side] = Side {
+                    offset: Row((through - slope * apex[2]).to_array()),
+                    slope: Row(slope.to_array()),
+                };
+            }
+        }
+        Self { heading, axes: heading.axes(), each, all }
+    }
+
+    #[inline(always)]
+    pub fn end_at(&mut self, index: usize, depth: f32) {
+        self.each.depths[usize::from(!self.heading.is_negative())].0[index % LANES] = depth;
+    }
+
     /// Ends a bundle's beam where its rays now do.
     #[inline(always)]
     pub fn shorten<S: Simd>(&mut self, index: usize, bundle: &Bundle<S>, reach: Float<S>) {
         let (end, none) = (bundle.origin[2] + bundle.direction[2] * reach, reach.simd().splat(f32::MAX));
-        let (side, sign) = if self.heading.is_negative() { (0, 1.0) } else { (1, -1.0) };
-        self.each.depths[side].0[index % LANES] =
-            bundle.lanes.select((end * sign - bundle.padding).min(none), none).least() * sign;
+        let back = -self.heading.sign();
+        self.end_at(index, bundle.lanes.select((end * back - bundle.padding).min(none), none).least() * back);
     }
 
     /// The children of a node whose boxes aren't wholly outside the beam around all.

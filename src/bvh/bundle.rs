@@ -47,6 +47,24 @@ impl Heading {
     pub fn is_negative(self) -> bool {
         self.0 % 2 == 1
     }
+
+    #[inline(always)]
+    pub fn sign(self) -> f32 {
+        if self.is_negative() { -1.0 } else { 1.0 }
+    }
+
+    #[inline(always)]
+    pub fn of(direction: Vec3) -> Self {
+        let axis = direction.abs().max_position();
+        Self(axis as i32 * 2 + i32::from(direction[axis] < 0.0))
+    }
+
+    /// All six, that of a direction first.
+    #[inline(always)]
+    pub fn starting_with(direction: Vec3) -> impl Iterator<Item = Self> {
+        let first = Self::of(direction).0;
+        (first..first + 6).map(|heading| Self(heading % 6))
+    }
 }
 
 /// Deals out a flock's rays by heading. Nearly every flock has just one.

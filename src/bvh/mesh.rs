@@ -6,7 +6,7 @@ use shaders_cpu::lanes::{LANES, SetBits, Simd};
 use shaders_cpu::outlined;
 use shaders_cpu::surface::TriangleMesh;
 
-use super::beam::Beams;
+use super::beam::{Beams, WORTH_A_BEAM};
 use super::build::{Leaves, build};
 use super::bundle::{Bundle, Flock, Headings, Probe};
 use super::split::Item;
@@ -18,13 +18,10 @@ use crate::scene::{Instance, TriangleBlock};
 
 #[derive(Debug)]
 pub struct MeshTree {
-    tree: Tree,
-    blocks: Vec<TriangleBlock>,
-    triangles: usize,
+    pub(super) tree: Tree,
+    pub(super) blocks: Vec<TriangleBlock>,
+    pub(super) triangles: usize,
 }
-
-/// A beam costs about as much as testing this many triangles.
-const WORTH_A_BEAM: usize = 4;
 
 impl MeshTree {
     pub fn build(mesh: &TriangleMesh) -> Self {

@@ -8,6 +8,7 @@
 mod beam;
 mod build;
 mod bundle;
+mod fan;
 mod instances;
 mod mesh;
 mod split;
@@ -19,6 +20,7 @@ mod triangle;
 mod walk;
 
 pub use bundle::{Flock, Probe};
+pub use fan::FAN_ROUNDING;
 pub use instances::InstanceTree;
 pub use mesh::MeshTree;
 pub use tracer::{Crossing, Tracer};

@@ -5,14 +5,11 @@ use shaders_cpu::lanes::{Mask, SetBits, Simd};
 use shaders_cpu::outlined;
 use shaders_cpu::surface::Shape;
 
-use super::beam::Beams;
+use super::beam::{Beams, WORTH_A_BEAM};
 use super::bundle::{Flock, Headings, Probe};
 use super::instances::InstanceTree;
 use super::walk::{Stack, Walk, all_of};
 use crate::scene::Hits;
-
-/// Beams cost about as much as testing this many boxes.
-const WORTH_A_BEAM: usize = 4;
 
 /// An instance that is in the way of some shadow rays.
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
@@ -71,11 +68,7 @@ impl Tracer<'_> {
                     Some(_) if nearer.none() => {}
                     Some(layers) => layers[number]
                         .push(Hits { instance: nearer.select(hits.instance, local.hits.instance), ..hits }),
-                    None => {
-                        nearer.assign(&mut probe.hits.instance, hits.instance);
-                        nearer.assign(&mut probe.hits.primitive, hits.primitive);
-                        nearer.assign(&mut probe.hits.distance, hits.distance);
-                    }
+                    None => probe.hits.take_nearer(&hits, nearer),
                 }
             },
         );

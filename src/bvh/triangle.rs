@@ -35,20 +35,10 @@ pub fn intersect<S: Simd>(
     let x = [to_a[0] - slope[0] * z[0], b.x - origin[0] - slope[0] * z[1], c.x - origin[0] - slope[0] * z[2]];
     let y = [to_a[1] - slope[1] * z[0], b.y - origin[1] - slope[1] * z[1], c.y - origin[1] - slope[1] * z[2]];
 
-    // Without a fused multiply-add, each of these has the right sign or is zero.
-    let (u, v, w) = (x[2] * y[1] - y[2] * x[1], x[0] * y[2] - y[0] * x[2], x[1] * y[0] - y[1] * x[0]);
-    let (least, greatest) = (u.min(v).min(w), u.max(v).max(w));
-    let mut inside = lanes & (least.ge(0.0) | greatest.le(0.0));
+    let inside = crosses(x, y, lanes);
     if inside.none() {
         return None;
     }
-    let doubtful = inside & (least.eq(0.0) | greatest.eq(0.0));
-    if doubtful.any() {
-        let x = [x[0].to_array(), x[1].to_array(), x[2].to_array()];
-        let y = [y[0].to_array(), y[1].to_array(), y[2].to_array()];
-        inside = inside ^ exactly_outside(&x, &y, doubtful.bits());
-    }
-
     // The plane gives a precise distance on a vast floor, where blending the corners' depths would not.
     let normal = (b - a).cross(c - a);
     let height = to_a[0] * normal.x + to_a[1] * normal.y + z[0] * normal.z;
@@ -63,6 +53,22 @@ pub fn intersect<S: Simd>(
         distance = distance.clamp(low.min(high), low.max(high));
     }
     Some((inside, distance))
+}
+
+/// Those of `lanes` in which the origin is within the triangle that has these corners.
+#[inline(always)]
+pub fn crosses<S: Simd>(x: [Float<S>; 3], y: [Float<S>; 3], lanes: Mask<S>) -> Mask<S> {
+    // Without a fused multiply-add, each of these has the right sign or is zero.
+    let (u, v, w) = (x[2] * y[1] - y[2] * x[1], x[0] * y[2] - y[0] * x[2], x[1] * y[0] - y[1] * x[0]);
+    let (least, greatest) = (u.min(v).min(w), u.max(v).max(w));
+    let depth = least.max(-greatest);
+    let doubtful = lanes & depth.eq(0.0);
+    if doubtful.none() {
+        return lanes & depth.gt(0.0);
+    }
+    let x = [x[0].to_array(), x[1].to_array(), x[2].to_array()];
+    let y = [y[0].to_array(), y[1].to_array(), y[2].to_array()];
+    (lanes & depth.ge(0.0)) ^ exactly_outside(&x, &y, doubtful.bits())
 }
 
 /// Decides again in double precision, in which the products are exact.

@@ -82,6 +82,12 @@ impl<'a, 'tree, S: Simd, const FRONT_TO_BACK: bool> Walk<'a, 'tree, S, FRONT_TO_
         }
     }
 
+    /// Whether there is no leaf left to yield.
+    #[inline(always)]
+    pub fn is_finished(&self) -> bool {
+        self.visit.pending == 0 && self.above.is_empty()
+    }
+
     /// The children of the current node that are worth trying, a bit for each turn.
     #[inline(always)]
     fn candidates(&self, beams: Option<&Beams>) -> u16 {

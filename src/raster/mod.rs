@@ -10,6 +10,7 @@ mod clip;
 mod clusters;
 mod edges;
 mod projection;
+mod samples;
 mod setup;
 mod target;
 #[cfg(test)]

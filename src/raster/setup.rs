@@ -10,6 +10,8 @@ use crate::scene::{SUBPIXEL_BITS, SampleOffset, Tile, TriangleBlock};
 
 const STEPS: f32 = (1 << SUBPIXEL_BITS) as f32;
 
+const TINY: u32 = 4;
+
 /// A triangle that is ready to be filled.
 pub struct Triangle {
     pub edges: [Edge<i32>; 3],
@@ -66,6 +68,8 @@ pub struct Setup<'a> {
     block: &'a TriangleBlock,
     /// The triangles for which [`Self::small`] is all that is needed.
     pub small: u16,
+    /// Those of them that span at most [`TINY`] samples each way, and are quicker to plot than to fill.
+    pub tiny: u16,
     /// Those that need [`Self::large`].
     pub large: u16,
     /// By corner: x, y, and what they are to be divided by.
@@ -118,6 +122,7 @@ impl<'a> Setup<'a> {
         Some(Self {
             block,
             small: small.bits(),
+            tiny: (small & (right - left).max(bottom - top).lt(TINY as i32)).bits(),
             large: (touching ^ small | clipped).bits(),
             corners: [store(corners[0]), store(corners[1]), store(corners[2])],
             edges: [store_edge(ab), store_edge(bc), store_edge(ca)],
@@ -147,6 +152,41 @@ impl<'a> Setup<'a> {
             range: [self.range[0][lane], self.range[1][lane]],
             primitive: self.block.primitives.0[lane],
         }
+    }
+
+    /// For each tiny triangle, a bit for each sample that it covers, in rows from its first pixel.
+    #[inline(always)]
+    pub fn coverage<S: Simd>(&self, simd: S) -> Int<S> {
+        let [[left, right], [top, bottom]] = &self.spans;
+        let (left, top, zero) = (simd.ints(*left), simd.ints(*top), simd.splat_int(0));
+        let mut outside = zero;
+        for edge in &self.edges {
+            let (across, down) = (simd.ints(edge.across), simd.ints(edge.down));
+            let (mut first, mut signs) = (left * across + top * down + simd.ints(edge.constant), zero);
+            for row in 0..TINY {
+                let mut value = first;
+                for column in 0..TINY {
+                    signs |= value >> 31 & 1 << (row * TINY + column);
+                    value += across;
+                }
+                first += down;
+            }
+            outside |= signs;
+        }
+        let (two, rows) = (simd.splat_int(2), simd.ints(*bottom) - top);
+        let columns = ((two << (simd.ints(*right) - left & 3)) - 1) * 0x1111;
+        (outside ^ -1) & columns & ((simd.splat_int(16) << ((rows & 3) << 2)) - 1)
+    }
+
+    /// The pixel of one bit of [`Self::coverage`], the triangle's nearness there, and its primitive.
+    #[inline(always)]
+    pub fn sample(&self, lane: usize, bit: u32) -> (UVec2, f32, u32) {
+        let (x, y) =
+            (self.spans[0][0][lane] + (bit % TINY) as i32, self.spans[1][0][lane] + (bit / TINY) as i32);
+        let nearness = x as f32 * self.plane[0][lane] + y as f32 * self.plane[1][lane] + self.plane[2][lane];
+        let raised = if nearness > self.range[0][lane] { nearness } else { self.range[0][lane] };
+        let nearness = if raised < self.range[1][lane] { raised } else { self.range[1][lane] };
+        (UVec2::new(x as u32, y as u32), nearness, self.block.primitives.0[lane])
     }
 
     /// Adds the pieces of the large and the clipped triangles that touch the tile.

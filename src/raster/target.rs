@@ -1,7 +1,9 @@
 //! Drawing one tile: its depth and id buffers, and filling them.
 
+use std::hint::select_unpredictable;
+
 use glam::UVec2;
-use shaders_cpu::lanes::{Float, Int, Mask, SetBits, Simd};
+use shaders_cpu::lanes::{Float, Int, LANES, Mask, SetBits, Simd};
 use shaders_cpu::outlined;
 use shaders_cpu::ray::Rays;
 use shaders_cpu::surface::{Round, Shape};
@@ -9,37 +11,24 @@ use shaders_cpu::surface::{Round, Shape};
 use super::bins::{Bins, Entry};
 use super::clusters::Clusters;
 use super::projection::flip_depth;
+use super::samples::{Fragments, Samples};
 use super::setup::{Grid, Setup, Triangle};
 use crate::scene::{Hits, Instance, PACKET, Packet, SampleOffset, Tile};
 
-/// What is nearest so far at each sample of a packet.
-#[derive(Clone, Copy)]
-struct Samples<S: Simd> {
+/// How a triangle's edge functions and nearness change within a packet, which is the same for every packet.
+struct Stamp<S: Simd> {
+    edges: [Int<S>; 3],
     nearness: Float<S>,
-    instance: Int<S>,
-    primitive: Int<S>,
 }
 
-impl<S: Simd> Samples<S> {
-    /// Those of `lanes` in which `other` is the nearer, or is as near and comes earlier in the file.
+impl<S: Simd> Stamp<S> {
     #[inline(always)]
-    fn loses_to(&self, other: &Self, lanes: Mask<S>) -> Mask<S> {
-        let (nearer, tied) =
-            (lanes & other.nearness.gt(self.nearness), lanes & other.nearness.eq(self.nearness));
-        if tied.none() {
-            return nearer;
+    fn of(simd: S, Triangle { edges: [a, b, c], plane, .. }: &Triangle) -> Self {
+        let [x, y] = Packet { column: 0, row: 0 }.pixels(simd);
+        Self {
+            edges: [x * a.across + y * a.down, x * b.across + y * b.down, x * c.across + y * c.down],
+            nearness: x.to_float() * plane.x + y.to_float() * plane.y,
         }
-        nearer
-            | tied
-                & (other.instance.lt(self.instance)
-                    | other.instance.eq(self.instance) & other.primitive.lt(self.primitive))
-    }
-
-    #[inline(always)]
-    fn take(&mut self, other: &Self, lanes: Mask<S>) {
-        lanes.assign(&mut self.nearness, other.nearness);
-        lanes.assign(&mut self.instance, other.instance);
-        lanes.assign(&mut self.primitive, other.primitive);
     }
 }
 
@@ -51,7 +40,8 @@ pub struct Target<'a, S: Simd> {
     offset: SampleOffset,
     entries: Vec<Entry>,
     pieces: Vec<Triangle>,
-    samples: Box<[Samples<S>; Tile::PACKETS]>,
+    samples: Samples,
+    is_clear: bool,
 }
 
 /// The instance that is being drawn.
@@ -66,14 +56,17 @@ impl<'a, S: Simd> Target<'a, S> {
     pub fn new(simd: S, bins: &'a Bins<'a>, tile: Tile) -> Self {
         let mut entries = Vec::new();
         bins.collect(&tile, &mut entries);
-        let samples = Box::new([Self::nothing(simd); Tile::PACKETS]);
-        Self { simd, bins, tile, offset: SampleOffset(UVec2::ZERO), entries, pieces: Vec::new(), samples }
-    }
 
-    #[inline(always)]
-    fn nothing(simd: S) -> Samples<S> {
-        let Hits { instance, primitive, distance } = Hits::none(simd.splat(f32::NEG_INFINITY));
-        Samples { nearness: distance, instance, primitive }
+        Self {
+            simd,
+            bins,
+            tile,
+            offset: SampleOffset(UVec2::ZERO),
+            entries,
+            pieces: Vec::new(),
+            samples: Samples::new(),
+            is_clear: true,
+        }
     }
 
     /// Finds what is nearest at the sample that lies at `offset` in each pixel.
@@ -81,7 +74,9 @@ impl<'a, S: Simd> Target<'a, S> {
         let (simd, scene) = (self.simd, self.bins.scene);
         outlined!(simd, {
             self.offset = offset;
-            self.samples.fill(Self::nothing(simd));
+            if !std::mem::take(&mut self.is_clear) {
+                self.samples.clear();
+            }
             let grid = Grid::new(&self.tile, offset);
             for position in 0..self.entries.len() {
                 let entry = self.entries[position];
@@ -107,7 +102,7 @@ impl<'a, S: Simd> Target<'a, S> {
 
     #[inline(always)]
     pub fn hits(&self, packet: Packet) -> Hits<S> {
-        let Samples { nearness, instance, primitive } = self.samples[packet.index()];
+        let Fragments { nearness, instance, primitive } = self.samples.get(self.simd, packet);
         let depth = flip_depth(nearness, self.bins.screen.is_perspective).min(f32::MAX);
         Hits {
             instance,
@@ -119,7 +114,7 @@ impl<'a, S: Simd> Target<'a, S> {
     #[inline(always)]
     fn is_hidden(&self, pixels: [UVec2; 2], nearness: f32) -> bool {
         for packet in Packets::over(pixels) {
-            if self.samples[packet.index()].nearness.le(nearness).any() {
+            if self.samples.get(self.simd, packet).nearness.le(nearness).any() {
                 return false;
             }
         }
@@ -131,7 +126,11 @@ impl<'a, S: Simd> Target<'a, S> {
         let (block, projection) = (entry.block as usize, &self.bins.projections[entry.member as usize]);
         let used = self.simd.mask(clusters.triangles_in(block));
         let Some(setup) = &Setup::new(&clusters.blocks[block], used, projection, grid) else { return };
-        for lane in SetBits(setup.small) {
+        let tiny = if subject.instance.model.has_holes() { 0 } else { setup.tiny };
+        if tiny != 0 {
+            self.plot(subject, setup, tiny);
+        }
+        for lane in SetBits(setup.small ^ tiny) {
             self.fill(subject, &setup.small(lane));
         }
         if setup.large != 0 {
@@ -145,9 +144,30 @@ impl<'a, S: Simd> Target<'a, S> {
     }
 
     #[inline(always)]
+    fn plot(&mut self, subject: Subject<'_>, setup: &Setup<'_>, tiny: u16) {
+        let coverage = setup.coverage(self.simd);
+        let (mut lanes, coverage) = (tiny & coverage.gt(0).bits(), coverage.to_array());
+        let nearest = if self.bins.screen.is_perspective { f32::INFINITY } else { -self.bins.screen.near };
+        let mut plotted = 0;
+        // One loop over all the samples mispredicts once, where one for each triangle would do so each time.
+        while lanes != 0 {
+            let lane = lanes.trailing_zeros() as usize % LANES;
+            let pending = coverage[lane] as u32 & !plotted;
+            let (pixel, nearness, primitive) = setup.sample(lane, pending.trailing_zeros());
+            if nearness < nearest {
+                self.samples.plot(pixel, nearness, subject.index, primitive as i32);
+            }
+            let is_last = pending & (pending - 1) == 0;
+            plotted = select_unpredictable(is_last, 0, pending ^ (pending - 1));
+            lanes &= lanes - u16::from(is_last);
+        }
+    }
+
+    #[inline(always)]
     fn fill(&mut self, subject: Subject<'_>, triangle: &Triangle) {
+        let stamp = Stamp::of(self.simd, triangle);
         for packet in Packets::over(triangle.pixels) {
-            self.fill_packet(subject, triangle, packet);
+            self.fill_packet(subject, triangle, &stamp, packet);
         }
     }
 
@@ -157,6 +177,7 @@ impl<'a, S: Simd> Target<'a, S> {
         let [first, last] = triangle.pixels.map(|pixel| pixel / PACKET);
         let columns = u16::MAX << first.x & u16::MAX >> (Tile::PACKETS_ACROSS - 1 - last.x);
         let lefts = self.simd.ints(std::array::from_fn(|column| column as i32 * PACKET as i32));
+        let stamp = Stamp::of(self.simd, triangle);
         for row in first.y..last.y + 1 {
             let mut innermost = self.simd.splat_int(0);
             for edge in &triangle.edges {
@@ -164,35 +185,35 @@ impl<'a, S: Simd> Target<'a, S> {
                 innermost |= lefts * edge.across + (edge.down * (row * PACKET) as i32 + edge.constant + gain);
             }
             for column in SetBits(columns & innermost.gt(-1).bits()) {
-                self.fill_packet(subject, triangle, Packet { column: column as u32, row });
+                self.fill_packet(subject, triangle, &stamp, Packet { column: column as u32, row });
             }
         }
     }
 
     #[inline(always)]
-    fn fill_packet(&mut self, subject: Subject<'_>, triangle: &Triangle, packet: Packet) {
-        let simd = self.simd;
-        let [x, y] = packet.pixels(simd);
+    fn fill_packet(&mut self, subject: Subject<'_>, triangle: &Triangle, stamp: &Stamp<S>, packet: Packet) {
+        let (simd, x, y) = (self.simd, (packet.column * PACKET) as i32, (packet.row * PACKET) as i32);
         let mut signs = simd.splat_int(0);
-        for edge in &triangle.edges {
-            signs |= x * edge.across + y * edge.down + edge.constant;
+        for (edge, &within) in triangle.edges.iter().zip(&stamp.edges) {
+            signs |= within + (x * edge.across + y * edge.down + edge.constant);
         }
         let Triangle { plane, range: [least, greatest], primitive, .. } = *triangle;
-        let nearness = (x.to_float() * plane.x + y.to_float() * plane.y + plane.z).clamp(least, greatest);
+        let nearness =
+            (stamp.nearness + (x as f32 * plane.x + y as f32 * plane.y + plane.z)).clamp(least, greatest);
         let mut covered = signs.gt(-1);
         if !self.bins.screen.is_perspective {
             covered &= nearness.lt(-self.bins.screen.near);
         }
-        let fragment = Samples {
+        let fragment = Fragments {
             nearness,
             instance: simd.splat_int(subject.index),
             primitive: simd.splat_int(primitive as i32),
         };
-        let mut wins = self.samples[packet.index()].loses_to(&fragment, covered);
+        let mut wins = self.samples.test(packet, &fragment, covered);
         if subject.instance.model.has_holes() && wins.any() {
             wins = self.solid(subject.instance, primitive, packet, wins);
         }
-        self.samples[packet.index()].take(&fragment, wins);
+        self.samples.write(packet, &fragment, wins);
     }
 
     #[cold]
@@ -212,16 +233,15 @@ impl<'a, S: Simd> Target<'a, S> {
     ) {
         let simd = self.simd;
         for packet in Packets::over(pixels) {
-            let open = self.samples[packet.index()].nearness.le(nearest);
+            let open = self.samples.get(self.simd, packet).nearness.le(nearest);
             if open.none() {
                 continue;
             }
             let (found, depth, primitive) =
                 instance.cross_round(round, &self.local_rays(instance, packet), simd.splat(f32::MAX), open);
             let nearness = flip_depth(depth * instance.handicap, self.bins.screen.is_perspective);
-            let fragment = Samples { nearness, instance: simd.splat_int(index), primitive };
-            let samples = &mut self.samples[packet.index()];
-            samples.take(&fragment, samples.loses_to(&fragment, found));
+            let fragment = Fragments { nearness, instance: simd.splat_int(index), primitive };
+            self.samples.write(packet, &fragment, self.samples.test(packet, &fragment, found));
         }
     }
 
@@ -254,7 +274,7 @@ impl Iterator for Packets {
     fn next(&mut self) -> Option<Packet> {
         let packet = self.next;
         let wraps = packet.column == self.last.x;
-        self.next.column = std::hint::select_unpredictable(wraps, self.first_column, packet.column + 1);
+        self.next.column = select_unpredictable(wraps, self.first_column, packet.column + 1);
         self.next.row += u32::from(wraps);
         (packet.row <= self.last.y).then_some(packet)
     }

@@ -1,6 +1,6 @@
 //! Averaging a tile's samples, and turning the result into bytes.
 
-use shaders_cpu::lanes::{Float, Simd, Vector};
+use shaders_cpu::lanes::{Float, LANES, Simd, Vector};
 
 use super::tiling::Rows;
 use crate::base::picture::Pixel;
@@ -24,11 +24,14 @@ pub struct Film<'a, 'picture, S: Simd> {
     planes: Planes<'picture>,
     /// The sum of the samples so far, for each packet. A single sample needs none.
     sums: Vec<Premultiplied<S>>,
+    /// A bit for each packet that has shown more than the background, and the pixels of any other.
+    covered: u128,
+    bare: Option<[Pixel; LANES]>,
 }
 
 impl<'a, 'picture, S: Simd> Film<'a, 'picture, S> {
     pub fn new(settings: &'a Settings, planes: Planes<'picture>) -> Self {
-        Self { settings, planes, sums: Vec::new() }
+        Self { settings, planes, sums: Vec::new(), covered: 0, bare: None }
     }
 
     pub fn wants_z(&self) -> bool {
@@ -42,20 +45,39 @@ impl<'a, 'picture, S: Simd> Film<'a, 'picture, S> {
 
     /// Adds one sample to the tile's `number`th packet. Samples must come in order; the last one is developed.
     #[inline(always)]
-    pub fn expose(&mut self, sample: usize, number: usize, packet: Packet, mut light: Premultiplied<S>) {
+    pub fn expose(
+        &mut self,
+        sample: usize,
+        number: usize,
+        packet: Packet,
+        light: &Premultiplied<S>,
+        is_covered: bool,
+    ) {
+        self.covered |= u128::from(is_covered) << number;
+        let mut light = *light;
         if sample > 0 {
             let sum = &self.sums[number];
             light = Premultiplied { color: sum.color + light.color, alpha: sum.alpha + light.alpha };
         }
         match sample {
-            _ if sample + 1 == self.settings.samples as usize => self.develop(packet, light),
+            _ if sample + 1 == self.settings.samples as usize => {
+                let is_bare = self.covered >> number & 1 == 0;
+                let pixels = match self.bare {
+                    Some(pixels) if is_bare => pixels,
+                    _ => self.develop(light),
+                };
+                if is_bare {
+                    self.bare = Some(pixels);
+                }
+                self.planes.pixels.scatter(packet, pixels);
+            }
             0 => self.sums.push(light),
             _ => self.sums[number] = light,
         }
     }
 
     #[inline(always)]
-    fn develop(&mut self, packet: Packet, Premultiplied { color, alpha }: Premultiplied<S>) {
+    fn develop(&mut self, Premultiplied { color, alpha }: Premultiplied<S>) -> [Pixel; LANES] {
         let simd = alpha.simd();
         let per_sample = 1.0 / self.settings.samples as f32;
         let (color, alpha) = if self.settings.background_alpha < 1.0 {
@@ -65,8 +87,6 @@ impl<'a, 'picture, S: Simd> Film<'a, 'picture, S> {
         } else {
             (color * per_sample, simd.splat_int(255))
         };
-        self.planes
-            .pixels
-            .scatter(packet, self.settings.encoding.pack(color, alpha).to_array().map(i32::to_le_bytes));
+        self.settings.encoding.pack(color, alpha).to_array().map(i32::to_le_bytes)
     }
 }

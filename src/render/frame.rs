@@ -1,20 +1,20 @@
 //! One frame's fixed data, and the loop over a tile's samples and packets.
 
 use shaders_cpu::lanes::{Level, Simd};
-use shaders_cpu::light::Light;
-use shaders_cpu::outlined;
-use shaders_cpu::ray::Rays;
+use shaders_cpu::light::{Emitter, Light};
+
 use shaders_cpu::sampling::{Dither, Stratum};
-use shaders_cpu::surface::{Surface, Viewpoint};
+use shaders_cpu::surface::Viewpoint;
 
 use super::Observer;
 use super::film::{Film, Planes};
 use super::prepared::Prepared;
 use super::shade::Shader;
+use super::surfaces::Surfaces;
 use crate::base::method::Method;
 use crate::bvh::{Flock, InstanceTree, Probe, Tracer};
 use crate::raster::{Bins, Target};
-use crate::scene::{Hits, Packet, SampleOffset, Scene, Screen, Tile};
+use crate::scene::{Packet, SampleOffset, Scene, Screen, Tile};
 
 pub struct Frame<'a> {
     pub scene: &'a Scene,
@@ -28,6 +28,8 @@ pub struct Frame<'a> {
     offsets: Vec<SampleOffset>,
     /// The cells of an area light: an equal share for each sample of a pixel, one share after another.
     strata: Vec<Stratum>,
+    /// Whether anything needs the pixels' dithers.
+    is_dithered: bool,
 }
 
 impl<'a> Frame<'a> {
@@ -54,6 +56,7 @@ impl<'a> Frame<'a> {
             screen,
             bins: clustered.map(|clustered| Bins::new(clustered, screen, settings.size, level)),
             offsets: SampleOffset::pattern(settings.samples),
+            is_dithered: scene.lights.iter().any(|light| matches!(light.emitter, Emitter::Area(_))),
             strata: dealt.map(|index| cells[index]).collect(),
         }
     }
@@ -83,35 +86,15 @@ impl<'a> Frame<'a> {
             }
             probes.push(probe);
         }
-        if let (None, Some(tracer)) = (target, &self.opaque) {
-            tracer.nearest(simd, probes);
+        match (target, &self.opaque) {
+            (None, Some(tracer)) if self.screen.is_perspective => tracer.nearest_from_eye(simd, probes),
+            (None, Some(tracer)) => tracer.nearest(simd, probes),
+            _ => {}
         }
     }
 
-    /// Runs the surface stage once for each instance in a packet, which must have hit something.
-    #[inline(always)]
-    pub fn surface<S: Simd>(&self, rays: &Rays<S>, hits: &Hits<S>) -> Surface<S> {
-        outlined!(hits.distance.simd(), {
-            let (mut remaining, mut merged) = (hits.found(), None);
-            loop {
-                let index = hits.instance.first(remaining);
-                let own = hits.instance.eq(index);
-                let mut surface = self.scene.instances[index as usize].model.surface(
-                    &self.viewpoint,
-                    rays,
-                    hits.primitive,
-                    own,
-                );
-                if let Some(earlier) = &merged {
-                    surface.merge(!own, earlier);
-                }
-                remaining ^= own;
-                if remaining.none() {
-                    break surface;
-                }
-                merged = Some(surface);
-            }
-        })
+    pub fn surfaces(&self) -> Surfaces<'a> {
+        Surfaces::new(&self.scene.instances, self.viewpoint)
     }
 
     /// `None` if the observer cancelled it.
@@ -139,18 +122,18 @@ impl<'a> Frame<'a> {
                 }
                 self.look(simd, &tile, packets.clone(), offset, target.as_ref(), &mut probes);
                 dithers.clear();
-                for packet in packets.clone() {
+                for packet in packets.clone().take_while(|_| self.is_dithered) {
                     let [column, row] = packet.pixels(simd);
                     dithers.push(Dither::new(column + tile.corner.x as i32, row + tile.corner.y as i32));
                 }
-                shader.shade(&mut probes, &dithers, strata, &mut colors);
+                let covered = shader.shade(&mut probes, &dithers, strata, &mut colors);
                 for (index, packet) in packets.enumerate() {
                     if sample == 0 && film.wants_z() {
                         let Probe { rays, hits, .. } = &probes[index];
                         let z = rays.at(hits.distance).z + self.screen.eye.z as f32;
                         film.record_z(packet, hits.found().select(z, simd.splat(f32::NEG_INFINITY)));
                     }
-                    film.expose(sample, exposed, packet, colors[index]);
+                    film.expose(sample, exposed, packet, &colors[index], covered >> index & 1 == 1);
                     exposed += 1;
                 }
             }

@@ -5,6 +5,7 @@ mod frame;
 mod layers;
 mod prepared;
 mod shade;
+mod surfaces;
 mod survey;
 mod tiling;
 

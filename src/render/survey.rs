@@ -1,9 +1,10 @@
 //! Finding the nearest surface at each pixel's centre.
 
-use glam::Vec3;
 use shaders_cpu::lanes::{LANES, Simd};
+use shaders_cpu::surface::Surface;
 
 use super::frame::Frame;
+use super::surfaces::Surfaces;
 use super::tiling::Rows;
 use crate::bvh::{Flock, Probe};
 use crate::scene::{SampleOffset, Sighting, Tile};
@@ -15,33 +16,38 @@ impl Frame<'_> {
         if let Some(target) = &mut target {
             target.draw(offset);
         }
+        let mut surfaces = self.surfaces();
         for packets in tile.flocks() {
             self.look(simd, &tile, packets.clone(), offset, target.as_ref(), &mut probes);
             if let Some(see_through) = &self.see_through {
                 see_through.nearest(simd, &mut probes);
             }
             for (packet, probe) in packets.zip(&probes) {
-                rows.scatter(packet, self.sightings(probe));
+                rows.scatter(packet, self.sightings(probe, &mut surfaces));
             }
         }
     }
 
     #[inline(always)]
-    fn sightings<S: Simd>(&self, Probe { rays, hits, .. }: &Probe<S>) -> [Option<Sighting>; LANES] {
+    fn sightings<S: Simd>(
+        &self,
+        Probe { rays, hits, .. }: &Probe<S>,
+        surfaces: &mut Surfaces<'_>,
+    ) -> [Option<Sighting>; LANES] {
         let mut sightings = [None; LANES];
         if hits.found().none() {
             return sightings;
         }
-        let surface = self.surface(rays, hits);
+        let mut surface = Surface::blank(hits.distance.simd());
+        surfaces.find(rays, hits, &mut surface);
         let depths = ((surface.position - rays.origin).dot(rays.direction)
             / rays.direction.dot(rays.direction))
         .to_array();
-        let [x, y, z] =
-            [surface.normal.x.to_array(), surface.normal.y.to_array(), surface.normal.z.to_array()];
+
         for lane in hits.found().lanes() {
             let owner = self.scene.instances[hits.instance.to_array()[lane] as usize].owner;
             sightings[lane] =
-                Some(Sighting { owner, depth: depths[lane], normal: Vec3::new(x[lane], y[lane], z[lane]) });
+                Some(Sighting { owner, depth: depths[lane], normal: surface.normal.lane(lane) });
         }
         sightings
     }

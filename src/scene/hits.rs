@@ -29,6 +29,15 @@ impl<S: Simd> Hits<S> {
     }
 
     #[inline(always)]
+    /// Takes those of `lanes` in which `other` comes first.
+    pub fn take_nearer(&mut self, other: &Self, lanes: Mask<S>) {
+        let nearer = lanes & other.is_before(self);
+        nearer.assign(&mut self.instance, other.instance);
+        nearer.assign(&mut self.primitive, other.primitive);
+        nearer.assign(&mut self.distance, other.distance);
+    }
+
+    #[inline(always)]
     pub fn found(&self) -> Mask<S> {
         self.instance.lt(Self::NOTHING)
     }

@@ -57,6 +57,25 @@ impl<S: Simd> Vector<S> {
         Self::new(self.x.abs(), self.y.abs(), self.z.abs())
     }
 
+    /// The lesser of each pair of components.
+    #[inline(always)]
+    pub fn min(self, other: Self) -> Self {
+        Self::new(self.x.min(other.x), self.y.min(other.y), self.z.min(other.z))
+    }
+
+    /// The greater of each pair of components.
+    #[inline(always)]
+    pub fn max(self, other: Self) -> Self {
+        Self::new(self.x.max(other.x), self.y.max(other.y), self.z.max(other.z))
+    }
+
+    /// One of the vectors.
+    #[inline(always)]
+    pub fn lane(self, lane: usize) -> Vec3 {
+        let lane = lane % super::LANES;
+        Vec3::new(self.x.to_array()[lane], self.y.to_array()[lane], self.z.to_array()[lane])
+    }
+
     /// The greatest component.
     #[inline(always)]
     pub fn max_element(self) -> Float<S> {

@@ -82,6 +82,11 @@ impl Light {
         }
     }
 
+    /// The point, relative to `eye`, that all its shadow rays arrive at, if there is one.
+    pub fn apex(&self, eye: DVec3) -> Option<Vec3> {
+        matches!(self.emitter, Emitter::Point | Emitter::Spot(_)).then(|| (self.position - eye).as_vec3())
+    }
+
     /// The light that leaves a surface of this albedo, given the sum of the terms that reached it.
     #[inline(always)]
     pub fn reflected<S: Simd>(&self, albedo: Vector<S>, term: Float<S>) -> Vector<S> {

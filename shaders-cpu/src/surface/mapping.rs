@@ -1,10 +1,9 @@
 //! Texture coordinates, and how fast they change across the screen.
 
-use glam::{Mat3, Vec3};
+use glam::Vec3;
 
-use super::Patch;
 use crate::lanes::{Float, Mask, Select, Simd, Vector};
-use crate::ray::{RaySpread, Rays};
+use crate::ray::RaySpread;
 use crate::texture::TexCoord;
 
 /// Texture coordinates at a point, with their gradients in object space.
@@ -37,19 +36,22 @@ impl<S: Simd> Chart<S> {
     #[inline(always)]
     pub fn coord(
         &self,
-        patch: &Patch<S>,
-        local: &Rays<S>,
+        distance: Float<S>,
+        normal: Vector<S>,
+        direction: Vector<S>,
         spread: &RaySpread,
-        object_from_world: &Mat3,
     ) -> TexCoord<S> {
-        let simd = patch.distance.simd();
-        let along_ray = local.direction * (1.0 / patch.normal.dot(local.direction));
+        let along_ray = direction * (1.0 / normal.dot(direction));
         let mut steps = [self.uv; 2];
-        for (axis, step) in steps.iter_mut().enumerate() {
-            let turn = simd.splat_vector(*object_from_world * spread.direction[axis]);
-            let shift = turn * patch.distance + *object_from_world * spread.origin[axis];
-            let on_plane = shift - along_ray * patch.normal.dot(shift);
-            *step = [on_plane.dot(self.gradients[0]), on_plane.dot(self.gradients[1])];
+        for (gradient, &slope) in self.gradients.iter().enumerate() {
+            // The gradient that a step sideways has, once it has been slid along the ray.
+            let felt = slope - normal * along_ray.dot(slope);
+            for (axis, step) in steps.iter_mut().enumerate() {
+                step[gradient] = match spread.origin == [Vec3::ZERO; 2] {
+                    true => felt.dot(spread.direction[axis]) * distance,
+                    false => felt.dot(spread.origin[axis]),
+                };
+            }
         }
         TexCoord { uv: self.uv, steps }
     }

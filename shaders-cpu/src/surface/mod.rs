@@ -1,12 +1,14 @@
 //! From a hit to a surface: position, normal and albedo.
 //!
-//! Everything is derived from the ray and the primitive's number, never from neighbouring lanes or from
+//! Everything is derived from the ray and the primitive's number, never from
 //! how the hit was found. That is why the ray tracer and the rasterizer colour a sample alike.
 
+mod facet;
 mod mapping;
 mod mesh;
 mod round;
 
+pub use facet::Facet;
 pub use mesh::{Triangle, TriangleMesh, Vertex};
 pub use round::Round;
 
@@ -71,6 +73,13 @@ pub struct Surface<S: Simd> {
 }
 
 impl<S: Simd> Surface<S> {
+    /// Room for a surface.
+    #[inline(always)]
+    pub fn blank(simd: S) -> Self {
+        let zero = simd.splat_vector(Vec3::ZERO);
+        Self { position: zero, normal: zero, shadow_origin: zero, albedo: zero, emission: zero }
+    }
+
     /// Takes the lanes of `mask` from `other`.
     #[inline(always)]
     pub fn merge(&mut self, mask: Mask<S>, other: &Self) {
@@ -189,9 +198,7 @@ impl Model {
             normal = smooth.times_sign(smooth.dot(face_normal));
         }
 
-        // Errors are bounded axis by axis, so a vast floor doesn't loosen the shadows of what stands on it.
-        let slack = placement.object_from_world.abs() * placement.offset_of(view.eye).abs() + self.extent();
-        let in_object = patch.normal.abs().dot(slack * placement.normal_scale) * per_length;
+        let in_object = patch.normal.abs().dot(self.slack(view)) * per_length;
         let in_world = position.abs().max_element() + rays.origin.abs().max_element();
         let mut shadow_origin = position + face_normal * ((in_object + in_world) * ROUNDING);
         if let Some(lift) = patch.lift {
@@ -208,6 +215,15 @@ impl Model {
             Shape::Mesh(mesh) => mesh.patch(rays, primitives, wanted),
             Shape::Round(round) => crate::outlined!(primitives.simd(), round.patch(rays, primitives, wanted)),
         }
+    }
+
+    /// How large coordinates are along each of the object's axes. Errors are bounded axis by axis, so a vast
+    /// floor doesn't loosen the shadows of what stands on it.
+    #[inline(always)]
+    fn slack(&self, view: &Viewpoint) -> Vec3 {
+        let placement = &self.placement;
+        (placement.object_from_world.abs() * placement.offset_of(view.eye).abs() + self.extent())
+            * placement.normal_scale
     }
 
     /// The material of the triangles that have this [`Triangle::material`].
@@ -228,7 +244,12 @@ impl Model {
         let simd = lanes.simd();
         let mut coord = None;
         if let Some(chart) = &patch.chart {
-            coord = Some(chart.coord(patch, local, spread, &self.placement.object_from_world));
+            coord = Some(chart.coord(
+                patch.distance,
+                patch.normal,
+                local.direction,
+                &spread.transformed(&self.placement.object_from_world),
+            ));
         }
         let (mut albedo, mut emission) = (simd.splat_vector(Vec3::ZERO), simd.splat_vector(Vec3::ZERO));
         while lanes.any() {

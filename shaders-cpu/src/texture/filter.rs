@@ -32,6 +32,8 @@ pub struct Texels<S: Simd> {
     pub alpha: Float<S>,
 }
 
+const PER_STORED: f32 = 1.0 / u16::MAX as f32;
+
 /// Premultiplied texels on the stored scale.
 #[derive(Clone, Copy)]
 struct Stored<S: Simd>(Vector<S>, Float<S>);
@@ -55,10 +57,20 @@ impl Texture {
     /// The texels at `coord`. Any input is safe, NaN included.
     #[inline(always)]
     pub fn sample<S: Simd>(&self, coord: &TexCoord<S>, filter: Filter) -> Texels<S> {
-        const FULL: f32 = u16::MAX as f32;
+        if self.least_alpha < u16::MAX {
+            let Stored(color, alpha) = self.filtered(coord, filter);
+            return Texels { color: color * (1.0 / alpha.max(1.0)), alpha: alpha / f32::from(u16::MAX) };
+        }
+        // Leaving the alpha unused lets the compiler drop a quarter of the arithmetic.
+        let Stored(color, _) = self.filtered(coord, filter);
+        Texels { color: color * PER_STORED, alpha: color.simd().splat(1.0) }
+    }
+
+    #[inline(always)]
+    fn filtered<S: Simd>(&self, coord: &TexCoord<S>, filter: Filter) -> Stored<S> {
         let simd = coord.uv[0].simd();
         let uv = [coord.uv[0].fract().clamp(0.0, 1.0), coord.uv[1].fract().clamp(0.0, 1.0)];
-        let Stored(color, alpha) = if filter == Filter::Nearest {
+        if filter == Filter::Nearest {
             self.nearest(uv)
         } else {
             let level = if filter == Filter::Trilinear { self.level(&coord.steps) } else { simd.splat(0.0) };
@@ -69,8 +81,7 @@ impl Texture {
             } else {
                 sharp
             }
-        };
-        Texels { color: color * (1.0 / alpha.max(1.0)), alpha: alpha / FULL }
+        }
     }
 
     #[inline(always)]

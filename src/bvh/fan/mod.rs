@@ -1,0 +1,313 @@
+//! Tracing rays that all pass through one point: a camera's, or the shadow rays of a light that has no area.
+//!
+//! Seen from that point a ray is a point and a beam is a rectangle. A leaf's triangles are projected once for
+//! the whole flock, and culling and testing them then cost a third of what they do for other rays.
+
+mod flat;
+mod sheaf;
+
+use glam::{Mat3, Vec3};
+use shaders_cpu::lanes::{LANES, Mask, SetBits, Simd};
+use shaders_cpu::outlined;
+use shaders_cpu::surface::Shape;
+
+use super::beam::WORTH_A_BEAM;
+use super::bundle::{Heading, Probe};
+use super::mesh::MeshTree;
+use super::tracer::Tracer;
+use super::walk::{Stack, Walk, all_of};
+use crate::scene::{Hits, Instance, TriangleBlock};
+use flat::FlatBlock;
+use sheaf::{Apex, Pending, Sheaf, Spokes};
+
+impl Tracer<'_> {
+    /// [`Self::nearest`] for rays that start at the eye.
+    #[inline(always)]
+    pub fn nearest_from_eye<S: Simd>(&self, simd: S, probes: &mut [Probe<S>]) {
+        outlined!(simd, Fan::<S, true>::new(simd, self, Vec3::ZERO).trace(probes));
+    }
+
+    /// [`Self::block`] for rays that arrive at `light` at a distance of 1. They are traced back from there, so
+    /// their origins must be off any surface by [`FAN_ROUNDING`] of their length.
+    #[inline(always)]
+    pub fn block_toward<S: Simd>(&self, simd: S, light: Vec3, probes: &mut [Probe<S>]) {
+        outlined!(simd, Fan::<S, false>::new(simd, self, light).trace(probes));
+    }
+}
+
+/// A bound on the error of a ray that is traced from its far end, as a share of its length.
+pub const FAN_ROUNDING: f32 = 16.0 * f32::EPSILON;
+
+/// A leaf that this many packets enter is taken to have large triangles.
+const LARGE: u32 = 10;
+
+struct Fan<'a, S: Simd, const NEAREST: bool> {
+    simd: S,
+    tracer: &'a Tracer<'a>,
+    apex: Vec3,
+    /// The direction of one ray. Those that are near enough to it all take its heading.
+    lead: Vec3,
+    /// These two are for the instance at hand.
+    sheaf: Sheaf<S>,
+    flat: FlatBlock,
+}
+
+impl<'a, S: Simd, const NEAREST: bool> Fan<'a, S, NEAREST> {
+    /// Shadow rays point toward the apex.
+    const OUTWARD: f32 = if NEAREST { 1.0 } else { -1.0 };
+    /// They stop short of the apex and not of their origins, which are a little beyond their reach.
+    const STRETCH: f32 = if NEAREST { 1.0 } else { 1.001 };
+
+    #[inline(always)]
+    fn new(simd: S, tracer: &'a Tracer<'a>, apex: Vec3) -> Self {
+        Self { simd, tracer, apex, lead: Vec3::X, sheaf: Sheaf::new(), flat: FlatBlock::default() }
+    }
+
+    #[inline(always)]
+    fn trace(&mut self, probes: &mut [Probe<S>]) {
+        let (simd, Tracer { tree: top, eye, exhaustive, .. }) = (self.simd, *self.tracer);
+        let Some(Probe { rays, lanes, .. }) = probes.first() else { return };
+        self.lead = rays.direction.lane(lanes.bits().trailing_zeros() as usize);
+        let position = (eye + self.apex.as_dvec3() - top.center).as_vec3();
+        let apex = Apex {
+            position,
+            turn: Mat3::IDENTITY * Self::OUTWARD,
+            stretch: Self::STRETCH,
+            extent: top.tree.extent,
+        };
+        let (mut pending, mut sheaf, mut stack) = (Pending::default(), Sheaf::new(), Stack::new());
+        for (index, probe) in probes.iter().enumerate() {
+            pending.set(index, probe.lanes.bits());
+        }
+        for heading in Heading::starting_with(apex.turn * self.lead) {
+            if pending.is_empty() {
+                break;
+            } else if !sheaf.gather(simd, heading, &apex, probes, &mut pending) {
+                continue;
+            }
+            let mut beams = sheaf.enclose(simd);
+            let mut walk = Walk::<S, NEAREST>::new(
+                simd,
+                &top.tree,
+                heading,
+                (!exhaustive).then_some(&beams),
+                &mut stack,
+            );
+            let mut open = all_of(sheaf.spokes.len());
+            while let Some((leaf, slot, mut reaching)) = walk.next((!exhaustive).then_some(&beams), open) {
+                if !exhaustive {
+                    reaching = sheaf.entering(&slot, reaching);
+                }
+                let (index, mesh) = &top.leaves[leaf.index];
+                let (instance, mut entrants) = (&top.instances[*index as usize], Pending::default());
+                for number in SetBits(if NEAREST || instance.casts_shadow { reaching } else { 0 }) {
+                    let Spokes { lanes, probe, .. } = sheaf.spokes[number];
+                    entrants.set(probe, (lanes & probes[probe].lanes).bits());
+                }
+                let changed = match (mesh, instance.model.shape()) {
+                    _ if entrants.is_empty() => continue,
+                    (Some(mesh), _) => {
+                        outlined!(simd, self.enter_mesh((*index, instance), mesh, probes, entrants))
+                    }
+                    (None, Shape::Round(round)) => {
+                        self.enter_round((*index, instance), *round, probes, entrants)
+                    }
+                    (None, Shape::Mesh(_)) => unreachable!("every mesh has a tree"),
+                };
+                for number in SetBits(if walk.is_finished() { 0 } else { reaching }) {
+                    let Spokes { lanes, probe, .. } = sheaf.spokes[number];
+                    if !NEAREST {
+                        open ^= u16::from((lanes & probes[probe].lanes).none()) << number;
+                    } else if changed >> probe & 1 == 1 {
+                        sheaf.reach(number, probes[probe].hits.distance, &mut beams);
+                    }
+                }
+            }
+        }
+    }
+
+    /// Returns a bit for each probe that found something.
+    #[inline(always)]
+    fn enter_round(
+        &self,
+        (index, instance): (u32, &Instance),
+        round: shaders_cpu::surface::Round,
+        probes: &mut [Probe<S>],
+        entrants: Pending,
+    ) -> u16 {
+        let mut changed = 0;
+        for (number, lanes) in entrants.iter() {
+            let probe = &mut probes[number];
+            let local = instance.model.placement.localize(&probe.rays, self.tracer.eye);
+            let (found, distance, primitive) =
+                instance.cross_round(round, &local, probe.hits.distance, self.simd.mask(lanes));
+            let hits = Hits {
+                instance: self.simd.splat_int(index as i32),
+                primitive,
+                distance: distance * instance.handicap,
+            };
+            changed |= u16::from(Self::settle(probe, &hits, found)) << number;
+        }
+        changed
+    }
+
+    #[inline(always)]
+    fn settle(probe: &mut Probe<S>, hits: &Hits<S>, found: Mask<S>) -> bool {
+        if NEAREST {
+            probe.hits.take_nearer(hits, found)
+        } else {
+            probe.lanes ^= found
+        }
+        found.any()
+    }
+
+    #[inline(always)]
+    fn enter_mesh(
+        &mut self,
+        (index, instance): (u32, &Instance),
+        mesh: &MeshTree,
+        probes: &mut [Probe<S>],
+        mut entrants: Pending,
+    ) -> u16 {
+        let (simd, placement, mut changed) = (self.simd, &instance.model.placement, 0);
+        let position =
+            placement.object_from_world * placement.offset_of(self.tracer.eye + self.apex.as_dvec3());
+        let apex = Apex {
+            position,
+            turn: placement.object_from_world * Self::OUTWARD,
+            stretch: Self::STRETCH,
+            extent: mesh.tree.extent,
+        };
+        for heading in Heading::starting_with(apex.turn * self.lead) {
+            if entrants.is_empty() {
+                break;
+            } else if !self.sheaf.gather(simd, heading, &apex, probes, &mut entrants) {
+                continue;
+            }
+            self.walk(instance, mesh, probes);
+            for Spokes { per_depth, nearness, primitive, probe, .. } in &self.sheaf.spokes {
+                let distance = if NEAREST { *per_depth / *nearness * instance.handicap } else { *nearness };
+                let hits = Hits { instance: simd.splat_int(index as i32), primitive: *primitive, distance };
+                changed |=
+                    u16::from(Self::settle(&mut probes[*probe], &hits, primitive.lt(Hits::<S>::NOTHING)))
+                        << probe;
+            }
+        }
+        changed
+    }
+
+    /// Leaves in the spokes what they hit.
+    #[inline(always)]
+    fn walk(&mut self, instance: &Instance, mesh: &MeshTree, probes: &[Probe<S>]) {
+        let (simd, mut stack, mut beams) = (self.simd, Stack::new(), None);
+        if !self.tracer.exhaustive && mesh.triangles > WORTH_A_BEAM {
+            beams = Some(self.sheaf.enclose(simd));
+        }
+        let mut walk =
+            Walk::<S, NEAREST>::new(simd, &mesh.tree, self.sheaf.heading, beams.as_ref(), &mut stack);
+        let mut open = all_of(self.sheaf.spokes.len());
+        while let Some((leaf, slot, mut reaching)) = walk.next(beams.as_ref(), open) {
+            if beams.is_some() {
+                reaching = self.sheaf.entering(&slot, reaching);
+            }
+            if reaching == 0 {
+                continue;
+            }
+            let block = &mesh.blocks[leaf.index];
+            self.flat.project(simd, block, &self.sheaf);
+            // Culling for all the spokes first keeps branches out of it.
+            let (mut candidates, mut worth_testing) = ([leaf.items; LANES], reaching);
+            if beams.is_some() {
+                let is_large = reaching.count_ones() >= LARGE || self.flat.unbounded & leaf.items != 0;
+                if is_large {
+                    self.flat.find_edges(simd);
+                }
+                for index in SetBits(reaching) {
+                    candidates[index] &= self.flat.touched(simd, &self.sheaf, index);
+                    if is_large {
+                        candidates[index] &= self.flat.overlapped(simd, &self.sheaf, index);
+                    }
+                    worth_testing ^= u16::from(candidates[index] == 0) << index;
+                }
+            }
+            for index in SetBits(worth_testing) {
+                let (spokes, picked) = (&mut self.sheaf.spokes[index], candidates[index]);
+                let trial = Trial {
+                    tracer: self.tracer,
+                    instance,
+                    block,
+                    flat: &self.flat,
+                    probe: &probes[spokes.probe],
+                };
+                let mut found = trial.run::<NEAREST, true>(picked & !self.flat.unbounded, spokes);
+                if picked & self.flat.unbounded != 0 {
+                    found |= trial.run::<NEAREST, false>(picked & self.flat.unbounded, spokes);
+                }
+                if !NEAREST {
+                    found.assign(&mut spokes.primitive, simd.splat_int(0));
+                    spokes.lanes &= !found;
+                    open ^= u16::from(spokes.lanes.none()) << index;
+                    if found.any() && spokes.lanes.any() {
+                        self.sheaf.frame(index);
+                    }
+                } else if let Some(beams) = &mut beams {
+                    self.sheaf.shorten(index, beams);
+                }
+            }
+            if open == 0 {
+                break;
+            }
+        }
+    }
+}
+
+/// The test of one probe's spokes against a block.
+struct Trial<'a, S: Simd> {
+    tracer: &'a Tracer<'a>,
+    instance: &'a Instance,
+    block: &'a TriangleBlock,
+    flat: &'a FlatBlock,
+    probe: &'a Probe<S>,
+}
+
+impl<S: Simd> Trial<'_, S> {
+    /// The lanes that hit one of the `picked` triangles.
+    #[inline(always)]
+    fn run<const NEAREST: bool, const BOUNDED: bool>(&self, picked: u16, spokes: &mut Spokes<S>) -> Mask<S> {
+        let simd = spokes.lanes.simd();
+        // A shadow ray's far end is at a distance of 1 from the apex, and its reach stops short of the apex.
+        let closest = spokes.per_depth / (1.0 - self.probe.hits.distance);
+        let mut found = simd.mask(0);
+        for index in SetBits(picked) {
+            let (inside, nearness) = self.flat.intersect::<S, BOUNDED>(index, spokes);
+            let primitive = self.block.primitives.0[index];
+            let mut hit = inside
+                & match NEAREST {
+                    true => {
+                        nearness.gt(spokes.nearness)
+                            | nearness.eq(spokes.nearness) & spokes.primitive.gt(primitive as i32)
+                    }
+                    false => nearness.gt(spokes.per_depth) & nearness.lt(closest),
+                };
+            if self.instance.model.has_holes() && hit.any() {
+                hit = self.solid(primitive, hit);
+            }
+            if NEAREST {
+                hit.assign(&mut spokes.nearness, nearness);
+                hit.assign(&mut spokes.primitive, simd.splat_int(primitive as i32));
+            }
+            found |= hit;
+        }
+        found
+    }
+
+    #[cold]
+    #[inline(never)]
+    fn solid(&self, primitive: u32, lanes: Mask<S>) -> Mask<S> {
+        let placement = &self.instance.model.placement;
+        outlined!(
+            lanes.simd(),
+            self.instance.solid(&placement.localize(&self.probe.rays, self.tracer.eye), primitive, lanes)
+        )
+    }
+}

@@ -1,0 +1,57 @@
+//! Running the surface stage on a packet's hits.
+
+use shaders_cpu::lanes::Simd;
+use shaders_cpu::outlined;
+use shaders_cpu::ray::Rays;
+use shaders_cpu::surface::{Facet, Surface, Viewpoint};
+
+use crate::scene::{Hits, Instance};
+
+/// How many facets are remembered. Neighbouring triangles have neighbouring numbers, so they seldom collide.
+const REMEMBERED: usize = 8;
+
+pub struct Surfaces<'a> {
+    instances: &'a [Instance],
+    pub viewpoint: Viewpoint,
+    /// By a hash of the instance and the primitive, which are kept with it.
+    facets: [([i32; 2], Option<Facet>); REMEMBERED],
+}
+
+impl<'a> Surfaces<'a> {
+    pub fn new(instances: &'a [Instance], viewpoint: Viewpoint) -> Self {
+        Self { instances, viewpoint, facets: [([-1; 2], None); REMEMBERED] }
+    }
+
+    /// The packet must have hit something. Lanes that didn't get garbage.
+    #[inline(always)]
+    pub fn find<S: Simd>(&mut self, rays: &Rays<S>, hits: &Hits<S>, surface: &mut Surface<S>) {
+        let simd = hits.distance.simd();
+        let key @ [instance, primitive] = [hits.instance.to_array()[0], hits.primitive.to_array()[0]];
+        if (hits.instance.eq(instance) & hits.primitive.eq(primitive)).all() {
+            let model = &self.instances[instance as usize].model;
+            let (known, facet) = &mut self.facets[(instance as usize * 3 + primitive as usize) % REMEMBERED];
+            if *known != key {
+                (*known, *facet) =
+                    (key, outlined!(simd, model.facet(simd, &self.viewpoint, primitive as u32)));
+            }
+            if let Some(facet) = facet {
+                return outlined!(simd, model.flat_surface(facet, &self.viewpoint, rays, surface));
+            }
+        }
+        outlined!(simd, {
+            let (mut remaining, mut is_first) = (hits.found(), true);
+            while remaining.any() {
+                let index = hits.instance.first(remaining);
+                let own = hits.instance.eq(index);
+                let found =
+                    self.instances[index as usize].model.surface(&self.viewpoint, rays, hits.primitive, own);
+                if is_first {
+                    *surface = found
+                } else {
+                    surface.merge(own, &found)
+                }
+                (remaining, is_first) = (remaining ^ own, false);
+            }
+        });
+    }
+}
