@@ -1,6 +1,6 @@
 //! Saying why a picture came out empty, black or blown out.
 
-use glam::DVec3;
+use glam::{DVec3, Vec3};
 use shaders_cpu::light::Emitter;
 
 use crate::base::bounds::Bounds;
@@ -9,7 +9,7 @@ use crate::base::picture::{Picture, Pixel};
 use crate::base::size::Size;
 use crate::compose::World;
 use crate::render::Painter;
-use crate::scene::{Scene, Settings};
+use crate::scene::{Instance, Scene, Settings};
 
 /// The longer side of the small pictures that find out what went wrong.
 const PROBE_SIDE: u32 = 96;
@@ -32,7 +32,13 @@ pub fn on_picture(
     let is_flat = pixels.iter().all(|pixel| *pixel == pixels[0]);
     let is_suspect =
         is_flat || pixels.iter().all(|pixel| peak(pixel) <= BLACK) || blown(pixels) * NOTABLE > pixels.len();
-    let is_unlit = scene.all_lights().is_empty() && scene.settings.ambient <= 0.1;
+    let glows = |instance: &Instance| {
+        instance.model.materials().iter().any(|material| material.emission != Vec3::ZERO)
+    };
+    let is_unlit = scene.all_lights().is_empty()
+        && scene.environment.is_none()
+        && !scene.instances.iter().any(glows)
+        && scene.settings.ambient <= 0.1;
     // In a picture of a few pixels, sameness means nothing.
     if !(is_suspect || is_unlit) || pixels.len() < 256 || scene.sprites.is_some() && !is_flat {
         return None;

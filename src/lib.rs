@@ -15,13 +15,14 @@
 mod advice;
 mod assets;
 mod base;
+#[doc(hidden)]
+pub mod bench;
 mod bvh;
 #[doc(hidden)]
 pub mod cli;
 mod compare;
 mod compose;
-#[doc(hidden)]
-pub mod flat;
+
 mod ink;
 mod map;
 mod motion;

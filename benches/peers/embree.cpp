@@ -1,12 +1,14 @@
 // Draws a frame with Embree 4 at its best: coherent packets, one flat mesh, no robust mode, and shading
 // that the compiler vectorises with fast maths. Every build quality and packet width is tried.
+// Given a file of rays, it traces those instead, and writes their distances.
 //
-// usage: embree FRAME PIXELS DEVICE_CONFIG
+// usage: embree FRAME PIXELS DEVICE_CONFIG [RAYS]
 
 #include <embree4/rtcore.h>
 #include <pmmintrin.h>
 
 #include <cmath>
+#include <filesystem>
 #include <string>
 
 #include "frame.hpp"
@@ -122,6 +124,39 @@ template <int N> static void draw(const Frame& frame, RTCScene scene, uint32_t* 
     }
 }
 
+struct Stray {
+    float origin[3], direction[3];
+};
+
+static void trace_one(RTCScene scene, const Stray* rays, float* distances) {
+    RTCRayHit query = {{rays->origin[0], rays->origin[1], rays->origin[2], 0, rays->direction[0], rays->direction[1], rays->direction[2], 0, 1e30f, ~0u}};
+    query.hit.geomID = RTC_INVALID_GEOMETRY_ID;
+    RTCIntersectArguments options;
+    rtcInitIntersectArguments(&options);
+    options.feature_mask = RTC_FEATURE_FLAG_TRIANGLE;
+    rtcIntersect1(scene, &query, &options);
+    *distances = query.hit.geomID == 0 ? query.ray.tfar : -1;
+}
+
+static void trace_sixteen(RTCScene scene, const Stray* rays, float* distances) {
+    alignas(64) int valid[16];
+    RTCRayHit16 query = {};
+    auto& ray = query.ray;
+    for (int i = 0; i < 16; i++) {
+        ray.org_x[i] = rays[i].origin[0], ray.org_y[i] = rays[i].origin[1], ray.org_z[i] = rays[i].origin[2];
+        ray.dir_x[i] = rays[i].direction[0], ray.dir_y[i] = rays[i].direction[1], ray.dir_z[i] = rays[i].direction[2];
+        ray.tfar[i] = 1e30f;
+        ray.mask[i] = query.hit.geomID[i] = valid[i] = -1;
+    }
+    rtcIntersect16(valid, scene, &query);
+    for (int i = 0; i < 16; i++) distances[i] = query.hit.geomID[i] == 0 ? ray.tfar[i] : -1;
+}
+
+static void trace(RTCScene scene, const std::vector<Stray>& rays, int width, float* distances) {
+#pragma omp parallel for schedule(dynamic, 64)
+    for (size_t first = 0; first < rays.size(); first += width) (width == 1 ? trace_one : trace_sixteen)(scene, &rays[first], distances + first);
+}
+
 static RTCScene build(RTCDevice device, const Frame& frame, RTCBuildQuality quality) {
     RTCScene scene = rtcNewScene(device);
     rtcSetSceneBuildQuality(scene, quality);
@@ -137,25 +172,30 @@ static RTCScene build(RTCDevice device, const Frame& frame, RTCBuildQuality qual
 }
 
 int main(int count, char** arguments) {
-    if (count != 4) fail("usage: embree FRAME PIXELS DEVICE_CONFIG");
+    if (count < 4) fail("usage: embree FRAME PIXELS DEVICE_CONFIG [RAYS]");
     const Frame frame(arguments[1]);
     if (frame.width % 16 || frame.height % 16) fail("the picture's sides must be multiples of 16");
     RTCDevice device = rtcNewDevice(arguments[3]);
     if (!device) fail("Embree refused the device configuration");
 
     std::vector<uint32_t> pixels(size_t(frame.width) * frame.height);
+    std::vector<Stray> rays;
+    if (count > 4) rays = read_all<Stray>(std::fopen(arguments[4], "rb"), std::filesystem::file_size(arguments[4]) / sizeof(Stray));
     double build_ms = 0, frame_ms = 1e30;
     std::string best;
     for (RTCBuildQuality quality : {RTC_BUILD_QUALITY_MEDIUM, RTC_BUILD_QUALITY_HIGH}) {
         RTCScene scene = nullptr;
         double built = milliseconds([&] { scene = build(device, frame, quality); });
         if (quality == RTC_BUILD_QUALITY_MEDIUM) build_ms = built;
-        for (int width : {16, 8}) {
-            double time = median_milliseconds([&] { (width == 16 ? draw<16> : draw<8>)(frame, scene, pixels.data()); });
+        for (int width : {16, rays.empty() ? 8 : 1}) {
+            double time = median_milliseconds([&] {
+                if (rays.empty()) (width == 16 ? draw<16> : draw<8>)(frame, scene, pixels.data());
+                else trace(scene, rays, width, reinterpret_cast<float*>(pixels.data()));
+            });
             if (time >= frame_ms) continue;
             frame_ms = time;
             best = std::string("Embree " RTC_VERSION_STRING ", ") + (quality == RTC_BUILD_QUALITY_HIGH ? "high" : "medium") + " quality, " +
-                   std::to_string(width) + " rays";
+                   std::to_string(width) + (width == 1 ? " ray" : " rays");
         }
         rtcReleaseScene(scene);
     }

@@ -5,6 +5,7 @@
 //! docs/performance.md describes the method.
 
 mod peer;
+mod scatter;
 mod sprites;
 
 use std::path::{Path, PathBuf};
@@ -72,32 +73,73 @@ fn compare_all(arguments: &Arguments) -> Fallible<()> {
     println!("|---|---|---|---|---|---|---|---|---|");
     let (sprite_world, sprite_list) = sprites::make(Path::new(env!("CARGO_TARGET_TMPDIR")))?;
     let rows = worlds.iter().flat_map(|world| CONTESTS.iter().map(move |contest| (world, contest, None)));
-    for (world, contest, frame) in rows.chain([(&sprite_world, &SPRITES, Some(sprite_list))]) {
-        let name = world.file_stem().unwrap_or_default().display();
-        if format!("{name} {} {:?}", contest.work, contest.peer).contains(&arguments.only) {
-            match compare(world, contest, frame, arguments.prefix.as_deref())? {
-                Ok(row) => println!("| {name} | {} | {row} |", contest.work),
-                Err(why) => eprintln!("{name}, {}: skipped, since {why}", contest.work),
+    let prefix = arguments.prefix.as_deref();
+    let report =
+        |world: &Path, work: &str, peer: Peer, measure: &dyn Fn() -> Fallible<Outcome>| -> Fallible<()> {
+            let name = world.file_stem().unwrap_or_default().display();
+            if format!("{name} {work} {peer:?}").contains(&arguments.only) {
+                match measure()? {
+                    Ok(row) if row.unlike > MOST_DIFFERING => {
+                        return Err(format!(
+                            "{name}: {} did other work; {:.1}% differs",
+                            row.theirs.what,
+                            row.unlike * 100.0
+                        )
+                        .into());
+                    }
+                    Ok(row) => println!("| {name} | {work} | {row} |"),
+                    Err(why) => eprintln!("{name}, {work}: skipped, since {why}"),
+                }
             }
-        }
+            Ok(())
+        };
+    for (world, contest, frame) in rows.chain([(&sprite_world, &SPRITES, Some(sprite_list))]) {
+        report(world, contest.work, contest.peer, &|| compare(world, contest, frame.clone(), prefix))?;
     }
-    Ok(())
+    worlds.iter().try_for_each(|world| {
+        report(world, "diffuse rays", Peer::Embree, &|| {
+            scatter::compare(&World::load(world)?, &shot()?, prefix)
+        })
+    })
 }
 
-/// A row of the table, or why the peer can't draw this world. The peer gets `frame`, or else the world's triangles.
+fn shot() -> Fallible<Shot> {
+    let mut shot = Shot::default();
+    (shot.size, shot.samples) = (Some(Size::new(1280, 720)?), Some(1));
+    Ok(shot)
+}
+
+struct Row {
+    theirs: Timing,
+    ours: Timing,
+    /// The share of the results on which the two disagree.
+    unlike: f64,
+}
+
+impl std::fmt::Display for Row {
+    fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
+        let Self { theirs, ours, unlike } = self;
+        let ratio = theirs.frame_ms / ours.frame_ms;
+        write!(f, "{} | {:.1} | {:.1} | **{ratio:.2}** | ", theirs.what, theirs.frame_ms, ours.frame_ms)?;
+        write!(f, "{:.0} | {:.0} | {:.2}%", theirs.build_ms, ours.build_ms, unlike * 100.0)
+    }
+}
+
+/// A row of the table, or why the peer can't draw the world.
+type Outcome = Result<Row, String>;
+
+/// The peer gets `frame`, or else the world's triangles.
 fn compare(
     path: &Path,
     contest: &Contest,
     frame: Option<Vec<u8>>,
     prefix: Option<&Path>,
-) -> Fallible<Result<String, String>> {
+) -> Fallible<Outcome> {
     let shadows = format!("graphics.shadows={}", contest.peer != Peer::Llvmpipe);
     let mut options = LoadOptions::default();
     options.settings.push(shadows.parse()?);
-    let mut shot = Shot::default();
-    (shot.size, shot.samples) = (Some(Size::new(1280, 720)?), Some(1));
-    let world = World::load_with(path, &options)?;
-    let frame = match frame.map_or_else(|| rayster::flat::flatten(&world, &shot), Ok) {
+    let (world, shot) = (World::load_with(path, &options)?, shot()?);
+    let frame = match frame.map_or_else(|| rayster::bench::flatten(&world, &shot), Ok) {
         Ok(frame) if !contest.peer.can_draw(&frame) => {
             return Ok(Err("the Embree peer has no textures".into()));
         }
@@ -124,23 +166,5 @@ fn compare(
         |(ours, theirs): &(&[u8; 4], &[u8])| ours.iter().zip(*theirs).any(|(a, b)| a.abs_diff(*b) > 8);
     let unlike = picture.pixels().iter().zip(their_pixels.chunks(4)).filter(is_unlike).count() as f64
         / picture.pixels().len() as f64;
-    if unlike > MOST_DIFFERING {
-        return Err(format!(
-            "{}: {} drew another picture; {:.1}% differs",
-            path.display(),
-            theirs.what,
-            unlike * 100.0
-        )
-        .into());
-    }
-    Ok(Ok(format!(
-        "{} | {:.1} | {:.1} | **{:.2}** | {:.0} | {:.0} | {:.2}%",
-        theirs.what,
-        theirs.frame_ms,
-        ours.frame_ms,
-        theirs.frame_ms / ours.frame_ms,
-        theirs.build_ms,
-        ours.build_ms,
-        unlike * 100.0
-    )))
+    Ok(Ok(Row { theirs, ours, unlike }))
 }

@@ -50,6 +50,8 @@ pub enum ToneMap {
     Reinhard,
     /// Leaves colours under 0.6 alone, and rolls brighter ones off toward white.
     Soft,
+    /// Leaves light as it is, for a picture that holds floats.
+    Unbounded,
 }
 
 impl ToneMap {
@@ -61,7 +63,7 @@ impl ToneMap {
         let most = if self == Self::Clamp { 1.0 } else { 1e30 };
         let c = Vector::new(light.x.clamp(0.0, most), light.y.clamp(0.0, most), light.z.clamp(0.0, most));
         match self {
-            Self::Clamp => c,
+            Self::Clamp | Self::Unbounded => c,
             Self::Reinhard => Vector::new(c.x / (c.x + 1.0), c.y / (c.y + 1.0), c.z / (c.z + 1.0)),
             Self::Soft => {
                 let peak = c.max_element();

@@ -4,7 +4,9 @@
 //! Nothing here touches a file or starts a thread.
 
 pub mod blend;
+pub mod bsdf;
 pub mod color;
+pub mod environment;
 pub mod lanes;
 pub mod light;
 pub mod material;

@@ -37,7 +37,33 @@ impl TextureMap {
     }
 }
 
-/// A Lambert surface. Colours are linear.
+/// How a surface departs from Lambert's, in glTF's terms. All but `ior` are from 0 to 1.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub struct Finish {
+    /// How far it is a metal of its colour.
+    pub metallic: f32,
+    /// How blurred its reflections and refractions are.
+    pub roughness: f32,
+    /// How much of a clear gloss's reflection it has.
+    pub specular: f32,
+    /// How much of the rest goes through it, rather than being scattered.
+    pub transmission: f32,
+    /// The index of refraction, from 1.
+    pub ior: f32,
+}
+
+impl Finish {
+    /// A Lambert surface.
+    pub const MATTE: Self =
+        Self { metallic: 0.0, roughness: 1.0, specular: 0.0, transmission: 0.0, ior: 1.5 };
+
+    /// Whether it is a Lambert surface, whatever its other fields.
+    pub fn is_matte(&self) -> bool {
+        self.metallic == 0.0 && self.specular == 0.0 && self.transmission == 0.0
+    }
+}
+
+/// What a surface is made of. Colours are linear.
 #[derive(Clone, Debug)]
 pub struct Material {
     /// The albedo, or a tint on the texture or vertex colours.
@@ -54,6 +80,10 @@ pub struct Material {
     pub cutout: Option<TextureMap>,
     /// See `cutout`.
     pub alpha_cutoff: f32,
+    /// Tangent-space normals, with green up the image.
+    pub normal_map: Option<TextureMap>,
+    /// Its gloss, metal and glass.
+    pub finish: Finish,
 }
 
 impl Material {
@@ -67,6 +97,8 @@ impl Material {
             emission: Vec3::ZERO,
             cutout: None,
             alpha_cutoff: 0.5,
+            normal_map: None,
+            finish: Finish::MATTE,
         }
     }
 
@@ -85,6 +117,21 @@ impl Material {
             albedo = albedo * painted;
         }
         albedo * (1.0 - self.fade) + self.fade
+    }
+
+    /// Tilts unit normals by the normal map, given the directions in which the texture coordinates grow.
+    #[inline(always)]
+    pub(crate) fn bumped<S: Simd>(
+        &self,
+        normal: Vector<S>,
+        [across, down]: [Vector<S>; 2],
+        coord: &TexCoord<S>,
+    ) -> Vector<S> {
+        let Some(map) = &self.normal_map else { return normal };
+        let tilt = map.sample(coord, map.filter).color * 2.0 - 1.0;
+        let across = (across - normal * normal.dot(across)).normalized() * map.scale.x.signum();
+        let down = (down - normal * normal.dot(down)).normalized() * map.scale.y.signum();
+        (across * tilt.x - down * tilt.y + normal * tilt.z.max(0.01)).normalized()
     }
 
     /// The lanes that aren't in a hole. Holes ignore mip levels, so every ray agrees on where they are.

@@ -6,13 +6,14 @@ use std::sync::LazyLock;
 
 use image::{DynamicImage, ImageDecoder, ImageFormat, ImageReader};
 use shaders_cpu::color::Encoding;
+use shaders_cpu::environment::Panorama;
 use shaders_cpu::texture::{Texel, Texture};
 
 use crate::base::diagnostic::{Diagnostic, Place};
 use crate::base::files::{self, unreadable};
 use crate::base::limits::{ASSET_BYTES, TEXTURE_SIDE};
 
-const FORMATS: &str = "PNG, JPEG, TGA, BMP or GIF";
+const FORMATS: &str = "PNG, JPEG, TGA, BMP, GIF, HDR or EXR";
 
 pub fn decode(path: &Path) -> Result<DynamicImage, Diagnostic> {
     let refusal = |why: String| Diagnostic::error(why).at(Place::file(path));
@@ -30,7 +31,7 @@ pub fn decode(path: &Path) -> Result<DynamicImage, Diagnostic> {
     };
 
     let mut limits = image::Limits::default();
-    limits.max_alloc = Some(u64::from(TEXTURE_SIDE).pow(2) * 9);
+    limits.max_alloc = Some(u64::from(TEXTURE_SIDE).pow(2) * 16);
     reader.limits(limits);
     let decoder = reader.into_decoder().map_err(broken)?;
     let (width, height) = decoder.dimensions();
@@ -61,7 +62,10 @@ fn decoded(stored: u16, encoding: Encoding) -> u16 {
 pub fn load_texture(path: &Path, role: Role) -> Result<Texture, Diagnostic> {
     let image = decode(path)?;
     let (width, height) = (image.width(), image.height());
-    let encoding = if let Role::Color(encoding) = role { encoding } else { Encoding::Identity };
+    let encoding = match role {
+        Role::Color(encoding) if !holds_light(&image) => encoding,
+        _ => Encoding::Identity,
+    };
     if image.color().bytes_per_pixel() > image.color().channel_count() {
         let light =
             |stored: u16| if encoding == Encoding::Srgb { FROM_SRGB[usize::from(stored)] } else { stored };
@@ -73,6 +77,23 @@ pub fn load_texture(path: &Path, role: Role) -> Result<Texture, Diagnostic> {
             u16::from(alpha) * 257
         }))
     }
+}
+
+/// Whether an image has floats, which are never encoded.
+fn holds_light(image: &DynamicImage) -> bool {
+    matches!(image, DynamicImage::ImageRgb32F(_) | DynamicImage::ImageRgba32F(_))
+}
+
+pub fn load_panorama(path: &Path, encoding: Encoding) -> Result<Panorama, Diagnostic> {
+    let image = decode(path)?;
+    let size = [image.width() as usize, image.height() as usize];
+    if holds_light(&image) {
+        return Ok(Panorama::new(size, image.into_rgb32f().pixels().map(|texel| texel.0.into())));
+    }
+    let light = |stored: u16| {
+        f32::from(if encoding == Encoding::Srgb { FROM_SRGB[usize::from(stored)] } else { stored }) / 65535.0
+    };
+    Ok(Panorama::new(size, image.into_rgb16().pixels().map(|texel| texel.0.map(light).into())))
 }
 
 fn texture<T: Copy>(

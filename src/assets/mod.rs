@@ -21,9 +21,10 @@ use std::sync::Arc;
 
 use rayon::prelude::*;
 use shaders_cpu::color::Encoding;
+use shaders_cpu::environment::Panorama;
 use shaders_cpu::texture::Texture;
 
-use crate::base::diagnostic::Report;
+use crate::base::diagnostic::{Diagnostic, Report};
 use crate::map::{Layout, Relief};
 use crate::scene::Sheet;
 use crate::world::{Description, Document, Frame, Located, Map, Solid, Sprite};
@@ -34,6 +35,8 @@ use locate::Folder;
 pub struct Assets {
     models: HashMap<String, Arc<BTreeMap<Variant, Model>>>,
     textures: HashMap<String, Arc<Texture>>,
+    normal_maps: HashMap<String, Arc<Texture>>,
+    pub panorama: Option<Arc<Panorama>>,
     sheets: HashMap<String, Arc<Sheet>>,
     /// By the text itself.
     letterings: HashMap<String, Arc<Sheet>>,
@@ -51,6 +54,10 @@ pub struct Log {
 }
 
 impl Log {
+    fn keep<T>(&mut self, loaded: Result<T, Diagnostic>) -> Option<T> {
+        loaded.map_err(|why| self.report.add(why)).ok()
+    }
+
     fn absorb(&mut self, other: Self) {
         self.report.absorb(other.report);
         self.files.extend(other.files);
@@ -72,7 +79,13 @@ impl Assets {
         }
         let model_files =
             find(world.solids().filter_map(Solid::mesh), Folder::Models, document, locator, log);
-        let texture_files = find(world.texture_names(), Folder::Textures, document, locator, log);
+        let texture_files = find(
+            world.skins().filter_map(|skin| skin.texture.get()),
+            Folder::Textures,
+            document,
+            locator,
+            log,
+        );
 
         let encoding: Encoding = world.graphics.encoding();
         let (mut model_log, mut texture_log) = (Log::default(), Log::default());
@@ -89,20 +102,32 @@ impl Assets {
             },
             || {
                 load_all(texture_files, &mut texture_log, |path, _, log| {
-                    image::load_texture(path, image::Role::Color(encoding))
-                        .map_err(|why| log.report.add(why))
-                        .ok()
+                    log.keep(image::load_texture(path, image::Role::Color(encoding)))
                 })
             },
         );
         log.absorb(model_log);
         log.absorb(texture_log);
-        let sheet_files = find(world.sheet_names(), Folder::Textures, document, locator, log);
-        let sheets = load_all(sheet_files, log, |path, _, log| {
-            sheets::load(path).map_err(|why| log.report.add(why)).ok()
+        let normal_files = find(
+            world.skins().filter_map(|skin| skin.normal_map.get()),
+            Folder::Textures,
+            document,
+            locator,
+            log,
+        );
+        let normal_maps = load_all(normal_files, log, |path, _, log| {
+            log.keep(image::load_texture(path, image::Role::Color(Encoding::Identity)))
         });
+        let sky =
+            find(world.graphics.environment.get().into_iter(), Folder::Textures, document, locator, log);
+        let panorama = load_all(sky, log, |path, _, log| log.keep(image::load_panorama(path, encoding)))
+            .into_values()
+            .next();
+        let sheet_files = find(world.sheet_names(), Folder::Textures, document, locator, log);
+        let sheets = load_all(sheet_files, log, |path, _, log| log.keep(sheets::load(path)));
         let map = world.map().and_then(|map| lay_out(map, document, locator, log));
-        let mut assets = Self { models, textures, sheets, letterings: HashMap::new(), map };
+        let mut assets =
+            Self { models, textures, normal_maps, panorama, sheets, letterings: HashMap::new(), map };
         let texts =
             world.objects.iter().filter_map(|object| Some(&object.sprite()?.fields.text.as_ref()?.value));
         for text in texts.filter(|text| text.chars().count() <= crate::base::limits::TEXT) {
@@ -139,6 +164,10 @@ impl Assets {
         }
     }
 
+    pub fn normal_map(&self, name: &str) -> Option<&Arc<Texture>> {
+        self.normal_maps.get(name)
+    }
+
     pub fn texture(&self, name: &str) -> Option<&Arc<Texture>> {
         self.textures.get(name)
     }
@@ -146,8 +175,7 @@ impl Assets {
 
 fn lay_out(map: &Map, document: &Document, locator: &Locator, log: &mut Log) -> Option<Arc<Layout>> {
     let file = find(map.terrain.land.heightmap.get().into_iter(), Folder::Textures, document, locator, log);
-    let image =
-        load_all(file, log, |path, _, log| image::decode(path).map_err(|why| log.report.add(why)).ok());
+    let image = load_all(file, log, |path, _, log| log.keep(image::decode(path)));
     let relief = image.into_values().next().map(|image| {
         let greys = image.to_luma16();
         Relief { size: greys.dimensions().into(), greys: greys.into_raw() }

@@ -4,6 +4,8 @@ use std::path::{Path, PathBuf};
 
 use glam::{DVec2, DVec3};
 
+use shaders_cpu::material::Finish;
+
 use super::locate::find_beside;
 use super::statements::{Statement, bare_name, number, statements};
 use crate::base::diagnostic::{Diagnostic, Place, Report};
@@ -27,6 +29,14 @@ pub struct Definition {
     pub emission: DVec3,
     dissolve: Option<f64>,
     transparency: Option<f64>,
+    /// `Ks`, `Ns`, `Ni`, `Pr`, `Pm` and `illum`.
+    specular: DVec3,
+    exponent: f64,
+    ior: f64,
+    roughness: Option<f64>,
+    metallic: Option<f64>,
+    model: Option<f64>,
+    pub normal_map: Option<Map>,
     pub diffuse_map: Option<Map>,
     pub dissolve_map: Option<Map>,
 }
@@ -50,12 +60,33 @@ impl Definition {
         self.dissolve.or(from_transparency).unwrap_or(1.0).clamp(0.0, 1.0)
     }
 
+    pub fn finish(&self) -> Finish {
+        // Models 0 and 1 have no highlight. The power matches the width of Phong's highlight to GGX's.
+        let specular =
+            if self.model.is_some_and(|model| model < 2.0) { 0.0 } else { self.specular.max_element() };
+        let roughness = self.roughness.unwrap_or((2.0 / (self.exponent.max(0.0) + 2.0)).sqrt().sqrt());
+        let is_physical = self.roughness.is_some() && self.specular == DVec3::ZERO;
+        let [metallic, roughness, specular] =
+            [self.metallic.unwrap_or(0.0), roughness, if is_physical { 1.0 } else { specular }]
+                .map(|share| share.clamp(0.0, 1.0) as f32);
+        // Many exporters write an `Ni` of 1 for whatever isn't glass.
+        let ior = if self.ior > 1.0 { self.ior.min(100.0) as f32 } else { Finish::MATTE.ior };
+        Finish { metallic, roughness, specular, ior, ..Finish::MATTE }
+    }
+
     /// `None` if the statement's arguments make no sense.
     fn read(&mut self, keyword: &str, statement: &Statement<'_>, path: &Path) -> Option<()> {
         let mut numbers = statement.arguments().filter(|word| !["-halo", "xyz"].contains(word)).map(number);
         match keyword {
             "kd" => self.diffuse = Some(color(numbers)?),
             "ke" => self.emission = color(numbers)?,
+            "ks" => self.specular = color(numbers)?,
+            "ns" => self.exponent = numbers.next()??,
+            "ni" => self.ior = numbers.next()??,
+            "pr" => self.roughness = Some(numbers.next()??),
+            "pm" => self.metallic = Some(numbers.next()??),
+            "illum" => self.model = numbers.next().flatten(),
+            "norm" => self.normal_map = map(statement, path),
             "d" => self.dissolve = Some(numbers.next()??),
             "tr" => self.transparency = Some(numbers.next()??),
             "map_kd" => self.diffuse_map = map(statement, path),

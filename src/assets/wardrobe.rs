@@ -41,9 +41,10 @@ pub fn load(
     let definitions = read_libraries(obj, path, log);
     let worn = match_names(obj.materials(), &is_used[1..], &definitions, log);
 
-    let color = Role::Color(encoding);
-    let maps =
-        worn.iter().flatten().flat_map(|worn| [(&worn.diffuse_map, color), (&worn.dissolve_map, Role::Mask)]);
+    let (color, plain) = (Role::Color(encoding), Role::Color(Encoding::Identity));
+    let maps = worn.iter().flatten().flat_map(|worn| {
+        [(&worn.diffuse_map, color), (&worn.dissolve_map, Role::Mask), (&worn.normal_map, plain)]
+    });
     let textures = load_maps(maps.filter_map(|(map, role)| Some((map.as_ref()?, role))), log);
     let lay = |map: &Option<Map>, role: Role| {
         let map = map.as_ref()?;
@@ -71,6 +72,8 @@ pub fn load(
             texture,
             cutout,
             emission: worn.emission.as_vec3(),
+            normal_map: lay(&worn.normal_map, plain),
+            finish: worn.finish(),
             ..Material::plain(worn.color().as_vec3())
         };
         Outfit { material, opacity: if all_hidden { 1.0 } else { worn.opacity() } }

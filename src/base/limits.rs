@@ -18,6 +18,8 @@ pub const BEAMS: u32 = 1024;
 pub const SAMPLES: u32 = 65_536;
 /// Points on an area light for each pixel.
 pub const LIGHT_SAMPLES: u32 = 4096;
+/// Reflections, refractions and diffuse bounces on one path.
+pub const BOUNCES: u32 = 1024;
 /// Threads that draw.
 pub const THREADS: u32 = 1024;
 /// Lists and objects within one another in a world file.

@@ -1,6 +1,6 @@
 //! The choice of renderer.
 
-/// How the renderer finds what the camera sees. Both ways are shaded alike.
+/// How a picture is drawn. `Ray` and `Raster` give the same picture by different means.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, clap::ValueEnum)]
 #[non_exhaustive]
 pub enum Method {
@@ -8,6 +8,8 @@ pub enum Method {
     Ray,
     /// Rasterize triangles, tile by tile.
     Raster,
+    /// Trace paths, for global illumination.
+    Path,
 }
 
 impl Method {
@@ -16,6 +18,7 @@ impl Method {
         match self {
             Self::Ray => "ray",
             Self::Raster => "raster",
+            Self::Path => "path",
         }
     }
 }

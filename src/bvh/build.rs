@@ -52,7 +52,8 @@ pub fn build(items: &mut [Item], leaves: Leaves) -> (Tree, Vec<Range<usize>>) {
     let root = Subtree::over(items, 0, 0, leaves);
     let (mut nodes, mut ranges) = (Vec::new(), Vec::new());
     root.collapse(&mut nodes, &mut ranges);
-    (Tree { nodes, extent: root.bounds.max.max(-root.bounds.min).into() }, ranges)
+    let only_leaf = (ranges.len() == 1).then_some(nodes[0].children.0[0]);
+    (Tree { nodes, only_leaf, extent: root.bounds.max.max(-root.bounds.min).into() }, ranges)
 }
 
 impl Subtree {

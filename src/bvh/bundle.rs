@@ -126,7 +126,7 @@ impl<S: Simd> Headings<S> {
 }
 
 /// Boxes and beams are widened by this share of the coordinates at hand, which covers every rounding error.
-const PADDING: f32 = 8.0 * f32::EPSILON;
+pub const PADDING: f32 = 8.0 * f32::EPSILON;
 
 /// Those rays of one probe that share a heading, on its renamed axes.
 pub struct Bundle<S: Simd> {

@@ -4,6 +4,8 @@
 //! each surviving box against the packets' sixteen beams; a packet's beam against a leaf's sixteen
 //! triangles; and each surviving triangle against the packet's sixteen rays. Culling is conservative and
 //! ties go by file order, so a hit depends on the ray and the scene alone.
+//!
+//! That is the general [`tracer`]. Rays through one point take the quicker [`fan`], and scattered ones [`stray`].
 
 mod beam;
 mod build;
@@ -12,6 +14,7 @@ mod fan;
 mod instances;
 mod mesh;
 mod split;
+mod stray;
 #[cfg(test)]
 mod tests;
 mod tracer;
@@ -23,4 +26,5 @@ pub use bundle::{Flock, Probe};
 pub use fan::FAN_ROUNDING;
 pub use instances::InstanceTree;
 pub use mesh::MeshTree;
+pub use stray::{Hit, Ray};
 pub use tracer::{Crossing, Tracer};

@@ -1,7 +1,6 @@
 //! Cutting a set of boxes in two by the surface area heuristic, with binning (Wald 2007).
 
 use glam::{Vec3A, Vec4};
-use rayon::prelude::*;
 
 use super::tree::Aabb;
 
@@ -50,9 +49,11 @@ impl Spread {
 }
 
 const BINS: usize = 16;
+/// Adding this leaves the rounded value in the low bits, which is quicker than three conversions.
+const ROUNDER: f32 = 1.5 * 8_388_608.0;
 
-/// Items in one task of parallel binning.
-const BINNED_AT_ONCE: usize = 1 << 14;
+/// How many items are binned, at the least, when there are more.
+const ENOUGH: usize = 1024;
 
 #[derive(Clone, Copy)]
 struct Bin {
@@ -82,13 +83,15 @@ impl Grid {
         Self { origin: middles.min, scale }
     }
 
-    fn bins(self, item: &Item) -> [usize; 3] {
-        // Adding 2^23 leaves the rounded value in the low bits, which is quicker than three conversions.
-        let position = ((item.bounds().middle() - self.origin) * self.scale - 0.499) + (1.5 * 8_388_608.0);
-        position.to_array().map(|position| position.to_bits() as usize % BINS)
+    fn position(self, item: &Item) -> Vec3A {
+        ((item.bounds().middle() - self.origin) * self.scale - 0.499) + ROUNDER
     }
 
-    fn fill(self, items: &[Item]) -> [[Bin; BINS]; 3] {
+    fn bins(self, item: &Item) -> [usize; 3] {
+        self.position(item).to_array().map(|position| position.to_bits() as usize % BINS)
+    }
+
+    fn fill<'a>(self, items: impl Iterator<Item = &'a Item>) -> [[Bin; BINS]; 3] {
         let mut bins = [[Bin::EMPTY; BINS]; 3];
         for item in items {
             for (along, index) in bins.iter_mut().zip(self.bins(item)) {
@@ -112,15 +115,9 @@ impl Split {
     /// The cheapest split, unless the items' middles all coincide.
     pub fn best(items: &[Item], spread: Spread, price: impl Fn(usize) -> f32) -> Option<Self> {
         let grid = Grid::over(spread.middles);
-        let bins = if items.len() <= 2 * BINNED_AT_ONCE {
-            grid.fill(items)
-        } else {
-            let merge = |a: [[Bin; BINS]; 3], b: [[Bin; BINS]; 3]| {
-                std::array::from_fn(|axis| std::array::from_fn(|index| a[axis][index].merged(b[axis][index])))
-            };
-            items.par_chunks(BINNED_AT_ONCE).map(|chunk| grid.fill(chunk)).reduce_with(merge)?
-        };
-
+        // The planes of a large set are judged as well by a part of it.
+        let step = (items.len() / ENOUGH).max(1);
+        let bins = grid.fill(items.iter().step_by(step));
         let mut best = Self { grid, axis: 0, first_right_bin: 0, cost: f32::INFINITY };
         for (axis, bins) in bins.iter().enumerate() {
             // An empty side has a NaN cost, which is never the least.
@@ -145,9 +142,10 @@ impl Split {
     /// Moves the left side's items to the front, and returns how many they are.
     pub fn partition(&self, items: &mut [Item]) -> usize {
         // Swapping every time avoids a branch that can't be predicted.
-        let mut left = 0;
+        let (mut left, mut plane) = (0, Vec3A::NEG_INFINITY);
+        plane[self.axis] = self.first_right_bin as f32 + ROUNDER;
         for index in 0..items.len() {
-            let is_left = self.grid.bins(&items[index])[self.axis] < self.first_right_bin;
+            let is_left = self.grid.position(&items[index]).cmplt(plane).any();
             items.swap(left, index);
             left += usize::from(is_left);
         }

@@ -144,6 +144,8 @@ impl Node {
 pub struct Tree {
     /// The root comes first.
     pub nodes: Vec<Node>,
+    /// The root's child, if it has no other.
+    pub only_leaf: Option<Child>,
     /// Everything lies in `-extent..=extent`.
     pub extent: Vec3,
 }

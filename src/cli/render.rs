@@ -12,17 +12,20 @@ use crate::base::files::{self, Replacement, unwritable};
 use crate::base::limits::FRAMES;
 use crate::render::Painter;
 use crate::sequence::sink::{self, Sink, Stream};
-use crate::sequence::{self, Plan, Shard, Turntable};
+use crate::sequence::{self, Order, Pass, Plan, Shard, Turntable};
 use crate::{Error, Shot, World, advice};
 
 #[derive(clap::Args)]
 pub struct Arguments {
     /// A world file, or an OBJ model
     world: PathBuf,
-    /// A PNG file; for a sequence also NAME####.png, a .gif or an .apng; or - for standard output
+    /// A PNG file, or an .exr of linear light; for a sequence also NAME####.png, a .gif or an .apng; or - for standard output
     /// [default: the world file's name, in the current folder]
     #[arg(short, long = "output", value_name = "OUT")]
     out: Option<PathBuf>,
+    /// Also write these data passes, named after OUT
+    #[arg(long = "aov", value_name = "A,B", value_delimiter = ',', ignore_case = true)]
+    passes: Vec<Pass>,
     #[command(flatten)]
     reading: Reading,
     #[command(flatten)]
@@ -94,7 +97,7 @@ impl Sequence {
 }
 
 pub fn run(arguments: &Arguments) -> Outcome {
-    let Arguments { world, out, reading, drawing, sequence } = arguments;
+    let Arguments { world, out, passes, reading, drawing, sequence } = arguments;
     let (shot, plan) = (drawing.shot()?, sequence.plan(drawing.viewing.time.is_some())?);
     let mut painter = Painter::new(drawing.machine.start()?);
     let out = out.clone().unwrap_or_else(|| {
@@ -103,36 +106,49 @@ pub fn run(arguments: &Arguments) -> Outcome {
     if sink::is_stream(&out) && std::io::IsTerminal::is_terminal(&std::io::stdout()) {
         return Err(Error::new("-o - writes PNG data, so standard output must be a pipe or a file"));
     }
-    let world = reading.load(world)?;
-    files::spare_inputs(&world.files, &out)?;
+    if !passes.is_empty() && (sink::is_stream(&out) || sink::is_animation(&out)) {
+        return Err(unwritable(&out, &"--aov needs a file for each frame to be named after").into());
+    }
+    let (world, order) = (reading.load(world)?, Order::new(&out, passes));
+    order.check(&out, &world, !shot.overlays.is_empty())?;
+    order.files(&out).iter().try_for_each(|file| files::spare_inputs(&world.files, file))?;
     match plan {
-        None => draw_one(&world, &shot, &mut painter, &out)?,
+        None => draw_one(&world, &shot, &order, &mut painter, &out)?,
         Some(plan) => {
             let (sink, bar) =
-                (sink::open(&out, &plan, sequence.skip_existing)?, Bar::new("frame {pos} of {len}"));
-            sequence::render(&world, &shot, &plan, &mut painter, sink, &|done, total| bar.show(done, total))?;
+                (sink::open(&out, &plan, &order, sequence.skip_existing)?, Bar::new("frame {pos} of {len}"));
+            sequence::render(&world, &shot, (&plan, &order), &mut painter, sink, &|done, total| {
+                bar.show(done, total)
+            })?;
         }
     }
     Ok(Status::Done)
 }
 
-fn draw_one(world: &World, shot: &Shot, painter: &mut Painter, out: &Path) -> Result<(), Error> {
+fn draw_one(
+    world: &World,
+    shot: &Shot,
+    order: &Order,
+    painter: &mut Painter,
+    out: &Path,
+) -> Result<(), Error> {
     if sink::is_animation(out) {
         return Err(unwritable(out, &"an animation needs --frames or --turntable").into());
     }
     let is_discarded = out == Path::new("/dev/null");
     if !sink::is_stream(out) && !is_discarded {
-        files::check_png_name(out)?;
+        order.check_name(out)?;
         // Better to learn now that the file can't be written than after a long render.
         drop(Replacement::begin(out)?);
     }
     let scene = world.scene(shot)?;
-    let picture =
-        painter.paint_observed(&scene, &Bar::new("{percent}%")).expect("a progress bar cancels nothing");
-    advice::on_picture(world, &scene, &picture, painter).iter().for_each(|warning| tell(warning));
+    let print = order.draw(world, &scene, painter, &Bar::new("{percent}%"));
+    if !order.is_linear() {
+        advice::on_picture(world, &scene, &print.picture, painter).iter().for_each(|warning| tell(warning));
+    }
     match out {
         _ if is_discarded => Ok(()),
-        _ if sink::is_stream(out) => Stream.put(0, picture),
-        _ => picture.save(out),
+        _ if sink::is_stream(out) => Stream.put(0, print),
+        _ => print.save(out),
     }
 }

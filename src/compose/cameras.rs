@@ -10,7 +10,7 @@ use crate::base::diagnostic::Error;
 use crate::base::size::Size;
 use crate::base::text::abridged;
 use crate::motion::{Moment, State, Timeline};
-use crate::scene::{Camera, Lens};
+use crate::scene::{Aperture, Camera, Lens};
 use crate::world::{DEFAULT_FOV, Object, Projection, Target};
 
 /// A camera that is known to exist.
@@ -91,6 +91,22 @@ impl World {
             Some(forward) => Camera::facing(state.position, forward, lens),
             None => Camera::turned(state.position, state.rotation, lens),
         }
+    }
+
+    pub(super) fn aperture(
+        &self,
+        viewpoint: Viewpoint,
+        moment: &Moment,
+        camera: &Camera,
+    ) -> Option<Aperture> {
+        let (Viewpoint::Placed(index), None) = (viewpoint, self.description.stage()) else { return None };
+        let lens = &self.description.objects[index].camera()?.lens;
+        let aimed = self
+            .aim(viewpoint, moment)
+            .map(|target| target.distance(camera.eye))
+            .filter(|&distance| distance > 0.0);
+        let focus = lens.focus_distance.or(aimed).unwrap_or(10.0) as f32;
+        (lens.aperture > 0.0).then_some(Aperture { radius: lens.aperture as f32 / 2.0, focus })
     }
 
     /// The point that a camera looks at, if it has one.

@@ -1,18 +1,17 @@
-//! A world's shapes, meshes and platform as instances with materials.
+//! A world's shapes, meshes and platform as instances.
 
 use std::sync::Arc;
 
 use glam::{DMat3, DVec3};
 use rayon::prelude::*;
-use shaders_cpu::material::{Material, TextureMap};
+
 use shaders_cpu::surface::{Model, Shape};
-use shaders_cpu::texture::Filter;
 
 use super::World;
 use crate::assets::Geometry;
 use crate::motion::{Moment, State};
 use crate::scene::{Instance, Owner};
-use crate::world::{Color, Figure, Object, Skin, Solid};
+use crate::world::Object;
 
 impl World {
     pub(crate) fn instances(&self, moment: &Moment, platform: bool) -> Arc<[Instance]> {
@@ -69,55 +68,4 @@ impl World {
             None => vec![instance(geometry.shape, 1.0)],
         })
     }
-
-    fn materials(&self, solid: &Solid, color: Color, fade: f32) -> Arc<[Material]> {
-        let own = self.skinned(color, &solid.skin, fade);
-        if let Some(model) = self.assets.model(solid).filter(|_| solid.wears_materials) {
-            let bare = Material { vertex_colors: true, ..own };
-            let worn = |material: &Material| dressed(material.clone(), &solid.skin, fade);
-            return model
-                .outfits
-                .iter()
-                .map(|outfit| outfit.as_ref().map_or(bare.clone(), |outfit| worn(&outfit.material)))
-                .collect();
-        }
-        if solid.figure == Figure::Cube && solid.form.texture_face >= 0 {
-            let plain = self.skinned(color, &Skin::default(), fade);
-            return (0..6)
-                .map(|side| if side == solid.form.texture_face { &own } else { &plain })
-                .cloned()
-                .collect();
-        }
-        [own].into()
-    }
-
-    /// The material of a colour and, in place of it, a texture.
-    pub(super) fn skinned(&self, color: Color, skin: &Skin, fade: f32) -> Material {
-        let material = match skin.texture.get().and_then(|name| self.assets.texture(&name.value)) {
-            None => Material::plain(color.light(self.description.graphics.encoding()).as_vec3()),
-            Some(texture) => {
-                let map = TextureMap {
-                    texture: texture.clone(),
-                    filter: Filter::Nearest,
-                    scale: glam::Vec2::ONE,
-                    offset: glam::Vec2::ZERO,
-                };
-                Material { texture: Some(map.clone()), cutout: Some(map), ..Material::plain(glam::Vec3::ONE) }
-            }
-        };
-        dressed(material, skin, fade)
-    }
-}
-
-/// Applies an object's texture fields and fade to a material.
-fn dressed(material: Material, skin: &Skin, fade: f32) -> Material {
-    let alpha_cutoff = skin.alpha_cutoff as f32;
-    let laid = |map: TextureMap| TextureMap {
-        filter: skin.texture_filter.unwrap_or(map.filter),
-        scale: map.scale * skin.texture_scale.0.as_vec2(),
-        offset: map.offset + map.scale * skin.texture_offset.as_vec2(),
-        ..map
-    };
-    let cutout = material.cutout.filter(|map| map.texture.has_alpha_below(alpha_cutoff)).map(laid);
-    Material { texture: material.texture.map(laid), cutout, alpha_cutoff, fade, ..material }
 }

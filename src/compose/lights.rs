@@ -1,6 +1,7 @@
 //! A world's lights, and those that it gets without asking.
 
 use glam::DVec3;
+use shaders_cpu::environment::Environment;
 use shaders_cpu::light::{Area, Emitter, Light, Spot};
 
 use super::World;
@@ -52,6 +53,15 @@ impl World {
             return (lights, None);
         }
         (lights, Some(self.white(Emitter::Point, 500.0)))
+    }
+
+    pub(super) fn environment(&self) -> Option<Environment> {
+        let graphics = &self.description.graphics;
+        Some(Environment {
+            panorama: self.assets.panorama.clone()?,
+            strength: graphics.environment_strength as f32,
+            turn: (graphics.environment_rotation / std::f64::consts::TAU).rem_euclid(1.0) as f32,
+        })
     }
 
     fn sun(&self, aim: DVec3, power: f64) -> Light {

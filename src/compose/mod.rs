@@ -5,6 +5,7 @@ mod ground;
 mod instances;
 mod lights;
 mod load;
+mod materials;
 mod shot;
 mod stage;
 
@@ -78,6 +79,8 @@ impl World {
             camera_light,
             camera,
             sprites,
+            aperture: self.aperture(viewpoint, moment, &camera),
+            environment: self.environment(),
             annotation: self.annotation(moment, shot),
             settings,
         }
@@ -105,6 +108,7 @@ impl World {
             background_alpha: graphics.background.opacity() as f32,
             ambient: graphics.ambient as f32,
             light_samples: graphics.light_samples,
+            bounces: graphics.bounces,
             tone_map: graphics.tone_map,
             encoding: graphics.encoding(),
             labels: true,

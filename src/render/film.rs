@@ -1,9 +1,11 @@
 //! Averaging a tile's samples, and turning the result into bytes.
 
+use glam::DVec3;
 use shaders_cpu::lanes::{Float, LANES, Simd, Vector};
 
 use super::tiling::Rows;
 use crate::base::picture::Pixel;
+use crate::bvh::Probe;
 use crate::scene::{Packet, Settings};
 
 /// Displayed colour, multiplied by its alpha.
@@ -17,10 +19,13 @@ pub struct Premultiplied<S: Simd> {
 pub struct Planes<'a> {
     pub pixels: Rows<'a, Pixel>,
     pub z: Rows<'a, f32>,
+    /// Premultiplied, and not encoded.
+    pub linear: Rows<'a, [f32; 4]>,
 }
 
 pub struct Film<'a, 'picture, S: Simd> {
     settings: &'a Settings,
+    samples: usize,
     planes: Planes<'picture>,
     /// The sum of the samples so far, for each packet. A single sample needs none.
     sums: Vec<Premultiplied<S>>,
@@ -30,17 +35,18 @@ pub struct Film<'a, 'picture, S: Simd> {
 }
 
 impl<'a, 'picture, S: Simd> Film<'a, 'picture, S> {
-    pub fn new(settings: &'a Settings, planes: Planes<'picture>) -> Self {
-        Self { settings, planes, sums: Vec::new(), covered: 0, bare: None }
-    }
-
-    pub fn wants_z(&self) -> bool {
-        self.planes.z.is_wanted()
+    pub fn new(settings: &'a Settings, samples: usize, planes: Planes<'picture>) -> Self {
+        Self { settings, samples, planes, sums: Vec::new(), covered: 0, bare: None }
     }
 
     #[inline(always)]
-    pub fn record_z(&mut self, packet: Packet, z: Float<S>) {
-        self.planes.z.scatter(packet, z.to_array());
+    pub fn record_z(&mut self, packet: Packet, Probe { rays, hits, .. }: &Probe<S>, eye: DVec3) {
+        if self.planes.z.is_wanted() {
+            let z = rays.at(hits.distance).z + eye.z as f32;
+            self.planes
+                .z
+                .scatter(packet, hits.found().select(z, z.simd().splat(f32::NEG_INFINITY)).to_array());
+        }
     }
 
     /// Adds one sample to the tile's `number`th packet. Samples must come in order; the last one is developed.
@@ -60,7 +66,17 @@ impl<'a, 'picture, S: Simd> Film<'a, 'picture, S> {
             light = Premultiplied { color: sum.color + light.color, alpha: sum.alpha + light.alpha };
         }
         match sample {
-            _ if sample + 1 == self.settings.samples as usize => {
+            _ if sample + 1 == self.samples => {
+                if self.planes.linear.is_wanted() {
+                    let (color, alpha) = (
+                        light.color * (1.0 / self.samples as f32),
+                        (light.alpha / self.samples as f32).to_array(),
+                    );
+                    self.planes.linear.scatter(
+                        packet,
+                        std::array::from_fn(|lane| color.lane(lane).extend(alpha[lane]).into()),
+                    );
+                }
                 let is_bare = self.covered >> number & 1 == 0;
                 let pixels = match self.bare {
                     Some(pixels) if is_bare => pixels,
@@ -79,7 +95,7 @@ impl<'a, 'picture, S: Simd> Film<'a, 'picture, S> {
     #[inline(always)]
     fn develop(&mut self, Premultiplied { color, alpha }: Premultiplied<S>) -> [Pixel; LANES] {
         let simd = alpha.simd();
-        let per_sample = 1.0 / self.settings.samples as f32;
+        let per_sample = 1.0 / self.samples as f32;
         let (color, alpha) = if self.settings.background_alpha < 1.0 {
             let straight =
                 alpha.gt(0.0).select(color * (1.0 / alpha), simd.splat_vector(self.settings.background));

@@ -1,16 +1,18 @@
 //! Drawing a scene: tiles are spread over threads, and each goes from rays to finished pixels in cache.
 
+mod direct;
 mod film;
 mod frame;
-mod layers;
+mod path;
 mod prepared;
-mod shade;
+
 mod surfaces;
 mod survey;
 mod tiling;
 
 use std::sync::atomic::{AtomicUsize, Ordering};
 
+use shaders_cpu::color::ToneMap;
 use shaders_cpu::dispatch;
 use shaders_cpu::lanes::{LANES, Level};
 
@@ -18,10 +20,12 @@ use crate::base::method::Method;
 use crate::base::picture::Picture;
 use crate::scene::{Scene, Settings, Survey, Tile};
 use crate::stage::{self, Solids};
+use direct::Direct;
 use film::Planes;
 use frame::Frame;
+use path::PathTracer;
 use prepared::Prepared;
-use tiling::for_each_tile;
+use tiling::{Rows, for_each_tile};
 
 /// Follows a frame while it is drawn.
 pub trait Observer: Sync {
@@ -35,6 +39,18 @@ pub trait Observer: Sync {
 }
 
 impl Observer for () {}
+
+enum Integrator<'a> {
+    Direct(Direct<'a>),
+    Path(PathTracer<'a>),
+}
+
+/// A plane that is drawn besides the pixels, unless it is empty.
+enum Extra<'a> {
+    /// The world z of each pixel's first opaque hit.
+    Z(&'a mut [f32]),
+    Linear(&'a mut [[f32; 4]]),
+}
 
 /// Draws scenes. It keeps what it builds from meshes and instances, so later frames start sooner.
 pub struct Painter {
@@ -62,7 +78,7 @@ impl Painter {
     pub fn paint_observed(&mut self, scene: &Scene, observer: &dyn Observer) -> Option<Picture> {
         self.prepare(scene);
         let Some(sprites) = &scene.sprites else {
-            let mut picture = self.draw_tiles(scene, &mut [], observer)?;
+            let mut picture = self.draw_tiles(scene, Extra::Z(&mut []), observer)?;
             self.annotate(scene, &mut picture);
             return Some(picture);
         };
@@ -71,23 +87,58 @@ impl Painter {
             let alone =
                 Scene { settings: Settings { background_alpha: 0.0, ..scene.settings }, ..scene.clone() };
             let mut z = vec![0.0; size.area() + LANES];
-            solids = Some(Solids { picture: self.draw_tiles(&alone, &mut z[..size.area()], observer)?, z });
+            solids = Some(Solids {
+                picture: self.draw_tiles(&alone, Extra::Z(&mut z[..size.area()]), observer)?,
+                z,
+            });
         }
         Some(stage::draw(sprites, solids.as_ref(), size, self.level))
     }
 
-    /// Draws the 3D part. Unless it is empty, `z` gets the world z of each pixel's first opaque hit.
-    fn draw_tiles(&self, scene: &Scene, z: &mut [f32], observer: &dyn Observer) -> Option<Picture> {
-        let size = scene.settings.size;
-        let frame = Frame::new(scene, &self.prepared, self.level);
-        let mut picture = Picture::blank(size, scene.settings.background_alpha < 1.0);
+    /// The 3D part's light before tone mapping, premultiplied by its alpha; and the same cut off as a picture.
+    pub fn paint_linear(
+        &mut self,
+        scene: &Scene,
+        observer: &dyn Observer,
+    ) -> Option<(Picture, Vec<[f32; 4]>)> {
+        self.prepare(scene);
+        let unbounded =
+            Scene { settings: Settings { tone_map: ToneMap::Unbounded, ..scene.settings }, ..scene.clone() };
+        let mut light = bytemuck::zeroed_vec(scene.settings.size.area());
+        Some((self.draw_tiles(&unbounded, Extra::Linear(&mut light), observer)?, light))
+    }
 
+    /// Draws the 3D part.
+    fn draw_tiles(&self, scene: &Scene, extra: Extra<'_>, observer: &dyn Observer) -> Option<Picture> {
+        let (size, frame) = (scene.settings.size, Frame::new(scene, &self.prepared, self.level));
+        let integrator = match scene.settings.method {
+            Method::Path => Integrator::Path(PathTracer::new(&frame)),
+            Method::Ray | Method::Raster => Integrator::Direct(Direct::new(&frame)),
+        };
         let (done, total) = (AtomicUsize::new(0), Tile::counts(size).element_product() as usize);
-        for_each_tile(size, (picture.pixels_mut(), z), |tile, pixels, z| {
-            dispatch!(self.level, simd => frame.draw_tile(simd, tile, Planes { pixels, z }, observer))?;
+        let draw = |tile: Tile, planes: Planes<'_>| {
+            match &integrator {
+                Integrator::Direct(direct) => {
+                    dispatch!(self.level, simd => direct.draw_tile(simd, tile, planes, observer))
+                }
+                Integrator::Path(path) => {
+                    dispatch!(self.level, simd => path.draw_tile(simd, tile, planes, observer))
+                }
+            }?;
             observer.advance(done.fetch_add(1, Ordering::Relaxed) + 1, total);
             Some(())
-        })?;
+        };
+        let mut picture = Picture::blank(size, scene.settings.background_alpha < 1.0);
+        match extra {
+            Extra::Z(z) => for_each_tile(size, (picture.pixels_mut(), z), |tile, pixels, z| {
+                draw(tile, Planes { pixels, z, linear: Rows::UNWANTED })
+            }),
+            Extra::Linear(linear) => {
+                for_each_tile(size, (picture.pixels_mut(), linear), |tile, pixels, linear| {
+                    draw(tile, Planes { pixels, z: Rows::UNWANTED, linear })
+                })
+            }
+        }?;
         Some(picture)
     }
 
@@ -108,6 +159,7 @@ impl Painter {
 }
 
 fn survey(scene: &Scene, prepared: &mut Prepared, level: Level) -> Survey {
+    let scene = &Scene { aperture: None, ..scene.clone() };
     prepared.update(scene);
     let (frame, size) = (Frame::new(scene, prepared, level), scene.settings.size);
     let mut sightings = vec![None; size.area()];

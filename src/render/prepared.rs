@@ -2,7 +2,6 @@
 
 use std::sync::Arc;
 
-use crate::base::method::Method;
 use crate::bvh::{InstanceTree, MeshTree};
 use crate::raster::{ClusteredInstances, Clusters};
 use crate::scene::{Instance, MeshCache, Scene};
@@ -29,8 +28,8 @@ impl Prepared {
             self.mesh_trees.forget_unused();
             self.mesh_clusters.forget_unused();
         }
-        let is_rasterized = scene.settings.method == Method::Raster;
-        if self.opaque.is_none() && (!is_rasterized || scene.has_shadows()) {
+        let is_rasterized = scene.is_rasterized();
+        if self.opaque.is_none() && (!is_rasterized || scene.has_shadows() || scene.has_bounces()) {
             self.opaque = InstanceTree::build(instances, Instance::is_opaque, &mut self.mesh_trees);
         }
         if self.clustered.is_none() && is_rasterized {

@@ -3,7 +3,7 @@
 use shaders_cpu::lanes::Simd;
 use shaders_cpu::outlined;
 use shaders_cpu::ray::Rays;
-use shaders_cpu::surface::{Facet, Surface, Viewpoint};
+use shaders_cpu::surface::{Coat, Facet, Surface, Viewpoint};
 
 use crate::scene::{Hits, Instance};
 
@@ -24,7 +24,14 @@ impl<'a> Surfaces<'a> {
 
     /// The packet must have hit something. Lanes that didn't get garbage.
     #[inline(always)]
-    pub fn find<S: Simd>(&mut self, rays: &Rays<S>, hits: &Hits<S>, surface: &mut Surface<S>) {
+    pub fn find<S: Simd>(
+        &mut self,
+        rays: &Rays<S>,
+        hits: &Hits<S>,
+        surface: &mut Surface<S>,
+        coat: &mut Option<Coat<S>>,
+    ) {
+        *coat = None;
         let simd = hits.distance.simd();
         let key @ [instance, primitive] = [hits.instance.to_array()[0], hits.primitive.to_array()[0]];
         if (hits.instance.eq(instance) & hits.primitive.eq(primitive)).all() {
@@ -43,8 +50,13 @@ impl<'a> Surfaces<'a> {
             while remaining.any() {
                 let index = hits.instance.first(remaining);
                 let own = hits.instance.eq(index);
-                let found =
-                    self.instances[index as usize].model.surface(&self.viewpoint, rays, hits.primitive, own);
+                let found = self.instances[index as usize].model.surface(
+                    &self.viewpoint,
+                    rays,
+                    hits.primitive,
+                    own,
+                    coat,
+                );
                 if is_first {
                     *surface = found
                 } else {

@@ -18,7 +18,7 @@ impl Frame<'_> {
         }
         let mut surfaces = self.surfaces();
         for packets in tile.flocks() {
-            self.look(simd, &tile, packets.clone(), offset, target.as_ref(), &mut probes);
+            self.look(simd, &tile, packets.clone(), (0, offset), target.as_ref(), &mut probes);
             if let Some(see_through) = &self.see_through {
                 see_through.nearest(simd, &mut probes);
             }
@@ -39,7 +39,7 @@ impl Frame<'_> {
             return sightings;
         }
         let mut surface = Surface::blank(hits.distance.simd());
-        surfaces.find(rays, hits, &mut surface);
+        surfaces.find(rays, hits, &mut surface, &mut None);
         let depths = ((surface.position - rays.origin).dot(rays.direction)
             / rays.direction.dot(rays.direction))
         .to_array();

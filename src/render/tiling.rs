@@ -11,6 +11,8 @@ use crate::scene::{PACKET, Packet, Tile};
 pub struct Rows<'a, T>(Vec<&'a mut [T]>);
 
 impl<T: Copy> Rows<'_, T> {
+    pub const UNWANTED: Self = Self(Vec::new());
+
     pub fn is_wanted(&self) -> bool {
         !self.0.is_empty()
     }

@@ -3,6 +3,7 @@
 use glam::{DMat3, DVec2, DVec3, Vec3};
 use shaders_cpu::lanes::{Float, Simd, Vector};
 use shaders_cpu::ray::{RaySpread, Rays};
+use shaders_cpu::sampling::warp;
 
 use crate::base::size::Size;
 
@@ -136,5 +137,22 @@ impl Screen {
             (Vector::affine(origin[0], x, origin[1], y, Vec3::ZERO), simd.splat_vector(self.forward))
         };
         Rays { origin, direction, near: self.near }
+    }
+}
+
+/// A lens that is wide enough to blur what isn't at the depth `focus`.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub struct Aperture {
+    pub radius: f32,
+    pub focus: f32,
+}
+
+impl Aperture {
+    /// Moves rays to points of the lens, keeping where they are in focus.
+    #[inline(always)]
+    pub fn bend<S: Simd>(&self, rays: &mut Rays<S>, camera: &Camera, random: [Float<S>; 2]) {
+        let ([x, y], axes) = (warp::disc(random), camera.axes.as_mat3() * self.radius);
+        let shift = Vector::affine(axes.x_axis, x, axes.y_axis, y, Vec3::ZERO);
+        (rays.origin, rays.direction) = (rays.origin + shift, rays.direction - shift * (1.0 / self.focus));
     }
 }

@@ -33,6 +33,11 @@ impl Instance {
         self.opacity >= 1.0
     }
 
+    /// The share of light that a shadow ray keeps when it crosses this.
+    pub fn clarity(&self) -> f32 {
+        1.0 - self.opacity
+    }
+
     /// The world box around a box in object space.
     pub fn place(&self, local: Bounds) -> Bounds {
         local.transformed(self.model.placement.world_from_object.as_dmat3(), self.model.placement.position)

@@ -13,7 +13,7 @@ pub mod testing;
 mod tile;
 
 pub use block::TriangleBlock;
-pub use camera::{Camera, Lens, Screen};
+pub use camera::{Aperture, Camera, Lens, Screen};
 pub use hits::Hits;
 pub use instance::Instance;
 pub use mesh_cache::MeshCache;
@@ -25,6 +25,7 @@ use std::sync::Arc;
 
 use glam::Vec3;
 use shaders_cpu::color::{Encoding, ToneMap};
+use shaders_cpu::environment::Environment;
 use shaders_cpu::light::Light;
 
 use crate::base::method::Method;
@@ -38,6 +39,8 @@ pub struct Scene {
     /// A light that goes wherever the camera does.
     pub camera_light: Option<Light>,
     pub camera: Camera,
+    pub aperture: Option<Aperture>,
+    pub environment: Option<Environment>,
     /// Present on a stage, whose picture is then larger than its settings' size by the zoom.
     pub sprites: Option<Arc<Sprites>>,
     pub annotation: Option<Arc<dyn Annotation>>,
@@ -57,6 +60,7 @@ pub struct Settings {
     pub background_alpha: f32,
     pub ambient: f32,
     pub light_samples: u32,
+    pub bounces: u32,
     pub tone_map: ToneMap,
     pub encoding: Encoding,
     /// Whether an annotation gets its labels. The window adds them itself, after it has stretched a draft.
@@ -69,6 +73,18 @@ impl Scene {
         let camera_light =
             self.camera_light.clone().map(|light| Light { position: self.camera.eye, ..light });
         self.lights.iter().cloned().chain(camera_light).collect()
+    }
+
+    /// Whether the rasterizer finds what the camera sees. It can't through a wide lens.
+    pub fn is_rasterized(&self) -> bool {
+        self.settings.method == Method::Raster && self.aperture.is_none()
+    }
+
+    /// Whether any ray will leave a surface, other than toward a light.
+    pub fn has_bounces(&self) -> bool {
+        let is_fancy = |instance: &Instance| instance.model.is_fancy();
+        self.settings.method == Method::Path
+            || self.settings.bounces > 0 && self.instances.iter().any(is_fancy)
     }
 
     /// Whether any shadow ray will be traced.

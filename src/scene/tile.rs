@@ -56,6 +56,13 @@ impl Tile {
             .flat_map(move |top| (0..counts.x).step_by(SIDE as usize).map(move |left| flock(left, top)))
     }
 
+    /// Each lane's pixel, counted from the picture's corner.
+    #[inline(always)]
+    pub fn pixels<S: Simd>(&self, simd: S, packet: Packet) -> [Int<S>; 2] {
+        let [x, y] = packet.pixels(simd);
+        [x + self.corner.x as i32, y + self.corner.y as i32]
+    }
+
     /// Where a packet's samples are, in pixels from the picture's centre.
     #[inline(always)]
     pub fn positions<S: Simd>(&self, simd: S, packet: Packet, offset: SampleOffset) -> [Float<S>; 2] {

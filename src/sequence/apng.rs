@@ -4,8 +4,8 @@ use std::fs::File;
 use std::io::{self, Seek};
 use std::path::{Path, PathBuf};
 
-use super::Plan;
 use super::sink::Sink;
+use super::{Plan, Print};
 use crate::base::diagnostic::Error;
 use crate::base::files::{Replacement, scratch_for, unwritable};
 use crate::base::picture::Picture;
@@ -54,7 +54,7 @@ impl Apng {
 }
 
 impl Sink for Apng {
-    fn put(&mut self, _: u32, picture: Picture) -> Result<(), Error> {
+    fn put(&mut self, _: u32, Print { picture, .. }: Print) -> Result<(), Error> {
         Ok(self.write(&picture).map_err(|why| unwritable(&self.path, &why))?)
     }
 

@@ -8,12 +8,12 @@ use std::path::{Path, PathBuf};
 
 use gif::{DisposalMethod, Encoder, Frame, Repeat};
 
-use super::Plan;
 use super::palette::{CLEAR, Census};
 use super::sink::Sink;
+use super::{Plan, Print};
 use crate::base::diagnostic::Error;
 use crate::base::files::{Replacement, scratch_for, unwritable};
-use crate::base::picture::{Picture, PngUse};
+use crate::base::picture::PngUse;
 
 /// Players slow down a frame that is shorter than two hundredths of a second.
 const FASTEST: f64 = 50.0;
@@ -99,7 +99,7 @@ impl Sink for Gif {
         self.delay_of(number) > 0
     }
 
-    fn put(&mut self, _: u32, picture: Picture) -> Result<(), Error> {
+    fn put(&mut self, _: u32, Print { picture, .. }: Print) -> Result<(), Error> {
         self.census.count(picture.pixels());
         let png = picture.to_png(PngUse::Frame);
         let spooled =

@@ -5,9 +5,11 @@ mod gif;
 mod numbered;
 mod palette;
 mod plan;
+mod print;
 pub mod sink;
 
 pub use plan::{Plan, Shard, Turntable};
+pub use print::{Order, Pass, Print, id_color};
 
 use std::sync::mpsc::sync_channel;
 
@@ -22,7 +24,7 @@ use sink::Sink;
 pub fn render(
     world: &World,
     shot: &Shot,
-    plan: &Plan,
+    (plan, order): (&Plan, &Order),
     painter: &mut Painter,
     mut sink: Box<dyn Sink>,
     progress: &dyn Fn(usize, usize),
@@ -31,18 +33,18 @@ pub fn render(
     // Four bytes for each frame, where a picture has millions.
     let wanted: Vec<u32> = plan.numbers().filter(|&number| sink.wants(number)).collect();
     for &number in &wanted {
-        sink.file_of(number).iter().try_for_each(|file| spare_inputs(&world.files, file))?;
+        sink.files_of(number).iter().try_for_each(|file| spare_inputs(&world.files, file))?;
     }
     let (pictures, inbox) = sync_channel(0);
     std::thread::scope(|scope| {
         let encoder = scope.spawn(move || {
-            inbox.into_iter().try_for_each(|(number, picture)| sink.put(number, picture))?;
+            inbox.into_iter().try_for_each(|(number, print)| sink.put(number, print))?;
             sink.finish()
         });
         for (done, &number) in wanted.iter().enumerate() {
             progress(done, wanted.len());
             // The encoder hangs up only when it fails.
-            if pictures.send((number, painter.paint(&director.scene(number)))).is_err() {
+            if pictures.send((number, order.draw(world, &director.scene(number), painter, &()))).is_err() {
                 break;
             }
         }

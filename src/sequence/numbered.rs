@@ -1,24 +1,26 @@
-//! A PNG file for each frame.
+//! Files for each frame.
 
 use std::io::{Read, Seek, SeekFrom};
 use std::path::{Path, PathBuf};
 
 use super::sink::Sink;
+use super::{Order, Print};
+use crate::assets::decode_image;
 use crate::base::diagnostic::Error;
 use crate::base::files::{self, unwritable};
-use crate::base::picture::Picture;
 
 pub struct Numbered {
     /// The name on each side of the number.
     parts: [String; 2],
     digits: usize,
+    order: Order,
     skip_existing: bool,
 }
 
 impl Numbered {
     /// The last run of `#` in `pattern` is the frame's number, padded to that many digits.
-    pub fn new(pattern: &Path, skip_existing: bool) -> Result<Self, Error> {
-        files::check_png_name(pattern)?;
+    pub fn new(pattern: &Path, order: &Order, skip_existing: bool) -> Result<Self, Error> {
+        order.check_name(pattern)?;
         let Some((before, after)) = pattern.to_str().and_then(|pattern| pattern.rsplit_once('#')) else {
             return Err(unwritable(
                 pattern,
@@ -30,6 +32,7 @@ impl Numbered {
         Ok(Self {
             parts: [start.into(), after.into()],
             digits: before.len() - start.len() + 1,
+            order: order.clone(),
             skip_existing,
         })
     }
@@ -42,21 +45,24 @@ impl Numbered {
 
 impl Sink for Numbered {
     fn wants(&self, number: u32) -> bool {
-        !(self.skip_existing && is_whole_png(&self.path(number)))
+        !(self.skip_existing && self.files_of(number).iter().all(|file| is_whole(file)))
     }
 
-    fn file_of(&self, number: u32) -> Option<PathBuf> {
-        Some(self.path(number))
+    fn files_of(&self, number: u32) -> Vec<PathBuf> {
+        self.order.files(&self.path(number))
     }
 
-    fn put(&mut self, number: u32, picture: Picture) -> Result<(), Error> {
+    fn put(&mut self, number: u32, print: Print) -> Result<(), Error> {
         files::make_folder_for(&self.path(number))?;
-        picture.save(self.path(number))
+        print.save(&self.path(number))
     }
 }
 
 /// Our own frames are whole or absent, but an interrupted copy from another machine may not be.
-fn is_whole_png(path: &Path) -> bool {
+fn is_whole(path: &Path) -> bool {
+    if files::has_extension(path, "exr") {
+        return decode_image(path).is_ok();
+    }
     const END: [u8; 8] = *b"IEND\xAE\x42\x60\x82";
     let mut end = [0; END.len()];
     let Ok(mut file) = files::open(path, u64::MAX) else { return false };

@@ -6,10 +6,10 @@ use std::path::{Path, PathBuf};
 use super::apng::Apng;
 use super::gif::Gif;
 use super::numbered::Numbered;
-use super::{Plan, Shard};
+use super::{Order, Plan, Print, Shard};
 use crate::base::diagnostic::Error;
 use crate::base::files::{has_extension, unwritable};
-use crate::base::picture::{Picture, PngUse};
+use crate::base::picture::PngUse;
 
 pub trait Sink: Send {
     /// Whether a frame needs drawing.
@@ -17,13 +17,13 @@ pub trait Sink: Send {
         true
     }
 
-    /// The file of a frame that has one to itself.
-    fn file_of(&self, _number: u32) -> Option<PathBuf> {
-        None
+    /// The files that a frame has to itself.
+    fn files_of(&self, _number: u32) -> Vec<PathBuf> {
+        Vec::new()
     }
 
     /// Takes each wanted frame, in order.
-    fn put(&mut self, number: u32, picture: Picture) -> Result<(), Error>;
+    fn put(&mut self, number: u32, print: Print) -> Result<(), Error>;
 
     fn finish(self: Box<Self>) -> Result<(), Error> {
         Ok(())
@@ -31,9 +31,9 @@ pub trait Sink: Send {
 }
 
 /// The sink that a name asks for.
-pub fn open(out: &Path, plan: &Plan, skip_existing: bool) -> Result<Box<dyn Sink>, Error> {
+pub fn open(out: &Path, plan: &Plan, order: &Order, skip_existing: bool) -> Result<Box<dyn Sink>, Error> {
     if !is_animation(out) && !is_stream(out) {
-        return Ok(Box::new(Numbered::new(out, skip_existing)?));
+        return Ok(Box::new(Numbered::new(out, order, skip_existing)?));
     }
     if skip_existing || is_animation(out) && plan.shard != Shard::WHOLE {
         return Err(unwritable(
@@ -61,7 +61,7 @@ pub fn is_stream(out: &Path) -> bool {
 pub struct Stream;
 
 impl Sink for Stream {
-    fn put(&mut self, _: u32, picture: Picture) -> Result<(), Error> {
+    fn put(&mut self, _: u32, Print { picture, .. }: Print) -> Result<(), Error> {
         let mut stdout = io::stdout().lock();
         let written = stdout.write_all(&picture.to_png(PngUse::Frame)).and_then(|()| stdout.flush());
         written.map_err(|why| Error::new(format!("can't write to standard output: {why}")))

@@ -69,7 +69,11 @@ impl State {
             Action::ToggleCameraLight => shot.switches.camera_light = Some(!switches.camera_light),
             Action::TogglePlatform => shot.switches.platform = Some(!switches.platform),
             Action::NextRenderer => {
-                shot.method = Some(if method == Method::Ray { Method::Raster } else { Method::Ray })
+                shot.method = Some(match method {
+                    Method::Ray => Method::Raster,
+                    Method::Raster => Method::Path,
+                    Method::Path => Method::Ray,
+                })
             }
             Action::ToggleOverlay(_) | Action::ToggleOverlays if self.view.world.assets.map().is_none() => {}
             Action::ToggleOverlay(overlay) => match shot.overlays.contains(&overlay) {

@@ -116,7 +116,10 @@ impl Easel {
 
     fn refine(&mut self, scene: &Scene, mut shown: Settings, rig: Rig) {
         let waiting = Arc::clone(&self.waiting);
-        for settings in [rough(scene), scene.settings] {
+        // Many samples take long, so fewer are shown on the way.
+        let steps = [8, 64, 512].into_iter().filter(|samples| samples * 4 <= scene.settings.samples);
+        let steps = steps.map(|samples| Settings { samples, ..scene.settings });
+        for settings in [rough(scene)].into_iter().chain(steps).chain([scene.settings]) {
             if settings != shown
                 && !self.send(scene, settings, rig, &Until(|| waiting.load(Ordering::Relaxed) > 0))
             {

@@ -44,6 +44,19 @@ impl<S: Simd> Float<S> {
         exponent.to_float() + fraction * fraction.polynomial(LOG_OVER_X)
     }
 
+    /// The sine and cosine of so many whole turns, to within 1e-6.
+    #[inline(always)]
+    pub fn sin_cos_of_turns(self) -> (Self, Self) {
+        let quarters = (self * 4.0 + 0.5).floor();
+        let (sine, cosine) = ((self * 4.0 - quarters) * FRAC_PI_2).small_sin_cos();
+        let quarters = quarters.to_int();
+        let is_even = (quarters & 1).eq(0);
+        (
+            is_even.select(sine, cosine).times_sign((quarters << 30).as_float_bits()),
+            is_even.select(cosine, sine).times_sign(((quarters + 1) << 30).as_float_bits()),
+        )
+    }
+
     /// The sine and cosine of an angle of at most an eighth of a turn, to within 1e-6.
     #[inline(always)]
     pub fn small_sin_cos(self) -> (Self, Self) {

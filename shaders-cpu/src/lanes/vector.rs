@@ -69,6 +69,13 @@ impl<S: Simd> Vector<S> {
         Self::new(self.x.max(other.x), self.y.max(other.y), self.z.max(other.z))
     }
 
+    /// Fetches a vector and a fourth word for each lane.
+    #[inline(always)]
+    pub fn gather(simd: S, fetch: impl Fn(usize) -> [f32; 4]) -> (Self, Float<S>) {
+        let [x, y, z, w] = simd.gather(fetch);
+        (Self::new(x, y, z), w)
+    }
+
     /// One of the vectors.
     #[inline(always)]
     pub fn lane(self, lane: usize) -> Vec3 {

@@ -1,11 +1,12 @@
 //! Points on an area light.
 
-use std::f32::consts::FRAC_PI_4;
+use std::f32::consts::PI;
 
 use glam::{DVec3, Vec3};
 
-use super::{HALF_ROOT_THREE, reference_axis};
-use crate::lanes::{Float, Simd, Vector};
+use super::{HALF_ROOT_THREE, reference_axis, triangle_measure};
+use crate::lanes::{Float, Mask, Simd, Vector};
+use crate::sampling::warp;
 
 /// The outline of an area light.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -35,28 +36,45 @@ impl Area {
     /// Maps the unit square evenly onto the emitter, keeping neighbours together.
     #[inline(always)]
     pub(super) fn offset<S: Simd>(&self, [u, v]: [Float<S>; 2]) -> Vector<S> {
-        let (a, b) = match self.shape {
-            AreaShape::Square => (u * 2.0 - 1.0, v * 2.0 - 1.0),
-            AreaShape::Circle => concentric_disc(u * 2.0 - 1.0, v * 2.0 - 1.0),
-            AreaShape::Triangle => triangle(u, v),
+        let [a, b] = match self.shape {
+            AreaShape::Square => [u * 2.0 - 1.0, v * 2.0 - 1.0],
+            AreaShape::Circle => warp::disc([u, v]),
+            AreaShape::Triangle => {
+                let [left, right] = warp::triangle([u, v]);
+                [(right - left) * HALF_ROOT_THREE, 1.0 - (left + right) * 1.5]
+            }
         };
         Vector::affine(self.axes[0], a, self.axes[1], b, Vec3::ZERO)
     }
-}
 
-/// Shirley and Chiu's map, which takes nested squares to nested circles.
-#[inline(always)]
-fn concentric_disc<S: Simd>(a: Float<S>, b: Float<S>) -> (Float<S>, Float<S>) {
-    let wide = a.abs().gt(b.abs());
-    let (radius, other) = (wide.select(a, b), wide.select(b, a));
-    let (sine, cosine) = ((other / radius).clamp(-1.0, 1.0) * FRAC_PI_4).small_sin_cos();
-    (radius * wide.select(cosine, sine), radius * wide.select(sine, cosine))
-}
+    /// No point of it is further than this from its centre.
+    pub fn radius(&self) -> f32 {
+        (self.axes[0] + self.axes[1]).length()
+    }
 
-/// Heitz's map, which slides the square's far corner onto its diagonal.
-#[inline(always)]
-fn triangle<S: Simd>(u: Float<S>, v: Float<S>) -> (Float<S>, Float<S>) {
-    let slide = u.min(v) * 0.5;
-    let (left, right) = (u - slide, v - slide);
-    ((right - left) * HALF_ROOT_THREE, 1.0 - (left + right) * 1.5)
+    /// How densely sampling picks a direction in which it is at this distance, for each unit of solid angle.
+    #[inline(always)]
+    pub fn density<S: Simd>(&self, direction: Vector<S>, distance: Float<S>) -> Float<S> {
+        let area = match self.shape {
+            AreaShape::Square => 4.0,
+            AreaShape::Circle => PI,
+            AreaShape::Triangle => 1.5 * HALF_ROOT_THREE,
+        };
+        (distance * distance / direction.dot(self.axes[0].cross(self.axes[1]) * area).abs()).min(1e18)
+    }
+
+    /// Which rays from `origin`, relative to its centre, meet it, and at what distance.
+    #[inline(always)]
+    pub fn crossing<S: Simd>(&self, origin: Vector<S>, direction: Vector<S>) -> (Mask<S>, Float<S>) {
+        let normal = self.axes[0].cross(self.axes[1]);
+        let distance = -origin.dot(normal) / direction.dot(normal);
+        let point = (origin + direction * distance) * self.axes[0].length_squared().recip();
+        let (a, b) = (point.dot(self.axes[0]), point.dot(self.axes[1]));
+        let measure = match self.shape {
+            AreaShape::Square => a.abs().max(b.abs()),
+            AreaShape::Circle => a * a + b * b,
+            AreaShape::Triangle => triangle_measure(a, b),
+        };
+        (measure.le(1.0) & distance.gt(0.0), distance)
+    }
 }

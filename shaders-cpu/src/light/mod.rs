@@ -2,9 +2,11 @@
 
 mod area;
 mod spot;
+mod tree;
 
 pub use area::{Area, AreaShape};
 pub use spot::{ConeShape, Spot};
+pub use tree::{LightTree, Source};
 
 use glam::{DVec3, Vec3};
 
@@ -49,11 +51,21 @@ pub struct Incidence<S: Simd> {
     pub reach: f32,
 }
 
+/// The way from sixteen points to one point of a light, whatever surface they are on.
+pub struct Arrival<S: Simd> {
+    /// Of length 1.
+    pub direction: Vector<S>,
+    /// How far the light is.
+    pub distance: Float<S>,
+    /// The share of its intensity that a surface which faces it gets.
+    pub strength: Float<S>,
+}
+
 /// A directional light is as bright as a point light of the same power at a distance of 8.
 const DIRECTIONAL_FALLOFF: f32 = 65.0;
 
 /// Shadow rays stop just short, so that a light isn't blocked by the wall it is mounted on.
-const SHORT_OF_THE_LIGHT: f32 = 0.9999;
+pub const SHORT_OF_THE_LIGHT: f32 = 0.9999;
 
 impl Light {
     /// What arrives at `surface`. `on_area` picks the point of an area light; the other kinds ignore it.
@@ -82,6 +94,53 @@ impl Light {
         }
     }
 
+    /// Like [`Self::incidence`], for a surface that may let light in from behind.
+    #[inline(always)]
+    pub fn arrival<S: Simd>(&self, position: Vector<S>, eye: DVec3, on_area: [Float<S>; 2]) -> Arrival<S> {
+        let simd = position.simd();
+        let mut way = -position + (self.position - eye).as_vec3();
+        match &self.emitter {
+            Emitter::Directional(aim) => {
+                return Arrival {
+                    direction: simd.splat_vector(-*aim),
+                    distance: simd.splat(f32::MAX),
+                    strength: simd.splat(1.0 / DIRECTIONAL_FALLOFF),
+                };
+            }
+            Emitter::Area(area) => way += area.offset(on_area),
+            Emitter::Point | Emitter::Spot(_) => {}
+        }
+        let mut arrival = Arrival {
+            direction: way.normalized(),
+            distance: way.dot(way).sqrt(),
+            strength: 1.0 / (way.dot(way) + 1.0),
+        };
+        if let Emitter::Spot(spot) = &self.emitter {
+            arrival.strength *= spot.factor(-way);
+        }
+        arrival
+    }
+
+    /// How a [`LightTree`] sees it. A directional light stands `far` away.
+    pub fn source(&self, eye: DVec3, far: f32) -> Source {
+        let (center, power) =
+            ((self.position - eye).as_vec3(), self.intensity.element_sum() * std::f32::consts::PI);
+        let point = Source { center, radius: 0.0, power, facing: None, softening: 1.0 };
+        match &self.emitter {
+            Emitter::Directional(aim) => {
+                Source { center: *aim * -far, power: power * far * far / DIRECTIONAL_FALLOFF, ..point }
+            }
+            Emitter::Area(area) => Source { radius: area.radius(), ..point },
+            Emitter::Point | Emitter::Spot(_) => point,
+        }
+    }
+
+    /// The colour that it sees in a surface of this albedo.
+    #[inline(always)]
+    pub fn seen<S: Simd>(&self, albedo: Vector<S>) -> Vector<S> {
+        albedo * (1.0 - self.influence) + self.influence
+    }
+
     /// The point, relative to `eye`, that all its shadow rays arrive at, if there is one.
     pub fn apex(&self, eye: DVec3) -> Option<Vec3> {
         matches!(self.emitter, Emitter::Point | Emitter::Spot(_)).then(|| (self.position - eye).as_vec3())
@@ -90,7 +149,7 @@ impl Light {
     /// The light that leaves a surface of this albedo, given the sum of the terms that reached it.
     #[inline(always)]
     pub fn reflected<S: Simd>(&self, albedo: Vector<S>, term: Float<S>) -> Vector<S> {
-        (albedo * (1.0 - self.influence) + self.influence) * self.intensity * term
+        self.seen(albedo) * self.intensity * term
     }
 }
 
@@ -116,3 +175,9 @@ fn reference_axis(aim: DVec3) -> DVec3 {
 }
 
 const HALF_ROOT_THREE: f32 = 0.866_025_4;
+
+/// 1 on the equilateral triangle of circumradius 1 that has a corner along +y, and less within it.
+#[inline(always)]
+fn triangle_measure<S: Simd>(x: Float<S>, y: Float<S>) -> Float<S> {
+    2.0 * (-y).max(x.abs() * HALF_ROOT_THREE + y * 0.5)
+}

@@ -4,7 +4,7 @@ use std::f64::consts::TAU;
 
 use glam::{DMat3, DVec3, Mat3};
 
-use super::{HALF_ROOT_THREE, reference_axis};
+use super::{reference_axis, triangle_measure};
 use crate::lanes::{Float, Simd, Vector};
 
 /// The cross-section of a spot light's beam.
@@ -74,9 +74,7 @@ impl Spot {
             // The squared chord is linear in the cosine, but keeps its precision in narrow beams.
             ConeShape::Circle => (local - glam::Vec3::Z).dot(local - glam::Vec3::Z),
             ConeShape::Square => local.x.abs().max(local.y.abs()) / local.z,
-            ConeShape::Triangle => {
-                2.0 * (-local.y).max(local.x.abs() * HALF_ROOT_THREE + local.y * 0.5) / local.z
-            }
+            ConeShape::Triangle => triangle_measure(local.x, local.y) / local.z,
         }
     }
 }

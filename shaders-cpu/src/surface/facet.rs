@@ -7,7 +7,7 @@ use super::{Chart, Model, ROUNDING, Shape, Surface, Viewpoint};
 use crate::lanes::Simd;
 use crate::ray::Rays;
 
-/// A triangle that has one normal, and no vertex colours.
+/// A triangle that has one normal, and no vertex colours or finish.
 #[derive(Clone, Copy, Debug)]
 pub struct Facet {
     /// Its points are those whose dot product with this unit vector is `height`.
@@ -34,7 +34,10 @@ impl Model {
         let normal = edges[0].cross(edges[1]);
         let is_flat =
             |smooth: Vec3| smooth.cross(normal).length_squared() <= FLAT * FLAT * normal.length_squared();
-        if !mesh.colors.is_empty() || ![a.normal, b.normal, c.normal].into_iter().all(is_flat) {
+        if self.is_fancy
+            || !mesh.colors.is_empty()
+            || ![a.normal, b.normal, c.normal].into_iter().all(is_flat)
+        {
             return None;
         }
         let outward = placement.world_from_normal * normal;

@@ -69,11 +69,11 @@ impl<S: Simd> Lookup<S> {
             let [x, y, z, w] = table[self.indices[0] as usize][row];
             return (self.simd.splat_vector(Vec3::new(x, y, z)), self.simd.splat(w));
         }
-        let [x, y, z, w] = self.simd.gather(
+        Vector::gather(
+            self.simd,
             #[inline(always)]
             |lane| table[self.indices[lane] as usize][row],
-        );
-        (Vector::new(x, y, z), w)
+        )
     }
 }
 

@@ -3,11 +3,13 @@
 //! Everything is derived from the ray and the primitive's number, never from
 //! how the hit was found. That is why the ray tracer and the rasterizer colour a sample alike.
 
+mod coat;
 mod facet;
 mod mapping;
 mod mesh;
 mod round;
 
+pub use coat::Coat;
 pub use facet::Facet;
 pub use mesh::{Triangle, TriangleMesh, Vertex};
 pub use round::Round;
@@ -55,6 +57,7 @@ pub struct Model {
     materials: Arc<[Material]>,
     textured: bool,
     has_holes: bool,
+    is_fancy: bool,
 }
 
 /// Sixteen shading points in world space.
@@ -130,14 +133,27 @@ const ROUNDING: f32 = 10.0 * f32::EPSILON;
 impl Model {
     /// `materials` has one entry for the whole shape, or one for each [`Triangle::material`].
     pub fn new(shape: Shape, placement: Placement, materials: Arc<[Material]>) -> Self {
-        let textured = materials.iter().any(|material| material.texture.is_some());
+        let textured =
+            materials.iter().any(|material| material.texture.is_some() || material.normal_map.is_some());
+        let is_fancy =
+            materials.iter().any(|material| !material.finish.is_matte() || material.normal_map.is_some());
         let has_holes = materials.iter().any(|material| material.cutout.is_some());
-        Self { placement, shape, materials, textured, has_holes }
+        Self { placement, shape, materials, textured, has_holes, is_fancy }
     }
 
     /// Its geometry.
     pub fn shape(&self) -> &Shape {
         &self.shape
+    }
+
+    /// Whether some material has a finish or a normal map.
+    pub fn is_fancy(&self) -> bool {
+        self.is_fancy
+    }
+
+    /// Its materials.
+    pub fn materials(&self) -> &[Material] {
+        &self.materials
     }
 
     /// Whether hits must be confirmed by [`Self::solid`].
@@ -169,6 +185,7 @@ impl Model {
     }
 
     /// The surface where the world-space `rays` of `lanes` meet `primitives`. Other lanes hold garbage.
+    /// A finish goes into the same lanes of `coat`, which is made if need be.
     #[inline(always)]
     pub fn surface<S: Simd>(
         &self,
@@ -176,6 +193,7 @@ impl Model {
         rays: &Rays<S>,
         primitives: Int<S>,
         lanes: Mask<S>,
+        coat: &mut Option<Coat<S>>,
     ) -> Surface<S> {
         let simd = lanes.simd();
         let placement = &self.placement;
@@ -200,13 +218,54 @@ impl Model {
 
         let in_object = patch.normal.abs().dot(self.slack(view)) * per_length;
         let in_world = position.abs().max_element() + rays.origin.abs().max_element();
-        let mut shadow_origin = position + face_normal * ((in_object + in_world) * ROUNDING);
+        let clearance = face_normal * ((in_object + in_world) * ROUNDING);
+        let mut shadow_origin = position + clearance;
         if let Some(lift) = patch.lift {
             shadow_origin += lift.transformed(&placement.world_from_object);
         }
-
-        let (albedo, emission) = self.colors(&patch, &local, &view.spread, lanes);
-        Surface { position, normal, shadow_origin, albedo, emission }
+        let mut coord = None;
+        if let Some(chart) = &patch.chart {
+            coord = Some(chart.coord(
+                patch.distance,
+                patch.normal,
+                local.direction,
+                &view.spread.transformed(&placement.object_from_world),
+            ));
+        }
+        let black = simd.splat_vector(Vec3::ZERO);
+        let mut surface = Surface { position, normal, shadow_origin, albedo: black, emission: black };
+        let mut remaining = lanes;
+        while remaining.any() {
+            let index = patch.material.first(remaining);
+            let alike =
+                if self.materials.len() == 1 { remaining } else { remaining & patch.material.eq(index) };
+            let material = self.material(index);
+            alike.assign(&mut surface.albedo, material.albedo(simd, coord.as_ref(), patch.painted.as_ref()));
+            alike.assign(&mut surface.emission, simd.splat_vector(material.emission));
+            if self.is_fancy {
+                if let (Some(Chart { gradients: [across, down], .. }), Some(coord)) = (&patch.chart, &coord) {
+                    let gradients = [
+                        across.transformed(&placement.world_from_normal),
+                        down.transformed(&placement.world_from_normal),
+                    ];
+                    alike.assign(&mut surface.normal, material.bumped(normal, gradients, coord));
+                }
+                if !material.finish.is_matte() {
+                    let coat = match coat {
+                        Some(coat) => coat,
+                        None => coat.insert(Coat::matte(rays.direction)),
+                    };
+                    coat.apply(&material.finish, alike, patch.normal.dot(local.direction).gt(0.0));
+                    alike.assign(&mut coat.beneath, position - clearance);
+                    // A blended or mapped normal may face away from the viewer, where nothing could be reflected.
+                    let upright =
+                        surface.normal + coat.view * (0.01 - surface.normal.dot(coat.view)).max(0.0);
+                    alike.assign(&mut surface.normal, upright.normalized());
+                }
+            }
+            remaining ^= alike;
+        }
+        surface
     }
 
     #[inline(always)]
@@ -230,36 +289,5 @@ impl Model {
     #[inline(always)]
     pub fn material(&self, index: i32) -> &Material {
         self.materials.get(index as usize).unwrap_or(&self.materials[0])
-    }
-
-    /// Albedo and emission, one material at a time.
-    #[inline(always)]
-    fn colors<S: Simd>(
-        &self,
-        patch: &Patch<S>,
-        local: &Rays<S>,
-        spread: &RaySpread,
-        mut lanes: Mask<S>,
-    ) -> (Vector<S>, Vector<S>) {
-        let simd = lanes.simd();
-        let mut coord = None;
-        if let Some(chart) = &patch.chart {
-            coord = Some(chart.coord(
-                patch.distance,
-                patch.normal,
-                local.direction,
-                &spread.transformed(&self.placement.object_from_world),
-            ));
-        }
-        let (mut albedo, mut emission) = (simd.splat_vector(Vec3::ZERO), simd.splat_vector(Vec3::ZERO));
-        while lanes.any() {
-            let index = patch.material.first(lanes);
-            let alike = if self.materials.len() == 1 { lanes } else { lanes & patch.material.eq(index) };
-            let material = self.material(index);
-            alike.assign(&mut albedo, material.albedo(simd, coord.as_ref(), patch.painted.as_ref()));
-            alike.assign(&mut emission, simd.splat_vector(material.emission));
-            lanes ^= alike;
-        }
-        (albedo, emission)
     }
 }

@@ -2,12 +2,12 @@
 
 use serde_json::{Value, json};
 
-use super::array;
 use super::table::{cell, table};
+use super::{array, hex};
 use crate::motion::Moment;
 use crate::tiles::{Layer, Tile};
 use crate::world::{Id, Role};
-use crate::{Error, World};
+use crate::{Error, Part, World};
 
 fn pair(tile: Tile) -> [i32; 2] {
     [tile.x, tile.z]
@@ -31,6 +31,7 @@ pub fn placements(world: &World, moment: &Moment) -> Option<Vec<Value>> {
             "center": array(standing.center),
             "region": [tile.region().x, tile.region().z],
             "active": placed.is_active,
+            "idColor": hex(Part::Placement(placed.id)),
         })
     });
     Some(reports.collect())

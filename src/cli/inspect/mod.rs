@@ -16,9 +16,10 @@ use crate::assets::Geometry;
 
 use crate::motion::{Moment, State, draw_order};
 use crate::scene::Camera;
+use crate::sequence::id_color;
 use crate::tiles::Tile;
 use crate::world::{Id, Object};
-use crate::{Size, World};
+use crate::{Part, Size, World};
 use table::table;
 
 #[derive(clap::Args)]
@@ -85,6 +86,11 @@ pub fn run(arguments: &Arguments) -> Outcome {
     Ok(Status::Done)
 }
 
+/// The colour that something has in the id pass.
+fn hex(part: Part) -> String {
+    format!("#{:06X}", u32::from_be_bytes(id_color(part)) >> 8)
+}
+
 /// Adding zero turns -0 into 0.
 fn array(vector: DVec3) -> [f64; 3] {
     (vector + 0.0).to_array()
@@ -99,7 +105,8 @@ fn describe(world: &World, object: &Object, state: &State, camera: &Camera, size
         "rotation": array(angles(object, state)),
         "scale": array(state.scale),
         "color": state.color.to_string(),
-        "visible": state.visible,
+        "idColor": hex(Part::Object(object.id)),
+    "visible": state.visible,
         "screen": camera.project(state.position, size).map(|pixel| pixel.to_array()),
     });
     if let Some(geometry) = object.solid().and_then(|solid| Geometry::of(solid, &world.assets)) {

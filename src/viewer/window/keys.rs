@@ -19,7 +19,7 @@ const BINDINGS: [(Key, &str, Action, &str); 21] = [
     (Key::Key6, "6", Action::ToggleOverlay(Overlay::Routes), "routes"),
     (Key::Key7, "7", Action::ToggleOverlay(Overlay::Compass), "compass"),
     (Key::F8, "F8", Action::NextCamera, "next placed camera"),
-    (Key::R, "R", Action::NextRenderer, "ray tracer or rasterizer"),
+    (Key::R, "R", Action::NextRenderer, "ray, raster or path"),
     (Key::F2, "F2", Action::ToggleShadows, "shadows"),
     (Key::F3, "F3", Action::ToggleBvh, "BVH"),
     (Key::F4, "F4", Action::ToggleCameraLight, "camera light"),

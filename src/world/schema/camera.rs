@@ -26,6 +26,10 @@ record! {
         projection: Projection = Projection::Perspective,
         /// How many units an orthographic camera shows from top to bottom.
         ortho_height: f64 = 10.0 => POSITIVE,
+        /// The diameter of the lens. Above 0, what is out of focus is blurred.
+        aperture: f64 = 0.0 => 0.0..=1e9,
+        /// The depth that is sharp: by default that of what the camera looks at, or else 10.
+        focus_distance: Option<f64> = None => 1e-9..=1e15,
     }
 }
 

@@ -6,6 +6,7 @@ use crate::base::limits;
 use crate::base::method::Method;
 use crate::base::size::Size;
 use crate::world::record::{NOT_NEGATIVE, record, words};
+use crate::world::values::AssetName;
 use crate::world::{Color, Located};
 
 record! {
@@ -32,6 +33,14 @@ record! {
         linear_light: bool = true,
         /// Points on an area light for each pixel.
         light_samples: u32 = 16 => 1.0..=limits::LIGHT_SAMPLES.into(),
+        /// The most reflections, refractions and diffuse bounces on one path.
+        bounces: u32 = 6 => 0.0..=limits::BOUNCES.into(),
+        /// A panorama in `textures/` that is the background, and in `path` gives light in place of `ambient`.
+        environment: AssetName = AssetName::default(),
+        /// Multiplies the panorama's light.
+        environment_strength: f64 = 1.0 => 0.0..=1e12,
+        /// Turns the panorama about Y, in radians.
+        environment_rotation: f64 = 0.0,
         /// The picture's width and height.
         size: Size = Size::clamped(1280, 720),
         /// Samples in each pixel.
@@ -52,13 +61,18 @@ pub enum RendererName {
     #[default]
     Ray,
     Raster,
+    Path,
     /// Other engines' worlds ask for this.
     Gpu,
 }
-words!(RendererName { "ray" => Ray, "raster" => Raster, "cpu" => Ray, "gpu" => Gpu });
+words!(RendererName { "ray" => Ray, "raster" => Raster, "path" => Path, "cpu" => Ray, "gpu" => Gpu });
 
 impl RendererName {
     pub fn method(self) -> Method {
-        if self == Self::Raster { Method::Raster } else { Method::Ray }
+        match self {
+            Self::Ray | Self::Gpu => Method::Ray,
+            Self::Raster => Method::Raster,
+            Self::Path => Method::Path,
+        }
     }
 }

@@ -143,7 +143,7 @@ pub struct Patch {
 impl Patch {
     /// Whether it says how its tiles look.
     pub fn has_look(&self) -> bool {
-        self.cover.color.is_some() || self.skin.texture.get().is_some()
+        self.cover.color.is_some() || self.skin.texture.get().is_some() || self.skin.emissive.is_some()
     }
 }
 

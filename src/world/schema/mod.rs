@@ -174,11 +174,13 @@ impl Description {
         layers.chain(sprites.flat_map(|sprite| sprite.frames().filter_map(|frame| sprite.texture_of(frame))))
     }
 
-    /// Every texture that is used.
-    pub fn texture_names(&self) -> impl Iterator<Item = &Located<String>> {
+    /// The texture and material fields of everything that is drawn.
+    pub fn skins(&self) -> impl Iterator<Item = &Skin> {
         let platform = self.platform.is_enabled().then_some(&self.platform.skin);
-        let skins = self.solids().map(|solid| &solid.skin).chain(self.map().into_iter().flat_map(Map::skins));
-        platform.into_iter().chain(skins).filter_map(|skin| skin.texture.get())
+        platform
+            .into_iter()
+            .chain(self.solids().map(|solid| &solid.skin))
+            .chain(self.map().into_iter().flat_map(Map::skins))
     }
 
     /// The JSON Schema of a world file.

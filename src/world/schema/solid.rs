@@ -6,11 +6,11 @@ use shaders_cpu::texture::Filter;
 use super::Body;
 use super::object::Common;
 use crate::base::diagnostic::Diagnostic;
-use crate::world::Located;
 use crate::world::reader::{Reader, Value};
 use crate::world::record::{FRACTION, NOT_NEGATIVE, Record, record, words};
 use crate::world::syntax::{Member, Node, same_key};
 use crate::world::values::{AssetName, Scale, word};
+use crate::world::{Color, Located};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Figure {
@@ -76,6 +76,22 @@ record! {
         texture_filter: Option<Filter> = None,
         /// The surface has a hole where the texture's alpha is lower than this.
         alpha_cutoff: f64 = 0.5 => FRACTION,
+        /// An image in `textures/` of tangent-space normals, laid like `texture`.
+        normal_map: AssetName = AssetName::default(),
+        /// How far it is a metal: 0 unless given.
+        metallic: Option<f64> = None => FRACTION,
+        /// How blurred its reflections and refractions are: 1 unless given.
+        roughness: Option<f64> = None => FRACTION,
+        /// How much gloss it has: 0 unless given, or 1 with `transmission`.
+        specular: Option<f64> = None => FRACTION,
+        /// How far it is solid glass: 0 unless given.
+        transmission: Option<f64> = None => FRACTION,
+        /// Its index of refraction: 1.5 unless given.
+        ior: Option<f64> = None => 1.0..=100.0,
+        /// The colour of the light that it gives: Black unless given.
+        emissive: Option<Color> = None,
+        /// Multiplies that light.
+        emissive_strength: f64 = 1.0 => 0.0..=1e12,
     }
 }
 

@@ -1,5 +1,10 @@
 //! Well-spread points in the unit square. They depend on the pixel and the sample's number alone.
 
+mod sobol;
+pub mod warp;
+
+pub use sobol::Sobol;
+
 use crate::lanes::{Float, Int, Simd};
 
 /// Steps of the R2 sequence (Roberts 2018) in 32-bit fixed point, where wrapping around is free.

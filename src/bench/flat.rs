@@ -1,5 +1,4 @@
 //! A frame as one list of world-space triangles, for the other renderers of the side-by-side benchmark.
-//! This is not part of the library's interface.
 
 use glam::{Vec2, Vec3};
 use shaders_cpu::light::Emitter;

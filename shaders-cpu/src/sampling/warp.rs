@@ -1,0 +1,66 @@
+//! Even maps from the unit square to other figures, which keep neighbours together.
+
+use std::f32::consts::FRAC_PI_4;
+
+use crate::lanes::{Float, Simd, Vector};
+
+/// The unit disc, by Shirley and Chiu's map, which takes nested squares to nested circles.
+#[inline(always)]
+pub fn disc<S: Simd>([u, v]: [Float<S>; 2]) -> [Float<S>; 2] {
+    let (a, b) = (u * 2.0 - 1.0, v * 2.0 - 1.0);
+    let wide = a.abs().gt(b.abs());
+    let (radius, other) = (wide.select(a, b), wide.select(b, a));
+    let (sine, cosine) = ((other / radius).clamp(-1.0, 1.0) * FRAC_PI_4).small_sin_cos();
+    [radius * wide.select(cosine, sine), radius * wide.select(sine, cosine)]
+}
+
+/// Two barycentric weights, by Heitz's map, which slides the square's far corner onto its diagonal.
+#[inline(always)]
+pub fn triangle<S: Simd>([u, v]: [Float<S>; 2]) -> [Float<S>; 2] {
+    let slide = u.min(v) * 0.5;
+    [u - slide, v - slide]
+}
+
+/// The part of the unit sphere that is within `height` of its top, which is +Z.
+#[inline(always)]
+pub fn cap<S: Simd>(square: [Float<S>; 2], height: Float<S>) -> Vector<S> {
+    let [x, y] = disc(square);
+    let drop = (x * x + y * y) * height;
+    let widening = (height * (2.0 - drop)).max(0.0).sqrt();
+    Vector::new(x * widening, y * widening, 1.0 - drop)
+}
+
+/// Directions above the XY plane, as dense as their cosine with +Z.
+#[inline(always)]
+pub fn cosine<S: Simd>(square: [Float<S>; 2]) -> Vector<S> {
+    let [x, y] = disc(square);
+    Vector::new(x, y, (1.0 - x * x - y * y).max(1e-8).sqrt())
+}
+
+/// Three unit vectors at right angles (Duff and others, 2017).
+#[derive(Clone, Copy)]
+pub struct Basis<S: Simd>([Vector<S>; 3]);
+
+impl<S: Simd> Basis<S> {
+    /// One whose third axis is this unit vector.
+    #[inline(always)]
+    pub fn around(up: Vector<S>) -> Self {
+        let sign = up.simd().splat(1.0).times_sign(up.z);
+        let scale = -1.0 / (sign + up.z);
+        let skew = up.x * up.y * scale;
+        let first = Vector::new(1.0 + sign * up.x * up.x * scale, sign * skew, -sign * up.x);
+        Self([first, Vector::new(skew, sign + up.y * up.y * scale, -up.y), up])
+    }
+
+    /// A vector's parts along the axes.
+    #[inline(always)]
+    pub fn enter(&self, world: Vector<S>) -> Vector<S> {
+        Vector::new(world.dot(self.0[0]), world.dot(self.0[1]), world.dot(self.0[2]))
+    }
+
+    /// The vector that has these parts.
+    #[inline(always)]
+    pub fn leave(&self, local: Vector<S>) -> Vector<S> {
+        self.0[0] * local.x + self.0[1] * local.y + self.0[2] * local.z
+    }
+}

@@ -1,0 +1,245 @@
+//! The light that reaches a flock's surfaces straight from the lights.
+
+use glam::Vec3;
+use shaders_cpu::bsdf::Coated;
+use shaders_cpu::lanes::{Float, LANES, Mask, Simd, Vector};
+use shaders_cpu::light::{Emitter, Light};
+use shaders_cpu::outlined;
+use shaders_cpu::ray::Rays;
+use shaders_cpu::sampling::{Dither, Stratum};
+use shaders_cpu::surface::{Coat, Surface};
+
+use crate::bvh::{Crossing, FAN_ROUNDING, Hit, Probe, Ray};
+use crate::render::frame::Frame;
+use crate::render::surfaces::Surfaces;
+use crate::scene::Hits;
+
+/// What tells one sample of a flock from another.
+#[derive(Clone, Copy)]
+pub struct Sample<'a, S: Simd> {
+    /// For each packet, if there is an area light.
+    pub dithers: &'a [Dither<S>],
+    /// The cells of an area light that it uses.
+    pub strata: &'a [Stratum],
+}
+
+/// Some lanes of one packet while they are lit.
+pub struct Lit<S: Simd> {
+    /// Its place in the flock.
+    pub packet: usize,
+    pub lanes: Mask<S>,
+    pub light: Vector<S>,
+    surface: Surface<S>,
+    /// The share of the present light's intensity that arrives, summed over its points.
+    term: Float<S>,
+    coat: Option<Coat<S>>,
+}
+
+impl<S: Simd> Lit<S> {
+    #[inline(always)]
+    pub fn coated(&self) -> Option<Coated<'_, S>> {
+        Some(Coated { surface: &self.surface, coat: self.coat.as_ref()? })
+    }
+
+    /// Takes a term from one of a light's points, each of which has this `share` of it.
+    #[inline(always)]
+    fn receive(&mut self, light: &Light, share: f32, direction: &Vector<S>, term: Float<S>) {
+        match self.coated() {
+            None => self.term += term,
+            Some(coated) => {
+                self.light += coated.highlight(*direction, light.seen(self.surface.albedo))
+                    * (light.intensity * share)
+                    * term
+            }
+        }
+    }
+}
+
+pub struct Lighting<'a, S: Simd> {
+    simd: S,
+    frame: &'a Frame<'a>,
+    surfaces: Surfaces<'a>,
+    /// Whether the surfaces are seen in mirrors, so that neighbouring shadow rays may be far apart.
+    is_scattered: bool,
+    /// The first `count` are in use. They are large, so they are filled in place.
+    lit: Vec<Lit<S>>,
+    count: usize,
+    shadow_probes: Vec<Probe<S>>,
+    /// For each shadow probe: whose it is, and the term that it carries.
+    carried: Vec<(usize, Float<S>)>,
+    crossings: Vec<Crossing>,
+    hits: Vec<Hit>,
+}
+
+impl<'a, S: Simd> Lighting<'a, S> {
+    pub fn new(simd: S, frame: &'a Frame<'a>, is_scattered: bool) -> Self {
+        let (lit, shadow_probes, carried) =
+            (Vec::with_capacity(LANES), Vec::with_capacity(LANES), Vec::with_capacity(LANES));
+        Self {
+            simd,
+            frame,
+            surfaces: frame.surfaces(),
+            is_scattered,
+            lit,
+            count: 0,
+            shadow_probes,
+            carried,
+            crossings: Vec::new(),
+            hits: Vec::new(),
+        }
+    }
+
+    #[inline(always)]
+    pub fn clear(&mut self) {
+        self.count = 0;
+    }
+
+    #[inline(always)]
+    pub fn lit(&mut self) -> &mut [Lit<S>] {
+        &mut self.lit[..self.count]
+    }
+
+    /// Adds the surfaces of a packet, with their own and the ambient light. Says whether it had any.
+    #[inline(always)]
+    pub fn add(&mut self, packet: usize, rays: &Rays<S>, hits: &Hits<S>) -> bool {
+        let lanes = hits.found();
+        if lanes.none() {
+            return false;
+        }
+        if self.lit.len() == self.count {
+            let surface = Surface::blank(self.simd);
+            self.lit.push(Lit {
+                packet,
+                lanes,
+                surface,
+                light: surface.emission,
+                term: self.simd.splat(0.0),
+                coat: None,
+            });
+        }
+        let lit = &mut self.lit[self.count];
+        self.count += 1;
+        self.surfaces.find(rays, hits, &mut lit.surface, &mut lit.coat);
+        let returned = match lit.coated() {
+            Some(coated) => outlined!(self.simd, coated.perfect_rays().1),
+            None => lit.surface.albedo,
+        };
+        (lit.packet, lit.lanes, lit.light) =
+            (packet, lanes, returned * self.frame.scene.settings.ambient + lit.surface.emission);
+        true
+    }
+
+    /// Adds what every light gives to the surfaces.
+    #[inline(always)]
+    pub fn illuminate(&mut self, sample: Sample<'_, S>) {
+        let (simd, frame) = (self.simd, self.frame);
+        outlined!(
+            simd,
+            for light in &frame.lights {
+                let strata = if matches!(light.emitter, Emitter::Area(_)) {
+                    sample.strata
+                } else {
+                    &sample.strata[..1]
+                };
+                let share = 1.0 / strata.len() as f32;
+                for stratum in strata {
+                    self.add_terms(light, share, sample.dithers, stratum);
+                }
+                for lit in self.lit() {
+                    lit.light += light.reflected(lit.surface.albedo, lit.term * share);
+                    lit.term = simd.splat(0.0);
+                }
+            }
+        );
+    }
+
+    /// The point that a light's shadow rays can be traced back from. From too far away that would loosen them.
+    #[inline(always)]
+    fn apex(&mut self, light: &Light) -> Option<Vec3> {
+        /// In distances of the surface from the eye. Shadows then move by less than a tenth of a pixel.
+        const FARTHEST: f32 = 32.0;
+        let apex = light.apex(self.frame.viewpoint.eye).filter(|_| !self.is_scattered)?;
+        let mut too_near = self.simd.mask(0);
+        for Lit { surface, lanes, .. } in self.lit() {
+            too_near |= *lanes & surface.position.abs().max_element().lt(apex.abs().max_element() / FARTHEST);
+        }
+        too_near.none().then_some(apex)
+    }
+
+    /// Adds the terms of one point of a light, shadows included.
+    #[inline(always)]
+    fn add_terms(&mut self, light: &Light, share: f32, dithers: &[Dither<S>], stratum: &Stratum) {
+        let (zero, is_shadowed) =
+            (self.simd.splat(0.0), self.frame.scene.settings.shadows && light.casts_shadow);
+        let apex = if is_shadowed { self.apex(light) } else { None };
+        self.shadow_probes.clear();
+        self.carried.clear();
+        for (index, lit) in self.lit[..self.count].iter_mut().enumerate() {
+            let on_area = if matches!(light.emitter, Emitter::Area(_)) {
+                stratum.point(dithers[lit.packet])
+            } else {
+                [zero; 2]
+            };
+            let incidence = light.incidence(&lit.surface, self.frame.viewpoint.eye, on_area);
+            let facing = lit.lanes & incidence.term.gt(0.0);
+            if !is_shadowed {
+                lit.receive(light, share, &incidence.direction, incidence.term);
+            } else if facing.any() {
+                let mut rays =
+                    Rays { origin: lit.surface.shadow_origin, direction: incidence.direction, near: 0.0 };
+                if apex.is_some() {
+                    let lift = lit.surface.normal * (rays.direction.abs().max_element() * FAN_ROUNDING);
+                    (rays.origin, rays.direction) = (rays.origin + lift, rays.direction - lift);
+                }
+                self.shadow_probes.push(Probe::new(rays, facing, incidence.reach));
+                self.carried.push((index, incidence.term));
+            }
+        }
+        if self.shadow_probes.is_empty() {
+            return;
+        }
+        if self.is_scattered {
+            outlined!(self.simd, self.shadow_each_ray())
+        } else {
+            self.shadow_flock(apex)
+        }
+        for (probe, &(index, term)) in self.shadow_probes.iter().zip(&self.carried) {
+            self.lit[index].receive(light, share, &probe.rays.direction, probe.lanes.select(term, zero));
+        }
+    }
+
+    #[inline(always)]
+    fn shadow_flock(&mut self, apex: Option<Vec3>) {
+        let (simd, Frame { opaque, see_through, scene, .. }) = (self.simd, self.frame);
+        match (opaque, apex) {
+            (Some(opaque), Some(apex)) => opaque.block_toward(simd, apex, &mut self.shadow_probes),
+            (Some(opaque), None) => opaque.block(simd, &mut self.shadow_probes),
+            (None, _) => {}
+        }
+        if let Some(see_through) = see_through {
+            see_through.cross(simd, &mut self.shadow_probes, &mut self.crossings);
+            // Products round, so they are taken in file order and not in the tree's.
+            self.crossings.sort_unstable();
+            for Crossing { instance, probe, lanes } in self.crossings.drain(..) {
+                let (_, term) = &mut self.carried[probe];
+                *term = simd.mask(lanes).select(*term * scene.instances[instance as usize].clarity(), *term);
+            }
+        }
+    }
+
+    #[inline(always)]
+    fn shadow_each_ray(&mut self) {
+        for (Probe { rays, lanes, hits }, (_, term)) in self.shadow_probes.iter().zip(&mut self.carried) {
+            let mut shares = hits.distance.to_array();
+            for lane in lanes.lanes() {
+                shares[lane] = self.frame.visibility(
+                    self.simd,
+                    &Ray::of(rays, lane, shares[lane]),
+                    true,
+                    &mut self.hits,
+                );
+            }
+            *term *= self.simd.floats(shares);
+        }
+    }
+}

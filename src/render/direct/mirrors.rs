@@ -1,0 +1,122 @@
+//! Following perfect reflections and refractions.
+
+use glam::Vec3;
+use shaders_cpu::lanes::{LANES, Mask, Simd, Vector};
+use shaders_cpu::outlined;
+use shaders_cpu::ray::Rays;
+
+use super::layers::{opacities, stack};
+use super::lighting::{Lighting, Lit, Sample};
+use crate::bvh::{Hit, Ray};
+use crate::render::frame::Frame;
+use crate::scene::Hits;
+
+/// A ray that can add less than this share of what it finds isn't followed. That bounds the work in any hall of mirrors.
+const FAINTEST: f32 = 1.0 / 400.0;
+
+/// Rays that bring light back to the surfaces that the camera sees in one packet.
+struct Bounce<S: Simd> {
+    rays: Rays<S>,
+    lanes: Mask<S>,
+    weight: Vector<S>,
+    /// An index into those surfaces.
+    owner: usize,
+    depth: u32,
+}
+
+pub struct Mirrors<'a, S: Simd> {
+    simd: S,
+    frame: &'a Frame<'a>,
+    lighting: Lighting<'a, S>,
+    pending: Vec<Bounce<S>>,
+    /// For each lane, what it meets from front to back.
+    hits: [Vec<Hit>; LANES],
+    layers: Vec<Hits<S>>,
+}
+
+impl<'a, S: Simd> Mirrors<'a, S> {
+    pub fn new(simd: S, frame: &'a Frame<'a>) -> Self {
+        Self {
+            simd,
+            frame,
+            lighting: Lighting::new(simd, frame, true),
+            pending: Vec::new(),
+            hits: Default::default(),
+            layers: Vec::new(),
+        }
+    }
+
+    /// Adds to each surface the light that it reflects and refracts.
+    #[inline(always)]
+    pub fn reflect(&mut self, seen: &mut [Lit<S>], sample: Sample<'_, S>) {
+        outlined!(self.simd, {
+            for (owner, lit) in seen.iter().enumerate() {
+                scatter(
+                    lit,
+                    self.simd.splat_vector(Vec3::ONE),
+                    owner,
+                    self.frame.scene.settings.bounces,
+                    &mut self.pending,
+                );
+            }
+            while let Some(bounce) = self.pending.pop() {
+                let light = self.follow(&bounce, seen[bounce.owner].packet, sample);
+                seen[bounce.owner].light += light;
+            }
+        });
+    }
+
+    #[inline(always)]
+    fn follow(&mut self, bounce: &Bounce<S>, packet: usize, sample: Sample<'_, S>) -> Vector<S> {
+        let (simd, frame, black) = (self.simd, self.frame, self.simd.splat_vector(Vec3::ZERO));
+        self.hits.iter_mut().for_each(Vec::clear);
+        for lane in bounce.lanes.lanes() {
+            let ray = Ray::of(&bounce.rays, lane, f32::MAX);
+            let last = frame.opaque.as_ref().and_then(
+                #[inline(always)]
+                |opaque| opaque.first(simd, &ray),
+            );
+            frame.veils(
+                simd,
+                &Ray { reach: last.map_or(ray.reach, |hit| hit.distance), ..ray },
+                &mut self.hits[lane],
+            );
+            self.hits[lane].extend(last);
+        }
+        stack(simd, &self.hits, &mut self.layers);
+        let (mut light, mut weight) = (black, bounce.lanes.select(bounce.weight, black));
+        for hits in &self.layers {
+            self.lighting.clear();
+            self.lighting.add(packet, &bounce.rays, hits);
+            self.lighting.illuminate(sample);
+            let (lit, opacity) = (&self.lighting.lit()[0], opacities(hits, &frame.scene.instances));
+            light += lit.lanes.select(lit.light * weight * opacity, black);
+            scatter(lit, weight * opacity, bounce.owner, bounce.depth, &mut self.pending);
+            weight = weight * (1.0 - opacity);
+        }
+        let beyond = match &frame.scene.environment {
+            Some(environment) => environment.light(bounce.rays.direction),
+            None => simd.splat_vector(frame.scene.settings.background),
+        };
+        light + beyond * weight
+    }
+}
+
+/// Adds the rays that leave a surface, if `depth` more bounces are allowed.
+#[inline(always)]
+fn scatter<S: Simd>(lit: &Lit<S>, weight: Vector<S>, owner: usize, depth: u32, pending: &mut Vec<Bounce<S>>) {
+    let (Some(coated), Some(depth)) = (lit.coated(), depth.checked_sub(1)) else { return };
+    for ray in outlined!(weight.simd(), coated.perfect_rays().0) {
+        let weight = weight * ray.weight;
+        let lanes = lit.lanes & weight.max_element().gt(FAINTEST);
+        if lanes.any() {
+            pending.push(Bounce {
+                rays: Rays { origin: ray.origin, direction: ray.direction, near: 0.0 },
+                lanes,
+                weight,
+                owner,
+                depth,
+            });
+        }
+    }
+}

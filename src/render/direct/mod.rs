@@ -1,0 +1,80 @@
+//! The integrator of `ray` and `raster`: direct light, see-through layers, and perfect reflections.
+
+mod layers;
+mod lighting;
+mod mirrors;
+mod shade;
+
+use shaders_cpu::lanes::Simd;
+use shaders_cpu::light::Emitter;
+use shaders_cpu::sampling::{Dither, Stratum};
+
+use super::Observer;
+use super::film::{Film, Planes};
+use super::frame::Frame;
+use crate::bvh::Flock;
+use crate::scene::Tile;
+use lighting::Sample;
+use shade::Shader;
+
+pub struct Direct<'a> {
+    frame: &'a Frame<'a>,
+    /// The cells of an area light: an equal share for each sample of a pixel, one share after another.
+    strata: Vec<Stratum>,
+    has_area_light: bool,
+}
+
+impl<'a> Direct<'a> {
+    pub fn new(frame: &'a Frame<'a>) -> Self {
+        // Each sample's share is spread over the whole light, since samples are tone-mapped one by one.
+        let (settings, samples) = (&frame.scene.settings, frame.offsets.len());
+        let cells = Stratum::tile(settings.light_samples.next_multiple_of(settings.samples));
+        let dealt = (0..samples).flat_map(|sample| {
+            (0..cells.len() / samples).map(move |turn| turn * samples + (sample + turn * 3) % samples)
+        });
+        let has_area_light = frame.lights.iter().any(|light| matches!(light.emitter, Emitter::Area(_)));
+        Self { frame, strata: dealt.map(|index| cells[index]).collect(), has_area_light }
+    }
+
+    /// `None` if the observer cancelled it.
+    #[inline(always)]
+    pub fn draw_tile<S: Simd>(
+        &self,
+        simd: S,
+        tile: Tile,
+        planes: Planes<'_>,
+        observer: &dyn Observer,
+    ) -> Option<()> {
+        let frame = self.frame;
+        let (mut target, mut shader) = (frame.target(simd, tile), Shader::new(simd, frame));
+        let mut film = Film::new(&frame.scene.settings, frame.offsets.len(), planes);
+        let (mut probes, mut dithers, mut colors) = (Flock::new(), Flock::new(), Flock::new());
+        let shares = self.strata.chunks(self.strata.len() / frame.offsets.len());
+        for (sample, (&offset, strata)) in frame.offsets.iter().zip(shares).enumerate() {
+            if let Some(target) = &mut target {
+                target.draw(offset);
+            }
+            let mut exposed = 0;
+            for packets in tile.flocks() {
+                if observer.is_cancelled() {
+                    return None;
+                }
+                frame.look(simd, &tile, packets.clone(), (sample, offset), target.as_ref(), &mut probes);
+                dithers.clear();
+                for packet in packets.clone().take_while(|_| self.has_area_light) {
+                    let [x, y] = tile.pixels(simd, packet);
+                    dithers.push(Dither::new(x, y));
+                }
+                let covered = shader.shade(&mut probes, Sample { dithers: &dithers, strata }, &mut colors);
+                for (index, packet) in packets.enumerate() {
+                    if sample == 0 {
+                        film.record_z(packet, &probes[index], frame.viewpoint.eye);
+                    }
+                    film.expose(sample, exposed, packet, &colors[index], covered >> index & 1 == 1);
+                    exposed += 1;
+                }
+            }
+        }
+        Some(())
+    }
+}

@@ -1,0 +1,115 @@
+//! From the opaque hits of a flock of packets to their colours.
+
+use shaders_cpu::lanes::{LANES, Simd};
+use shaders_cpu::outlined;
+
+use super::layers::{opacities, sort_each_lane};
+use super::lighting::{Lighting, Lit, Sample};
+use super::mirrors::Mirrors;
+use crate::bvh::{Flock, Probe};
+use crate::render::film::Premultiplied;
+use crate::render::frame::Frame;
+use crate::scene::Hits;
+
+pub struct Shader<'a, S: Simd> {
+    simd: S,
+    frame: &'a Frame<'a>,
+    lighting: Lighting<'a, S>,
+    /// Made when the first is seen.
+    mirrors: Option<Box<Mirrors<'a, S>>>,
+    layers: [Vec<Hits<S>>; LANES],
+}
+
+impl<'a, S: Simd> Shader<'a, S> {
+    pub fn new(simd: S, frame: &'a Frame<'a>) -> Self {
+        Self {
+            simd,
+            frame,
+            lighting: Lighting::new(simd, frame, false),
+            mirrors: None,
+            layers: Default::default(),
+        }
+    }
+
+    /// Replaces `colors` with one for each probe, and returns a bit for each that may show more than a plain background.
+    #[inline(always)]
+    pub fn shade(
+        &mut self,
+        probes: &mut [Probe<S>],
+        sample: Sample<'_, S>,
+        colors: &mut Flock<Premultiplied<S>>,
+    ) -> u16 {
+        let (simd, scene, mut covered) = (self.simd, self.frame.scene, 0);
+        let (tone_map, alpha) = (scene.settings.tone_map, scene.settings.background_alpha);
+        colors.clear();
+        self.lighting.clear();
+        for (packet, probe) in probes.iter().enumerate() {
+            let mut color = simd.splat_vector(scene.settings.background * alpha);
+            if let Some(environment) = &scene.environment
+                && !probe.hits.found().all()
+            {
+                color = outlined!(simd, tone_map.apply(environment.light(probe.rays.direction)) * alpha);
+                covered |= 1 << packet;
+            }
+            colors.push(Premultiplied { color, alpha: simd.splat(alpha) });
+            covered |= u16::from(self.lighting.add(packet, &probe.rays, &probe.hits)) << packet;
+        }
+        for Lit { packet, lanes, light, .. } in self.light(sample) {
+            lanes.assign(&mut colors[*packet].color, tone_map.apply(*light));
+            lanes.assign(&mut colors[*packet].alpha, simd.splat(1.0));
+        }
+        if let Some(see_through) = &self.frame.see_through {
+            self.layers.iter_mut().for_each(Vec::clear);
+            see_through.layers(simd, probes, &mut self.layers);
+            covered |= outlined!(simd, self.lay_over(probes, sample, colors));
+        }
+        covered
+    }
+
+    /// Lights the surfaces that were added.
+    #[inline(always)]
+    fn light(&mut self, sample: Sample<'_, S>) -> &[Lit<S>] {
+        self.lighting.illuminate(sample);
+        let lit = self.lighting.lit();
+        if lit.iter().any(|lit| lit.coated().is_some()) {
+            self.mirrors
+                .get_or_insert_with(|| Mirrors::new(self.simd, self.frame).into())
+                .reflect(lit, sample);
+        }
+        lit
+    }
+
+    /// Lays the see-through hits over what is behind them, from back to front.
+    #[inline(always)]
+    fn lay_over(
+        &mut self,
+        probes: &[Probe<S>],
+        sample: Sample<'_, S>,
+        colors: &mut [Premultiplied<S>],
+    ) -> u16 {
+        let (scene, mut deepest, mut covered) = (self.frame.scene, 0, 0);
+        for layers in &mut self.layers {
+            sort_each_lane(layers);
+            deepest = deepest.max(layers.len());
+        }
+        for depth in (0..deepest).rev() {
+            self.lighting.clear();
+            for (packet, probe) in probes.iter().enumerate() {
+                if let Some(hits) = self.layers[packet].get(depth) {
+                    covered |= u16::from(self.lighting.add(packet, &probe.rays, hits)) << packet;
+                }
+            }
+            self.light(sample);
+            for Lit { packet, lanes, light, .. } in self.lighting.lit() {
+                let opacity = opacities(&self.layers[*packet][depth], &scene.instances);
+                let Premultiplied { color, alpha } = &mut colors[*packet];
+                *color = lanes.select(
+                    scene.settings.tone_map.apply(*light) * opacity + *color * (1.0 - opacity),
+                    *color,
+                );
+                *alpha = opacity + *alpha * (1.0 - opacity);
+            }
+        }
+        covered
+    }
+}
