@@ -1,5 +1,9 @@
 //! A ray tracer and a rasterizer that need no GPU, and give the same bytes on every machine.
 //!
+//! Load a [`World`], choose a [`Shot`], and have a [`Renderer`] draw a [`Picture`]. [`World::project`] and
+//! [`Renderer::pick`] go between points and pixels. [`Comparison`] and [`assert_references`] test pictures, and
+//! [`tiles`] has the rules of tile maps.
+//!
 //! ```
 //! use rayster::{LoadOptions, Renderer, Shot, Size, World};
 //!
@@ -26,13 +30,13 @@ mod compose;
 mod ink;
 mod map;
 mod motion;
+mod output;
 mod overlay;
 mod pick;
 mod raster;
 mod render;
 mod renderer;
 mod scene;
-mod sequence;
 mod stage;
 pub mod tiles;
 #[cfg(feature = "window")]
@@ -51,3 +55,8 @@ pub use motion::stage_to_screen;
 pub use pick::{Part, Pick};
 pub use renderer::Renderer;
 pub use world::Setting;
+
+/// Runs the examples in the manual.
+#[cfg(doctest)]
+#[doc = include_str!("../docs/library.md")]
+struct Manual;

@@ -18,6 +18,7 @@ fn main() -> Result<(), Box<dyn std::error::Error>> {
     for (name, image) in textures::all() {
         image.save(format!("textures/{name}.png"))?;
     }
+    textures::sky().save("textures/sky.hdr")?;
     std::fs::create_dir_all("textures/brawler")?;
     for (name, image) in pixel_art::all() {
         image.save(format!("textures/brawler/{name}.png"))?;

@@ -3,7 +3,7 @@
 use std::f64::consts::PI;
 
 use glam::{DVec2, DVec3, DVec4, IVec2};
-use image::{Rgba, RgbaImage};
+use image::{Rgb, Rgb32FImage, Rgba, RgbaImage};
 
 use crate::noise::{clouds, hash};
 
@@ -14,6 +14,7 @@ pub fn all() -> Vec<(&'static str, RgbaImage)> {
         ("lattice", paint(128, 128, lattice)),
         ("globe", paint(384, 192, globe)),
         ("compass", paint(32, 32, compass)),
+        ("dimples", paint(64, 64, dimples)),
         ("village/grass", paint(128, 128, grass)),
         ("village/cobbles", paint(96, 96, cobbles)),
         ("village/planks", paint(64, 64, planks)),
@@ -158,4 +159,29 @@ fn hills(point: DVec2) -> DVec4 {
         ease(((point - 0.5).abs().max_element() - 0.33) / 0.17) * ease(((point.x - 0.5).abs() - 0.06) / 0.2);
     DVec3::splat((bank * 0.4 + rim * clouds(point, IVec2::splat(4), 12) * 0.75).min(1.0) * 255.0)
         .extend(255.0)
+}
+
+/// The normals of a round dent.
+fn dimples(point: DVec2) -> DVec4 {
+    let offset = point - 0.5;
+    let tilt = DVec2::new(-offset.x, offset.y) * 1.3 * ((0.46 - offset.length()) * 20.0).clamp(0.0, 1.0);
+    ((tilt.extend(1.0).normalize() + 1.0) * 127.5).extend(255.0)
+}
+
+/// A panorama of a clouded sky with a low sun, over bare ground.
+pub fn sky() -> Rgb32FImage {
+    let sun = DVec3::new(-0.7, 0.52, 0.45).normalize();
+    Rgb32FImage::from_fn(384, 192, |x, y| {
+        let point = (DVec2::new(x.into(), y.into()) + 0.5) / DVec2::new(384.0, 192.0);
+        let ((across, up), (sine, cosine)) =
+            (libm::sincos(point.y * PI), libm::sincos((point.x - 0.5) * 2.0 * PI));
+        let from_sun = DVec3::new(sine * across, up, -cosine * across).distance(sun);
+        let blue = DVec3::new(0.62, 0.66, 0.72).lerp(DVec3::new(0.1, 0.22, 0.55), up.max(0.0).sqrt());
+        let cloud = ((clouds(point, IVec2::new(8, 12), 3) - 0.52) * 6.0).clamp(0.0, 1.0)
+            * (up * 8.0).clamp(0.0, 1.0)
+            * across;
+        let glare = 48.0 * ((0.16 - from_sun) * 25.0).clamp(0.0, 1.0) + 0.03 / (from_sun * from_sun + 0.02);
+        let above = blue.lerp(DVec3::splat(0.85), cloud) + DVec3::new(1.0, 0.86, 0.66) * glare;
+        Rgb(above.lerp(DVec3::new(0.2, 0.18, 0.15), (-up * 25.0).clamp(0.0, 1.0)).as_vec3().into())
+    })
 }

@@ -116,7 +116,7 @@ impl Environment {
         let (x, y) = (across * width as f32 - 0.5, down * height as f32 - 0.5);
         let (left, top) = (x.floor().to_int(), y.floor().to_int());
         let (left, right) =
-            (left.lt(0).select(left + width, left), left.lt(width - 1).select(left + 1, left & 0));
+            (left.lt(0).select(left + width, left), left.lt(width - 1).select(left + 1, left + (1 - width)));
         let mut light = direction.simd().splat_vector(Vec3::ZERO);
         for (row, share) in [(top.max(0), 1.0 - y.fract()), ((top + 1).min(height - 1), y.fract())] {
             light += (panorama.texel(row * width + left) * (1.0 - x.fract())

@@ -56,6 +56,22 @@ impl Locator {
         self.roots.iter().map(move |root| root.join(folder.name()).join(&relative))
     }
 
+    /// The names of the files in a folder, and in those just below it, that have one of these extensions.
+    #[cfg(feature = "window")]
+    pub fn list(&self, folder: Folder, extensions: &[&str]) -> std::collections::BTreeSet<String> {
+        let within = |root: PathBuf| {
+            let files = walkdir::WalkDir::new(&root)
+                .max_depth(2)
+                .into_iter()
+                .flatten()
+                .map(walkdir::DirEntry::into_path);
+            let files =
+                files.filter(|file| extensions.iter().any(|extension| has_extension(file, extension)));
+            files.filter_map(move |file| Some(file.strip_prefix(&root).ok()?.to_str()?.replace('\\', "/")))
+        };
+        self.roots.iter().flat_map(|root| within(root.join(folder.name()))).collect()
+    }
+
     pub fn find(&self, folder: Folder, name: &str) -> Result<PathBuf, Diagnostic> {
         let (kind, shown) = (folder.name(), abridged(name));
         if is_absolute(name) || parts(name).any(|part| part == "..") {

@@ -12,7 +12,7 @@ mod wardrobe;
 
 pub use self::image::decode as decode_image;
 pub use geometry::Geometry;
-pub use locate::Locator;
+pub use locate::{Folder, Locator};
 pub use model::{Model, Variant};
 
 use std::collections::{BTreeMap, HashMap};
@@ -28,15 +28,15 @@ use crate::base::diagnostic::{Diagnostic, Report};
 use crate::map::{Layout, Relief};
 use crate::scene::Sheet;
 use crate::world::{Description, Document, Frame, Located, Map, Solid, Sprite};
-use locate::Folder;
 
 /// Everything that a world's objects refer to, by the names that they use.
 #[derive(Debug, Default)]
 pub struct Assets {
+    encoding: Option<Encoding>,
     models: HashMap<String, Arc<BTreeMap<Variant, Model>>>,
     textures: HashMap<String, Arc<Texture>>,
     normal_maps: HashMap<String, Arc<Texture>>,
-    pub panorama: Option<Arc<Panorama>>,
+    panoramas: HashMap<String, Arc<Panorama>>,
     sheets: HashMap<String, Arc<Sheet>>,
     /// By the text itself.
     letterings: HashMap<String, Arc<Sheet>>,
@@ -69,7 +69,16 @@ impl Log {
 type Wanted<'a> = BTreeMap<PathBuf, Vec<&'a str>>;
 
 impl Assets {
-    pub fn load(world: &Description, document: &Document, locator: &Locator, log: &mut Log) -> Self {
+    /// What is among the `known` assets isn't read again.
+    pub fn load(
+        world: &Description,
+        document: &Document,
+        locator: &Locator,
+        known: &Self,
+        log: &mut Log,
+    ) -> Self {
+        let (encoding, none) = (world.graphics.encoding(), Self::default());
+        let known = if known.encoding == Some(encoding) { known } else { &none };
         let mut variants: HashMap<&str, Vec<Variant>> = HashMap::new();
         for (solid, name) in world.solids().filter_map(|solid| Some((solid, solid.mesh()?))) {
             let known = variants.entry(&name.value).or_default();
@@ -87,11 +96,16 @@ impl Assets {
             log,
         );
 
-        let encoding: Encoding = world.graphics.encoding();
+        let mut known_models = known.models.clone();
+        known_models.retain(|name, model| {
+            variants
+                .get(&**name)
+                .is_some_and(|wanted| wanted.iter().all(|variant| model.contains_key(variant)))
+        });
         let (mut model_log, mut texture_log) = (Log::default(), Log::default());
         let (models, textures) = rayon::join(
             || {
-                load_all(model_files, &mut model_log, |path, names, log| {
+                load_all(model_files, &known_models, &mut model_log, |path, names, log| {
                     model::load(
                         path,
                         names.iter().flat_map(|name| &variants[name]).copied().collect(),
@@ -101,7 +115,7 @@ impl Assets {
                 })
             },
             || {
-                load_all(texture_files, &mut texture_log, |path, _, log| {
+                load_all(texture_files, &known.textures, &mut texture_log, |path, _, log| {
                     log.keep(image::load_texture(path, image::Role::Color(encoding)))
                 })
             },
@@ -115,19 +129,27 @@ impl Assets {
             locator,
             log,
         );
-        let normal_maps = load_all(normal_files, log, |path, _, log| {
+        let normal_maps = load_all(normal_files, &known.normal_maps, log, |path, _, log| {
             log.keep(image::load_texture(path, image::Role::Color(Encoding::Identity)))
         });
         let sky =
             find(world.graphics.environment.get().into_iter(), Folder::Textures, document, locator, log);
-        let panorama = load_all(sky, log, |path, _, log| log.keep(image::load_panorama(path, encoding)))
-            .into_values()
-            .next();
+        let panoramas = load_all(sky, &known.panoramas, log, |path, _, log| {
+            log.keep(image::load_panorama(path, encoding))
+        });
         let sheet_files = find(world.sheet_names(), Folder::Textures, document, locator, log);
-        let sheets = load_all(sheet_files, log, |path, _, log| log.keep(sheets::load(path)));
+        let sheets = load_all(sheet_files, &known.sheets, log, |path, _, log| log.keep(sheets::load(path)));
         let map = world.map().and_then(|map| lay_out(map, document, locator, log));
-        let mut assets =
-            Self { models, textures, normal_maps, panorama, sheets, letterings: HashMap::new(), map };
+        let mut assets = Self {
+            encoding: Some(encoding),
+            models,
+            textures,
+            normal_maps,
+            panoramas,
+            sheets,
+            letterings: HashMap::new(),
+            map,
+        };
         let texts =
             world.objects.iter().filter_map(|object| Some(&object.sprite()?.fields.text.as_ref()?.value));
         for text in texts.filter(|text| text.chars().count() <= crate::base::limits::TEXT) {
@@ -164,6 +186,10 @@ impl Assets {
         }
     }
 
+    pub fn panorama(&self) -> Option<&Arc<Panorama>> {
+        self.panoramas.values().next()
+    }
+
     pub fn normal_map(&self, name: &str) -> Option<&Arc<Texture>> {
         self.normal_maps.get(name)
     }
@@ -175,7 +201,7 @@ impl Assets {
 
 fn lay_out(map: &Map, document: &Document, locator: &Locator, log: &mut Log) -> Option<Arc<Layout>> {
     let file = find(map.terrain.land.heightmap.get().into_iter(), Folder::Textures, document, locator, log);
-    let image = load_all(file, log, |path, _, log| log.keep(image::decode(path)));
+    let image = load_all(file, &HashMap::new(), log, |path, _, log| log.keep(image::decode(path)));
     let relief = image.into_values().next().map(|image| {
         let greys = image.to_luma16();
         Relief { size: greys.dimensions().into(), greys: greys.into_raw() }
@@ -207,12 +233,15 @@ fn find<'a>(
 
 fn load_all<T: Send + Sync>(
     wanted: Wanted<'_>,
+    known: &HashMap<String, Arc<T>>,
     log: &mut Log,
     load: impl Fn(&std::path::Path, &[&str], &mut Log) -> Option<T> + Sync,
 ) -> HashMap<String, Arc<T>> {
     let load_one = |(path, names): (&PathBuf, &Vec<&str>)| {
         let mut log = Log { files: vec![path.clone()], ..Log::default() };
-        (load(path, names, &mut log).map(Arc::new), log)
+        let kept =
+            known.get(names[0]).filter(|_| names.iter().all(|&name| known.contains_key(name))).cloned();
+        (kept.or_else(|| load(path, names, &mut log).map(Arc::new)), log)
     };
     let loaded: Vec<_> = wanted.par_iter().map(load_one).collect();
     let mut by_name = HashMap::new();

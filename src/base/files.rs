@@ -23,9 +23,13 @@ pub fn open(path: &Path, limit: u64) -> Result<File, Diagnostic> {
 }
 
 pub fn read_text(path: &Path, limit: u64) -> Result<String, Diagnostic> {
+    read(path, limit).map(super::text::decode)
+}
+
+pub fn read(path: &Path, limit: u64) -> Result<Vec<u8>, Diagnostic> {
     let mut bytes = Vec::new();
     open(path, limit)?.read_to_end(&mut bytes).map_err(|why| unreadable(path, &why))?;
-    Ok(super::text::decode(bytes))
+    Ok(bytes)
 }
 
 pub fn unreadable(path: &Path, why: &dyn std::fmt::Display) -> Diagnostic {

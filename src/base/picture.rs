@@ -11,6 +11,16 @@ use super::size::Size;
 pub type Pixel = [u8; 4];
 
 /// An 8-bit sRGB picture, in rows from the top.
+///
+/// ```
+/// use rayster::{Picture, Size};
+///
+/// let picture = Picture::from_pixels(Size::new(2, 1)?, vec![[255, 0, 0, 255], [0, 0, 255, 128]])?;
+/// let folder = tempfile::tempdir()?;
+/// picture.save(folder.path().join("two.png"))?;
+/// assert_eq!(Picture::load(folder.path().join("two.png"))?.pixel(1, 0), Some([0, 0, 255, 128]));
+/// # Ok::<(), Box<dyn std::error::Error>>(())
+/// ```
 #[derive(Clone, PartialEq, Eq)]
 pub struct Picture {
     size: Size,

@@ -18,6 +18,28 @@ pub fn decode(mut bytes: Vec<u8>) -> String {
     text
 }
 
+/// Writes text in the encoding of the bytes that it replaces, with their byte order mark.
+#[cfg(feature = "window")]
+pub fn encode_like(text: &str, old: &[u8]) -> Vec<u8> {
+    let (encoding, mark) = Encoding::for_bom(old).unwrap_or_else(|| (guess(old), 0));
+    // Such a character was typed into a string, where JSON can escape it.
+    let narrow = |c: char| match WINDOWS_1252.encode(c.encode_utf8(&mut [0; 4])) {
+        (bytes, _, false) => bytes.into_owned(),
+        _ => c
+            .encode_utf16(&mut [0; 2])
+            .iter()
+            .flat_map(|unit| format!("\\u{unit:04x}").into_bytes())
+            .collect(),
+    };
+    let body: Vec<u8> = match encoding {
+        _ if encoding == UTF_16BE => text.encode_utf16().flat_map(u16::to_be_bytes).collect(),
+        _ if encoding == UTF_16LE => text.encode_utf16().flat_map(u16::to_le_bytes).collect(),
+        _ if mark == 0 && str::from_utf8(old).is_err() => text.chars().flat_map(narrow).collect(),
+        _ => text.into(),
+    };
+    [&old[..mark], &body].concat()
+}
+
 /// The formats that we read all begin with an ASCII character, which in UTF-16 has one zero byte.
 fn guess(bytes: &[u8]) -> &'static Encoding {
     match bytes {

@@ -6,6 +6,17 @@ use std::str::FromStr;
 /// How far two pictures may differ and still match. The default is not at all.
 ///
 /// `flip` alone judges by FLIP alone. Otherwise every part must hold.
+///
+/// ```
+/// use rayster::{Comparison, Picture, Size, Tolerance};
+///
+/// let grey = |level| Picture::from_pixels(Size::new(4, 4)?, vec![[level, level, level, 255]; 16]);
+/// let mut tolerance = Tolerance::default();
+/// assert!(!Comparison::new(&grey(100)?, &grey(102)?, tolerance)?.matches());
+/// tolerance.levels = Some(2);
+/// assert!(Comparison::new(&grey(100)?, &grey(102)?, tolerance)?.matches());
+/// # Ok::<(), Box<dyn std::error::Error>>(())
+/// ```
 #[derive(Clone, Copy, Debug, Default, PartialEq)]
 #[non_exhaustive]
 pub struct Tolerance {

@@ -9,6 +9,7 @@ use shaders_cpu::surface::TriangleMesh;
 use super::beam::{Beams, WORTH_A_BEAM};
 use super::build::{Leaves, build};
 use super::bundle::{Bundle, Flock, Headings, Probe};
+use super::dice::dice;
 use super::split::Item;
 use super::tree::{Aabb, Axis, Tree};
 use super::triangle::{corners, intersect};
@@ -31,6 +32,7 @@ impl MeshTree {
         };
         let mut items: Vec<Item> =
             (0..mesh.triangles.len()).into_par_iter().with_min_len(4096).map(item).collect();
+        dice(mesh, &mut items);
         let (tree, leaves) = build(&mut items, Leaves::Blocks);
         let block = |leaf: std::ops::Range<usize>| TriangleBlock::new(mesh, items[leaf].iter().map(Item::id));
         Self {

@@ -10,9 +10,11 @@
 mod beam;
 mod build;
 mod bundle;
+mod dice;
 mod fan;
 mod instances;
 mod mesh;
+mod shaft;
 mod split;
 mod stray;
 #[cfg(test)]
@@ -26,5 +28,6 @@ pub use bundle::{Flock, Probe};
 pub use fan::FAN_ROUNDING;
 pub use instances::InstanceTree;
 pub use mesh::MeshTree;
+pub use shaft::Shaft;
 pub use stray::{Hit, Ray};
 pub use tracer::{Crossing, Tracer};

@@ -23,6 +23,10 @@ impl Item {
         self.min.w.to_bits() ^ Self::DISGUISE
     }
 
+    pub fn size(&self) -> f32 {
+        (self.bounds().max - self.bounds().min).max_element()
+    }
+
     fn bounds(&self) -> Aabb {
         Aabb { min: Vec3A::from_vec4(self.min), max: self.max }
     }

@@ -2,8 +2,8 @@
 //! leaf's sixteen triangles.
 
 use arrayvec::ArrayVec;
-use glam::{Vec3, Vec3A};
-use shaders_cpu::lanes::{Float, LANES, Mask, SetBits, Simd, Vector};
+use glam::Vec3A;
+use shaders_cpu::lanes::{Float, LANES, Mask, Simd};
 use shaders_cpu::outlined;
 use shaders_cpu::ray::Rays;
 use shaders_cpu::surface::Shape;
@@ -144,7 +144,7 @@ impl Tracer<'_> {
     ) -> bool {
         let top = self.tree;
         let shifted = Ray { origin: ray.origin + (self.eye - top.center).as_vec3a(), ..*ray };
-        Needle::new(&shifted, &top.tree, self.exhaustive).walk::<S, NEAREST>(
+        Needle::new(&shifted, &top.tree, self.exhaustive).walk(
             simd,
             &top.tree,
             #[inline(always)]
@@ -190,18 +190,17 @@ impl MeshTree {
     ) -> Option<(f32, u32)> {
         let (needle, mut found) = (Needle::new(ray, &self.tree, exhaustive), None);
         let axes = Heading::of(ray.direction.into()).axes();
-        needle.walk::<S, NEAREST>(
+        needle.walk(
             simd,
             &self.tree,
             #[inline(always)]
             |leaf, mut reach| {
                 let block = &self.blocks[leaf.index];
-                let Some((inside, distances)) = needle.intersect(block, axes, simd.mask(leaf.items)) else {
-                    return Some(reach);
-                };
-                for lane in (inside & distances.gt(ray.near) & distances.le(reach)).lanes() {
-                    let hit = (distances.to_array()[lane], block.primitives.0[lane]);
-                    if found.is_none_or(|found| hit < found)
+                for lane in needle.pierced(block, axes, simd.mask(leaf.items), reach).lanes() {
+                    let hit = (needle.distance(block, lane), block.primitives.0[lane]);
+                    if hit.0 > ray.near
+                        && hit.0 <= reach
+                        && found.is_none_or(|found| hit < found)
                         && (!instance.model.has_holes()
                             || instance.solid(&ray.splat(simd), hit.1, simd.mask(1)).any())
                     {
@@ -248,53 +247,41 @@ impl Needle {
 
     /// `enter` gets each leaf and the reach, and gives the new reach or stops the walk. False if it did.
     #[inline(always)]
-    fn walk<S: Simd, const NEAREST: bool>(
-        &self,
-        simd: S,
-        tree: &Tree,
-        mut enter: impl FnMut(Leaf, f32) -> Option<f32>,
-    ) -> bool {
-        let mut pending: ArrayVec<(f32, Child), { MAX_DEPTH * LANES }> = ArrayVec::new();
-        let (mut child, mut reach) = (tree.only_leaf.unwrap_or(Child::node(0)), self.span[1]);
+    fn walk<S: Simd>(&self, simd: S, tree: &Tree, mut enter: impl FnMut(Leaf, f32) -> Option<f32>) -> bool {
+        if let Some(leaf) = tree.only_leaf.and_then(Child::as_leaf) {
+            return enter(leaf, self.span[1]).is_some();
+        }
+        let (mut above, mut reach) = (ArrayVec::<(&Node, Float<S>), MAX_DEPTH>::new(), self.span[1]);
+        let mut node = &tree.nodes[0];
+        let mut entries = self.enter_boxes(simd, node, reach);
         loop {
+            // Finding the nearest child anew each time needs none of the branches that sorting them would.
+            let nearest = entries.least();
+            if f32::from_bits(nearest.to_bits() & !15) > reach.max(f32::MIN_POSITIVE) {
+                let Some(outer) = above.pop() else { return true };
+                (node, entries) = outer;
+                continue;
+            }
+            let slot = nearest.to_bits() as usize % LANES;
+            entries = entries.eq(nearest).select(simd.splat(f32::INFINITY), entries);
+            let child = node.children.0[slot];
             if let Some(leaf) = child.as_leaf() {
                 let Some(nearer) = enter(leaf, reach) else { return false };
                 reach = nearer;
             } else {
-                let node = &tree.nodes[child.index()];
-                let (entered, entries) = self.enter_boxes(simd, node, reach);
-                let (entries, mut slots) = (entries.to_array(), SetBits(entered.bits()));
-                if let Some(first) = slots.next() {
-                    // The nearest child is taken at once. The others wait with the nearer on top.
-                    let (mut nearest, floor) = ((entries[first], node.children.0[first]), pending.len());
-                    for slot in slots {
-                        let mut other = (entries[slot], node.children.0[slot]);
-                        if other.0 < nearest.0 {
-                            std::mem::swap(&mut other, &mut nearest);
-                        }
-                        let mut place = pending.len();
-                        pending.push(other);
-                        while NEAREST && place > floor && pending[place - 1].0 < other.0 {
-                            pending.swap(place, place - 1);
-                            place -= 1;
-                        }
-                    }
-                    child = nearest.1;
-                    continue;
-                }
+                above.push((node, entries));
+                above.truncate(above.len() - usize::from(entries.lt(f32::INFINITY).none()));
+                node = &tree.nodes[child.index()];
+                entries = self.enter_boxes(simd, node, reach);
             }
-            child = loop {
-                match pending.pop() {
-                    Some((entry, child)) if entry <= reach => break child,
-                    Some(_) => {}
-                    None => return true,
-                }
-            };
         }
     }
 
+    /// The distance at which it enters each box, with the slot in its lowest bits; or infinity.
     #[inline(always)]
-    fn enter_boxes<S: Simd>(&self, simd: S, node: &Node, reach: f32) -> (Mask<S>, Float<S>) {
+    fn enter_boxes<S: Simd>(&self, simd: S, node: &Node, reach: f32) -> Float<S> {
+        // Reading one child now fetches them all along with the boxes, and not after them.
+        std::hint::black_box(node.children.0[0]);
         let (mut entry, mut exit) = (simd.splat(self.span[0]), simd.splat(reach));
         for (axis, &side) in self.sides.iter().enumerate() {
             entry = ((simd.floats(node.bounds[side & 1][axis].0) - self.starts[0][axis])
@@ -304,37 +291,43 @@ impl Needle {
                 * self.inverse[axis])
                 .min(exit);
         }
-        (entry.le(exit), entry)
+        let keys =
+            entry.max(f32::MIN_POSITIVE).to_bits() & !15 | simd.ints(std::array::from_fn(|slot| slot as i32));
+        entry.le(exit).select(keys.as_float_bits(), simd.splat(f32::INFINITY))
     }
 
-    /// [`super::triangle::intersect`], with the triangles in the lanes.
+    /// The first half of [`super::triangle::intersect`], with the triangles in the lanes.
     #[inline(always)]
-    fn intersect<S: Simd>(
-        &self,
-        block: &TriangleBlock,
-        axes: [Axis; 3],
-        used: Mask<S>,
-    ) -> Option<(Mask<S>, Float<S>)> {
+    fn pierced<S: Simd>(&self, block: &TriangleBlock, axes: [Axis; 3], used: Mask<S>, reach: f32) -> Mask<S> {
         let (simd, Self { origin, direction, inverse, .. }) = (used.simd(), self);
-        let mut flat = [[simd.splat(0.0); 3]; 2];
+        let (mut flat, mut depths) = ([[simd.splat(0.0); 3]; 2], [simd.splat(0.0); 3]);
         for corner in 0..3 {
             let depth = simd.floats(block.coordinates[axes[2]][corner].0) - origin[axes[2]];
+            depths[corner] = depth;
             for (flat, axis) in flat.iter_mut().zip(axes) {
                 flat[corner] = simd.floats(block.coordinates[axis][corner].0)
                     - origin[axis]
                     - depth * (direction[axis] * inverse[axes[2]]);
             }
         }
-        let inside = crosses(flat[0], flat[1], used);
-        if inside.none() {
-            return None;
-        }
-        let (a, b, c, origin) =
-            (block.corners(simd, 0), block.corners(simd, 1), block.corners(simd, 2), Vec3::from(*origin));
+        let (ends, [a, b, c]) = ([self.span[0], reach].map(|distance| distance * direction[axes[2]]), depths);
+        let is_in_reach = a.min(b).min(c).le(ends[0].max(ends[1]) + self.padding)
+            & a.max(b).max(c).ge(ends[0].min(ends[1]) - self.padding);
+        crosses(flat[0], flat[1], used & is_in_reach)
+    }
+
+    /// The second half, for one triangle.
+    #[inline(always)]
+    fn distance(&self, block: &TriangleBlock, lane: usize) -> f32 {
+        let [x, y, z] = &block.coordinates;
+        let [a, b, c] =
+            [0, 1, 2].map(|corner| Vec3A::new(x[corner].0[lane], y[corner].0[lane], z[corner].0[lane]));
         let (normal, slack) = ((b - a).cross(c - a), self.padding * 0.25);
-        let low: Vector<S> = (a.min(b).min(c) - (origin + slack)) * Vec3::from(*inverse);
-        let high: Vector<S> = (a.max(b).max(c) - (origin - slack)) * Vec3::from(*inverse);
-        let distance = normal.dot(a - origin) / normal.dot(Vec3::from(*direction));
-        Some((inside, distance.clamp(low.min(high).max_element(), -(-low.max(high)).max_element())))
+        let [origin, direction, inverse] = [self.origin, self.direction, self.inverse].map(Vec3A::from);
+        let (low, high) =
+            ((a.min(b).min(c) - origin - slack) * inverse, (a.max(b).max(c) - origin + slack) * inverse);
+        (normal.dot(a - origin) / normal.dot(direction))
+            .max(low.min(high).max_element())
+            .min(low.max(high).min_element())
     }
 }

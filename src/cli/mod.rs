@@ -5,6 +5,7 @@ mod check;
 mod diff;
 mod flags;
 mod inspect;
+mod manual;
 mod render;
 mod starter;
 mod terminal;
@@ -24,7 +25,7 @@ use crate::base::diagnostic::Error;
 enum Command {
     /// Draw a world to a PNG file
     Render(render::Arguments),
-    /// Show a world in a window, and reload it when it changes
+    /// Show and edit a world in a window, which reloads it when it changes
     #[cfg(feature = "window")]
     View(view::Arguments),
     /// Report every error and warning in worlds, without drawing them
@@ -41,6 +42,13 @@ enum Command {
     New(starter::Arguments),
     /// Print the JSON Schema of a world file
     Schema,
+    /// Print a script that completes commands in a shell
+    Completions {
+        /// The shell
+        shell: clap_complete::Shell,
+    },
+    /// Print the manual page, in roff
+    Man,
 }
 
 /// How a command ended, which is its exit status.
@@ -66,6 +74,8 @@ pub fn main() -> ExitCode {
         Command::Diff(arguments) => diff::run(&arguments),
         Command::Test(arguments) => test::run(&arguments),
         Command::New(arguments) => starter::new(&arguments),
+        Command::Completions { shell } => manual::completions(shell),
+        Command::Man => manual::page(),
         Command::Schema => starter::schema(),
         Command::Bench(arguments) => bench::run(&arguments),
     };

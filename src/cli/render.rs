@@ -10,9 +10,9 @@ use super::terminal::{Bar, tell};
 use super::{Outcome, Status};
 use crate::base::files::{self, Replacement, unwritable};
 use crate::base::limits::FRAMES;
+use crate::output::sink::{self, Sink, Stream};
+use crate::output::{self, Order, Pass, Plan, Shard, Turntable};
 use crate::render::Painter;
-use crate::sequence::sink::{self, Sink, Stream};
-use crate::sequence::{self, Order, Pass, Plan, Shard, Turntable};
 use crate::{Error, Shot, World, advice};
 
 #[derive(clap::Args)]
@@ -117,7 +117,7 @@ pub fn run(arguments: &Arguments) -> Outcome {
         Some(plan) => {
             let (sink, bar) =
                 (sink::open(&out, &plan, &order, sequence.skip_existing)?, Bar::new("frame {pos} of {len}"));
-            sequence::render(&world, &shot, (&plan, &order), &mut painter, sink, &|done, total| {
+            output::render_sequence(&world, &shot, (&plan, &order), &mut painter, sink, &|done, total| {
                 bar.show(done, total)
             })?;
         }

@@ -6,7 +6,7 @@ use std::time::SystemTime;
 use super::flags::{Drawing, Reading};
 use super::terminal::tell;
 use super::{Outcome, Status};
-use crate::viewer::{self, Preview};
+use crate::viewer::{self, Bindings, Preview};
 
 #[derive(clap::Args)]
 pub struct Arguments {
@@ -15,6 +15,9 @@ pub struct Arguments {
     /// Start with the clock running
     #[arg(long)]
     play: bool,
+    /// A file of key bindings [default: rayster/keys.json in the user's folder of settings]
+    #[arg(long, value_name = "FILE")]
+    keys: Option<PathBuf>,
     #[command(flatten)]
     reading: Reading,
     #[command(flatten)]
@@ -33,6 +36,7 @@ pub fn run(arguments: &Arguments) -> Outcome {
         shot,
         level,
         playing: arguments.play,
+        bindings: Bindings::load(arguments.keys.as_deref())?,
         tell,
     })?;
     Ok(Status::Done)

@@ -23,7 +23,7 @@ pub enum Viewpoint {
 }
 
 /// Where the viewer's body stands when nobody is steering it.
-const VIEWER: DVec3 = DVec3::new(-5.5, 1.5, 0.0);
+pub const VIEWER: DVec3 = DVec3::new(-5.5, 1.5, 0.0);
 
 /// The side from which the automatic camera looks.
 const AUTOMATIC_SIDE: DVec3 = DVec3::new(0.6, 0.5, 1.0);
@@ -117,7 +117,7 @@ impl World {
             _ => return Some(self.framed().center()),
         };
         match self.description.objects[index].camera()?.followed {
-            Some(Target::Outside) => Some(VIEWER),
+            Some(Target::Outside) => Some(moment.viewer.unwrap_or(VIEWER)),
             Some(Target::Platform) => Some(moment.platform),
             Some(Target::Object(followed)) => Some(moment.objects[followed].position),
             None => moment.objects[index].look_at,

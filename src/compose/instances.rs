@@ -2,10 +2,12 @@
 
 use std::sync::Arc;
 
-use glam::{DMat3, DVec3};
+use glam::{DMat3, DVec3, Vec3};
 use rayon::prelude::*;
 
-use shaders_cpu::surface::{Model, Shape};
+use shaders_cpu::material::Material;
+use shaders_cpu::ray::Placement;
+use shaders_cpu::surface::{Model, Round, Shape};
 
 use super::World;
 use crate::assets::Geometry;
@@ -28,6 +30,7 @@ impl World {
         ));
         instances.extend(self.ground().iter().cloned());
         instances.extend(self.platform(moment).filter(|_| platform));
+        instances.extend(moment.viewer.into_iter().flat_map(figure));
         instances.retain(|instance| instance.opacity > 0.0);
         instances.into()
     }
@@ -68,4 +71,15 @@ impl World {
             None => vec![instance(geometry.shape, 1.0)],
         })
     }
+}
+
+/// A pawn whose head is at `eye`.
+fn figure(eye: DVec3) -> [Instance; 2] {
+    [(Round::Sphere, [0.17; 3], 0.0), (Round::Cone, [0.32, 0.75, 0.32], 0.75)].map(|(round, size, below)| {
+        let placement = Placement::new(DMat3::from_diagonal(size.into()), eye - DVec3::Y * below);
+        Instance::new(
+            Model::new(Shape::Round(round), placement, [Material::plain(Vec3::new(0.9, 0.35, 0.1))].into()),
+            Owner::Viewer,
+        )
+    })
 }

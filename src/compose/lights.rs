@@ -58,7 +58,7 @@ impl World {
     pub(super) fn environment(&self) -> Option<Environment> {
         let graphics = &self.description.graphics;
         Some(Environment {
-            panorama: self.assets.panorama.clone()?,
+            panorama: self.assets.panorama()?.clone(),
             strength: graphics.environment_strength as f32,
             turn: (graphics.environment_rotation / std::f64::consts::TAU).rem_euclid(1.0) as f32,
         })

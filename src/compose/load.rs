@@ -11,6 +11,14 @@ use crate::scene::Instance;
 use crate::world::{Description, Document, Setting};
 
 /// How a world is loaded.
+///
+/// ```
+/// let mut options = rayster::LoadOptions::default();
+/// options.settings.push("platform.size=-1".parse()?);
+/// let error = rayster::World::from_json("{}", &options).unwrap_err();
+/// assert!(error.diagnostics()[0].message().contains("`size` can't be -1"));
+/// # Ok::<(), Box<dyn std::error::Error>>(())
+/// ```
 #[derive(Clone, Debug, Default)]
 #[non_exhaustive]
 pub struct LoadOptions {
@@ -21,6 +29,12 @@ pub struct LoadOptions {
 }
 
 /// A checked world with its models and textures. Rendering it touches no file.
+///
+/// ```
+/// let world = rayster::World::load("scenes/showcase.json")?;
+/// assert!(world.warnings().is_empty());
+/// # Ok::<(), Box<dyn std::error::Error>>(())
+/// ```
 #[derive(Debug)]
 pub struct World {
     pub(crate) document: Document,
@@ -54,8 +68,32 @@ impl World {
         Self::from_document(Document::parse(Path::new("<world>"), text.to_owned())?, options, &mut Vec::new())
     }
 
+    /// Builds a world from a value that has the form of a world file, such as [`serde_json::json!`] makes.
+    ///
+    /// ```
+    /// use rayster::{LoadOptions, World};
+    /// use serde_json::json;
+    ///
+    /// let row: Vec<_> = (0..5).map(|x| json!({"type": "sphere", "position": [x * 2, 1, 0], "colour": "Red"})).collect();
+    /// let world = World::from_value(&json!({"objects": row}), &LoadOptions::default())?;
+    /// assert!(world.warnings()[0].message().contains("`colour` is unknown"));
+    /// # Ok::<(), rayster::Error>(())
+    /// ```
+    pub fn from_value(value: &serde_json::Value, options: &LoadOptions) -> Result<Self, Error> {
+        Self::from_json(&value.to_string(), options)
+    }
+
     /// `files` gets every asset that was read or wanted, even if loading fails.
     pub(crate) fn from_document(
+        document: Document,
+        options: &LoadOptions,
+        files: &mut Vec<PathBuf>,
+    ) -> Result<Self, Error> {
+        Self::reusing(&Assets::default(), document, options, files)
+    }
+
+    pub(crate) fn reusing(
+        known: &Assets,
         mut document: Document,
         options: &LoadOptions,
         files: &mut Vec<PathBuf>,
@@ -72,6 +110,7 @@ impl World {
             &description,
             &document,
             &Locator::new(&options.asset_folders, document.path()),
+            known,
             &mut log,
         );
         motion::check(&description, &assets, &document, &mut log.report);

@@ -9,6 +9,8 @@ mod materials;
 mod shot;
 mod stage;
 
+#[cfg(feature = "window")]
+pub use cameras::VIEWER;
 pub use cameras::Viewpoint;
 pub use load::{LoadOptions, World};
 pub use shot::{CameraChoice, Shot, Switches};
@@ -23,12 +25,12 @@ use crate::scene::{Scene, Settings};
 impl World {
     /// How everything stands at the time of an admitted shot. Physics steps on from the last call.
     pub(crate) fn moment(&self, shot: &Shot) -> Moment {
-        self.timeline.lock().unwrap_or_else(PoisonError::into_inner).at(
-            &self.description,
-            &self.assets,
-            shot.time,
-            &shot.presses,
-        )
+        let mut timeline = self.timeline.lock().unwrap_or_else(PoisonError::into_inner);
+        Moment {
+            viewer: shot.viewer,
+            pan: shot.pan,
+            ..timeline.at(&self.description, &self.assets, shot.time, &shot.presses)
+        }
     }
 
     /// The latest time that can be asked for.

@@ -3,6 +3,8 @@
 use std::convert::Infallible;
 use std::str::FromStr;
 
+use glam::{DVec2, DVec3};
+
 use crate::base::diagnostic::Error;
 use crate::base::limits;
 use crate::base::method::Method;
@@ -11,6 +13,20 @@ use crate::base::size::Size;
 use crate::motion::Press;
 
 /// One picture of a world. Whatever is `None` is taken from the world's `graphics`.
+///
+/// ```
+/// use rayster::{CameraChoice, Method, Overlay, Renderer, Shot, World};
+///
+/// let mut shot = Shot::default();
+/// shot.size = Some("160x120".parse()?);
+/// shot.method = Some(Method::Raster);
+/// shot.time = 2.5;
+/// shot.camera = CameraChoice::Plan;
+/// shot.overlays = vec![Overlay::Routes];
+/// let picture = Renderer::new().render(&World::load("scenes/village.json")?, &shot)?;
+/// assert_eq!(picture.size().width(), 160);
+/// # Ok::<(), Box<dyn std::error::Error>>(())
+/// ```
 #[derive(Clone, Debug, Default, PartialEq)]
 #[non_exhaustive]
 pub struct Shot {
@@ -29,6 +45,10 @@ pub struct Shot {
     pub(crate) switches: Switches<Option<bool>>,
     /// What a player did on a stage, in order.
     pub(crate) presses: Vec<Press>,
+    /// The eye of the viewer's body, if that is drawn.
+    pub(crate) viewer: Option<DVec3>,
+    /// Is added to a stage's scrolling.
+    pub(crate) pan: DVec2,
 }
 
 /// The parts of a world that the window turns on and off without reading it again.

@@ -36,11 +36,12 @@ impl World {
         let (scroll, width) =
             (stage.scroll + stage.scroll_velocity * moment.updates as f64, screen.as_dvec2().x);
         let followed = match self.description.followed {
-            Target::Outside => return scroll,
+            Target::Outside => return scroll + moment.pan,
             Target::Platform => moment.platform,
             Target::Object(index) => moment.objects[index].position,
         };
         scroll.with_x((followed.x - width / 2.0).min(stage.width.unwrap_or(f64::INFINITY) - width).max(0.0))
+            + moment.pan
     }
 
     /// The parallel view along (0, -1, -1) that puts 3D objects where sprites would be.

@@ -2,6 +2,8 @@
 
 mod text;
 
+#[cfg(feature = "window")]
+pub use text::Panel;
 pub use text::{Corner, GLYPH};
 
 use glam::{DVec2, IVec2};

@@ -16,6 +16,7 @@ const MARGIN: i32 = 8;
 #[cfg_attr(not(feature = "window"), allow(dead_code, reason = "only the window uses every corner"))]
 pub enum Corner {
     TopLeft,
+    TopRight,
     Center,
     BottomLeft,
     BottomRight,
@@ -36,6 +37,7 @@ impl Panel {
         let halves = match corner {
             Corner::TopLeft => [0, 0],
 
+            Corner::TopRight => [2, 0],
             Corner::Center => [1, 1],
             Corner::BottomLeft => [0, 2],
             Corner::BottomRight => [2, 2],

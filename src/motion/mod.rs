@@ -6,6 +6,8 @@ mod placements;
 mod stage;
 mod state;
 
+#[cfg(feature = "window")]
+pub use physics::Obstacles;
 pub use physics::check;
 use placements::parts_of;
 #[cfg(feature = "window")]
@@ -13,7 +15,7 @@ pub use stage::Pad;
 pub use stage::{Actor, Press, draw_order, floor, stage_to_screen};
 pub use state::State;
 
-use glam::DVec3;
+use glam::{DVec2, DVec3};
 
 use crate::assets::Assets;
 use crate::map::Standing;
@@ -33,6 +35,9 @@ pub struct Moment {
     /// On a stage: its sprites in file order, and how many updates have run.
     pub actors: Vec<Actor>,
     pub updates: u64,
+    /// What the window adds: the eye of its user's body, and more scrolling for a stage.
+    pub viewer: Option<DVec3>,
+    pub pan: DVec2,
 }
 
 /// Gives the moments of one world. It keeps the simulation, so a later time costs only the steps to it.
@@ -66,6 +71,8 @@ impl Timeline {
             platform: world.platform.floor.position,
             actors: Vec::new(),
             updates: 0,
+            viewer: None,
+            pan: DVec2::ZERO,
         };
         if world.is_simulated() {
             self.simulation.take_if(|simulation| simulation.is_past(time));

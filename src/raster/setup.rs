@@ -174,7 +174,7 @@ impl<'a> Setup<'a> {
             outside |= signs;
         }
         let (two, rows) = (simd.splat_int(2), simd.ints(*bottom) - top);
-        let columns = ((two << (simd.ints(*right) - left & 3)) - 1) * 0x1111;
+        let columns = ((two << ((simd.ints(*right) - left) & 3)) - 1) * 0x1111;
         (outside ^ -1) & columns & ((simd.splat_int(16) << ((rows & 3) << 2)) - 1)
     }
 

@@ -14,6 +14,7 @@ use crate::scene::{Hits, Packet, SampleOffset, Scene, Screen, Tile};
 pub struct Frame<'a> {
     pub scene: &'a Scene,
     pub lights: Vec<Light>,
+    pub has_area_light: bool,
     pub viewpoint: Viewpoint,
     pub opaque: Option<Tracer<'a>>,
     pub see_through: Option<Tracer<'a>>,
@@ -38,6 +39,7 @@ impl<'a> Frame<'a> {
         Self {
             scene,
             lights: scene.all_lights(),
+            has_area_light: scene.has_area_light(),
             viewpoint: Viewpoint { eye: screen.eye, spread: screen.spread, shadows: leaves_surfaces },
             opaque: tracer(&prepared.opaque),
             see_through: tracer(&prepared.see_through),

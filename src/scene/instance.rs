@@ -4,7 +4,7 @@ use glam::DVec3;
 use shaders_cpu::lanes::{Float, Int, Mask, Simd};
 use shaders_cpu::outlined;
 use shaders_cpu::ray::Rays;
-use shaders_cpu::surface::{Model, Round};
+use shaders_cpu::surface::{Model, Round, Shape};
 
 use super::Owner;
 use crate::base::bounds::Bounds;
@@ -62,6 +62,20 @@ impl Instance {
     #[inline(never)]
     fn look_for_holes<S: Simd>(&self, rays: &Rays<S>, primitive: u32, lanes: Mask<S>) -> Mask<S> {
         outlined!(lanes.simd(), self.model.solid(rays, primitive, lanes))
+    }
+
+    /// Whether the points that these rays see of it are sure not to be in its own shadow: it is flat, or it is
+    /// convex and seen from outside.
+    #[inline(always)]
+    pub fn spares_itself<S: Simd>(&self, rays: &Rays<S>, eye: DVec3) -> bool {
+        let (model, extent) = (&self.model, self.model.extent());
+        let is_convex = match model.shape() {
+            Shape::Round(_) => true,
+            Shape::Mesh(mesh) => super::shapes::is_solid(mesh),
+        };
+        let is_outside =
+            (model.placement.localize(rays, eye).origin.abs() - extent).max_element().gt(0.0).all();
+        !model.is_fancy() && (extent.min_element() == 0.0 || is_convex && is_outside && !model.has_holes())
     }
 
     /// The first solid crossing of a round instance within `reach`: where there is one, how far, and which.

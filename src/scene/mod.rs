@@ -26,7 +26,7 @@ use std::sync::Arc;
 use glam::Vec3;
 use shaders_cpu::color::{Encoding, ToneMap};
 use shaders_cpu::environment::Environment;
-use shaders_cpu::light::Light;
+use shaders_cpu::light::{Emitter, Light};
 
 use crate::base::method::Method;
 use crate::base::size::Size;
@@ -85,6 +85,10 @@ impl Scene {
         let is_fancy = |instance: &Instance| instance.model.is_fancy();
         self.settings.method == Method::Path
             || self.settings.bounces > 0 && self.instances.iter().any(is_fancy)
+    }
+
+    pub fn has_area_light(&self) -> bool {
+        self.lights.iter().any(|light| matches!(light.emitter, Emitter::Area(_)))
     }
 
     /// Whether any shadow ray will be traced.

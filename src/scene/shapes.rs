@@ -36,6 +36,11 @@ pub static UPRIGHT_SQUARE: Shared = LazyLock::new(|| mesh(&[PLUS_Z], |index| cub
 /// The square in the XZ plane.
 pub static LEVEL_SQUARE: Shared = LazyLock::new(|| mesh(&[TOP], |index| cube_corner(index).with_y(0.0)));
 
+/// Whether a mesh is one of these that is convex and has an inside.
+pub fn is_solid(mesh: &Arc<TriangleMesh>) -> bool {
+    [&CUBE, &PYRAMID, &RAMP].into_iter().any(|shape| Arc::ptr_eq(mesh, shape))
+}
+
 fn mesh(faces: &[&[u32]], corner: impl Fn(u32) -> Vec3) -> Arc<TriangleMesh> {
     let mut mesh = TriangleMesh::default();
     for (material, face) in (0..).zip(faces) {

@@ -18,6 +18,8 @@ pub enum Owner {
     Placement(u32),
     /// A map's terrain and decks.
     Ground,
+    /// The body of the window's user.
+    Viewer,
 }
 
 /// The nearest surface at a pixel's centre, whether it is see-through or not.

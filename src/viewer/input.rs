@@ -22,6 +22,84 @@ pub enum Action {
     ToggleHud,
     ToggleHelp,
     Quit,
+    ToggleWalking,
+    TogglePerson,
+    ToggleEditor,
+    Save,
+    Revert,
+    /// Lasts as long as its key is held.
+    Go(Way),
+    /// Only while the editor is open.
+    Edit(Edit),
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Way {
+    Forward,
+    Back,
+    Left,
+    Right,
+    Up,
+    Down,
+}
+
+impl Way {
+    /// Right, up and forward.
+    pub fn vector(self) -> DVec3 {
+        [DVec3::Z, DVec3::NEG_Z, DVec3::NEG_X, DVec3::X, DVec3::Y, DVec3::NEG_Y][self as usize]
+    }
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Edit {
+    NextType,
+    Spawn,
+    SelectNext,
+    SelectPrevious,
+    Nudge(Way),
+    Turn { axis: usize, is_clockwise: bool },
+    Grow,
+    Shrink,
+    Recolor,
+    Duplicate,
+    Delete,
+    MakeCamera,
+    OpenField,
+    Undo,
+    Redo,
+}
+
+/// A key, by its name, and whether Ctrl is held with it.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Chord {
+    pub key: String,
+    pub ctrl: bool,
+}
+
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub enum Event {
+    Press {
+        chord: Chord,
+        shift: bool,
+        is_repeat: bool,
+    },
+    /// A character, for a field that is being typed into.
+    Text(char),
+}
+
+/// The keys and the mouse since the last look at them.
+#[derive(Clone, Debug, Default, PartialEq)]
+pub struct Input {
+    pub events: Vec<Event>,
+    /// The keys that are down, or were for a moment.
+    pub held: Vec<Chord>,
+    pub shift: bool,
+    /// In the window's pixels.
+    pub pointer: DVec2,
+    /// Left, right and middle.
+    pub buttons: [bool; 3],
+    /// Notches away from the user.
+    pub wheel: f64,
 }
 
 /// Movement since the last look at the keys and the mouse. Drags are in heights of the window.

@@ -26,7 +26,7 @@ const FLYING_RATE: f64 = 0.6;
 const STEEPEST: f64 = FRAC_PI_2 - 0.001;
 
 impl Rig {
-    fn pivot(&self) -> DVec3 {
+    pub fn pivot(&self) -> DVec3 {
         self.camera.eye + self.camera.forward() * self.focus
     }
 
@@ -43,12 +43,17 @@ impl Rig {
         self.turn(steering.orbit * ORBIT_RATE);
         self.zoom(libm::pow(ZOOM_STEP, steering.zoom));
         self.camera.eye = pivot - self.camera.forward() * self.focus;
-        self.turn(steering.look * self.height_at_focus() / self.focus);
+        self.look(steering.look);
 
         let DMat3 { x_axis: right, y_axis: down, z_axis: forward } = self.camera.axes;
         let speed = self.focus.clamp(self.radius / 20.0, self.radius * 3.0) * FLYING_RATE;
         self.camera.eye += DMat3::from_cols(right, DVec3::Y, forward) * steering.fly * (speed * seconds);
         self.camera.eye -= (right * steering.pan.x + down * steering.pan.y) * self.height_at_focus();
+    }
+
+    /// Turns in place, so that the picture follows a drag.
+    pub fn look(&mut self, drag: DVec2) {
+        self.turn(drag * self.height_at_focus() / self.focus);
     }
 
     /// Turns to the right and downward, in radians.
@@ -77,11 +82,11 @@ impl Rig {
 }
 
 #[cfg(test)]
-pub mod tests {
+mod tests {
     use super::*;
 
     /// Looks at the origin from +Z.
-    pub fn rig(size: f64) -> Rig {
+    fn rig(size: f64) -> Rig {
         Rig {
             camera: Camera::facing(DVec3::Z * size, DVec3::NEG_Z, Lens::Perspective { height: 1.0 }),
             focus: size,

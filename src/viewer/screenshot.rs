@@ -5,8 +5,7 @@ use std::sync::Mutex;
 
 use shaders_cpu::lanes::Level;
 
-use super::state::View;
-use super::studio::stage;
+use super::view::{Staged, View};
 use crate::base::files;
 use crate::render::Painter;
 
@@ -14,7 +13,7 @@ use crate::render::Painter;
 pub fn take(view: &View, level: Level) -> String {
     /// Keeps two screenshots from choosing one name.
     static CHOOSING: Mutex<()> = Mutex::new(());
-    let (mut scene, _) = stage(view, None);
+    let mut scene = Staged::new(view, None).scene;
     scene.settings.exhaustive = false;
     let picture = Painter::new(level).paint(&scene);
 

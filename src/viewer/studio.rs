@@ -6,14 +6,14 @@ use std::sync::atomic::{AtomicUsize, Ordering};
 use std::sync::mpsc::{Receiver, RecvTimeoutError, Sender, channel};
 use std::time::{Duration, Instant};
 
+use glam::IVec2;
 use shaders_cpu::lanes::Level;
-use shaders_cpu::light::Emitter;
 
 use super::pacing::Pacer;
-use super::rig::Rig;
-use super::state::View;
+use super::selection::Selection;
+use super::view::{Staged, View};
+use crate::base::method::Method;
 use crate::base::picture::Picture;
-use crate::compose::Viewpoint;
 use crate::render::{Observer, Painter};
 use crate::scene::{Scene, Settings};
 
@@ -25,9 +25,9 @@ const DRAFT_LIGHT_SAMPLES: u32 = 2;
 
 pub struct Frame {
     pub picture: Picture,
-    pub scene: Scene,
-    /// The camera that it was taken with.
-    pub rig: Rig,
+    pub staged: Arc<Staged>,
+    /// The pixels of the picture that are on the rim of the selection.
+    pub outline: Vec<IVec2>,
     pub took: Duration,
     /// Whether it is the picture that `render` would give.
     pub is_final: bool,
@@ -45,6 +45,7 @@ impl Studio {
         let ((views, inbox), (outbox, frames), waiting) = (channel(), channel(), Arc::default());
         let easel = Easel {
             painter: Painter::new(level),
+            outliner: Painter::new(level),
             pacer: Pacer::default(),
             inbox,
             outbox,
@@ -63,6 +64,7 @@ impl Studio {
 
 struct Easel {
     painter: Painter,
+    outliner: Painter,
     pacer: Pacer,
     inbox: Receiver<View>,
     outbox: Sender<Frame>,
@@ -79,34 +81,35 @@ impl<F: Fn() -> bool + Sync> Observer for Until<F> {
 
 impl Easel {
     fn serve(mut self) {
-        let (mut next, mut last): (Option<View>, Option<(View, Scene)>) = (None, None);
+        let (mut next, mut last): (Option<View>, Option<Arc<Staged>>) = (None, None);
         while let Some(first) = next.take().or_else(|| self.inbox.recv().ok()) {
             let (skipped, view) =
                 self.inbox.try_iter().fold((0, first), |(skipped, _), view| (skipped + 1, view));
             self.waiting.fetch_sub(skipped + 1, Ordering::Relaxed);
-            let (scene, rig) = stage(&view, last.as_ref());
-            self.painter.prepare(&scene);
-            let drafted = self.draft(&scene, rig);
+            let staged = Arc::new(Staged::new(&view, last.as_deref()));
+            self.painter.prepare(&staged.scene);
+            let drafted = self.draft(&staged);
             match self.inbox.recv_timeout(CALM) {
-                Err(RecvTimeoutError::Timeout) => self.refine(&scene, drafted, rig),
+                Err(RecvTimeoutError::Timeout) => self.refine(&staged, drafted),
                 newer => next = newer.ok(),
             }
-            last = Some((view, scene));
+            last = Some(staged);
         }
     }
 
     /// Sends a picture as soon as it can, and returns the settings that it had.
-    fn draft(&mut self, scene: &Scene, rig: Rig) -> Settings {
+    fn draft(&mut self, staged: &Arc<Staged>) -> Settings {
+        let scene = &staged.scene;
         loop {
             // A smaller stage would show less of the level, not the same more coarsely.
             if scene.sprites.is_some() {
-                self.send(scene, rough(scene), rig, &());
+                self.send(staged, rough(scene), &());
                 return rough(scene);
             }
             let size = self.pacer.draft_size(scene.settings.size);
             let settings = Settings { size, ..rough(scene) };
             let (start, patience) = (Instant::now(), self.pacer.patience());
-            let finished = self.send(scene, settings, rig, &Until(|| start.elapsed() > patience));
+            let finished = self.send(staged, settings, &Until(|| start.elapsed() > patience));
             self.pacer.record(size, start.elapsed());
             if finished {
                 return settings;
@@ -114,14 +117,14 @@ impl Easel {
         }
     }
 
-    fn refine(&mut self, scene: &Scene, mut shown: Settings, rig: Rig) {
-        let waiting = Arc::clone(&self.waiting);
+    fn refine(&mut self, staged: &Arc<Staged>, mut shown: Settings) {
+        let (scene, waiting) = (&staged.scene, Arc::clone(&self.waiting));
         // Many samples take long, so fewer are shown on the way.
         let steps = [8, 64, 512].into_iter().filter(|samples| samples * 4 <= scene.settings.samples);
         let steps = steps.map(|samples| Settings { samples, ..scene.settings });
         for settings in [rough(scene)].into_iter().chain(steps).chain([scene.settings]) {
             if settings != shown
-                && !self.send(scene, settings, rig, &Until(|| waiting.load(Ordering::Relaxed) > 0))
+                && !self.send(staged, settings, &Until(|| waiting.load(Ordering::Relaxed) > 0))
             {
                 return;
             }
@@ -130,51 +133,50 @@ impl Easel {
     }
 
     /// Whether the picture was finished.
-    fn send(&mut self, scene: &Scene, settings: Settings, rig: Rig, observer: &dyn Observer) -> bool {
-        let start = Instant::now();
+    fn send(&mut self, staged: &Arc<Staged>, settings: Settings, observer: &dyn Observer) -> bool {
+        let (scene, start) = (&staged.scene, Instant::now());
         let drawn = Scene { settings: Settings { labels: false, ..settings }, ..scene.clone() };
         let Some(picture) = self.painter.paint_observed(&drawn, observer) else {
             return false;
         };
+        let outline = staged.view.selection.map_or(Vec::new(), |selection| self.outline(&drawn, selection));
         // If the window is gone, the inbox says so.
         _ = self.outbox.send(Frame {
             picture,
-            scene: drawn,
-            rig,
+            staged: staged.clone(),
+            outline,
             took: start.elapsed(),
             is_final: settings == scene.settings,
         });
         true
     }
+
+    /// The selection is drawn by itself, so its outline shows through whatever hides it.
+    fn outline(&mut self, scene: &Scene, selection: Selection) -> Vec<IVec2> {
+        let instances = scene
+            .instances
+            .iter()
+            .filter(|instance| Selection::of(instance.owner) == Some(selection))
+            .cloned()
+            .collect();
+        let settings = Settings { method: Method::Raster, shadows: false, bounces: 0, ..scene.settings };
+        let (survey, size) = (
+            self.outliner.survey(&Scene { instances, settings, ..scene.clone() }),
+            settings.size.as_uvec2().as_ivec2(),
+        );
+        let is_on_rim = |pixel: &IVec2| {
+            let beside = [*pixel + IVec2::X, *pixel + IVec2::Y].map(|other| other.min(size - 1));
+            beside.into_iter().any(|other| survey.at(other).is_some() != survey.at(*pixel).is_some())
+        };
+        (0..size.y).flat_map(|y| (0..size.x).map(move |x| IVec2::new(x, y))).filter(is_on_rim).collect()
+    }
 }
 
 /// The scene's settings with the fewest samples.
 fn rough(scene: &Scene) -> Settings {
-    let has_area_light = scene.lights.iter().any(|light| matches!(light.emitter, Emitter::Area(_)));
     let light_samples =
-        scene.settings.light_samples.min(if has_area_light { DRAFT_LIGHT_SAMPLES } else { u32::MAX });
+        scene.settings.light_samples.min(if scene.has_area_light() { DRAFT_LIGHT_SAMPLES } else { u32::MAX });
     Settings { samples: 1, light_samples, ..scene.settings }
-}
-
-/// The scene of a view, and its camera. It shares the last scene's instances if nothing in them changed.
-pub fn stage(view: &View, last: Option<&(View, Scene)>) -> (Scene, Rig) {
-    let View { world, shot, rig } = view;
-    let is_alike =
-        |(old, _): &&(View, Scene)| Arc::ptr_eq(&old.world, world) && old.shot == *shot && rig.is_some();
-    if let (Some((_, scene)), Some(rig)) = (last.filter(is_alike), *rig) {
-        return (Scene { camera: rig.camera, ..scene.clone() }, rig);
-    }
-    let (moment, viewpoint) =
-        (world.moment(shot), world.viewpoint(&shot.camera).unwrap_or(Viewpoint::Automatic));
-    let scene = world.scene_at(&moment, viewpoint, shot);
-    let rig = rig.unwrap_or_else(|| {
-        let (camera, framed) = (scene.camera, world.framed());
-        let radius = framed.extent().length().max(f64::MIN_POSITIVE);
-        let ahead = |point: glam::DVec3| (point - camera.eye).dot(camera.forward());
-        let focus = world.aim(viewpoint, &moment).map_or(ahead(framed.center()).max(radius / 4.0), ahead);
-        Rig { camera, focus: focus.max(radius * 1e-4), radius }
-    });
-    (Scene { camera: rig.camera, ..scene }, rig)
 }
 
 #[cfg(test)]
@@ -185,13 +187,13 @@ mod tests {
 
     #[test]
     fn it_gives_up_a_stale_view_settles_on_the_rendered_picture_and_then_rests() {
-        let world = Arc::new(world(
-            r#"{"type": "sphere"}, {"type": "light", "lightKind": "area", "position": [2, 4, 3]}"#,
-        ));
+        let world =
+            world(r#"{"type": "sphere"}, {"type": "light", "lightKind": "area", "position": [2, 4, 3]}"#);
         let view = |samples: u32| View {
             world: world.clone(),
             shot: Shot { size: Size::new(800, 600).ok(), samples: Some(samples), ..Shot::default() },
             rig: None,
+            selection: None,
         };
         let studio = Studio::start(Level::best());
         studio.request(view(65_536));

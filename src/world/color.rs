@@ -61,7 +61,7 @@ impl Color {
         channels.iter().all(|c| (0.0..=255.0).contains(c) && c.fract() == 0.0).then_some(Self(color))
     }
 
-    fn parse(text: &str) -> Option<Self> {
+    pub fn parse(text: &str) -> Option<Self> {
         let text = text.trim();
         if let Some((_, channels)) = NAMES.iter().find(|(name, _)| name.eq_ignore_ascii_case(text)) {
             return Self::from_channels(&channels.map(f64::from));
@@ -117,5 +117,9 @@ impl Value for Color {
             { "type": "string", "examples": NAMES.map(|(name, _)| name) },
             { "type": "array", "items": channel, "minItems": 3, "maxItems": 4 },
         ] })
+    }
+
+    fn to_json(&self) -> Option<Schema> {
+        Some(self.to_string().into())
     }
 }

@@ -14,7 +14,7 @@ pub struct Document {
     path: PathBuf,
     /// The file's text, then that of each setting.
     sources: Vec<String>,
-    root: Node,
+    pub(super) root: Node,
     /// Whether the file is an OBJ, for which a world was made up.
     is_model: bool,
 }

@@ -2,6 +2,8 @@
 
 mod color;
 mod document;
+#[cfg(feature = "window")]
+mod edit;
 mod ids;
 mod reader;
 mod record;
@@ -12,6 +14,8 @@ mod values;
 
 pub use color::Color;
 pub use document::Document;
+#[cfg(feature = "window")]
+pub use edit::Source;
 pub use ids::{Id, Target};
 pub use schema::*;
 pub use setting::Setting;

@@ -16,6 +16,11 @@ pub trait Value: Sized {
 
     /// The JSON Schema of its tidy form.
     fn schema() -> serde_json::Value;
+
+    /// How a file would write it, if it is simple enough to be shown as a default.
+    fn to_json(&self) -> Option<serde_json::Value> {
+        None
+    }
 }
 
 pub struct Reader<'a> {

@@ -4,7 +4,7 @@ use std::ops::RangeInclusive;
 
 use serde_json::{Map, Value as Schema, json};
 
-use super::reader::Reader;
+use super::reader::{Reader, Value};
 use super::syntax::{Member, same_key};
 use crate::base::diagnostic::Diagnostic;
 
@@ -61,7 +61,11 @@ pub fn camel_case(name: &str) -> String {
     words.fold(first, |name, word| name + &word[..1].to_uppercase() + &word[1..])
 }
 
-pub fn property(mut schema: Schema, doc: &str, range: Option<RangeInclusive<f64>>) -> Schema {
+pub fn property<T: Value>(default: T, doc: &str, range: Option<RangeInclusive<f64>>) -> Schema {
+    let mut schema = T::schema();
+    if let Some(default) = default.to_json() {
+        schema["default"] = default;
+    }
     schema["description"] = doc.trim().into();
     let is_number = schema["type"] == "number" || schema["type"] == "integer";
     if let Some((least, most)) = range.filter(|_| is_number).map(RangeInclusive::into_inner) {
@@ -118,7 +122,7 @@ macro_rules! record {
                 fn properties() -> serde_json::Map<String, serde_json::Value> {
                     serde_json::Map::from_iter([$((
                         camel_case(stringify!($field)),
-                        property(<$type>::schema(), concat!($($doc),+), None$(.or(Some($range)))?),
+                        property::<$type>($default, concat!($($doc),+), None$(.or(Some($range)))?),
                     )),*])
                 }
             }
@@ -148,6 +152,10 @@ macro_rules! words {
 
             fn schema() -> serde_json::Value {
                 serde_json::json!({ "enum": [$($word),*] })
+            }
+
+            fn to_json(&self) -> Option<serde_json::Value> {
+                [$(($word, Self::$variant)),*].into_iter().find(|(_, value)| value == self).map(|(word, _)| word.into())
             }
         }
     };

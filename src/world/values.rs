@@ -21,6 +21,10 @@ impl Value for bool {
     fn schema() -> Schema {
         json!({ "type": "boolean" })
     }
+
+    fn to_json(&self) -> Option<Schema> {
+        Some(json!(self))
+    }
 }
 
 impl Value for f64 {
@@ -34,6 +38,10 @@ impl Value for f64 {
 
     fn schema() -> Schema {
         json!({ "type": "number" })
+    }
+
+    fn to_json(&self) -> Option<Schema> {
+        Some(json!(self))
     }
 }
 
@@ -54,6 +62,10 @@ macro_rules! whole_numbers {
 
             fn schema() -> Schema {
                 json!({ "type": "integer" })
+            }
+
+            fn to_json(&self) -> Option<Schema> {
+                Some(json!(self))
             }
         }
     )*};
@@ -190,6 +202,10 @@ impl Value for DVec3 {
     fn schema() -> Schema {
         Partial::schema()
     }
+
+    fn to_json(&self) -> Option<Schema> {
+        Some(json!(self.to_array()))
+    }
 }
 
 impl Value for Partial {
@@ -217,6 +233,10 @@ impl Value for DVec2 {
     fn schema() -> Schema {
         json!({ "anyOf": [<[f64; 2]>::schema(), Parts::schema()] })
     }
+
+    fn to_json(&self) -> Option<Schema> {
+        Some(json!(self.to_array()))
+    }
 }
 
 /// A factor for each axis, or one number for them all.
@@ -233,6 +253,10 @@ impl<V: Value + std::iter::Product + std::ops::Mul<f64, Output = V>> Value for S
 
     fn schema() -> Schema {
         json!({ "anyOf": [f64::schema(), V::schema()] })
+    }
+
+    fn to_json(&self) -> Option<Schema> {
+        self.0.to_json()
     }
 }
 

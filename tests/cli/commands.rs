@@ -93,6 +93,13 @@ fn a_new_world_is_clean_and_has_its_schema() {
 }
 
 #[test]
+fn completions_and_the_manual_page_know_every_command() {
+    for command in ["completions bash", "completions zsh", "completions fish", "man"] {
+        Sandbox::new().run(command).quietly().ends(0, &["inspect", "turntable", "junit"]);
+    }
+}
+
+#[test]
 fn the_schema_describes_fields_and_the_docs_name_them_all() {
     fn keys(schema: &serde_json::Value, found: &mut Vec<String>) {
         found.extend(

@@ -11,6 +11,13 @@ use crate::sandbox::Sandbox;
 /// Ends a process when a test does, however that happens.
 struct Running(Child);
 
+impl Sandbox {
+    fn draw_as_written(&self, file_and_flags: &str) -> Picture {
+        self.run(&format!("render {file_and_flags} -o expected.png")).ends(0, &[]);
+        self.picture("expected.png")
+    }
+}
+
 impl Drop for Running {
     fn drop(&mut self) {
         _ = self.0.kill().and_then(|()| self.0.wait());
@@ -43,6 +50,21 @@ impl<'a> Desktop<'a> {
             .unwrap();
         assert!(output.status.success(), "xdotool {arguments}: {output:?}");
         String::from_utf8(output.stdout).unwrap().trim().to_owned()
+    }
+
+    /// Opens a window at the screen's top left, and returns its process and its id.
+    fn view(&self, arguments: &str) -> (Running, String) {
+        let mut command = self.sandbox.command(&format!("view {arguments}"));
+        command
+            .env("DISPLAY", &self.display)
+            .env("XDG_CONFIG_HOME", self.sandbox.path("settings"))
+            .env_remove("WAYLAND_DISPLAY");
+        let (view, window) =
+            (Running(command.spawn().unwrap()), self.xdotool("search --sync --onlyvisible --name rayster"));
+        self.xdotool(&format!(
+            "windowmove --sync {window} 0 0 windowfocus --sync {window} mousemove 200 200"
+        ));
+        (view, window)
     }
 
     /// Whether the screen's top left shows these rows of a picture. Xvfb keeps the screen in a file, as BGRX.
@@ -82,22 +104,9 @@ const WORLD: &str = r#"{"graphics": {"size": [400, 300]}, "objects": [
 #[ignore = "needs Xvfb and xdotool"]
 fn the_window_follows_the_keys_the_mouse_and_the_file() {
     let sandbox = Sandbox::new();
-    let rendered = |flags: &str| {
-        sandbox.run(&format!("render w.json -o expected.png {flags}")).quietly();
-        sandbox.picture("expected.png")
-    };
+    let rendered = |flags: &str| sandbox.draw_as_written(&format!("w.json {flags}"));
     let desktop = Desktop::start(sandbox.write("w.json", WORLD));
-    let mut view = Running(
-        sandbox
-            .command("view w.json")
-            .env("DISPLAY", &desktop.display)
-            .env_remove("WAYLAND_DISPLAY")
-            .spawn()
-            .unwrap(),
-    );
-    let window = desktop.xdotool("search --sync --onlyvisible --name rayster");
-    desktop.xdotool(&format!("windowmove --sync {window} 0 0 windowfocus --sync {window} mousemove 200 200"));
-
+    let (mut view, window) = desktop.view("w.json");
     let first = rendered("");
     eventually(|| desktop.shows(&first, 80..300));
     assert!(!desktop.shows(&first, 0..80), "the HUD is on at first");
@@ -140,6 +149,33 @@ fn the_window_follows_the_keys_the_mouse_and_the_file() {
     eventually(|| view.0.try_wait().unwrap().is_some());
     assert!(view.0.wait().unwrap().success());
     assert_eq!(sandbox.picture("w-001.png"), resized);
+}
+
+#[test]
+#[ignore = "needs Xvfb and xdotool"]
+fn the_editor_spawns_moves_recolours_and_saves() {
+    const EMPTY: &str = "{\n  // Mine.\n  \"graphics\": {\"size\": [640, 400]},\n  \"objects\": [\n    \
+      {\"type\": \"camera\", \"position\": [0, 10, 0.001], \"lookAt\": [0, 0, 0], \"projection\": \"orthographic\"}\n  ]\n}\n";
+    let sandbox = Sandbox::new();
+    let desktop = Desktop::start(
+        sandbox.write("w.json", EMPTY).write("settings/rayster/keys.json", r#"{"recolor": "J"}"#),
+    );
+    let (mut view, _) = desktop.view("w.json");
+    eventually(|| desktop.shows(&sandbox.draw_as_written("w.json"), 100..400));
+    // A unit is 40 pixels.
+    desktop.xdotool("key Tab g sleep 0.3 key b sleep 0.3 mousedown 1 sleep 0.3 mousemove 120 280 sleep 0.3 mouseup 1 sleep 0.3");
+    desktop.xdotool("key Right j Return Down type --args 1 ball key Return F5");
+    let ball = r##"{"id": 2, "type": "sphere", "position": [-4.75, 0.5, 2], "scale": 0.5, "color": "#E0583C", "name": "ball"}"##;
+    eventually(|| sandbox.text("w.json") != EMPTY);
+    let saved = sandbox.text("w.json");
+    assert_eq!(saved, EMPTY.replace("}\n  ]", &format!("}},\n    {ball}\n  ]")));
+    desktop.xdotool("key Tab i");
+    let picture = sandbox.draw_as_written("w.json");
+    eventually(|| desktop.shows(&picture, 0..340));
+
+    desktop.xdotool("key Tab bracketright Delete Escape Escape");
+    eventually(|| view.0.try_wait().unwrap().is_some());
+    assert!(sandbox.text("w.json") == saved && !sandbox.text("w.json.recovery").contains("camera"));
 }
 
 #[test]

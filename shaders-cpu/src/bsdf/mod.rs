@@ -151,8 +151,7 @@ impl<S: Simd> Coated<'_, S> {
             let ([reflected, refracted], [reflects, refracts]) =
                 (self.split(toward, &self.boundary(toward.max(0.0))), self.odds());
             let (unhidden, cosine) = (ggx.exposure(rise.abs()) * rise.abs(), rise.max(0.0));
-            let diffusion =
-                self.diffusion(self.boundary(facing.min(cosine)).reflected.min(self.coat.specular)) * cosine;
+            let diffusion = self.diffusion(self.boundary(facing.min(cosine)).reflected) * cosine;
             Response {
                 value: is_above.select(reflected, refracted) * (glossy * unhidden * PI) + diffuse * diffusion,
                 density: glossy * is_above.select(reflects, refracts)

@@ -76,6 +76,12 @@ impl<S: Simd> Vector<S> {
         (Self::new(x, y, z), w)
     }
 
+    /// The least of each component, on the terms of [`Float::least`].
+    #[inline(always)]
+    pub fn least(self) -> Vec3 {
+        Vec3::new(self.x.least(), self.y.least(), self.z.least())
+    }
+
     /// One of the vectors.
     #[inline(always)]
     pub fn lane(self, lane: usize) -> Vec3 {

@@ -47,6 +47,11 @@ impl Area {
         Vector::affine(self.axes[0], a, self.axes[1], b, Vec3::ZERO)
     }
 
+    /// Half the size of the box around it.
+    pub fn extent(&self) -> Vec3 {
+        self.axes[0].abs() + self.axes[1].abs()
+    }
+
     /// No point of it is further than this from its centre.
     pub fn radius(&self) -> f32 {
         (self.axes[0] + self.axes[1]).length()

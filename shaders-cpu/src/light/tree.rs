@@ -26,7 +26,7 @@ pub struct Source {
 struct Node {
     center: Vec3,
     radius_squared: f32,
-    /// The sources' normals are within an angle of this axis.
+    /// The sources' normals are within an angle of this axis. A cosine of 2 means that they all lie in one plane.
     axis: Vec3,
     cos_spread: f32,
     power: f32,
@@ -51,13 +51,15 @@ impl Node {
         let radius =
             sources().fold(0.0, |most: f32, source| most.max(source.center.distance(center) + source.radius));
         let axis = sources().filter_map(|source| source.facing).sum::<Vec3>().normalize_or(Vec3::X);
+        let cos_spread =
+            sources().map(|source| source.facing.map_or(-1.0, |facing| facing.dot(axis))).fold(1.0, f32::min);
+        let is_flat = cos_spread > 0.999_999
+            && sources().all(|source| (source.center - center).dot(axis).abs() <= radius * 1e-4);
         Self {
             center,
             radius_squared: radius * radius,
             axis,
-            cos_spread: sources()
-                .map(|source| source.facing.map_or(-1.0, |facing| facing.dot(axis)))
-                .fold(1.0, f32::min),
+            cos_spread: if is_flat { 2.0 } else { cos_spread },
             power: sources().map(|source| source.power).sum::<f32>().min(1e30),
             softening: sources().map(|source| source.softening).fold(f32::MAX, f32::min),
             ..Self::default()
@@ -65,7 +67,9 @@ impl Node {
     }
 
     fn cost(&self) -> f64 {
-        f64::from(self.power) * f64::from(self.radius_squared) * f64::from(2.5 - 1.5 * self.cos_spread)
+        f64::from(self.power)
+            * f64::from(self.radius_squared)
+            * f64::from(2.5 - 1.5 * self.cos_spread.min(1.0))
     }
 }
 
@@ -219,7 +223,8 @@ impl LightTree {
             square.gt(radius_squared).select(other_side(radius_squared / square), simd.splat(-1.0));
         let received =
             normal.dot(normal).gt(0.0).select(narrowed(direction.dot(normal), cos_size), simd.splat(1.0));
-        let given = narrowed(narrowed(-direction.dot(axis), cos_spread), cos_size);
+        let facing = -direction.dot(axis);
+        let given = cos_spread.gt(1.0).select(facing, narrowed(narrowed(facing, cos_spread), cos_size));
         let weight = power * received.max(0.0) * given.max(0.0) / (square.max(radius_squared) + softening);
         (weight.clamp(0.0, 1e30), child.to_bits(), middle.to_bits())
     }

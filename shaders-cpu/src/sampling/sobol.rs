@@ -51,7 +51,7 @@ fn scramble<S: Simd>(mut bits: Int<S>, seeds: Int<S>) -> Int<S> {
     bits ^= bits * 0x3D20_ADEA;
     bits = (bits + seeds) * (seeds >> 16 | 1);
     bits ^= bits * 0x0552_6C56;
-    bits ^ bits * 0x53A2_2864
+    bits ^ (bits * 0x53A2_2864)
 }
 
 #[inline(always)]

@@ -15,8 +15,8 @@ use super::{Outcome, Status};
 use crate::assets::Geometry;
 
 use crate::motion::{Moment, State, draw_order};
+use crate::output::id_color;
 use crate::scene::Camera;
-use crate::sequence::id_color;
 use crate::tiles::Tile;
 use crate::world::{Id, Object};
 use crate::{Part, Size, World};

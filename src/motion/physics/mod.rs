@@ -6,11 +6,15 @@
 mod bodies;
 mod check;
 mod joints;
+#[cfg(feature = "window")]
+mod obstacles;
 mod rolling;
 mod shapes;
 mod stance;
 
 pub use check::check;
+#[cfg(feature = "window")]
+pub use obstacles::Obstacles;
 
 use std::collections::HashMap;
 

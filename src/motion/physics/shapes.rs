@@ -102,7 +102,7 @@ impl Shapes {
             .unwrap_or_else(|| self.cuboid(half))
     }
 
-    fn cuboid(&self, half: DVec3) -> SharedShape {
+    pub fn cuboid(&self, half: DVec3) -> SharedShape {
         let half = half.max(DVec3::splat(half.max_element().min(self.unit) * THINNEST)).as_vec3();
         SharedShape::cuboid(half.x, half.y, half.z)
     }

@@ -9,7 +9,7 @@ use shaders_cpu::ray::Rays;
 use shaders_cpu::sampling::{Dither, Stratum};
 use shaders_cpu::surface::{Coat, Surface};
 
-use crate::bvh::{Crossing, FAN_ROUNDING, Hit, Probe, Ray};
+use crate::bvh::{Crossing, FAN_ROUNDING, Hit, Probe, Ray, Shaft};
 use crate::render::frame::Frame;
 use crate::render::surfaces::Surfaces;
 use crate::scene::Hits;
@@ -33,6 +33,10 @@ pub struct Lit<S: Simd> {
     /// The share of the present light's intensity that arrives, summed over its points.
     term: Float<S>,
     coat: Option<Coat<S>>,
+    /// The one instance that it is on, if that can't shadow it.
+    harmless: Option<u32>,
+    /// Whether nothing at all is between it and the present light.
+    is_exposed: bool,
 }
 
 impl<S: Simd> Lit<S> {
@@ -69,6 +73,7 @@ pub struct Lighting<'a, S: Simd> {
     carried: Vec<(usize, Float<S>)>,
     crossings: Vec<Crossing>,
     hits: Vec<Hit>,
+    nodes: Vec<usize>,
 }
 
 impl<'a, S: Simd> Lighting<'a, S> {
@@ -86,6 +91,7 @@ impl<'a, S: Simd> Lighting<'a, S> {
             carried,
             crossings: Vec::new(),
             hits: Vec::new(),
+            nodes: Vec::new(),
         }
     }
 
@@ -115,11 +121,21 @@ impl<'a, S: Simd> Lighting<'a, S> {
                 light: surface.emission,
                 term: self.simd.splat(0.0),
                 coat: None,
+                harmless: None,
+                is_exposed: false,
             });
         }
         let lit = &mut self.lit[self.count];
         self.count += 1;
         self.surfaces.find(rays, hits, &mut lit.surface, &mut lit.coat);
+        lit.harmless = None;
+        if self.frame.has_area_light {
+            let (index, frame) = (hits.instance.first(lanes), self.frame);
+            let is_alone = (hits.instance.eq(index) ^ lanes).none();
+            lit.harmless = (is_alone
+                && frame.scene.instances[index as usize].spares_itself(rays, frame.viewpoint.eye))
+            .then_some(index as u32);
+        }
         let returned = match lit.coated() {
             Some(coated) => outlined!(self.simd, coated.perfect_rays().1),
             None => lit.surface.albedo,
@@ -142,6 +158,7 @@ impl<'a, S: Simd> Lighting<'a, S> {
                     &sample.strata[..1]
                 };
                 let share = 1.0 / strata.len() as f32;
+                self.find_exposed(light, strata.len());
                 for stratum in strata {
                     self.add_terms(light, share, sample.dithers, stratum);
                 }
@@ -151,6 +168,35 @@ impl<'a, S: Simd> Lighting<'a, S> {
                 }
             }
         );
+    }
+
+    /// Looks once along the shaft to the whole of an area light, if that may spare several of its points their rays.
+    #[inline(always)]
+    fn find_exposed(&mut self, light: &Light, points: usize) {
+        let (simd, frame) = (self.simd, self.frame);
+        for lit in &mut self.lit[..self.count] {
+            lit.is_exposed = !(frame.scene.settings.shadows && light.casts_shadow);
+            let (Emitter::Area(area), false, 2..) =
+                (&light.emitter, lit.is_exposed || frame.scene.settings.exhaustive, points)
+            else {
+                continue;
+            };
+            let (center, origin, none) = (
+                (light.position - frame.viewpoint.eye).as_vec3(),
+                lit.surface.shadow_origin,
+                simd.splat_vector(Vec3::MAX),
+            );
+            let from = [
+                lit.lanes.select(origin.min(none), none).least(),
+                -lit.lanes.select((-origin).min(none), none).least(),
+            ];
+            let shaft = Shaft { from, to: [center - area.extent(), center + area.extent()] };
+            lit.is_exposed = true;
+            for tracer in frame.opaque.iter().chain(&frame.see_through) {
+                lit.is_exposed =
+                    lit.is_exposed && tracer.is_clear(simd, &shaft, lit.harmless, &mut self.nodes);
+            }
+        }
     }
 
     /// The point that a light's shadow rays can be traced back from. From too far away that would loosen them.
@@ -182,7 +228,7 @@ impl<'a, S: Simd> Lighting<'a, S> {
             };
             let incidence = light.incidence(&lit.surface, self.frame.viewpoint.eye, on_area);
             let facing = lit.lanes & incidence.term.gt(0.0);
-            if !is_shadowed {
+            if lit.is_exposed {
                 lit.receive(light, share, &incidence.direction, incidence.term);
             } else if facing.any() {
                 let mut rays =

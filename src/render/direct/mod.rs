@@ -6,7 +6,7 @@ mod mirrors;
 mod shade;
 
 use shaders_cpu::lanes::Simd;
-use shaders_cpu::light::Emitter;
+
 use shaders_cpu::sampling::{Dither, Stratum};
 
 use super::Observer;
@@ -21,7 +21,6 @@ pub struct Direct<'a> {
     frame: &'a Frame<'a>,
     /// The cells of an area light: an equal share for each sample of a pixel, one share after another.
     strata: Vec<Stratum>,
-    has_area_light: bool,
 }
 
 impl<'a> Direct<'a> {
@@ -32,8 +31,7 @@ impl<'a> Direct<'a> {
         let dealt = (0..samples).flat_map(|sample| {
             (0..cells.len() / samples).map(move |turn| turn * samples + (sample + turn * 3) % samples)
         });
-        let has_area_light = frame.lights.iter().any(|light| matches!(light.emitter, Emitter::Area(_)));
-        Self { frame, strata: dealt.map(|index| cells[index]).collect(), has_area_light }
+        Self { frame, strata: dealt.map(|index| cells[index]).collect() }
     }
 
     /// `None` if the observer cancelled it.
@@ -61,7 +59,7 @@ impl<'a> Direct<'a> {
                 }
                 frame.look(simd, &tile, packets.clone(), (sample, offset), target.as_ref(), &mut probes);
                 dithers.clear();
-                for packet in packets.clone().take_while(|_| self.has_area_light) {
+                for packet in packets.clone().take_while(|_| frame.has_area_light) {
                     let [x, y] = tile.pixels(simd, packet);
                     dithers.push(Dither::new(x, y));
                 }

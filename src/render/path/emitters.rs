@@ -7,8 +7,7 @@ use glam::{DVec3, Vec3};
 use shaders_cpu::light::{Light, LightTree, Source};
 use shaders_cpu::surface::{Round, Shape, TriangleMesh};
 
-use crate::scene::Instance;
-use crate::scene::shapes::{CUBE, PYRAMID, RAMP};
+use crate::scene::{Instance, shapes};
 
 /// So few lights are all sampled at every point, which leaves no noise from choosing.
 const FEW_LIGHTS: usize = 4;
@@ -140,7 +139,7 @@ fn panel<'a>(
         std::mem::swap(&mut b, &mut c);
     }
     // The inner sides of a closed shape light nothing outside it.
-    let is_closed = [&CUBE, &PYRAMID, &RAMP].into_iter().any(|shape| Arc::ptr_eq(mesh, shape));
+    let is_closed = shapes::is_solid(mesh);
     let (normal, center) = ((b - a).cross(c - a), (a + b + c) / 3.0);
     let source = Source {
         center,

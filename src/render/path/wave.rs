@@ -52,7 +52,7 @@ enum Purpose {
 /// Paths are grouped by their instance's number modulo this, and those that hit nothing come after.
 const GROUPS: usize = 64;
 /// A path that carries less than this may be ended, and otherwise is made to carry this.
-const WORTH_FOLLOWING: f32 = 0.5;
+const WORTH_FOLLOWING: f32 = 0.2;
 
 pub struct Wave<'a, S: Simd> {
     simd: S,

@@ -3,11 +3,13 @@
 use std::collections::VecDeque;
 use std::time::{Duration, Instant};
 
-use super::keys;
 use crate::base::picture::Pixel;
 use crate::base::text::abridged;
 use crate::compose::Switches;
 use crate::ink::{Canvas, Corner};
+use crate::viewer::bindings::Bindings;
+use crate::viewer::desk::Desk;
+use crate::viewer::input::Action;
 use crate::viewer::state::State;
 use crate::viewer::studio::Frame;
 
@@ -57,34 +59,56 @@ impl Hud {
         )
     }
 
-    pub fn draw(&self, canvas: &mut Canvas<'_>, state: &State, frame: &Frame) {
-        if state.shows_hud {
+    pub fn draw(
+        &self,
+        canvas: &mut Canvas<'_>,
+        Desk { state, editor, bindings, pointer, .. }: &Desk,
+        frame: &Frame,
+    ) {
+        if editor.is_open {
+            editor.draw(canvas, state, frame);
+        }
+        let mut lines = vec![self.status(state, frame), situation(state, bindings)];
+        lines.extend(editor.status(&frame.staged, *pointer, bindings));
+        let notice =
+            editor.hint(state, canvas.0.size()).or(self.notice.as_ref().map(|(notice, _)| notice.clone()));
+        let message = state
+            .error
+            .clone()
+            .or(editor.refusal.clone())
+            .map(|error| (error, ALARM))
+            .or(notice.map(|notice| (notice, PLAIN)));
+        // A stage has a HUD of its own at the top left.
+        let is_stage = state.view().world.description.stage().is_some();
+        if state.shows_hud && !(is_stage && message.is_some()) {
             canvas.panel(
-                &format!("{}\n{}", self.status(state, frame), situation(state)),
-                Corner::TopLeft,
+                &lines.join("\n"),
+                if is_stage { Corner::BottomLeft } else { Corner::TopLeft },
                 PLAIN,
             );
         }
-        match (&state.error, &self.notice) {
-            (Some(error), _) => _ = canvas.panel(error, Corner::BottomLeft, ALARM),
-            (None, Some((notice, _))) => _ = canvas.panel(notice, Corner::BottomLeft, PLAIN),
-            (None, None) => {}
+        if let Some((message, tint)) = message {
+            canvas.panel(&message, Corner::BottomLeft, tint);
         }
         if state.shows_help {
-            canvas.panel(&keys::help(), Corner::Center, PLAIN);
+            canvas.panel(&bindings.help(), Corner::Center, [16, 18, 24, 240]);
         }
     }
 }
 
-fn situation(state: &State) -> String {
+fn situation(state: &State, bindings: &Bindings) -> String {
     let (view, Switches { shadows, bvh, .. }) = (state.view(), state.switches());
-    let clock = format!("{:.2} s{}", view.shot.time, if state.playing { "" } else { " (P plays)" });
+    let clock = format!(
+        "{:.2} s{}",
+        view.shot.time,
+        if state.playing { String::new() } else { format!(" ({} plays)", bindings.key(Action::PlayOrPause)) }
+    );
     let parts = [
         Some(format!("camera {}", abridged(&state.camera_name()))),
         state.moves.then_some(clock),
         (!shadows).then(|| "no shadows".into()),
         (!bvh).then(|| "no BVH".into()),
-        Some("H help".into()),
+        Some(format!("{} help", bindings.key(Action::ToggleHelp))),
     ];
     parts.into_iter().flatten().collect::<Vec<_>>().join("  ")
 }

@@ -11,10 +11,12 @@ use std::time::{Duration, Instant, SystemTime};
 use minifb::{Window, WindowOptions};
 use shaders_cpu::lanes::Level;
 
-use super::input::{Action, Steering};
+use super::bindings::Bindings;
+use super::desk::Desk;
+use super::input::{Action, Input};
 
-use super::state::{State, View};
 use super::studio::{Frame, Studio};
+use super::view::View;
 use super::{screen, screenshot, watch};
 use crate::base::diagnostic::{Diagnostic, Error};
 use crate::base::files;
@@ -34,6 +36,7 @@ pub struct Preview {
     pub shot: Shot,
     pub level: Level,
     pub playing: bool,
+    pub bindings: Bindings,
     /// Is told whatever the window announces.
     pub tell: fn(&dyn Display),
 }
@@ -46,17 +49,20 @@ const IDLE_AFTER: Duration = Duration::from_secs(2);
 /// Nor does it say when the window is uncovered, so an idle picture is shown again this often.
 const REFRESH: Duration = Duration::from_secs(2);
 
+/// Unsaved edits reach the recovery file this soon, so that even a killed window loses little.
+const RECOVERY: Duration = Duration::from_secs(1);
+
 /// Shows a world until the user closes the window.
 pub fn open(preview: Preview) -> Result<(), Error> {
-    let Preview { world, loaded_at, options, shot, level, playing, tell } = preview;
+    let Preview { world, loaded_at, options, shot, level, playing, bindings, tell } = preview;
     let (screen, name) = (world.settings(&shot).size, printable(&files::stem(world.document.path())));
     let size =
         world.description.stage().map_or(Ok(screen), |stage| stage.zoomed(screen)).map_err(Error::new)?;
     let mut window = create(&format!("{name} - rayster"), size)?;
     let mut session = Session {
         controls: Controls::attach(&mut window),
-        reloads: watch::start(&world, options, loaded_at)?,
-        state: State::new(world, shot),
+        reloads: watch::start(&world, options.clone(), loaded_at)?,
+        desk: Desk::new(world, options, shot, bindings, level)?,
         studio: Studio::start(level),
         screen: Picture::blank(size, false),
         words: vec![0; size.area()],
@@ -69,8 +75,9 @@ pub fn open(preview: Preview) -> Result<(), Error> {
         level,
         tell,
     };
-    session.state.playing |= playing;
+    session.desk.state.playing |= playing;
     let outcome = session.run();
+    session.desk.editor.secure().iter().for_each(|message| tell(message));
     session
         .screenshots
         .into_iter()
@@ -93,7 +100,7 @@ fn create(title: &str, size: Size) -> Result<Window, Error> {
 struct Session {
     window: Window,
     controls: Controls,
-    state: State,
+    desk: Desk,
     studio: Studio,
     reloads: Receiver<Result<World, Error>>,
     /// What the window shows, and the same in the form that it takes.
@@ -112,23 +119,38 @@ struct Session {
 impl Session {
     fn run(&mut self) -> Result<(), Error> {
         let (mut ticked, mut touched, mut shown) = (Instant::now(), Instant::now(), Instant::now());
-        let mut had_focus = false;
+        let (mut had_focus, mut last, mut secured) = (false, Input::default(), (0, Instant::now()));
         while self.window.is_open() {
-            let (actions, steering) = self.controls.read(&mut self.window);
-            if !actions.is_empty() || steering != Steering::default() || self.state.is_running() {
+            let (is_resized, input) = (self.fit_window(), self.controls.read(&mut self.window));
+            let is_active = !input.events.is_empty()
+                || input.buttons != last.buttons
+                || input.wheel != 0.0
+                || self.desk.editor.is_open && input.pointer != last.pointer;
+            if is_active
+                || !input.held.is_empty()
+                || input.buttons.contains(&true)
+                || self.desk.state.is_running()
+                || self.desk.editor.is_open
+            {
                 touched = Instant::now();
             }
-            for &action in &actions {
+            for action in self
+                .desk
+                .handle(&input, std::mem::replace(&mut ticked, Instant::now()).elapsed().as_secs_f64())
+            {
                 match action {
                     Action::Quit => return Ok(()),
-                    Action::Screenshot => self.take_screenshot(),
-                    _ => self.state.act(action),
+                    _ => self.take_screenshot(),
                 }
             }
-            self.state.tick(steering, std::mem::replace(&mut ticked, Instant::now()).elapsed().as_secs_f64());
-            let mut is_stale = self.take_news() | self.fit_window() | self.hud.expire() | !actions.is_empty();
-            if self.requested.as_ref() != Some(self.state.view()) {
-                self.studio.request(self.requested.insert(self.state.view().clone()).clone());
+            last = input;
+            if secured.0 != self.desk.editor.revision && secured.1.elapsed() > RECOVERY {
+                self.desk.editor.secure();
+                secured = (self.desk.editor.revision, Instant::now());
+            }
+            let mut is_stale = self.take_news() | self.hud.expire() | is_resized | is_active;
+            if self.requested.as_ref() != Some(self.desk.state.view()) {
+                self.studio.request(self.requested.insert(self.desk.state.view().clone()).clone());
             }
 
             is_stale |=
@@ -151,7 +173,7 @@ impl Session {
     }
 
     fn take_screenshot(&mut self) {
-        let (view, level) = (self.state.view().clone(), self.level);
+        let (view, level) = (self.desk.state.view().clone(), self.level);
         self.screenshots.push(std::thread::spawn(move || screenshot::take(&view, level)));
     }
 
@@ -160,15 +182,12 @@ impl Session {
         let saved = self.screenshots.extract_if(.., |screenshot| screenshot.is_finished());
         let mut notices: Vec<String> = saved.filter_map(|screenshot| screenshot.join().ok()).collect();
         let reload = self.reloads.try_iter().last();
-        let is_news = reload.is_some() || !notices.is_empty();
-        match reload {
-            Some(Ok(world)) => {
-                notices.extend(world.warnings().iter().map(Diagnostic::to_string));
-                self.state.replace_world(world);
-            }
-            Some(Err(why)) => (self.tell)(self.state.error.insert(why.to_string())),
-            None => {}
+        let (is_reloaded, Desk { state, editor, .. }) = (reload.is_some(), &mut self.desk);
+        if let Some(Err(why)) = reload.map(|world| editor.reload(state, world?)) {
+            (self.tell)(state.error.insert(why.to_string()));
         }
+        notices.append(&mut editor.notices);
+        let is_news = is_reloaded || !notices.is_empty();
         if !notices.is_empty() {
             (self.tell)(&notices.join("\n"));
             self.hud.announce(notices.join("\n"));
@@ -180,7 +199,7 @@ impl Session {
     fn fit_window(&mut self) -> bool {
         let (width, height) = self.window.get_size();
         let size = Size::clamped(width as u32, height as u32);
-        self.state.fit(size);
+        self.desk.fit(size);
         let has_changed = self.screen.size() != size;
         if has_changed {
             (self.screen, self.words) = (Picture::blank(size, false), vec![0; size.area()]);
@@ -195,7 +214,7 @@ impl Session {
             Err(RecvTimeoutError::Timeout) => return Ok(false),
             Err(RecvTimeoutError::Disconnected) => return Err(Error::new("the drawing thread stopped")),
         };
-        self.state.note_shown(frame.rig);
+        self.desk.state.note_shown(frame.staged.clone());
         self.hud.count_frame();
         self.frame = Some(frame);
         Ok(true)
@@ -204,12 +223,16 @@ impl Session {
     fn compose(&mut self) {
         let Some(frame) = &self.frame else { return };
         screen::stretch(&frame.picture, &mut self.screen);
-        if let Some(annotation) = &frame.scene.annotation {
-            annotation.label(&mut self.screen, &frame.scene.camera);
+        if let Some(annotation) = &frame.staged.scene.annotation {
+            annotation.label(&mut self.screen, &frame.staged.scene.camera);
         }
-        self.hud.draw(&mut Canvas(&mut self.screen), &self.state, frame);
+        self.hud.draw(&mut Canvas(&mut self.screen), &self.desk, frame);
         screen::pack(&self.screen, &mut self.words);
         // With the HUD off, the title is where to see whether the picture has settled.
-        self.window.set_title(&format!("{} - {} - rayster", self.name, self.hud.status(&self.state, frame)));
+        self.window.set_title(&format!(
+            "{} - {} - rayster",
+            self.name,
+            self.hud.status(&self.desk.state, frame)
+        ));
     }
 }

@@ -1,6 +1,8 @@
 //! Every field of the format, with its default and its range.
 
 mod camera;
+#[cfg(feature = "window")]
+mod fields;
 mod graphics;
 mod ground;
 mod joint;
@@ -16,6 +18,8 @@ mod sprite;
 mod stage;
 
 pub use camera::{Camera, DEFAULT_FOV, Projection};
+#[cfg(feature = "window")]
+pub use fields::Fields;
 pub use graphics::{Graphics, RendererName};
 pub use ground::Patch;
 pub use joint::{Joint, JointKind};
@@ -23,6 +27,8 @@ pub use keyframes::{Easing, Keyframe};
 pub use light::{Light, LightKind};
 pub use map::{Definition, Map, Placement, Role};
 pub use object::{Kind, Object};
+#[cfg(feature = "window")]
+pub use physics::WalkingBox;
 pub use physics::{Body, Physics};
 pub use platform::{Platform, PlatformShape};
 pub use shots::TestShot;

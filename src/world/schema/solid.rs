@@ -44,7 +44,7 @@ record! {
 
 impl Figure {
     /// Whether a key of [`Form`] means anything to this figure.
-    fn uses(self, key: &str) -> bool {
+    pub(super) fn uses(self, key: &str) -> bool {
         let own: &[&str] = match self {
             Self::Mesh => &["mesh", "anchor", "smooth", "materials"],
             Self::Sphere => &["radius"],

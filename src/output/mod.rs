@@ -1,4 +1,4 @@
-//! Drawing many frames of a world: one is encoded while the next is drawn, and none is kept after that.
+//! Drawing frames into files. In a sequence, one is encoded while the next is drawn, and none is kept after that.
 
 mod apng;
 mod gif;
@@ -21,7 +21,7 @@ use plan::Director;
 use sink::Sink;
 
 /// Draws those of the plan's frames that `sink` wants. `progress` is told how many are done, and of how many.
-pub fn render(
+pub fn render_sequence(
     world: &World,
     shot: &Shot,
     (plan, order): (&Plan, &Order),

@@ -1,11 +1,16 @@
 //! What the window shows, and how input changes that.
 
+mod steering;
+
 use std::sync::Arc;
 
 use glam::{DVec2, DVec3};
 
+use super::body::Legs;
 use super::input::{Action, Steering};
 use super::rig::Rig;
+use super::selection::Selection;
+use super::view::{Staged, View};
 use crate::base::method::Method;
 use crate::base::overlay::Overlay;
 use crate::base::size::Size;
@@ -13,26 +18,14 @@ use crate::compose::{CameraChoice, Shot, Switches, Viewpoint, World};
 use crate::motion::{Pad, Press};
 use crate::world::{Description, Map, Object, Sprite, Stage};
 
-/// Everything that a picture depends on.
-#[derive(Clone, Debug)]
-pub struct View {
-    pub world: Arc<World>,
-    pub shot: Shot,
-    /// In place of the shot's camera, once the user has moved.
-    pub rig: Option<Rig>,
-}
-
-impl PartialEq for View {
-    fn eq(&self, other: &Self) -> bool {
-        Arc::ptr_eq(&self.world, &other.world) && self.shot == other.shot && self.rig == other.rig
-    }
-}
-
-#[derive(Debug)]
 pub struct State {
     view: View,
-    /// The camera of the picture on show, from which steering starts.
-    shown: Option<Rig>,
+    /// The picture on show, from whose camera steering starts.
+    shown: Option<Arc<Staged>>,
+    /// The user's own eye, once they have moved; and their legs while they walk.
+    head: Option<Rig>,
+    legs: Option<Legs>,
+    is_third_person: bool,
     /// Whether anything in the world changes with time.
     pub moves: bool,
     pub playing: bool,
@@ -45,14 +38,27 @@ pub struct State {
 /// How far one step moves the clock, in seconds.
 const STEP: f64 = 1.0 / 30.0;
 
+/// Pixels a second by which a stage is moved along.
+const PANNING: f64 = 200.0;
 /// After a stall, no more time than this passes at once.
 const LONGEST_TICK: f64 = 0.1;
 
 impl State {
-    pub fn new(world: World, shot: Shot) -> Self {
+    pub fn new(world: Arc<World>, shot: Shot) -> Self {
         let (moves, playing) = (moves(&world.description), world.description.stage().is_some());
-        let view = View { world: world.into(), shot, rig: None };
-        Self { view, shown: None, moves, playing, shows_hud: true, shows_help: false, error: None }
+        let view = View { world, shot, rig: None, selection: None };
+        Self {
+            view,
+            shown: None,
+            head: None,
+            legs: None,
+            is_third_person: false,
+            moves,
+            playing,
+            shows_hud: true,
+            shows_help: false,
+            error: None,
+        }
     }
 
     pub fn view(&self) -> &View {
@@ -88,10 +94,17 @@ impl State {
                 self.playing = false;
                 self.advance(STEP);
             }
-            Action::Restart => (shot.time, shot.presses) = (0.0, Vec::new()),
+            Action::Restart => (shot.time, shot.presses, shot.pan) = (0.0, Vec::new(), DVec2::ZERO),
             Action::ToggleHud => self.shows_hud = !self.shows_hud,
             Action::ToggleHelp => self.shows_help = !self.shows_help,
-            Action::Screenshot | Action::Quit => {}
+            Action::ToggleWalking | Action::TogglePerson if self.view.world.description.stage().is_some() => {
+            }
+            Action::ToggleWalking => self.toggle_walking(),
+            Action::TogglePerson => {
+                self.is_third_person = !self.is_third_person;
+                self.steer(Steering::default(), 0.0);
+            }
+            _ => {}
         }
     }
 
@@ -105,9 +118,11 @@ impl State {
                 let update = stage.updates_by(*time).max(presses.last().map_or(0, |press| press.update)) + 1;
                 presses.push(Press { update, pad: steering.pad });
             }
-        } else if steering != (Steering { pad: steering.pad, ..Steering::default() }) {
-            self.view.rig = self.view.rig.or(self.shown);
-            self.view.rig.iter_mut().for_each(|rig| rig.steer(steering, seconds));
+            self.view.shot.pan += DVec2::new(steering.fly.x, -steering.fly.z) * (PANNING * seconds);
+        } else if steering != (Steering { pad: steering.pad, ..Steering::default() })
+            || self.legs.is_some() && (self.view.rig.is_some() || self.is_watched())
+        {
+            self.steer(steering, seconds);
         }
         if self.playing {
             self.advance(seconds);
@@ -123,7 +138,7 @@ impl State {
 
     /// Whether the picture changes by itself.
     pub fn is_running(&self) -> bool {
-        self.playing && self.moves
+        self.playing && self.moves || self.legs.as_ref().is_some_and(Legs::is_falling)
     }
 
     pub fn fit(&mut self, window: Size) {
@@ -131,27 +146,73 @@ impl State {
         self.view.shot.size = Some(Size::clamped(window.width() / zoom, window.height() / zoom));
     }
 
-    pub fn note_shown(&mut self, rig: Rig) {
-        self.shown = Some(rig);
+    pub fn note_shown(&mut self, staged: Arc<Staged>) {
+        let standing =
+            |Staged { view, .. }: &Staged| (Arc::as_ptr(&view.world), view.shot.time, view.shot.switches);
+        let has_changed = self.shown.as_deref().map(standing) != Some(standing(&staged));
+        self.shown = Some(staged);
+        if has_changed {
+            self.find_obstacles();
+        }
+    }
+
+    /// Keeps the camera on show, whatever becomes of the one that it came from.
+    pub fn pin_camera(&mut self) {
+        if self.view.rig.is_none() && self.view.world.description.stage().is_none() {
+            self.head = self.shown.as_ref().map(|shown| shown.rig);
+            self.view.rig = self.head;
+        }
+    }
+
+    /// Stops the clock at the start, where everything is as it was written.
+    pub fn rewind(&mut self) {
+        (self.playing, self.view.shot.time, self.view.shot.presses) = (false, 0.0, Vec::new());
+    }
+
+    /// Selects something, if the world has it.
+    pub fn select(&mut self, selection: Option<Selection>) {
+        self.view.selection = selection
+            .filter(|&wanted| Selection::all(&self.view.world.description).any(|known| known == wanted));
+    }
+
+    /// Leaves the platform as the world has it.
+    pub fn reset_platform_switch(&mut self) {
+        self.view.shot.switches.platform = None;
+    }
+
+    /// Leaves every switch as the world has it.
+    pub fn reset_switches(&mut self) {
+        self.view.shot.switches = Switches::default();
     }
 
     /// Takes a newly loaded world, keeping the camera, the clock and the switches.
-    pub fn replace_world(&mut self, world: World) {
+    pub fn replace_world(&mut self, world: Arc<World>) {
         if world.viewpoint(&self.view.shot.camera).is_err() {
             // Its camera is gone from the file, but the picture needn't jump.
-            (self.view.shot.camera, self.view.rig) = (CameraChoice::First, self.view.rig.or(self.shown));
+            self.pin_camera();
+            self.view.shot.camera = CameraChoice::First;
         }
         self.view.shot.time = self.view.shot.time.min(world.duration());
-        self.view.rig.take_if(|_| world.description.stage().is_some());
+        if world.description.stage().is_some() {
+            (self.view.rig, self.legs, self.view.shot.viewer) = (None, None, None);
+        }
         self.moves = moves(&world.description);
-        (self.view.world, self.error) = (world.into(), None);
+        (self.view.world, self.error) = (world, None);
+        self.select(self.view.selection);
     }
 
     /// Returns to the placed camera if the user has left it, and otherwise takes the next.
     fn next_camera(&mut self) {
-        if self.view.rig.take().is_some() {
-            return;
+        if self.view.rig.take().is_none() {
+            self.take_next_camera();
         }
+        self.view.shot.viewer = self.head.filter(|_| self.is_watched()).map(|head| head.camera.eye);
+        if !self.is_watched() {
+            (self.legs, self.is_third_person) = (None, false);
+        }
+    }
+
+    fn take_next_camera(&mut self) {
         let world = &self.view.world;
         let current = world.viewpoint(&self.view.shot.camera).ok();
         let mut later =
@@ -174,6 +235,7 @@ impl State {
     pub fn camera_name(&self) -> String {
         match self.view.world.viewpoint(&self.view.shot.camera) {
             _ if self.view.world.description.stage().is_some() => "of the stage".to_owned(),
+            _ if self.view.rig.is_some() && self.legs.is_some() => "on foot".to_owned(),
             _ if self.view.rig.is_some() => "free".to_owned(),
             Ok(Viewpoint::Placed(index)) => self.view.world.description.objects[index].label(),
             Ok(Viewpoint::Plan) => "plan".to_owned(),
@@ -207,110 +269,4 @@ fn moves(world: &Description) -> bool {
 }
 
 #[cfg(test)]
-pub mod tests {
-    use super::*;
-    use crate::compose::LoadOptions;
-    use crate::viewer::rig::tests::rig;
-
-    pub fn world(objects: &str) -> World {
-        World::from_json(&format!(r#"{{"objects": [{objects}]}}"#), &LoadOptions::default()).unwrap()
-    }
-
-    const CAMERAS: &str = r#"{"id": 4, "type": "camera"}, {"type": "cube", "rotateSpeed": 1}, {"id": 2, "type": "camera", "name": "top"}"#;
-
-    fn state() -> State {
-        let mut state = State::new(world(CAMERAS), Shot::default());
-        state.note_shown(rig(10.0));
-        state
-    }
-
-    #[test]
-    fn cameras_cycle_and_steering_leaves_them() {
-        let mut state = state();
-        let mut after = |action: Option<Action>| {
-            action.into_iter().for_each(|action| state.act(action));
-            state.tick(
-                if action.is_none() {
-                    Steering { fly: DVec3::Z, ..Steering::default() }
-                } else {
-                    Steering::default()
-                },
-                0.01,
-            );
-            state.camera_name()
-        };
-        let next = Some(Action::NextCamera);
-        assert_eq!([next, None, next, next].map(&mut after), ["2 top", "free", "2 top", "4"]);
-    }
-
-    #[test]
-    fn each_switch_flips_only_itself() {
-        let actions =
-            [Action::ToggleShadows, Action::ToggleBvh, Action::ToggleCameraLight, Action::TogglePlatform];
-        for (flipped, action) in actions.into_iter().enumerate() {
-            let mut state = state();
-            state.act(action);
-            let Switches { shadows, bvh, camera_light, platform } = state.switches();
-            assert_eq!([shadows, bvh, camera_light, platform], std::array::from_fn(|index| index != flipped));
-        }
-    }
-
-    #[test]
-    fn the_clock_plays_pauses_steps_and_restarts() {
-        let mut state = state();
-        let mut after = |action: Action| {
-            state.act(action);
-            state.tick(Steering::default(), 0.0625);
-            state.view().shot.time
-        };
-        let actions =
-            [Action::ToggleHud, Action::PlayOrPause, Action::PlayOrPause, Action::Step, Action::Restart];
-        assert_eq!(actions.map(&mut after), [0.0, 0.0625, 0.0625, 0.0625 + STEP, 0.0]);
-    }
-
-    #[test]
-    fn an_idle_or_motionless_view_needs_no_new_picture() {
-        let mut state = State::new(world(r#"{"type": "cube"}"#), Shot::default());
-        let before = state.view().clone();
-        state.act(Action::PlayOrPause);
-        state.tick(Steering::default(), 1.0);
-        assert_eq!(state.view(), &before);
-    }
-
-    #[test]
-    fn the_pad_walks_jumps_and_ducks_the_followed_sprite() {
-        let text = r#"{"stage": {"follow": 1, "zMin": 90, "zMax": 90}, "objects": [{"id": 1, "type": "sprite", "text": "AB", "position": [50, 0, 90],
-            "animations": {"idle": {}, "duck": {"frames": [{"rect": [0, 4, 16, 4]}]}}}]}"#;
-        let mut state = State::new(World::from_json(text, &LoadOptions::default()).unwrap(), Shot::default());
-        let mut hold = |pad: Pad, ticks: usize| {
-            (0..ticks).for_each(|_| state.tick(Steering { pad, ..Steering::default() }, 0.1));
-            let View { world, shot, .. } = state.view();
-            let actor = world.moment(shot).actors.remove(0);
-            (
-                actor.position().round(),
-                actor.flip,
-                actor.frame(world.description.objects[0].sprite().unwrap()).rect.is_some(),
-            )
-        };
-        assert_eq!(
-            hold(Pad { across: -1, ..Pad::default() }, 10),
-            (DVec3::new(-40.0, 0.0, 90.0), true, false)
-        );
-        assert_eq!(
-            hold(Pad { across: 1, toward: 1, jump: false }, 3),
-            (DVec3::new(-40.0, 0.0, 90.0), false, true)
-        );
-        assert!(hold(Pad { jump: true, ..Pad::default() }, 3).0.y > 50.0);
-        assert_eq!(hold(Pad::default(), 10), (DVec3::new(-40.0, 0.0, 90.0), false, false));
-    }
-
-    #[test]
-    fn reloading_keeps_the_camera() {
-        let mut state = state();
-        state.act(Action::NextCamera);
-        state.replace_world(world(CAMERAS));
-        assert_eq!(state.camera_name(), "2 top");
-        state.replace_world(world(""));
-        assert_eq!(state.view().rig, Some(rig(10.0)));
-    }
-}
+pub mod tests;

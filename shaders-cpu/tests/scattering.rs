@@ -1,0 +1,205 @@
+//! Known answers for materials and samplers: energy is never gained, and each sampler matches its density.
+
+use std::f32::consts::PI;
+use std::sync::Arc;
+
+use glam::{DVec3, Vec3};
+use shaders_cpu::bsdf::Bsdf;
+use shaders_cpu::environment::{Environment, Panorama};
+use shaders_cpu::lanes::{Float, LANES, Level, Simd, Vector};
+use shaders_cpu::light::{Area, AreaShape, Emitter, Light, LightTree, Source};
+use shaders_cpu::material::Finish;
+use shaders_cpu::sampling::{Sobol, warp};
+use shaders_cpu::surface::{Coat, Surface};
+
+/// Plain Rust, whose bits every other level is tested to give.
+fn simd() -> impl Simd {
+    match Level::available()[0] {
+        Level::Portable(simd) => simd,
+        _ => unreachable!("the first level is the portable one"),
+    }
+}
+
+fn random<S: Simd>(simd: S, sample: u32, purpose: u32) -> [Float<S>; 2] {
+    Sobol::new(simd.ints(std::array::from_fn(|lane| lane as i32)), simd.splat_int(0), sample).pair(purpose)
+}
+
+/// Sums over the directions in each of some bands of height, on each side of x = 0.
+type Histogram = [f32; 16];
+
+/// The mean of the weights that fall in each bin.
+fn histogram<S: Simd>(samples: u32, draw: impl Fn(u32) -> (Vector<S>, Float<S>)) -> Histogram {
+    let mut bins = [0.0_f64; 16];
+    for (directions, weights) in (0..samples).map(draw) {
+        for (direction, weight) in (0..LANES)
+            .map(|lane| directions.lane(lane))
+            .zip(weights.to_array())
+            .filter(|(_, weight)| *weight != 0.0)
+        {
+            bins[((direction.z + 1.0) * 3.9999) as usize * 2 + usize::from(direction.x > 0.0)] +=
+                f64::from(weight);
+        }
+    }
+    bins.map(|sum| (sum / f64::from(samples) / LANES as f64) as f32)
+}
+
+/// A function's integral over each bin.
+fn integral<S: Simd>(simd: S, function: impl Fn(Vector<S>) -> Float<S>) -> Histogram {
+    histogram(8192, |sample| {
+        let directions = warp::cap(random(simd, sample, 9), simd.splat(2.0));
+        (directions, function(directions) * (4.0 * PI))
+    })
+}
+
+#[track_caller]
+fn assert_alike(found: Histogram, expected: Histogram, what: &dyn std::fmt::Debug) {
+    let is_near = found
+        .iter()
+        .zip(expected)
+        .all(|(found, expected)| (found - expected).abs() < 0.003 + 0.03 * expected);
+    assert!(is_near && expected.iter().sum::<f32>() > 0.1, "{what:?}: {found:?} is not {expected:?}");
+}
+
+/// A white surface that faces +Z, in every kind of finish and from several sides.
+fn for_each_finish<S: Simd>(
+    simd: S,
+    roughnesses: &[f32],
+    check: impl Fn(Bsdf<'_, S>, f32, &dyn std::fmt::Debug),
+) {
+    let surface = Surface {
+        normal: simd.splat_vector(Vec3::Z),
+        albedo: simd.splat_vector(Vec3::ONE),
+        ..Surface::blank(simd)
+    };
+    for [metallic, specular, transmission] in
+        [[0.0; 3], [1.0, 0.0, 0.0], [0.0, 1.0, 0.0], [0.0, 1.0, 1.0], [0.3, 0.6, 0.5]]
+    {
+        for (&roughness, (rise, is_inside)) in roughnesses.iter().flat_map(|r| {
+            [(1.0_f32, false), (0.5, false), (0.1, false), (0.9, true), (0.5, true)].map(|view| (r, view))
+        }) {
+            let finish = Finish { metallic, roughness, specular, transmission, ior: 1.5 };
+            let mut coat = Coat::matte(simd.splat_vector(-Vec3::new((1.0 - rise * rise).sqrt(), 0.0, rise)));
+            coat.apply(&finish, simd.mask(u16::MAX), simd.mask(if is_inside { u16::MAX } else { 0 }));
+            let eta = if is_inside { 1.0 / 1.5 } else { 1.5 };
+            check(
+                Bsdf { surface: &surface, coat: (!finish.is_matte()).then_some(&coat) },
+                eta,
+                &(finish, rise, is_inside),
+            );
+        }
+    }
+}
+
+#[test]
+fn no_material_returns_more_light_than_it_gets() {
+    let simd = simd();
+    for_each_finish(simd, &[0.0, 0.05, 0.2, 0.5, 1.0], |bsdf, eta, what| {
+        let returned = histogram(512, |sample| {
+            let ray = bsdf.sample(random(simd, sample, 0), random(simd, sample, 1)[0]);
+            // Refraction concentrates radiance without making any light.
+            (ray.direction, ray.direction.z.lt(0.0).select(ray.weight.x * (eta * eta), ray.weight.x))
+        });
+        assert!((0.15..1.003).contains(&returned.iter().sum::<f32>()), "{what:?}: {returned:?}");
+    });
+}
+
+#[test]
+fn materials_are_sampled_at_their_densities() {
+    let simd = simd();
+    for_each_finish(simd, &[0.6], |bsdf, _, what| {
+        let draw = |sample: u32| bsdf.sample(random(simd, sample, 0), random(simd, sample, 1)[0]);
+        let counted = histogram(4096, |sample| {
+            let ray = draw(sample);
+            (ray.direction, ray.weight.x.gt(0.0).select(simd.splat(1.0), simd.splat(0.0)))
+        });
+        let density = |directions| {
+            let response = bsdf.respond(directions, bsdf.surface.albedo);
+            response.value.x.gt(0.0).select(response.density, simd.splat(0.0))
+        };
+        assert_alike(counted, integral(simd, density), what);
+    });
+}
+
+#[test]
+fn a_panorama_is_sampled_at_its_density() {
+    let (simd, mut noise) = (simd(), fastrand::Rng::with_seed(1));
+    let texels = (0..200).map(|index| Vec3::splat(noise.f32() + if index == 73 { 60.0 } else { 0.0 }));
+    let sky = Environment { panorama: Arc::new(Panorama::new([20, 10], texels)), strength: 1.0, turn: 0.3 };
+    let counted = histogram(2048, |sample| (sky.sample(random(simd, sample, 0)).0, simd.splat(1.0)));
+    assert_alike(counted, integral(simd, |directions| sky.density(directions)), &"density");
+    let estimated = histogram(2048, |sample| {
+        let (directions, density) = sky.sample(random(simd, sample, 0));
+        (directions, sky.light(directions).x / density)
+    });
+    assert_alike(estimated, integral(simd, |directions| sky.light(directions).x), &"light");
+}
+
+#[test]
+fn area_lights_are_sampled_at_their_densities() {
+    let (simd, position) = (simd(), DVec3::new(0.3, 1.0, 0.4));
+    for shape in [AreaShape::Square, AreaShape::Circle, AreaShape::Triangle] {
+        let (area, origin) =
+            (Area::new(shape, DVec3::new(0.0, -0.8, 0.6), 1.2), simd.splat_vector(Vec3::ZERO));
+        let light = Light {
+            position,
+            intensity: Vec3::ONE,
+            influence: 0.0,
+            casts_shadow: true,
+            emitter: Emitter::Area(area.clone()),
+        };
+        let counted = histogram(2048, |sample| {
+            (light.arrival(origin, DVec3::ZERO, random(simd, sample, 0)).direction, simd.splat(1.0))
+        });
+        let density = |directions| {
+            let (met, distance) = area.crossing(origin - position.as_vec3(), directions);
+            met.select(area.density(directions, distance), simd.splat(0.0))
+        };
+        assert_alike(counted, integral(simd, density), &shape);
+    }
+}
+
+#[test]
+fn the_light_tree_picks_as_often_as_it_says_and_prefers_what_is_near() {
+    let (simd, mut noise, all) = (simd(), fastrand::Rng::with_seed(2), u16::MAX);
+    let mut point = || Vec3::new(noise.f32(), noise.f32(), noise.f32()) * 2.0 - 1.0;
+    let mut source = |index: u32| Source {
+        center: point() * 20.0,
+        radius: 0.1,
+        power: 1.0,
+        facing: (index % 2 == 1).then(|| point().normalize()),
+        softening: 0.0,
+    };
+    let mut sources: Vec<(Source, u32)> = (0..300).map(|index| (source(index), index)).collect();
+    sources[0].0.center = Vec3::Z * 0.5;
+    let tree = LightTree::new(&mut sources).unwrap();
+    let (here, up, mut counts) =
+        (simd.splat_vector(Vec3::ZERO), simd.splat_vector(Vec3::Z), vec![0.0_f32; 300]);
+    for sample in 0..4096 {
+        let (picked, chance) = tree.pick(here, up, simd.mask(all), &mut random(simd, sample, 0)[0]);
+        chance.gt(0.0).lanes().for_each(|lane| counts[picked.to_array()[lane] as usize] += 1.0 / 65536.0);
+    }
+    for (number, (source, index)) in (0..).zip(&sources) {
+        let chance = tree.chance(here, up, simd.mask(all), simd.splat_int(number)).to_array()[0];
+        let can_light =
+            source.center.z > 0.0 && source.facing.is_none_or(|facing| facing.dot(source.center) < 0.0);
+        assert!(
+            (chance - counts[number as usize]).abs() < 3e-4 && (chance > 0.0 || !can_light),
+            "{source:?}: {chance}"
+        );
+        assert!(*index != 0 || chance > 10.0 / 300.0, "the nearest has a chance of {chance}");
+    }
+}
+
+#[test]
+fn each_pixels_samples_fill_every_cell_of_a_grid() {
+    for (purpose, lane) in (0..8).flat_map(|purpose| (0..LANES).map(move |lane| (purpose, lane))) {
+        let points: Vec<[f32; 2]> = (0..64)
+            .map(|sample| random(simd(), sample, purpose).map(|lanes| lanes.to_array()[lane]))
+            .collect();
+        for columns in [1.0, 4.0, 8.0, 64.0] {
+            let cells: std::collections::HashSet<_> =
+                points.iter().map(|[u, v]| ((u * columns) as u32, (v * 64.0 / columns) as u32)).collect();
+            assert_eq!(cells.len(), 64);
+        }
+    }
+}

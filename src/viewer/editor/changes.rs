@@ -1,0 +1,273 @@
+//! Moving, turning, scaling, recolouring, duplicating and deleting, as changes to the text.
+
+use glam::{DMat3, DVec3};
+use serde_json::{Value, json};
+
+use crate::compose::World;
+use crate::motion::Moment;
+use crate::tiles::{Bearing, Position, Tile};
+use crate::viewer::selection::{Selection, anchors, frame_of};
+use crate::world::{Color, Id, Kind, PlatformShape, Role, Source, Space, Target};
+
+const COLORS: [&str; 10] = [
+    "#E0583C", "#F2B134", "#6DB352", "#2FA7A0", "#3C8CE0", "#8E62D0", "#E070B0", "#8A6238", "#404048",
+    "#FFFFFF",
+];
+/// Degrees in one turn of an ordinary object.
+const TURN: f64 = 15.0;
+
+/// A number without the dust that arithmetic leaves on it.
+pub fn tidy(number: f64) -> f64 {
+    if number.abs() < 1e-9 { 0.0 } else { format!("{number:.9e}").parse().unwrap_or(number) }
+}
+
+pub fn vector(vector: DVec3) -> Value {
+    json!(vector.to_array().map(tidy))
+}
+
+/// To a ten-thousandth, for angles and directions.
+pub fn rounded(vector: DVec3) -> Value {
+    self::vector((vector * 1e4).round() / 1e4)
+}
+
+pub fn fresh_id(ids: impl Iterator<Item = Id>) -> Id {
+    ids.fold(0, Id::max) + 1
+}
+
+/// One thing in a world as it is at the start, and the text to change it in.
+pub struct Change<'a> {
+    pub world: &'a World,
+    pub moment: &'a Moment,
+    pub source: &'a mut Source,
+    pub thing: Selection,
+}
+
+/// The point that moving something moves.
+pub fn position(thing: Selection, world: &World, moment: &Moment) -> Option<DVec3> {
+    let description = &world.description;
+    match thing {
+        Selection::Object(index) => Some(description.objects[index].common.position),
+        Selection::Joint(index) => Some(anchors(&description.joints[index], world, moment)[0]),
+        Selection::Placement(index) => {
+            Some(description.map()?.placements[index].value.position().tile().center().at_height(0.0))
+        }
+        Selection::Platform => Some(description.platform.floor.position),
+        Selection::Terrain => None,
+    }
+}
+
+/// Whether it is a sprite whose x and y are a pixel.
+pub fn is_on_screen(thing: Selection, world: &World) -> bool {
+    matches!(thing, Selection::Object(index) if world.description.objects[index].sprite().is_some_and(|sprite| sprite.fields.space == Space::Screen))
+}
+
+impl Change<'_> {
+    fn set(&mut self, key: &str, value: Value) {
+        self.source.set(&self.thing.field(key), &value);
+    }
+
+    pub fn shift(&mut self, by: DVec3) {
+        let (description, Some(from)) =
+            (&self.world.description, position(self.thing, self.world, self.moment))
+        else {
+            return;
+        };
+        match self.thing {
+            _ if by.abs().max_element() < 1e-9 => {}
+            Selection::Placement(_) => {
+                let Position { x, z } = Position::under(from + by).tile().center();
+                self.set("position_2d", json!([x, z]));
+            }
+            Selection::Joint(index) => {
+                let joint = &description.joints[index];
+                for (key, end, anchor) in [
+                    ("anchorA", joint.ends[0], joint.link.anchor_a),
+                    ("anchorB", joint.ends[1], joint.link.anchor_b),
+                ] {
+                    self.set(
+                        key,
+                        rounded(anchor + frame_of(end, self.world, self.moment).1.transpose() * by),
+                    );
+                }
+            }
+            _ => {
+                self.set("position", vector(from + by));
+                self.shift_keyframes(by);
+            }
+        }
+    }
+
+    /// Keyed positions override an object's own, so its whole path goes along.
+    fn shift_keyframes(&mut self, by: DVec3) {
+        let Selection::Object(index) = self.thing else { return };
+        let keys = self.world.document.value(&self.thing.field("keyframes"));
+        let count = keys
+            .as_ref()
+            .and_then(Value::as_array)
+            .filter(|_| self.world.description.objects[index].sprite().is_none())
+            .map_or(0, Vec::len);
+        for path in (0..count).map(|key| self.thing.field(&format!("keyframes.{key}.position"))) {
+            if self.world.document.value(&path).is_some() {
+                let part = |steps: [&str; 2]| {
+                    steps.into_iter().find_map(|step| self.world.document.value(&format!("{path}.{step}")))
+                };
+                let number = |value: Value| value.as_f64().or_else(|| value.as_str()?.trim().parse().ok());
+                let old = [["0", "x"], ["1", "y"], ["2", "z"]]
+                    .map(|steps| part(steps).and_then(number).unwrap_or(0.0));
+                self.source.set(&path, &vector(DVec3::from(old) + by));
+            }
+        }
+    }
+
+    /// `sign` is 1 for clockwise, as seen from the axis's far end or on a map's compass.
+    pub fn turn(&mut self, axis: usize, sign: f64) {
+        let (description, angle) = (&self.world.description, -sign * TURN.to_radians());
+        let turned = |direction: DVec3| DMat3::from_axis_angle(DVec3::AXES[axis], angle) * direction;
+        match (self.thing, description.map()) {
+            (Selection::Placement(index), Some(map)) if axis == 1 => {
+                let placement = &map.placements[index].value;
+                let step =
+                    if map.definition_of(placement).is_some_and(|definition| definition.kind == Role::Npc) {
+                        45.0
+                    } else {
+                        90.0
+                    };
+                let degrees = ((placement.rotation_y / step).round() + sign) * step;
+                self.set("rotation_y", json!(Bearing::from_degrees(degrees).degrees()));
+            }
+            (Selection::Joint(index), _) => {
+                self.set("axis", rounded(turned(description.joints[index].link.axis.normalize_or(DVec3::Y))))
+            }
+            (Selection::Object(index), _) => {
+                match (&description.objects[index].kind, &description.objects[index].common) {
+                    (Kind::Sprite(sprite), _) => self.set("flip", json!(!sprite.fields.flip)),
+                    (Kind::Light(light), _) => self.set("direction", rounded(turned(light.direction))),
+                    (Kind::Camera(camera), common) if camera.lens.look_at.is_some() => {
+                        let target = camera.lens.look_at.unwrap_or_default();
+                        self.set("lookAt", rounded(common.position + turned(target - common.position)));
+                    }
+                    (_, common) => {
+                        // Whole steps stay exact however often it is turned.
+                        let (mut angles, steps) = (common.rotation, common.rotation[axis] / angle + 1.0);
+                        let steps = if (steps - steps.round()).abs() < 0.01 { steps.round() } else { steps };
+                        angles[axis] = (steps * angle * 1e6).round() / 1e6;
+                        self.set("rotation", vector(angles));
+                    }
+                }
+            }
+            _ => {}
+        }
+    }
+
+    /// Scales a shape, and the nearest thing to a size that anything else has.
+    pub fn scale(&mut self, factor: f64) {
+        let (description, grown) =
+            (&self.world.description, |size: f64| format!("{:.3e}", size * factor).parse().unwrap_or(size));
+        let floor = &description.platform.floor;
+        match self.thing {
+            Selection::Object(index) => {
+                match (&description.objects[index].kind, description.objects[index].common.scale.0) {
+                    (Kind::Light(light), _) => self.set("power", json!(grown(light.power))),
+                    (Kind::Camera(camera), _) => self.set("fov", json!(grown(camera.lens.fov).min(170.0))),
+                    (_, scale) if scale == DVec3::splat(scale.x) => self.set("scale", json!(grown(scale.x))),
+                    (_, scale) => self.set("scale", vector(scale.map(grown))),
+                }
+            }
+            Selection::Joint(index) => {
+                self.set("restLength", json!(grown(description.joints[index].link.rest_length)))
+            }
+            Selection::Platform if floor.shape == PlatformShape::Rectangle => {
+                self.set("width", json!(grown(floor.width)));
+                self.set("depth", json!(grown(floor.depth)));
+            }
+            Selection::Platform => self.set("size", json!(grown(floor.size))),
+            Selection::Placement(_) | Selection::Terrain => {}
+        }
+    }
+
+    /// Takes the next colour of the palette, or the one before, and keeps the opacity.
+    pub fn recolor(&mut self, is_backward: bool) {
+        let description = &self.world.description;
+        let old = match (self.thing, description.map()) {
+            (Selection::Object(index), _) => description.objects[index].common.color.unwrap_or(Color::WHITE),
+            (Selection::Platform, _) => description.platform.floor.color,
+            (Selection::Terrain, Some(map)) => map.terrain.land.color,
+            _ => return,
+        };
+        let (old, count) = (old.to_string(), COLORS.len());
+        let place = COLORS.iter().position(|color| old.starts_with(color)).unwrap_or(count - 1);
+        self.set(
+            "color",
+            json!(format!(
+                "{}{}",
+                COLORS[(place + if is_backward { count - 1 } else { 1 }) % count],
+                &old[7..]
+            )),
+        );
+    }
+
+    /// Puts a copy beside it, which becomes the thing.
+    pub fn duplicate(&mut self, beside: DVec3) {
+        let (description, from) =
+            (&self.world.description, position(self.thing, self.world, self.moment).unwrap_or_default());
+        let (copy, id) = match (self.thing, description.map()) {
+            (Selection::Object(_), _) => (
+                Selection::Object(description.objects.len()),
+                fresh_id(description.objects.iter().map(|object| object.id)),
+            ),
+            (Selection::Joint(_), _) => (
+                Selection::Joint(description.joints.len()),
+                fresh_id(description.joints.iter().filter_map(|joint| joint.link.id)),
+            ),
+            (Selection::Placement(_), Some(map)) => (
+                Selection::Placement(map.placements.len()),
+                fresh_id(map.placements.iter().filter_map(|placed| placed.value.id)),
+            ),
+            _ => return,
+        };
+        let (original, has_id) = (self.thing, self.world.document.value(&self.thing.field("id")).is_some());
+        self.source.duplicate(&original.path());
+        self.thing = copy;
+        if has_id {
+            self.set("id", json!(id));
+        }
+        match original {
+            Selection::Object(_) => self.set("position", vector(from + beside)),
+            Selection::Placement(index) => {
+                let width = self.moment.standings[index].footprint.size()[0] as f64 * Tile::SIDE;
+                self.set("position_2d", json!([from.x + width, from.z]));
+            }
+            _ => {}
+        }
+    }
+
+    /// Whatever refers to an object lets go of it too.
+    pub fn delete(&mut self) {
+        let description = &self.world.description;
+        if let Selection::Object(index) = self.thing {
+            let target = Target::Object(index);
+            for (joint, _) in
+                description.joints.iter().enumerate().rev().filter(|(_, joint)| joint.ends.contains(&target))
+            {
+                self.source.remove(&Selection::Joint(joint).path());
+            }
+            for (camera, object) in self
+                .world
+                .cameras()
+                .filter_map(|(camera, object)| Some((Selection::Object(camera), object.camera()?)))
+            {
+                if object.followed == Some(target) {
+                    self.source.set(&camera.field("followTargetId"), &json!(-1));
+                }
+            }
+            if description.followed == target {
+                self.source.remove("stage.follow");
+            }
+        }
+        match self.thing {
+            Selection::Platform => self.set("enabled", json!(false)),
+            Selection::Terrain => {}
+            thing => self.source.remove(&thing.path()),
+        }
+    }
+}

@@ -1,0 +1,104 @@
+//! What the editor draws over the picture.
+
+use glam::{DVec2, DVec3, IVec2};
+
+use super::form::Sheet;
+use super::pointing::on_plane;
+use super::{Editor, markers};
+use crate::base::picture::Pixel;
+use crate::base::size::Size;
+use crate::base::text::abridged;
+use crate::ink::Canvas;
+use crate::tiles::Position;
+use crate::viewer::bindings::Bindings;
+use crate::viewer::input::{Action, Edit};
+use crate::viewer::selection::Selection;
+use crate::viewer::state::State;
+use crate::viewer::studio::Frame;
+use crate::viewer::view::Staged;
+
+const ACCENT: Pixel = [255, 170, 40, 255];
+
+impl Editor {
+    pub fn draw(&self, canvas: &mut Canvas<'_>, state: &State, frame: &Frame) {
+        let (staged, scale) = (&*frame.staged, canvas.size().as_dvec2() / frame.picture.size().as_dvec2());
+        let (world, zoom) = (&staged.view.world, f64::from(staged.view.world.zoom()));
+        for pixel in &frame.outline {
+            let cell = scale * zoom;
+            canvas.fill(
+                ((pixel.as_dvec2() + 0.5) * cell).as_ivec2(),
+                cell.ceil().as_ivec2().max(IVec2::splat(2)),
+                ACCENT,
+            );
+        }
+        for (_, blit) in world
+            .blits(&staged.moment, staged.scene.settings.size)
+            .iter()
+            .filter(|(index, _)| staged.view.selection == Some(Selection::Object(*index)))
+        {
+            let corners = [[0.0, 0.0], [1.0, 0.0], [1.0, 1.0], [0.0, 1.0]]
+                .map(|unit| (blit.origin + blit.rect[1].as_dvec2() * blit.scale * DVec2::from(unit)) * zoom);
+            canvas.strokes(&[0, 1, 2, 3].map(|side| [corners[side], corners[(side + 1) % 4]]), 2.0, ACCENT);
+        }
+        for marker in markers::all(staged) {
+            marker.draw(canvas, (staged.view.selection == Some(marker.thing)).then_some(ACCENT));
+        }
+        if state.shows_hud {
+            self.form.draw(
+                &Sheet::new(state.view().selection, &state.view().world, canvas.0.size()),
+                canvas,
+                ACCENT,
+            );
+        }
+    }
+
+    /// Its lines of the HUD.
+    pub fn status(&self, staged: &Staged, pointer: DVec2, bindings: &Bindings) -> Vec<String> {
+        let [choose, spawn, save] = [Action::Edit(Edit::NextType), Action::Edit(Edit::Spawn), Action::Save]
+            .map(|action| bindings.key(action));
+        let stock = self.stock.get(self.chosen).filter(|_| self.is_open);
+        let lines = [
+            stock.map(|stock| {
+                format!("editing  {spawn} spawns: {}  ({choose} chooses)", abridged(&stock.to_string()))
+            }),
+            readout(staged, pointer).filter(|_| self.is_open),
+            self.is_unsaved().then(|| format!("unsaved  {save} saves")),
+        ];
+        lines.into_iter().flatten().collect()
+    }
+
+    /// What the open field means, and how to leave it.
+    pub fn hint(&self, state: &State, window: Size) -> Option<String> {
+        let sheet =
+            self.is_typing().then(|| Sheet::new(state.view().selection, &state.view().world, window))?;
+        let keys =
+            "Enter takes it, Up and Down go on, Left and Right step it, Delete empties it, Escape leaves it";
+        Some(format!("{}\n{keys}", sheet.rows.get(self.form.cursor)?.description()))
+    }
+}
+
+/// On a map: the tile, the facing and the footprint of the selection, or else the tile under the pointer.
+fn readout(Staged { view, moment, scene, .. }: &Staged, pointer: DVec2) -> Option<String> {
+    let map = view.world.assets.map()?;
+    if let Some(Selection::Placement(index)) = view.selection {
+        let standing = &moment.standings[index];
+        let (tile, [width, depth]) = (standing.footprint.south_west(), standing.footprint.size());
+        return Some(format!(
+            "tile {tile}  facing {}  footprint {width}x{depth}  layer {}",
+            standing.bearing.facing(),
+            standing.layer.id()
+        ));
+    }
+    // Each guess at the terrain's height gives a better point.
+    let closer = |point: DVec3, _| {
+        on_plane(
+            &scene.camera,
+            pointer,
+            scene.settings.size,
+            point.with_y(map.heights.at(Position::under(point))),
+            DVec3::Y,
+        )
+    };
+    let tile = Position::under((0..4).try_fold(map.bounds().center(), closer)?).tile();
+    map.mask(tile).map(|_| format!("tile {tile}  region {}", tile.region()))
+}

@@ -1,0 +1,82 @@
+//! Lights, cameras and joints, which have nothing to show but what the editor draws for them.
+
+use glam::{DVec2, DVec3};
+
+use crate::base::picture::Pixel;
+use crate::compose::Viewpoint;
+use crate::ink::{Canvas, SHADE, arrow};
+use crate::motion::State;
+use crate::viewer::selection::{Selection, anchors};
+use crate::viewer::view::Staged;
+use crate::world::{LightKind, Object};
+
+/// How near the pointer must be to pick one, in pixels.
+const REACH: f64 = 12.0;
+
+pub struct Marker {
+    pub thing: Selection,
+    pub point: DVec3,
+    /// In the window.
+    center: DVec2,
+    lines: Vec<[DVec2; 2]>,
+    color: Pixel,
+}
+
+pub fn all(Staged { view, moment, scene, .. }: &Staged) -> Vec<Marker> {
+    let (world, size, zoom) = (&view.world, scene.settings.size, f64::from(view.world.zoom()));
+    let project = |point: DVec3| scene.camera.project(point, size).map(|pixel| pixel * zoom);
+    let line =
+        |ends: [DVec3; 2]| scene.camera.project_line(ends, size).map(|ends| ends.map(|end| end * zoom));
+    // The length that 30 of the window's pixels have at a point.
+    let span = |point: DVec3| {
+        line([point, point + scene.camera.axes.x_axis]).map_or(1.0, |[from, to]| 30.0 / from.distance(to))
+    };
+    let of_object = |(index, (object, state)): (usize, (&Object, &State))| {
+        let (thing, point) = (Selection::Object(index), state.position);
+        if let Some(light) = object.light() {
+            let (center, [red, green, blue, _]) = (project(point)?, state.color.bytes());
+            let ray = |eighth: u8| DVec2::from_angle(f64::from(eighth) * std::f64::consts::FRAC_PI_4);
+            let mut lines: Vec<_> =
+                (0..8).map(|eighth| [center + ray(eighth) * 8.0, center + ray(eighth) * 11.0]).collect();
+            let aim = line([point, point + state.direction.normalize_or_zero() * span(point) * 1.5])
+                .filter(|_| light.light_kind != LightKind::Point);
+            lines.extend(aim.into_iter().flat_map(|aim| arrow(aim, 6.0)));
+            return Some(Marker {
+                thing,
+                point,
+                center,
+                lines,
+                color: [red.max(90), green.max(90), blue.clamp(60, 170), 255],
+            });
+        }
+        object.camera().filter(|_| point != scene.camera.eye && world.description.stage().is_none())?;
+        let axes = world.camera(Viewpoint::Placed(index), moment, size).axes * span(point);
+        let corners = [[-0.6, -0.4], [0.6, -0.4], [0.6, 0.4], [-0.6, 0.4]]
+            .map(|[x, y]| point + axes * DVec3::new(x, y, 1.0));
+        let lines = (0..4)
+            .flat_map(|side| [[point, corners[side]], [corners[side], corners[(side + 1) % 4]]])
+            .filter_map(line)
+            .collect();
+        Some(Marker { thing, point, center: project(point)?, lines, color: [110, 220, 255, 255] })
+    };
+    let of_joint = |(index, joint)| {
+        let ends = anchors(joint, world, moment);
+        let (thing, lines) = (Selection::Joint(index), line(ends).into_iter().collect());
+        Some(Marker { thing, point: ends[1], center: project(ends[1])?, lines, color: [255, 110, 235, 255] })
+    };
+    let objects = world.description.objects.iter().zip(&moment.objects).enumerate().filter_map(of_object);
+    objects.chain(world.description.joints.iter().enumerate().filter_map(of_joint)).collect()
+}
+
+pub fn nearest(staged: &Staged, pointer: DVec2) -> Option<Marker> {
+    let near = all(staged).into_iter().filter(|marker| marker.center.distance(pointer) <= REACH);
+    near.min_by(|a, b| a.center.distance(pointer).total_cmp(&b.center.distance(pointer)))
+}
+
+impl Marker {
+    pub fn draw(&self, canvas: &mut Canvas<'_>, ring: Option<Pixel>) {
+        canvas.strokes(&self.lines, 1.5, ring.unwrap_or(self.color));
+        canvas.disc(self.center, if ring.is_some() { 7.5 } else { 6.0 }, ring.unwrap_or(SHADE));
+        canvas.disc(self.center, 4.5, self.color);
+    }
+}

@@ -1,0 +1,106 @@
+//! Saving, and what happens when the file changes under the editor.
+
+use serde_json::json;
+
+use super::Editor;
+use crate::base::diagnostic::{Diagnostic, Error};
+use crate::base::size::Size;
+use crate::base::text;
+use crate::compose::{Shot, Switches, World};
+use crate::viewer::state::State;
+
+impl Editor {
+    pub fn is_unsaved(&self) -> bool {
+        self.draft.text() != self.store.text
+    }
+
+    /// The switches that the user has flipped go into the file too.
+    pub fn save(&mut self, state: &mut State, window: Size) {
+        let (Switches { shadows, bvh, camera_light, platform }, selection) =
+            (state.switches(), state.view().selection);
+        let written = state.view().world.switches(&Shot::default());
+        let flipped = [
+            ("graphics.shadows", shadows, shadows != written.shadows),
+            ("graphics.bvh", bvh, bvh != written.bvh),
+            ("graphics.disableCameraLight", !camera_light, camera_light != written.camera_light),
+            ("platform.enabled", platform, platform != written.platform),
+        ];
+        if !self.has_file() || !self.finish_typing(state, window) {
+            return;
+        }
+        let is_taken = flipped.iter().all(|flip| !flip.2)
+            || self.commit(state, false, |_, source| {
+                flipped
+                    .iter()
+                    .filter(|flip| flip.2)
+                    .for_each(|(path, value, _)| source.set(path, &json!(value)));
+                selection
+            });
+        let name = self.draft.world.document.path().display().to_string();
+        match is_taken.then(|| self.store.save(self.draft.text())) {
+            Some(Ok(theirs)) => {
+                state.reset_switches();
+                (state.error, self.refusal) = (None, None);
+                let note = theirs.map(|file| {
+                    format!("; it had changed on disk, and that version is now {}", file.display())
+                });
+                self.notices.push(format!("saved {name}{}", note.unwrap_or_default()));
+            }
+            Some(Err(why)) => {
+                self.refusal = Some(format!("{why}\nNothing is lost: the edits are still here."))
+            }
+            None => {}
+        }
+        self.secure();
+    }
+
+    /// Takes the file as it is on disk. Like any other change, that can be undone.
+    pub fn revert(&mut self, state: &mut State) {
+        if self.has_file() {
+            let (world, outcome) = (self.draft.world.clone(), self.store.read().map_err(Error::from));
+            self.refusal =
+                outcome.and_then(|bytes| self.adopt(state, bytes, &world)).err().map(|why| why.to_string());
+        }
+    }
+
+    fn adopt(&mut self, state: &mut State, bytes: Vec<u8>, assets_from: &World) -> Result<(), Error> {
+        self.draft.replace(
+            text::decode(bytes.clone()),
+            &assets_from.assets,
+            state.view().selection,
+            false,
+        )?;
+        self.store.accept(bytes);
+        (self.form.typing, self.grip) = (None, None);
+        self.show(state);
+        Ok(())
+    }
+
+    /// Takes in a world that was loaded anew because it or one of its assets changed. Unsaved edits stay.
+    pub fn reload(&mut self, state: &mut State, loaded: World) -> Result<(), Error> {
+        self.notices.extend(loaded.warnings().iter().map(Diagnostic::to_string));
+        if self.is_model() {
+            state.replace_world(loaded.into());
+            return Ok(());
+        }
+        let bytes = self.store.read()?;
+        if !self.store.is_known(&bytes) && !self.is_unsaved() {
+            return self.adopt(state, bytes, &loaded);
+        }
+        if !self.store.is_known(&bytes) {
+            self.notices.push("the file changed on disk, and your edits were kept. Saving keeps both versions; reverting takes that one".into());
+        }
+        self.draft.replace(self.draft.text().to_owned(), &loaded.assets, None, false)?;
+        state.replace_world(self.draft.world.clone());
+        Ok(())
+    }
+
+    /// Writes any unsaved edits to a recovery file, and says where.
+    pub fn secure(&mut self) -> Option<String> {
+        let outcome = self.store.secure(self.draft.text());
+        outcome.map_or_else(
+            |why| Some(why.to_string()),
+            |file| file.map(|file| format!("the unsaved edits are in {}", file.display())),
+        )
+    }
+}

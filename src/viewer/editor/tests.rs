@@ -1,0 +1,321 @@
+//! The editor, driven by keys and the mouse as a window would drive it.
+
+use std::fs;
+use std::path::PathBuf;
+
+use glam::{DVec2, DVec3};
+use serde_json::json;
+use shaders_cpu::lanes::Level;
+
+use crate::render::Painter;
+use crate::viewer::bindings::Bindings;
+use crate::viewer::desk::Desk;
+use crate::viewer::input::{Chord, Event, Input};
+use crate::viewer::selection::Selection;
+use crate::viewer::view::Staged;
+use crate::{LoadOptions, Picture, Renderer, Shot, Size, World};
+
+const PLAIN: &str = r##"{
+  // Keep me.
+  "Mystery": [1, 2],
+  "graphics": {"samples": 1},
+  "objects": [
+    {"id": 1, "type": "camera", "position": [0, 10, 10], "lookAt": [0, 0, 0]},
+    {"id": 2, "type": "cube", "Position": [-4, 1.0, 0]}, /* and me */
+    {"type": "light", "position": [-6, 3, -3], "keyframes": [{"position": {"x": -6, "y": 3}}]},
+    {"type": "camera", "position": [9, 9, 9], "cameraKind": "follow", "followTargetId": 2},
+  ],
+  "joints": [{"bodyA": 2, "anchorB": [-4, 4, 0]}]
+}
+"##;
+const SPREAD: &str = "{\r\n  \"Name\": \"Café\",\r\n  \"Objects\": [\r\n    {\r\n      \"Id\": 1,\r\n      \"Type\": \"cube\"\r\n    }\r\n  ]\r\n}";
+const STAGE: &str = r#"{"stage": {"follow": 1}, "objects": [{"id": 1, "type": "sprite", "text": "MM", "scale": 4, "position": [100, 0, 200]}]}"#;
+const MAP: &str = r#"{"objects": [{"type": "camera", "position": [0, 10, -4], "lookAt": [0, 0, 0]}], "map": {"definitions": {
+  "bench": {"tile_width": 3, "model": {"type": "cube", "scale": [0.7, 0.2, 0.2]}}, "cat": {"kind": "npc"}}}}"#;
+
+struct Bench {
+    desk: Desk,
+    path: PathBuf,
+    mouse: Input,
+    _folder: tempfile::TempDir,
+}
+
+fn options() -> LoadOptions {
+    LoadOptions { asset_folders: vec![env!("CARGO_MANIFEST_DIR").into()], ..LoadOptions::default() }
+}
+
+impl Bench {
+    fn open(bytes: impl AsRef<[u8]>) -> Self {
+        let folder = tempfile::tempdir().unwrap();
+        let path = folder.path().join("w.json");
+        fs::write(&path, bytes).unwrap();
+        let world = World::load_with(&path, &options()).unwrap();
+        let mut desk =
+            Desk::new(world, options(), Shot::default(), Bindings::default(), Level::best()).unwrap();
+        desk.fit(Size::clamped(1000, 700));
+        let mut bench = Self {
+            desk,
+            path,
+            mouse: Input { pointer: DVec2::new(500.0, 350.0), ..Input::default() },
+            _folder: folder,
+        };
+        bench.keys("Tab");
+        bench
+    }
+
+    fn send(&mut self, events: Vec<Event>) {
+        self.desk.state.note_shown(Staged::new(self.desk.state.view(), None).into());
+        self.desk.handle(&Input { events, ..self.mouse.clone() }, 0.01);
+    }
+
+    /// Names of keys, each perhaps with `^` for Shift; or `'` and some text to type.
+    fn keys(&mut self, keys: &str) -> &mut Self {
+        for key in keys.split(' ') {
+            let press = || Event::Press {
+                chord: Chord::parse(key.trim_start_matches('^')).unwrap(),
+                shift: key.starts_with('^'),
+                is_repeat: false,
+            };
+            self.send(
+                key.strip_prefix('\'')
+                    .map_or_else(|| vec![press()], |text| text.chars().map(Event::Text).collect()),
+            );
+        }
+        self
+    }
+
+    /// Presses at the first position, and lets go at the last.
+    fn drag(&mut self, path: &[DVec2]) -> &mut Self {
+        for (&pointer, is_down) in
+            path.iter().map(|pointer| (pointer, true)).chain(path.last().map(|last| (last, false)))
+        {
+            (self.mouse.pointer, self.mouse.buttons[0]) = (pointer, is_down);
+            self.send(Vec::new());
+        }
+        self
+    }
+
+    fn pixel(&self, point: [f64; 3]) -> DVec2 {
+        let scene = Staged::new(self.desk.state.view(), None).scene;
+        scene.camera.project(DVec3::from(point), scene.settings.size).unwrap()
+    }
+
+    fn field(&mut self, key: &str, text: &str) -> &mut Self {
+        let (view, editor) = (self.desk.state.view(), &mut self.desk.editor);
+        let fields = view.selection.unwrap_or(Selection::Platform).fields(&view.world.description);
+        editor.form.cursor = fields.keys().position(|known| known == key).unwrap();
+        self.keys(&format!("Enter Delete '{text} Enter"))
+    }
+
+    fn saved(&mut self) -> String {
+        self.keys("F5");
+        assert_eq!(self.desk.editor.refusal, None);
+        crate::base::text::decode(fs::read(&self.path).unwrap())
+    }
+
+    fn looks(&self, size: Size) -> Picture {
+        let mut scene = Staged::new(self.desk.state.view(), None).scene;
+        scene.settings.size = size;
+        Painter::new(Level::best()).paint(&scene)
+    }
+
+    fn reload(&mut self) {
+        self.desk
+            .editor
+            .reload(&mut self.desk.state, World::load_with(&self.path, &options()).unwrap())
+            .unwrap();
+    }
+}
+
+#[test]
+fn a_drag_and_a_colour_change_only_their_own_bytes() {
+    let mut bench = Bench::open(PLAIN);
+    let path = [[-4.0, 2.0, 0.0], [-3.0, 2.0, 0.0], [-2.0, 2.0, 1.5]].map(|point| bench.pixel(point));
+    let expected = PLAIN.replace("[-4, 1.0, 0]}", r##"[-2, 1.0, 1.5], "color": "#E0583C"}"##);
+    assert_eq!(bench.drag(&path).keys("K").saved(), expected);
+    assert_eq!(bench.keys("Ctrl+Z Ctrl+Z").saved(), PLAIN, "a drag is one step");
+    assert_eq!(bench.keys("Ctrl+Y ^Ctrl+Z").saved(), expected);
+}
+
+#[test]
+fn markers_are_picked_and_a_keyed_path_moves_whole() {
+    let mut bench = Bench::open(PLAIN);
+    let light = bench.pixel([-6.0, 3.0, 0.0]);
+    let moved = PLAIN
+        .replace("[-6, 3, -3]", "[-5.75, 3, -3.05]")
+        .replace(r#"{"x": -6, "y": 3}}]"#, r#"{"x": -5.75, "y": 3, "z": -0.05}}], "power": 625"#);
+    assert_eq!(bench.drag(&[light + 5.0]).keys("Right ^Up Equal").saved(), moved);
+    let joint = bench.pixel([-4.0, 4.0, 0.0]);
+    assert_eq!(bench.drag(&[joint]).desk.state.view().selection, Some(Selection::Joint(0)));
+}
+
+#[test]
+fn deleting_an_object_frees_what_refers_to_it() {
+    let saved = Bench::open(PLAIN).keys("RightBracket RightBracket Delete").saved();
+    assert!(
+        saved.contains(r#""joints": []"#)
+            && saved.contains(r#""followTargetId": -1"#)
+            && saved.contains("/* and me */")
+            && !saved.contains("cube"),
+        "{saved}"
+    );
+}
+
+#[test]
+fn another_engines_file_keeps_its_encoding_and_its_manner() {
+    let narrow: Vec<u8> = SPREAD.chars().map(|character| character as u8).collect();
+    let wide: Vec<u8> =
+        [0xFEFF].into_iter().chain(SPREAD.encode_utf16()).flat_map(u16::to_le_bytes).collect();
+    for bytes in [narrow, wide] {
+        let mut bench = Bench::open(&bytes);
+        let added = "\"cube\",\r\n      \"Position\": {\r\n        \"X\": 0,\r\n        \"Y\": 0.25,\r\n        \"Z\": 0\r\n      }";
+        assert_eq!(bench.keys("RightBracket PageUp").saved(), SPREAD.replace("\"cube\"", added));
+        bench.field("name", "字").saved();
+        assert_eq!(World::load(&bench.path).unwrap().description.objects[0].common.name, "字");
+        bench.keys("Ctrl+Z Ctrl+Z").saved();
+        assert_eq!(fs::read(&bench.path).unwrap(), bytes);
+    }
+}
+
+#[test]
+fn the_panel_edits_any_field_and_refuses_what_a_file_could_not_hold() {
+    let mut bench = Bench::open("{}");
+    bench
+        .field("color", "DarkRed")
+        .field("position", "1,2,3")
+        .field("shape", "circle")
+        .keys("Enter Right Escape");
+    assert_eq!(
+        bench.saved(),
+        r##"{"platform": {"color": "#800000", "position": [1, 2, 3], "shape": "rectangle"}}"##
+    );
+    bench.field("roughness", "7");
+    assert!(
+        bench.desk.editor.refusal.as_ref().is_some_and(|why| why.contains("up to 1"))
+            && bench.desk.editor.is_typing()
+    );
+    assert!(!bench.keys("Escape").field("position", "").saved().contains("position"));
+}
+
+#[test]
+fn every_type_can_be_spawned() {
+    for text in ["{}", PLAIN, SPREAD, STAGE, MAP] {
+        let mut bench = Bench::open(text);
+        for _ in 0..bench.desk.editor.stock.len() {
+            let count = Selection::all(&bench.desk.state.view().world.description).count();
+            bench.keys("B G");
+            assert_eq!(
+                (
+                    Selection::all(&bench.desk.state.view().world.description).count(),
+                    &bench.desk.editor.refusal
+                ),
+                (count + 1, &None)
+            );
+        }
+        assert!(bench.saved().contains("monkey"));
+    }
+}
+
+#[test]
+fn placements_snap_and_turn_and_sprites_move_in_x_and_z() {
+    let mut bench = Bench::open(MAP);
+    let path = [[0.5, 0.2, 0.0], [1.6, 0.2, -0.9]].map(|point| bench.pixel(point));
+    bench.keys("B").drag(&path).keys("E");
+    let status = bench.desk.editor.status(
+        &Staged::new(bench.desk.state.view(), None),
+        DVec2::ZERO,
+        &bench.desk.bindings,
+    );
+    assert_eq!(status[1], "tile (2, -2)  facing E  footprint 1x3  layer 0");
+    let document = &bench.keys("G B Q").desk.state.view().world.document;
+    let written = ["0.position_2d", "0.rotation_y", "1.rotation_y"]
+        .map(|path| document.value(&format!("map.placements.{path}")).unwrap());
+    assert_eq!(written, [json!([1.0, -1.0]), json!(90.0), json!(315.0)]);
+
+    let saved = Bench::open(STAGE).drag(&[DVec2::new(70.0, 180.0), DVec2::new(100.0, 190.0)]).saved();
+    assert_eq!(saved, STAGE.replace("[100, 0, 200]", "[130, 0, 210]"));
+}
+
+#[test]
+fn saving_takes_the_switches_but_not_the_simulation() {
+    let text = r#"{"physics": {"gravityEnabled": true}, "objects": [{"type": "cube", "position": [0, 5, 0], "gravity": true}]}"#;
+    let mut bench = Bench::open(text);
+    bench.keys("Tab Period Period F2 F3 F3 F4 F6");
+    let switches =
+        r#"], "graphics": {"shadows": false, "disableCameraLight": true}, "platform": {"enabled": false}}"#;
+    assert_eq!(bench.saved(), text.replace("}]}", &format!("}}{switches}")));
+}
+
+#[test]
+fn nobodys_work_is_lost() {
+    let mut bench = Bench::open(PLAIN);
+    let (theirs, path) = (PLAIN.replace("cube", "cone"), bench.path.clone());
+    let beside = |kind: &str| fs::read_to_string(path.with_added_extension(kind)).ok();
+    bench.keys("B");
+    fs::write(&path, &theirs).unwrap();
+    bench.reload();
+    let ours = bench.desk.editor.draft.text().to_owned();
+    assert!(ours.matches("cube").count() == 2 && bench.desk.editor.secure().is_some());
+    assert_eq!(beside("recovery"), Some(ours.clone()));
+    assert_eq!(bench.keys("F9").desk.editor.draft.text(), theirs);
+    bench.keys("Ctrl+Z");
+
+    fs::remove_file(&path).unwrap();
+    fs::create_dir(&path).unwrap();
+    assert!(
+        bench.keys("F5").desk.editor.refusal.as_ref().is_some_and(|why| why.contains("can't be written"))
+    );
+    fs::remove_dir(&path).unwrap();
+    fs::write(&path, "{broken").unwrap();
+    assert_eq!((bench.saved(), beside("theirs"), beside("recovery")), (ours, Some("{broken".into()), None));
+    fs::write(&path, &theirs).unwrap();
+    bench.reload();
+    assert_eq!(bench.desk.editor.draft.text(), theirs, "with nothing unsaved, the file is followed");
+}
+
+#[test]
+fn any_edits_render_as_saved_and_undo_to_the_same_file() {
+    let moves: Vec<&str> = "B,B,G B,^G B,G G G B,RightBracket,LeftBracket,Left,Up,PageUp,E,Q,X,^Z,Equal,Minus,K,Ctrl+D,Delete,V,Ctrl+Z,Ctrl+Y,\
+        Enter Down Right Escape,Enter Down Down Down '2 Enter Escape,Enter Up Delete Enter Escape".split(',').collect();
+    for seed in 0..24 {
+        let (text, mut random) =
+            ([PLAIN, SPREAD, STAGE, MAP][seed as usize % 4], fastrand::Rng::with_seed(seed));
+        let mut bench = Bench::open(text);
+        for _ in 0..40 {
+            if !bench.desk.editor.is_open {
+                bench.keys("Tab");
+            }
+            match random.u8(..5) {
+                0 => bench.drag(&[(); 3].map(|()| DVec2::new(random.f64() * 1000.0, random.f64() * 700.0))),
+                _ => bench.keys(moves[random.usize(..moves.len())]),
+            };
+            bench.desk.editor.form.typing = None;
+        }
+        bench.desk.editor.is_open = true;
+        if bench.desk.state.view().rig.is_some() {
+            bench.keys("F8");
+        }
+        let (size, saved) = (Size::clamped(96, 64), bench.saved());
+        let shot = Shot { size: Some(size), ..Shot::default() };
+        let rendered =
+            Renderer::new().render(&World::load_with(&bench.path, &options()).unwrap(), &shot).unwrap();
+        bench.desk.fit(size);
+        assert!(saved != text && bench.looks(size) == rendered, "seed {seed}: {saved}");
+        assert_eq!(bench.keys(&["Ctrl+Z"; 60].join(" ")).saved(), text, "seed {seed}");
+    }
+}
+
+#[test]
+fn a_camera_from_the_view_sees_the_same() {
+    let mut bench = Bench::open(PLAIN);
+    bench.drag(&[DVec2::new(300.0, 30.0), DVec2::new(310.0, 40.0), DVec2::new(420.0, 90.0)]).keys("V");
+    let (view, size) = (bench.desk.state.view(), Size::clamped(64, 64));
+    let placed =
+        view.world.camera(crate::compose::Viewpoint::Placed(4), &view.world.moment(&view.shot), size);
+    let free = view.rig.unwrap().camera;
+    assert!(
+        placed.eye.distance(free.eye) < 1e-5
+            && placed.axes.abs_diff_eq(free.axes, 1e-5)
+            && placed.lens == free.lens
+    );
+}

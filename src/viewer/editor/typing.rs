@@ -1,0 +1,83 @@
+//! The keys while a field of the panel is open.
+
+use serde_json::Value;
+
+use super::Editor;
+use super::form::Sheet;
+use crate::base::size::Size;
+use crate::viewer::state::State;
+
+impl Editor {
+    pub fn is_typing(&self) -> bool {
+        self.form.typing.is_some()
+    }
+
+    /// A click on a choice takes its next value. Any other field is opened for typing.
+    pub(super) fn open_row(&mut self, state: &mut State, sheet: &Sheet, row: usize) {
+        if sheet.rows[row].is_choice() {
+            self.form.cursor = row;
+            self.write_field(state, sheet, sheet.rows[row].stepped(1));
+        } else {
+            self.form.open(sheet, row);
+        }
+    }
+
+    pub fn type_character(&mut self, character: char) {
+        if let Some(typing) = self.form.typing.as_mut().filter(|_| !character.is_control()) {
+            if std::mem::take(&mut typing.is_untouched) {
+                typing.text.clear();
+            }
+            typing.text.push(character);
+        }
+    }
+
+    pub fn type_key(&mut self, state: &mut State, key: &str, window: Size) {
+        let sheet = |state: &State| Sheet::new(state.view().selection, &state.view().world, window);
+        let (Some(typing), cursor) = (&mut self.form.typing, self.form.cursor) else { return };
+        match key {
+            "Escape" => self.form.typing = None,
+            "Backspace" => (_, typing.is_untouched) = (typing.text.pop(), false),
+            "Delete" => (typing.text, typing.is_untouched) = (String::new(), false),
+            "Enter" | "NumPadEnter" => _ = self.finish_typing(state, window),
+            "Down" | "Tab" | "Up" => {
+                if !self.finish_typing(state, window) {
+                    return;
+                }
+                let sheet = sheet(state);
+                self.form.open(&sheet, if key == "Up" { cursor + sheet.rows.len() - 1 } else { cursor + 1 });
+            }
+            "Left" | "Right" if typing.is_untouched => {
+                let before = sheet(state);
+                if let Some(value) =
+                    before.rows.get(cursor).and_then(|row| row.stepped(if key == "Left" { -1 } else { 1 }))
+                {
+                    self.write_field(state, &before, Some(value));
+                    self.form.open(&sheet(state), cursor);
+                }
+            }
+            _ => {}
+        }
+    }
+
+    /// Takes what was typed. If the world refuses it, the field stays open, and this is false.
+    pub(super) fn finish_typing(&mut self, state: &mut State, window: Size) -> bool {
+        let Some(typing) = self.form.typing.take().filter(|typing| !typing.is_untouched) else { return true };
+        let sheet = Sheet::new(state.view().selection, &state.view().world, window);
+        let Some(row) = sheet.rows.get(self.form.cursor) else { return true };
+        let is_taken = self.write_field(state, &sheet, row.parse(&typing.text));
+        self.form.typing = (!is_taken).then_some(typing);
+        is_taken
+    }
+
+    fn write_field(&mut self, state: &mut State, sheet: &Sheet, value: Option<Value>) -> bool {
+        let (path, selection) =
+            (sheet.thing.field(&sheet.rows[self.form.cursor].key), state.view().selection);
+        self.commit(state, false, |_, source| {
+            match value {
+                Some(value) => source.set(&path, &value),
+                None => source.remove(&path),
+            }
+            selection
+        })
+    }
+}

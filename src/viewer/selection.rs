@@ -1,0 +1,107 @@
+//! The things of a world that can be selected, and where they are.
+
+use glam::{DMat3, DVec3};
+
+use crate::assets::Geometry;
+use crate::compose::World;
+use crate::motion::Moment;
+use crate::scene::Owner;
+use crate::world::{Description, Fields, Joint, Target};
+
+/// Each number is an index into the list of its kind.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Selection {
+    Object(usize),
+    Joint(usize),
+    Placement(usize),
+    Platform,
+    Terrain,
+}
+
+impl Selection {
+    pub fn of(owner: Owner) -> Option<Self> {
+        match owner {
+            Owner::Object(index) => Some(Self::Object(index as usize)),
+            Owner::Placement(index) => Some(Self::Placement(index as usize)),
+            Owner::Platform => Some(Self::Platform),
+            Owner::Ground => Some(Self::Terrain),
+            Owner::Viewer => None,
+        }
+    }
+
+    pub fn all(world: &Description) -> impl Iterator<Item = Self> + use<> {
+        let (objects, joints) =
+            ((0..world.objects.len()).map(Self::Object), (0..world.joints.len()).map(Self::Joint));
+        let placements = (0..world.map().map_or(0, |map| map.placements.len())).map(Self::Placement);
+        objects
+            .chain(joints)
+            .chain(placements)
+            .chain([Self::Platform])
+            .chain(world.map().map(|_| Self::Terrain))
+    }
+
+    /// Where it is in the file.
+    pub fn path(self) -> String {
+        match self {
+            Self::Object(index) => format!("objects.{index}"),
+            Self::Joint(index) => format!("joints.{index}"),
+            Self::Placement(index) => format!("map.placements.{index}"),
+            Self::Platform => "platform".into(),
+            Self::Terrain => "map.terrain".into(),
+        }
+    }
+
+    pub fn field(self, key: &str) -> String {
+        format!("{}.{key}", self.path())
+    }
+
+    pub fn fields(self, world: &Description) -> Fields {
+        match self {
+            Self::Object(index) => world.fields_of(&world.objects[index]),
+            Self::Joint(_) => Description::joint_fields(),
+            Self::Placement(_) => Description::placement_fields(),
+            Self::Platform => world.platform_fields(),
+            Self::Terrain => Description::terrain_fields(),
+        }
+    }
+
+    pub fn label(self, world: &Description) -> String {
+        match (self, world.map()) {
+            (Self::Object(index), _) => {
+                format!("{} {}", world.objects[index].type_name(), world.objects[index].label())
+            }
+            (Self::Joint(_), _) => "joint".into(),
+            (Self::Placement(index), Some(map)) => {
+                let placement = &map.placements[index].value;
+                format!("{} {}", placement.definition_name(), placement.id.unwrap_or_default())
+            }
+            _ => self.path().replace("map.", ""),
+        }
+    }
+}
+
+/// The centre and the turn of what one end of a joint holds.
+pub fn frame_of(end: Target, world: &World, moment: &Moment) -> (DVec3, DMat3) {
+    match end {
+        Target::Outside => (DVec3::ZERO, DMat3::IDENTITY),
+        Target::Platform => (moment.platform, DMat3::IDENTITY),
+        Target::Object(index) => {
+            let state = &moment.objects[index];
+            let geometry =
+                world.description.objects[index].solid().and_then(|solid| Geometry::of(solid, &world.assets));
+            (
+                state.position
+                    + state.rotation * geometry.map_or(DVec3::ZERO, |geometry| geometry.center(state.scale)),
+                state.rotation,
+            )
+        }
+    }
+}
+
+/// The world points of a joint's anchors.
+pub fn anchors(joint: &Joint, world: &World, moment: &Moment) -> [DVec3; 2] {
+    [(joint.ends[0], joint.link.anchor_a), (joint.ends[1], joint.link.anchor_b)].map(|(end, anchor)| {
+        let (center, turn) = frame_of(end, world, moment);
+        center + turn * anchor
+    })
+}

@@ -1,0 +1,68 @@
+//! The fields that mean something to each part of a world, for a panel that edits them.
+
+use serde_json::{Map, Value as Schema, json};
+use shaders_cpu::material::Finish;
+
+use super::camera::Lens;
+use super::ground::Terrain;
+use super::object::Common;
+use super::solid::Form;
+use super::sprite::SpriteFields;
+use super::{Body, Description, Joint, Kind, Light, Object, Placement, Platform, Skin, Solid};
+use crate::world::reader::Value;
+use crate::world::record::Record;
+
+/// The schema of each field, by its key.
+pub type Fields = Map<String, Schema>;
+
+fn of<T: Value>() -> Fields {
+    T::schema()["properties"].as_object().cloned().unwrap_or_default()
+}
+
+/// Adds the defaults that depend on other fields, and so aren't in the schema.
+fn with_defaults(mut fields: Fields, own: Schema) -> Fields {
+    let Finish { metallic, roughness, specular, transmission, ior } = Finish::MATTE;
+    let usual = json!({"textureFilter": "nearest", "emissive": "#000000", "metallic": metallic, "roughness": roughness,
+        "specular": specular, "transmission": transmission, "ior": ior});
+    for (key, schema) in &mut fields {
+        own.get(key).or(usual.get(key)).into_iter().for_each(|default| schema["default"] = default.clone());
+    }
+    fields
+}
+
+impl Description {
+    pub fn fields_of(&self, object: &Object) -> Fields {
+        let mut fields = Common::properties();
+        fields.retain(|key, _| {
+            (key != "top" || self.stage().is_some()) && (key != "alignToSlope" || self.map().is_some())
+        });
+        fields.extend(match &object.kind {
+            Kind::Solid(solid) => {
+                let form = Form::properties().into_iter().filter(|(key, _)| solid.figure.uses(key));
+                form.chain(Skin::properties()).chain(Body::properties()).collect()
+            }
+            Kind::Light(_) => Light::properties(),
+            Kind::Camera(_) => Lens::properties(),
+            Kind::Sprite(_) => SpriteFields::properties(),
+        });
+        let (collides, materials) =
+            (object.solid().map(Solid::collides), object.solid().map(|solid| solid.wears_materials));
+        with_defaults(fields, json!({"color": "#FFFFFF", "collides": collides, "materials": materials}))
+    }
+
+    pub fn platform_fields(&self) -> Fields {
+        with_defaults(of::<Platform>(), json!({"enabled": self.platform.is_enabled(), "collides": true}))
+    }
+
+    pub fn joint_fields() -> Fields {
+        of::<Joint>()
+    }
+
+    pub fn placement_fields() -> Fields {
+        of::<Placement>()
+    }
+
+    pub fn terrain_fields() -> Fields {
+        with_defaults(of::<Terrain>(), json!({}))
+    }
+}
