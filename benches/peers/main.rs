@@ -53,7 +53,7 @@ const CONTESTS: [Contest; 4] = [
 const SPRITES: Contest = Contest { work: "10,000 sprites", peer: Peer::Sdl, flags: &[] };
 
 /// The two sides take turns this often, so that a slow spell of the machine falls on both.
-const ROUNDS: usize = 5;
+const ROUNDS: usize = 7;
 
 /// A peer whose picture differs from ours in more pixels than this didn't draw the same frame.
 const MOST_DIFFERING: f64 = 0.05;

@@ -91,40 +91,60 @@ impl Picture {
     }
 
     pub(crate) fn to_png(&self, purpose: PngUse) -> Vec<u8> {
+        self.form().encode(self.pixels.chunks(1 << 16), purpose)
+    }
+
+    pub(crate) fn form(&self) -> PngForm {
+        PngForm { size: self.size, has_alpha: self.has_alpha }
+    }
+}
+
+/// What a PNG says of a picture before its pixels.
+#[derive(Clone, Copy)]
+pub(crate) struct PngForm {
+    pub size: Size,
+    pub has_alpha: bool,
+}
+
+impl PngForm {
+    /// `parts` are all the pixels in order. They may come while the picture is still being drawn.
+    pub fn encode(self, parts: impl Iterator<Item = impl AsRef<[Pixel]>>, purpose: PngUse) -> Vec<u8> {
         let mut png = Vec::new();
-        self.write_png(&mut png, purpose).expect("a picture always encodes into memory");
+        self.write(&mut png, parts, purpose).expect("a picture always encodes into memory");
         png
     }
 
-    fn write_png(&self, out: impl Write, purpose: PngUse) -> io::Result<()> {
-        let mut encoder = self.png_encoder(out);
+    fn write(
+        self,
+        out: impl Write,
+        mut parts: impl Iterator<Item = impl AsRef<[Pixel]>>,
+        purpose: PngUse,
+    ) -> io::Result<()> {
+        let mut encoder = self.encoder(out);
         if purpose == PngUse::Reference {
             encoder.set_compression(png::Compression::High);
             encoder.add_text_chunk(WRITER_KEY.into(), WRITER.into())?;
         }
         let mut writer = encoder.write_header()?;
-        writer.write_image_data(&self.png_samples())?;
+        let mut stream = writer.stream_writer_with_size(1 << 18)?;
+        parts.try_for_each(|part| stream.write_all(&self.samples(part.as_ref())))?;
+        stream.finish()?;
         Ok(writer.finish()?)
     }
 
-    /// An encoder for pictures like this one.
-    pub(crate) fn png_encoder<W: Write>(&self, out: W) -> png::Encoder<'static, W> {
+    pub fn encoder<W: Write>(self, out: W) -> png::Encoder<'static, W> {
         let mut encoder = png::Encoder::new(out, self.size.width(), self.size.height());
         encoder.set_color(if self.has_alpha { png::ColorType::Rgba } else { png::ColorType::Rgb });
         encoder.set_compression(png::Compression::Fast);
         encoder
     }
 
-    /// The bytes that [`Self::png_encoder`] expects.
-    pub(crate) fn png_samples(&self) -> Vec<u8> {
+    /// The bytes that [`Self::encoder`] expects.
+    pub fn samples(self, pixels: &[Pixel]) -> Vec<u8> {
         if self.has_alpha {
-            return self.pixels.as_flattened().to_vec();
+            return pixels.as_flattened().to_vec();
         }
-        self.pixels
-            .iter()
-            .map(|&[red, green, blue, _]| [red, green, blue])
-            .collect::<Vec<_>>()
-            .into_flattened()
+        pixels.iter().map(|&[red, green, blue, _]| [red, green, blue]).collect::<Vec<_>>().into_flattened()
     }
 }
 

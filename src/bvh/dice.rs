@@ -11,12 +11,12 @@ use super::tree::Aabb;
 /// Each cut can add a corner.
 type Polygon = ArrayVec<Vec3A, 12>;
 
-/// Replaces the items of a mesh's largest triangles with those of their parts, adding about one in sixteen at most.
+/// Replaces the items of a mesh's largest triangles with those of their parts, adding about a quarter more at most.
 pub fn dice(mesh: &TriangleMesh, items: &mut Vec<Item>) {
-    let mut size = mesh.extent.max_element() / 4.0;
+    let mut size = mesh.extent.max_element() / 8.0;
     let mut large: Vec<(usize, f32)> =
         items.iter().map(Item::size).enumerate().filter(|(_, own)| *own > size).collect();
-    while large.iter().map(|(_, own)| (own / size) * (own / size)).sum::<f32>() > (items.len() / 16) as f32 {
+    while large.iter().map(|(_, own)| (own / size) * (own / size)).sum::<f32>() > (items.len() / 4) as f32 {
         size *= 2.0;
         large.retain(|(_, own)| *own > size);
     }

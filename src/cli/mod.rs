@@ -23,7 +23,7 @@ use crate::base::diagnostic::Error;
 #[derive(Parser)]
 #[command(name = "rayster", version, arg_required_else_help = true)]
 enum Command {
-    /// Draw a world to a PNG file
+    /// Draw a world to a picture, or to a sequence of them
     Render(render::Arguments),
     /// Show and edit a world in a window, which reloads it when it changes
     #[cfg(feature = "window")]

@@ -109,7 +109,7 @@ pub fn run(arguments: &Arguments) -> Outcome {
     if !passes.is_empty() && (sink::is_stream(&out) || sink::is_animation(&out)) {
         return Err(unwritable(&out, &"--aov needs a file for each frame to be named after").into());
     }
-    let (world, order) = (reading.load(world)?, Order::new(&out, passes));
+    let (world, order) = (reading.load(world)?, Order::new(&out, passes, plan.is_none()));
     order.check(&out, &world, !shot.overlays.is_empty())?;
     order.files(&out).iter().try_for_each(|file| files::spare_inputs(&world.files, file))?;
     match plan {

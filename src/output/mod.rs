@@ -3,6 +3,7 @@
 mod apng;
 mod gif;
 mod numbered;
+mod overlap;
 mod palette;
 mod plan;
 mod print;

@@ -5,6 +5,7 @@ use std::path::{Path, PathBuf};
 
 use exr::prelude::{Image, SpecificChannels, Vec2, WritableImage};
 
+use super::overlap;
 use crate::base::diagnostic::Error;
 use crate::base::files::{self, has_extension, unwritable};
 use crate::base::picture::{Picture, Pixel, PngUse};
@@ -85,19 +86,23 @@ fn exr(size: Size, pixel: impl Fn(usize) -> [f32; 4] + Sync) -> Vec<u8> {
 #[derive(Clone, Debug)]
 pub struct Order {
     is_linear: bool,
+    /// Whether it has no next frame to be encoded during.
+    is_single: bool,
     passes: Vec<Pass>,
 }
 
 pub struct Print {
     pub picture: Picture,
     light: Option<Vec<[f32; 4]>>,
+    /// The picture's, if it is already encoded.
+    png: Option<Vec<u8>>,
     passes: Vec<(Pass, Vec<u8>)>,
 }
 
 impl Order {
     /// For frames that are named like `out`.
-    pub fn new(out: &Path, passes: &[Pass]) -> Self {
-        Self { is_linear: has_extension(out, "exr"), passes: passes.to_vec() }
+    pub fn new(out: &Path, passes: &[Pass], is_single: bool) -> Self {
+        Self { is_single, is_linear: has_extension(out, "exr"), passes: passes.to_vec() }
     }
 
     pub fn is_linear(&self) -> bool {
@@ -139,17 +144,22 @@ impl Order {
         painter: &mut Painter,
         observer: &dyn Observer,
     ) -> Print {
-        let drawn = match self.is_linear {
-            true => painter.paint_linear(scene, observer).map(|(picture, light)| (picture, Some(light))),
-            false => painter.paint_observed(scene, observer).map(|picture| (picture, None)),
+        let drawn = match self {
+            Self { is_linear: true, .. } => {
+                painter.paint_linear(scene, observer).map(|(picture, light)| (picture, Some(light), None))
+            }
+            Self { is_single: true, .. } => {
+                overlap::paint(scene, painter, observer).map(|(picture, png)| (picture, None, png))
+            }
+            _ => painter.paint_observed(scene, observer).map(|picture| (picture, None, None)),
         };
-        let (picture, light) = drawn.expect("nothing cancels it");
+        let (picture, light, png) = drawn.expect("nothing cancels it");
         let survey = (!self.passes.is_empty()).then(|| painter.survey(scene));
         let passes = survey
             .iter()
             .flat_map(|survey| self.passes.iter().map(|&pass| (pass, pass.encode(survey, world))))
             .collect();
-        Print { picture, light, passes }
+        Print { picture, light, png, passes }
     }
 }
 
@@ -157,9 +167,12 @@ impl Print {
     /// The picture comes last, so a frame that has one is whole.
     pub fn save(&self, path: &Path) -> Result<(), Error> {
         self.passes.iter().try_for_each(|(pass, bytes)| files::write_whole(&pass.beside(path), bytes))?;
-        match &self.light {
-            Some(light) => Ok(files::write_whole(path, &exr(self.picture.size(), |pixel| light[pixel]))?),
-            None => self.picture.save(path),
+        match (&self.light, &self.png) {
+            (Some(light), _) => {
+                Ok(files::write_whole(path, &exr(self.picture.size(), |pixel| light[pixel]))?)
+            }
+            (None, Some(png)) => Ok(files::write_whole(path, png)?),
+            (None, None) => self.picture.save(path),
         }
     }
 }

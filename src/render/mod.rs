@@ -17,7 +17,7 @@ use shaders_cpu::dispatch;
 use shaders_cpu::lanes::{LANES, Level};
 
 use crate::base::method::Method;
-use crate::base::picture::Picture;
+use crate::base::picture::{Picture, Pixel};
 use crate::scene::{Scene, Settings, Survey, Tile};
 use crate::stage::{self, Solids};
 use direct::Direct;
@@ -31,6 +31,9 @@ use tiling::{Rows, for_each_tile};
 pub trait Observer: Sync {
     /// Is told how many tiles are done, and how many there are.
     fn advance(&self, _done: usize, _total: usize) {}
+
+    /// Is given each band of the 3D part as it is finished, with its number from the top.
+    fn band(&self, _number: usize, _pixels: &[Pixel]) {}
 
     /// Is asked before each flock of packets, so even a very slow frame stops promptly.
     fn is_cancelled(&self) -> bool {
@@ -130,14 +133,18 @@ impl Painter {
         };
         let mut picture = Picture::blank(size, scene.settings.background_alpha < 1.0);
         match extra {
-            Extra::Z(z) => for_each_tile(size, (picture.pixels_mut(), z), |tile, pixels, z| {
-                draw(tile, Planes { pixels, z, linear: Rows::UNWANTED })
-            }),
-            Extra::Linear(linear) => {
-                for_each_tile(size, (picture.pixels_mut(), linear), |tile, pixels, linear| {
-                    draw(tile, Planes { pixels, z: Rows::UNWANTED, linear })
-                })
-            }
+            Extra::Z(z) => for_each_tile(
+                size,
+                (picture.pixels_mut(), z),
+                |tile, pixels, z| draw(tile, Planes { pixels, z, linear: Rows::UNWANTED }),
+                |number, pixels| observer.band(number, pixels),
+            ),
+            Extra::Linear(linear) => for_each_tile(
+                size,
+                (picture.pixels_mut(), linear),
+                |tile, pixels, linear| draw(tile, Planes { pixels, z: Rows::UNWANTED, linear }),
+                |_, _| {},
+            ),
         }?;
         Some(picture)
     }
@@ -163,9 +170,14 @@ fn survey(scene: &Scene, prepared: &mut Prepared, level: Level) -> Survey {
     prepared.update(scene);
     let (frame, size) = (Frame::new(scene, prepared, level), scene.settings.size);
     let mut sightings = vec![None; size.area()];
-    for_each_tile::<_, ()>(size, (&mut sightings, &mut []), |tile, rows, _| {
-        dispatch!(level, simd => frame.survey_tile(simd, tile, rows));
-        Some(())
-    });
+    for_each_tile::<_, ()>(
+        size,
+        (&mut sightings, &mut []),
+        |tile, rows, _| {
+            dispatch!(level, simd => frame.survey_tile(simd, tile, rows));
+            Some(())
+        },
+        |_, _| {},
+    );
     Survey { size, sightings }
 }

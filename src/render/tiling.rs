@@ -32,19 +32,22 @@ impl<T: Copy> Rows<'_, T> {
 }
 
 /// Calls `draw` for each tile with its rows of two planes, either of which may be empty, until it gives `None`.
+/// Bands of tiles are begun from the top, and `finished` gets each one's number and its part of the first plane.
 pub fn for_each_tile<A: Send, B: Send>(
     size: Size,
     (first, second): (&mut [A], &mut [B]),
     draw: impl Fn(Tile, Rows<'_, A>, Rows<'_, B>) -> Option<()> + Sync,
+    finished: impl Fn(usize, &[A]) + Sync,
 ) -> Option<()> {
     let width = size.width() as usize;
-    let bands: Vec<_> =
-        bands(first, width).zip(bands(second, width)).take(Tile::counts(size).y as usize).collect();
-    bands.into_par_iter().enumerate().with_max_len(1).try_for_each(|(row, (first, second))| {
+    let bands = bands(first, width).zip(bands(second, width)).take(Tile::counts(size).y as usize);
+    bands.enumerate().par_bridge().try_for_each(|(row, (first, second))| {
         let tiles = cut(first, width).into_par_iter().zip(cut(second, width)).enumerate().with_max_len(1);
         tiles.try_for_each(|(column, (first, second))| {
             draw(Tile::at(UVec2::new(column as u32, row as u32), size), first, second)
-        })
+        })?;
+        finished(row, first);
+        Some(())
     })
 }
 

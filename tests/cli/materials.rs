@@ -134,6 +134,14 @@ fn mirrors_reflect_and_glass_turns_things_over() {
 }
 
 #[test]
+fn glass_in_a_hall_of_mirrors_is_drawn_to_an_end() {
+    let hall = json!({"type": "cube", "scale": 9, "metallic": 1, "roughness": 0, "emissive": "White"});
+    let gem = json!({"type": "cube", "rotation": [1, 1, 0], "transmission": 1, "ior": 2.4, "roughness": 0});
+    let light = Sandbox::new().light(&world(json!({"bounces": 1024, "samples": 1}), &[hall, gem]), "");
+    assert!((light[(0, 0)][0] - 81.0).abs() < 30.0, "{:?}", light[(0, 0)]);
+}
+
+#[test]
 fn a_normal_map_tilts_toward_the_light_and_mtl_has_a_finish() {
     let sandbox = Sandbox::new();
     sandbox.write("textures/.keep", "");

@@ -5,20 +5,22 @@
 
 mod flat;
 mod sheaf;
+mod trial;
 
 use glam::{Mat3, Vec3};
 use shaders_cpu::lanes::{LANES, Mask, SetBits, Simd};
 use shaders_cpu::outlined;
-use shaders_cpu::surface::Shape;
+use shaders_cpu::surface::{Round, Shape};
 
 use super::beam::WORTH_A_BEAM;
 use super::bundle::{Heading, Probe};
 use super::mesh::MeshTree;
 use super::tracer::Tracer;
 use super::walk::{Stack, Walk, all_of};
-use crate::scene::{Hits, Instance, TriangleBlock};
+use crate::scene::{Hits, Instance};
 use flat::FlatBlock;
 use sheaf::{Apex, Pending, Sheaf, Spokes};
+use trial::Trial;
 
 impl Tracer<'_> {
     /// [`Self::nearest`] for rays that start at the eye.
@@ -131,7 +133,7 @@ impl<'a, S: Simd, const NEAREST: bool> Fan<'a, S, NEAREST> {
     fn enter_round(
         &self,
         (index, instance): (u32, &Instance),
-        round: shaders_cpu::surface::Round,
+        round: Round,
         probes: &mut [Probe<S>],
         entrants: Pending,
     ) -> u16 {
@@ -258,56 +260,5 @@ impl<'a, S: Simd, const NEAREST: bool> Fan<'a, S, NEAREST> {
                 break;
             }
         }
-    }
-}
-
-/// The test of one probe's spokes against a block.
-struct Trial<'a, S: Simd> {
-    tracer: &'a Tracer<'a>,
-    instance: &'a Instance,
-    block: &'a TriangleBlock,
-    flat: &'a FlatBlock,
-    probe: &'a Probe<S>,
-}
-
-impl<S: Simd> Trial<'_, S> {
-    /// The lanes that hit one of the `picked` triangles.
-    #[inline(always)]
-    fn run<const NEAREST: bool, const BOUNDED: bool>(&self, picked: u16, spokes: &mut Spokes<S>) -> Mask<S> {
-        let simd = spokes.lanes.simd();
-        // A shadow ray's far end is at a distance of 1 from the apex, and its reach stops short of the apex.
-        let closest = spokes.per_depth / (1.0 - self.probe.hits.distance);
-        let mut found = simd.mask(0);
-        for index in SetBits(picked) {
-            let (inside, nearness) = self.flat.intersect::<S, BOUNDED>(index, spokes);
-            let primitive = self.block.primitives.0[index];
-            let mut hit = inside
-                & match NEAREST {
-                    true => {
-                        nearness.gt(spokes.nearness)
-                            | nearness.eq(spokes.nearness) & spokes.primitive.gt(primitive as i32)
-                    }
-                    false => nearness.gt(spokes.per_depth) & nearness.lt(closest),
-                };
-            if self.instance.model.has_holes() && hit.any() {
-                hit = self.solid(primitive, hit);
-            }
-            if NEAREST {
-                hit.assign(&mut spokes.nearness, nearness);
-                hit.assign(&mut spokes.primitive, simd.splat_int(primitive as i32));
-            }
-            found |= hit;
-        }
-        found
-    }
-
-    #[cold]
-    #[inline(never)]
-    fn solid(&self, primitive: u32, lanes: Mask<S>) -> Mask<S> {
-        let placement = &self.instance.model.placement;
-        outlined!(
-            lanes.simd(),
-            self.instance.solid(&placement.localize(&self.probe.rays, self.tracer.eye), primitive, lanes)
-        )
     }
 }

@@ -1,5 +1,7 @@
 //! Following perfect reflections and refractions.
 
+use std::ops::Range;
+
 use glam::Vec3;
 use shaders_cpu::lanes::{LANES, Mask, Simd, Vector};
 use shaders_cpu::outlined;
@@ -11,7 +13,8 @@ use crate::bvh::{Hit, Ray};
 use crate::render::frame::Frame;
 use crate::scene::Hits;
 
-/// A ray that can add less than this share of what it finds isn't followed. That bounds the work in any hall of mirrors.
+/// A ray that can add less than this share of what it finds isn't followed. The share grows with the square of the
+/// depth, which bounds the work in any hall of mirrors.
 const FAINTEST: f32 = 1.0 / 400.0;
 
 /// Rays that bring light back to the surfaces that the camera sees in one packet.
@@ -21,7 +24,8 @@ struct Bounce<S: Simd> {
     weight: Vector<S>,
     /// An index into those surfaces.
     owner: usize,
-    depth: u32,
+    /// How many bounces came before, and how many may in all.
+    depths: Range<u32>,
 }
 
 pub struct Mirrors<'a, S: Simd> {
@@ -55,7 +59,7 @@ impl<'a, S: Simd> Mirrors<'a, S> {
                     lit,
                     self.simd.splat_vector(Vec3::ONE),
                     owner,
-                    self.frame.scene.settings.bounces,
+                    0..self.frame.scene.settings.bounces,
                     &mut self.pending,
                 );
             }
@@ -91,7 +95,7 @@ impl<'a, S: Simd> Mirrors<'a, S> {
             self.lighting.illuminate(sample);
             let (lit, opacity) = (&self.lighting.lit()[0], opacities(hits, &frame.scene.instances));
             light += lit.lanes.select(lit.light * weight * opacity, black);
-            scatter(lit, weight * opacity, bounce.owner, bounce.depth, &mut self.pending);
+            scatter(lit, weight * opacity, bounce.owner, bounce.depths.clone(), &mut self.pending);
             weight = weight * (1.0 - opacity);
         }
         let beyond = match &frame.scene.environment {
@@ -102,20 +106,26 @@ impl<'a, S: Simd> Mirrors<'a, S> {
     }
 }
 
-/// Adds the rays that leave a surface, if `depth` more bounces are allowed.
+/// Adds the rays that leave a surface, if another bounce is allowed.
 #[inline(always)]
-fn scatter<S: Simd>(lit: &Lit<S>, weight: Vector<S>, owner: usize, depth: u32, pending: &mut Vec<Bounce<S>>) {
-    let (Some(coated), Some(depth)) = (lit.coated(), depth.checked_sub(1)) else { return };
+fn scatter<S: Simd>(
+    lit: &Lit<S>,
+    weight: Vector<S>,
+    owner: usize,
+    mut depths: Range<u32>,
+    pending: &mut Vec<Bounce<S>>,
+) {
+    let (Some(coated), Some(depth)) = (lit.coated(), depths.next()) else { return };
     for ray in outlined!(weight.simd(), coated.perfect_rays().0) {
         let weight = weight * ray.weight;
-        let lanes = lit.lanes & weight.max_element().gt(FAINTEST);
+        let lanes = lit.lanes & weight.max_element().gt(FAINTEST * (1.0 + (depth * depth) as f32 / 16.0));
         if lanes.any() {
             pending.push(Bounce {
                 rays: Rays { origin: ray.origin, direction: ray.direction, near: 0.0 },
                 lanes,
                 weight,
                 owner,
-                depth,
+                depths: depths.clone(),
             });
         }
     }
