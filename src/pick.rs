@@ -7,7 +7,7 @@ use crate::base::size::Size;
 use crate::compose::{Shot, World};
 use crate::motion::Moment;
 use crate::render::Painter;
-use crate::renderer::Renderer;
+use crate::renderer::{Renderer, with_room};
 use crate::scene::{Owner, Scene, Settings};
 
 /// Something that a picture can show.
@@ -78,7 +78,8 @@ impl Renderer {
     pub fn pick(&mut self, world: &World, shot: &Shot, [x, y]: [u32; 2]) -> Result<Option<Pick>, Error> {
         let (viewpoint, moment) = (world.admit(shot)?, world.moment(shot));
         let pixel = DVec2::new((x / world.zoom()).into(), (y / world.zoom()).into()) + 0.5;
-        let found = find(world, &moment, &world.scene_at(&moment, viewpoint, shot), pixel, &mut self.painter);
+        let scene = world.scene_at(&moment, viewpoint, shot);
+        let found = with_room(|| find(world, &moment, &scene, pixel, &mut self.painter));
         Ok(found.map(|Found { owner, point, normal }| Pick {
             part: world.part(owner),
             point: point.into(),

@@ -1,5 +1,8 @@
 //! The library's way to a picture.
 
+use std::sync::LazyLock;
+
+use rayon::{ThreadPool, ThreadPoolBuilder};
 use shaders_cpu::lanes::Level;
 
 use crate::base::diagnostic::Error;
@@ -26,12 +29,30 @@ impl Renderer {
 
     /// Draws one picture. It fails only if the shot is past a limit or names a camera that isn't there.
     pub fn render(&mut self, world: &World, shot: &Shot) -> Result<Picture, Error> {
-        Ok(self.painter.paint(&world.scene(shot)?))
+        let scene = world.scene(shot)?;
+        Ok(with_room(|| self.painter.paint(&scene)))
     }
 }
 
 impl Default for Renderer {
     fn default() -> Self {
         Self::new()
+    }
+}
+
+/// Unoptimised kernels need far more stack than a thread usually has, so debug builds have a pool of their own.
+pub fn with_room<T: Send>(work: impl FnOnce() -> T + Send) -> T {
+    static ROOMY: LazyLock<Option<ThreadPool>> = LazyLock::new(|| {
+        cfg!(debug_assertions).then(|| {
+            ThreadPoolBuilder::new()
+                .num_threads(rayon::current_num_threads())
+                .stack_size(128 << 20)
+                .build()
+                .ok()
+        })?
+    });
+    match &*ROOMY {
+        Some(pool) => pool.install(work),
+        None => work(),
     }
 }

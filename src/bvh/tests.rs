@@ -8,7 +8,7 @@ use shaders_cpu::dispatch;
 use shaders_cpu::lanes::{LANES, Level, Simd, Vector};
 use shaders_cpu::ray::Rays;
 
-use super::{InstanceTree, Probe};
+use super::{Hit, InstanceTree, Probe};
 use crate::scene::testing::{random_point, soup};
 use crate::scene::{Instance, MeshCache};
 
@@ -43,6 +43,42 @@ fn trace(tree: &InstanceTree, rays: &[Ray; LANES], exhaustive: bool) -> [Answer;
             ((hits.found().bits() >> lane & 1 == 1).then_some(hit), open >> lane & 1 == 0)
         })
     })
+}
+
+/// The same answers from the walk for rays that all have the first one's origin.
+fn trace_fan(tree: &InstanceTree, rays: &[Ray; LANES], exhaustive: bool) -> [Answer; LANES] {
+    let tracer = tree.tracer(rays[0][0].as_dvec3(), exhaustive);
+    dispatch!(Level::best(), simd => {
+        let (direction, _) = Vector::gather(simd, |lane| rays[lane][1].extend(0.0).into());
+        let (origin, all) = (simd.splat_vector(Vec3::ZERO), simd.mask(u16::MAX));
+        let mut probes = [Probe::new(Rays { origin, direction, near: 0.0 }, all, f32::MAX)];
+        let mut shadows = [Probe::new(Rays { origin: direction, direction: -direction, near: 0.0 }, all, 0.9999)];
+        tracer.nearest_from_eye(simd, &mut probes);
+        tracer.block_toward(simd, Vec3::ZERO, &mut shadows);
+        std::array::from_fn(|lane| {
+            let hit = Some(Hit::of(&probes[0].hits, lane)).filter(|hit| hit.instance != Hit::NOTHING.instance);
+            answer(hit, shadows[0].lanes.bits() >> lane & 1 == 0)
+        })
+    })
+}
+
+/// And from the walk for single rays.
+fn trace_stray(tree: &InstanceTree, rays: &[Ray; LANES], exhaustive: bool) -> [Answer; LANES] {
+    let tracer = tree.tracer(DVec3::ZERO, exhaustive);
+    rays.map(|[origin, direction]| {
+        let ray = |reach| super::Ray { origin: origin.into(), direction: direction.into(), near: 0.0, reach };
+        dispatch!(Level::best(), simd => {
+            answer(tracer.first(simd, &ray(f32::MAX)), tracer.is_blocked(simd, &ray(SHADOW_REACH), true))
+        })
+    })
+}
+
+fn answer(hit: Option<Hit>, is_blocked: bool) -> Answer {
+    (hit.map(|hit| (hit.instance as i32, hit.primitive as i32, hit.distance)), is_blocked)
+}
+
+fn from_one_point(rays: [Ray; LANES]) -> [Ray; LANES] {
+    rays.map(|[_, direction]| [rays[0][0], direction])
 }
 
 /// Ordinary, tiny, huge, degenerate, duplicate and axis-aligned triangles.
@@ -105,6 +141,13 @@ fn culling_never_changes_a_hit() {
             let rays = awkward_rays(&mut random, &triangles);
             let answers = trace(&tree, &rays, false);
             assert_eq!(answers, trace(&tree, &rays, true), "seed {seed}: {rays:?}");
+            assert_eq!(
+                trace_stray(&tree, &rays, false),
+                trace_stray(&tree, &rays, true),
+                "seed {seed}: {rays:?}"
+            );
+            let fan = from_one_point(rays);
+            assert_eq!(trace_fan(&tree, &fan, false), trace_fan(&tree, &fan, true), "seed {seed}: {fan:?}");
             for (hit, blocked) in answers {
                 assert_eq!(
                     blocked,
@@ -137,9 +180,13 @@ fn hits_agree_with_an_independent_intersector() {
         let mut random = Rng::with_seed(seed);
         let triangles = awkward_triangles(&mut random, 300);
         let tree = tree(vec![soup(&triangles, DMat3::IDENTITY)]);
-        for _ in 0..60 {
+        for round in 0..120 {
             let rays = awkward_rays(&mut random, &triangles);
-            for (ray, (hit, _)) in rays.into_iter().zip(trace(&tree, &rays, false)) {
+            let (walk, rays) = (
+                [trace, trace_stray, trace_fan][round % 3],
+                if round % 3 == 2 { from_one_point(rays) } else { rays },
+            );
+            for (ray, (hit, _)) in rays.into_iter().zip(walk(&tree, &rays, false)) {
                 let crossings = triangles.iter().map(|&triangle| reference_hit(ray, triangle));
                 let certain = crossings.filter(|&(distance, inside)| distance > 0.01 && inside > DOUBT);
                 let first = certain.map(|(distance, _)| distance).reduce(f64::min);
@@ -203,10 +250,12 @@ fn no_ray_slips_through_an_edge_or_a_vertex_of_a_closed_mesh() {
                     [a, b, c, a.midpoint(b), a.lerp(b, random.f32()), b.lerp(c, random.f32())][lane % 6];
                 [origin, (target - origin) * 4.0].map(|vector| turn.as_mat3() * vector)
             });
-            assert!(
-                trace(&tree, &rays, false).iter().all(|(hit, blocked)| hit.is_some() && *blocked),
-                "seed {seed}: {rays:?}"
-            );
+            for (number, walk) in [trace, trace_stray, trace_fan].into_iter().enumerate() {
+                assert!(
+                    walk(&tree, &rays, false).iter().all(|(hit, blocked)| hit.is_some() && *blocked),
+                    "seed {seed}, walk {number}: {rays:?}"
+                );
+            }
         }
     }
 }
