@@ -29,6 +29,24 @@ fn main() -> Fallible<()> {
         let vase = |[x, z]: [f64; 2]| json!({"mesh": "vase", "position": [x * 2.0, 0, z * 2.0], "texture": "tiles.png"});
         measure(what, "w.json", world(grid(side).map(vase)), draw)?;
     }
+    let (spots, cube) = (
+        || grid(142).take(20_000).map(|spot| spot.map(|place| place * 1.5)),
+        json!({"type": "cube", "scale": 0.2}),
+    );
+    let plain: Vec<Value> =
+        spots().map(|[x, z]| json!({"type": "cube", "scale": 0.2, "position": [x, 0, z]})).collect();
+    measure(
+        "20,000 cubes",
+        "w.json",
+        json!({"platform": {"size": 128}, "objects": plain}).to_string(),
+        draw,
+    )?;
+    let placements: Vec<Value> =
+        spots().map(|spot| json!({"definition": "cube", "position_2d": spot})).collect();
+    let map = json!({"regions": {"width": 8, "height": 8}, "definitions": {"cube": {"model": cube}}, "placements": placements});
+    measure("The same, placed on a map of 8x8 regions", "w.json", json!({"map": map}).to_string(), draw)?;
+    let showcase = std::fs::read_to_string(concat!(env!("CARGO_MANIFEST_DIR"), "/scenes/showcase.json"))?;
+    measure("The showcase, at its own four samples", "w.json", showcase, "render -o out.png")?;
     for count in [10, 100] {
         let light = |[x, z]: [f64; 2]| json!({"type": "light", "position": [x, 9, z], "power": 700 / count});
         let lights = grid(10).step_by(100 / count).map(light);

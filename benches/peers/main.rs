@@ -24,7 +24,7 @@ struct Arguments {
     /// Where the peers are installed, if not with the system: the folder that holds include/ and lib/
     #[arg(long)]
     prefix: Option<PathBuf>,
-    /// Run only the rows whose world, work or peer has this word
+    /// Run only the rows whose world and work hold this text
     #[arg(long, default_value = "")]
     only: String,
     /// Passed by cargo
@@ -74,33 +74,55 @@ fn compare_all(arguments: &Arguments) -> Fallible<()> {
     let (sprite_world, sprite_list) = sprites::make(Path::new(env!("CARGO_TARGET_TMPDIR")))?;
     let rows = worlds.iter().flat_map(|world| CONTESTS.iter().map(move |contest| (world, contest, None)));
     let prefix = arguments.prefix.as_deref();
-    let report =
-        |world: &Path, work: &str, peer: Peer, measure: &dyn Fn() -> Fallible<Outcome>| -> Fallible<()> {
-            let name = world.file_stem().unwrap_or_default().display();
-            if format!("{name} {work} {peer:?}").contains(&arguments.only) {
-                match measure()? {
-                    Ok(row) if row.unlike > MOST_DIFFERING => {
-                        return Err(format!(
-                            "{name}: {} did other work; {:.1}% differs",
-                            row.theirs.what,
-                            row.unlike * 100.0
-                        )
-                        .into());
-                    }
-                    Ok(row) => println!("| {name} | {work} | {row} |"),
-                    Err(why) => eprintln!("{name}, {work}: skipped, since {why}"),
+    let report = |world: &Path, work: &str, measure: &dyn Fn() -> Fallible<Outcome>| -> Fallible<()> {
+        let name = world.file_stem().unwrap_or_default().display();
+        if format!("{name} {work}").contains(&arguments.only) {
+            match measure()? {
+                Ok(row) if row.unlike > MOST_DIFFERING => {
+                    return Err(format!(
+                        "{name}: {} did other work; {:.1}% differs",
+                        row.theirs.what,
+                        row.unlike * 100.0
+                    )
+                    .into());
                 }
+                Ok(row) => println!("| {name} | {work} | {row} |"),
+                Err(why) => eprintln!("{name}, {work}: skipped, since {why}"),
             }
-            Ok(())
-        };
+        }
+        Ok(())
+    };
     for (world, contest, frame) in rows.chain([(&sprite_world, &SPRITES, Some(sprite_list))]) {
-        report(world, contest.work, contest.peer, &|| compare(world, contest, frame.clone(), prefix))?;
+        report(world, contest.work, &|| compare(world, contest, frame.clone(), prefix))?;
     }
     worlds.iter().try_for_each(|world| {
-        report(world, "diffuse rays", Peer::Embree, &|| {
-            scatter::compare(&World::load(world)?, &shot()?, prefix)
-        })
+        for renderer in ["ray", "raster"] {
+            report(world, &format!("{renderer}, two threads"), &|| threads(world, renderer))?;
+        }
+        report(world, "diffuse rays", &|| scatter::compare(&World::load(world)?, &shot()?, prefix))
     })
+}
+
+fn bench(world: &Path) -> Command {
+    let mut command = Command::new(env!("CARGO_BIN_EXE_rayster"));
+    command.arg("bench").arg(world).args(["--json", "--size", "1280x720", "--samples", "1"]);
+    command
+}
+
+fn take_turns(theirs: &mut Command, ours: &mut Command) -> Fallible<(Timing, Timing)> {
+    let (theirs, ours) =
+        (0..ROUNDS).map(|_| Ok((run(theirs)?, run(ours)?))).collect::<Fallible<(Vec<_>, Vec<_>)>>()?;
+    Ok((Timing::median(theirs), Timing::median(ours)))
+}
+
+fn threads(world: &Path, renderer: &str) -> Fallible<Outcome> {
+    let [mut one, mut two] = ["1", "2"].map(|count| {
+        let mut command = bench(world);
+        command.args(["--renderer", renderer, "--threads", count]);
+        command
+    });
+    let (theirs, ours) = take_turns(&mut one, &mut two)?;
+    Ok(Ok(Row { theirs: Timing { what: "rayster on one".into(), ..theirs }, ours, unlike: 0.0 }))
 }
 
 fn shot() -> Fallible<Shot> {
@@ -151,16 +173,7 @@ fn compare(
     std::fs::write(&frame_file, frame)?;
 
     let mut theirs = contest.peer.command(prefix, &frame_file, &pixel_file)?;
-    let mut ours = Command::new(env!("CARGO_BIN_EXE_rayster"));
-    ours.arg("bench")
-        .arg(path)
-        .args(["--json", "--size", "1280x720", "--samples", "1", "--set", &shadows])
-        .args(contest.flags);
-    let rounds =
-        (0..ROUNDS).map(|_| Ok((run(&mut theirs)?, run(&mut ours)?))).collect::<Fallible<Vec<_>>>()?;
-    let (theirs, ours): (Vec<Timing>, Vec<Timing>) = rounds.into_iter().unzip();
-    let (theirs, ours) = (Timing::median(theirs), Timing::median(ours));
-
+    let (theirs, ours) = take_turns(&mut theirs, bench(path).args(["--set", &shadows]).args(contest.flags))?;
     let (picture, their_pixels) = (Renderer::new().render(&world, &shot)?, std::fs::read(pixel_file)?);
     let is_unlike =
         |(ours, theirs): &(&[u8; 4], &[u8])| ours.iter().zip(*theirs).any(|(a, b)| a.abs_diff(*b) > 8);

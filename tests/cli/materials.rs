@@ -138,7 +138,8 @@ fn glass_in_a_hall_of_mirrors_is_drawn_to_an_end() {
     let hall = json!({"type": "cube", "scale": 9, "metallic": 1, "roughness": 0, "emissive": "White"});
     let gem = json!({"type": "cube", "rotation": [1, 1, 0], "transmission": 1, "ior": 2.4, "roughness": 0});
     let light = Sandbox::new().light(&world(json!({"bounces": 1024, "samples": 1}), &[hall, gem]), "");
-    assert!((light[(0, 0)][0] - 81.0).abs() < 30.0, "{:?}", light[(0, 0)]);
+    // A ray that misses the gem sees a wall, and then eighty or so more.
+    assert!((80.0..=82.0).contains(&light.iter().copied().fold(0.0, f32::max)) && mean(&light) > 30.0);
 }
 
 #[test]
