@@ -47,7 +47,8 @@ fn all_levels_give_the_same_bits() {
     for _ in 0..2000 {
         let mut number = |_| match random.u8(..3) {
             0 => AWKWARD[random.usize(..AWKWARD.len())],
-            1 => f32::from_bits(random.u32(..)),
+            // Arithmetic never makes a signalling NaN, and Rust doesn't promise how one is treated.
+            1 => Some(f32::from_bits(random.u32(..))).filter(|number| !number.is_nan()).unwrap_or(f32::NAN),
             _ => random.f32() * 20.0 - 10.0,
         };
         let (a, b, bits) =
@@ -56,7 +57,11 @@ fn all_levels_give_the_same_bits() {
             .into_iter()
             .map(|level| dispatch!(level, simd => every_operation(simd, a, b, bits)))
             .collect();
-        assert!(results.iter().all(|result| *result == results[0]), "{a:?} {b:?}");
+        for (operation, (found, defined)) in
+            results.iter().flat_map(|result| result.iter().zip(&results[0]).enumerate())
+        {
+            assert_eq!(found, defined, "operation {operation} on {a:?} and {b:?}");
+        }
         assert_eq!(results[0][9], a.map(|x| if x.is_nan() { -1 } else { (-x).to_bits() as i32 }));
     }
 }
