@@ -3,6 +3,8 @@
 
 use std::ops::Range;
 
+use arrayvec::ArrayVec;
+use rayon::prelude::*;
 use shaders_cpu::lanes::LANES;
 
 use super::split::{Item, Split, Spread};
@@ -47,11 +49,15 @@ enum Content {
     Halves(Box<[Subtree; 2]>),
 }
 
+/// What the slots of a wide node hold.
+type Children = ArrayVec<(Aabb, Child), LANES>;
+
 /// Reorders `items`, which must not be empty, and returns the tree with the range of each leaf's items.
 pub fn build(items: &mut [Item], leaves: Leaves) -> (Tree, Vec<Range<usize>>) {
     let root = Subtree::over(items, 0, 0, leaves);
     let (mut nodes, mut ranges) = (Vec::new(), Vec::new());
     root.collapse(&mut nodes, &mut ranges);
+    let nodes: Vec<Node> = nodes.par_iter().with_min_len(64).map(|children| Node::new(children)).collect();
     let only_leaf = (ranges.len() == 1).then_some(nodes[0].children.0[0]);
     (Tree { nodes, only_leaf, extent: root.bounds.max.max(-root.bounds.min).into() }, ranges)
 }
@@ -84,9 +90,9 @@ impl Subtree {
     }
 
     /// Adds the wide node for this subtree, and those below it.
-    fn collapse(&self, nodes: &mut Vec<Node>, ranges: &mut Vec<Range<usize>>) -> Child {
+    fn collapse(&self, nodes: &mut Vec<Children>, ranges: &mut Vec<Range<usize>>) -> Child {
         let index = nodes.len();
-        nodes.push(Node::new(&[]));
+        nodes.push(Children::new());
         let mut slots = Vec::with_capacity(LANES);
         self.open(LANES, &mut slots);
         let child = |subtree: &Self| match &subtree.content {
@@ -96,8 +102,7 @@ impl Subtree {
                 (subtree.bounds, Child::leaf(ranges.len() - 1, range.len()))
             }
         };
-        let children: Vec<_> = slots.into_iter().map(child).collect();
-        nodes[index] = Node::new(&children);
+        nodes[index] = slots.into_iter().map(child).collect();
         Child::node(index)
     }
 

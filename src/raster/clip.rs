@@ -13,7 +13,8 @@ pub type Polygon = ArrayVec<DVec3, 16>;
 /// The four sides meet at the eye, so they also remove all that is behind it: there is no near plane.
 pub fn to_guard_band(triangle: [DVec3; 3]) -> Polygon {
     let sides = [DVec3::X, DVec3::NEG_X, DVec3::Y, DVec3::NEG_Y].map(|side| side.with_z(GUARD_BAND.into()));
-    sides.into_iter().fold(triangle.into_iter().collect(), |polygon: Polygon, side| {
+    let cuts = |side: &DVec3| triangle.iter().any(|&corner| side.dot(corner) < 0.0);
+    sides.into_iter().filter(cuts).fold(triangle.into_iter().collect(), |polygon: Polygon, side| {
         let mut kept = Polygon::new();
         for (&from, &to) in polygon.iter().zip(polygon.iter().cycle().skip(1)) {
             let corners = match (side.dot(from) >= 0.0, side.dot(to) >= 0.0) {

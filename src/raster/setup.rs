@@ -106,14 +106,14 @@ impl<'a> Setup<'a> {
         let (([left, right], width), ([top, bottom], height)) = (grid.span(x, 0), grid.span(y, 1));
 
         let touching = unclipped & !(left.gt(right) | top.gt(bottom));
-        let mut clipped = used ^ unclipped;
-        if clipped.any() {
-            clipped &= !outside_tile(&corners, grid);
+        let (small, clipped) = (touching & width.max(height).lt(SMALL), used ^ unclipped);
+        let mut large = touching ^ small | clipped;
+        if large.any() {
+            large &= !(outside_tile(&corners, grid) | beside_tile(&corners, grid));
         }
-        if (touching | clipped).none() {
+        if (small | large).none() {
             return None;
         }
-        let small = touching & width.max(height).lt(SMALL);
 
         let plane = projection.plane(local[0], (local[1] - local[0]).cross(local[2] - local[0]));
         let at_first_sample = plane.x * grid.first.x + plane.y * grid.first.y + plane.z;
@@ -123,7 +123,7 @@ impl<'a> Setup<'a> {
             block,
             small: small.bits(),
             tiny: (small & (right - left).max(bottom - top).lt(TINY as i32)).bits(),
-            large: (touching ^ small | clipped).bits(),
+            large: large.bits(),
             corners: [store(corners[0]), store(corners[1]), store(corners[2])],
             edges: [store_edge(ab), store_edge(bc), store_edge(ca)],
             spans: [[left.to_array(), right.to_array()], [top.to_array(), bottom.to_array()]],
@@ -226,6 +226,24 @@ fn outside_tile<S: Simd>([a, b, c]: &[Vector<S>; 3], grid: &Grid) -> Mask<S> {
         outside |= a.dot(side).max(b.dot(side)).max(c.dot(side)).lt(0.0);
     }
     outside
+}
+
+/// The triangles that have the tile wholly on the left of one edge and wholly on the right of another. That
+/// rules a triangle out whichever way it is wound, which is uncertain for one that is seen edge on.
+#[inline(always)]
+fn beside_tile<S: Simd>([a, b, c]: &[Vector<S>; 3], grid: &Grid) -> Mask<S> {
+    let half = grid.last.as_vec2() / 2.0;
+    let (center, reach) = ((grid.first + half).extend(1.0), (half + 1.0).extend(0.0));
+    let slack = (center.abs() + reach) * (8.0 * f32::EPSILON);
+    let (mut left, mut right) = (a.simd().mask(0), a.simd().mask(0));
+    for (from, to) in [(a, b), (b, c), (c, a)] {
+        let (normal, p, q) = (from.cross(*to), from.abs(), to.abs());
+        let terms = Vector::new(p.y * q.z + p.z * q.y, p.z * q.x + p.x * q.z, p.x * q.y + p.y * q.x);
+        let (side, margin) = (normal.dot(center), normal.abs().dot(reach) + terms.dot(slack));
+        left |= side.gt(margin);
+        right |= side.lt(-margin);
+    }
+    left & right
 }
 
 #[inline(always)]

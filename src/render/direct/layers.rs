@@ -6,6 +6,7 @@ use crate::bvh::Hit;
 use crate::scene::{Hits, Instance};
 
 /// Reorders every lane's hits from front to back, and drops the layers that are then empty.
+#[inline(always)]
 pub fn sort_each_lane<S: Simd>(layers: &mut Vec<Hits<S>>) {
     if layers.len() <= 1 {
         return;
