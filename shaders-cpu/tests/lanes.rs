@@ -13,7 +13,10 @@ fn every_operation<S: Simd>(simd: S, a: [f32; LANES], b: [f32; LANES], bits: u16
     let mut floats = vec![a + b, a - b, a * b, a / b, a.min(b), a.max(b), a.sqrt(), a.floor(), a.abs(), -a];
     floats.extend([a.times_sign(b), mask.select(a, b), i.to_float(), simd.splat(a.min(1e30).least() + 0.0)]);
     floats.extend(simd.gather(|lane| table[(lane * 7 + 3) % LANES]));
+    let mut assigned = i;
+    mask.assign(&mut assigned, j);
     let ints = [
+        assigned,
         i + j,
         i - j,
         i * j,

@@ -27,11 +27,12 @@ pub struct MeshTree {
 impl MeshTree {
     pub fn build(mesh: &TriangleMesh) -> Self {
         let item = |index: usize| {
-            let [a, b, c] = mesh.positions(index).map(Aabb::point);
-            Item::new(a.union(b).union(c), index)
+            let [a, b, c] = mesh.positions(index);
+            Item::new(Aabb::point(a).union(Aabb::point(b)).union(Aabb::point(c)), index)
         };
-        let mut items: Vec<Item> =
-            (0..mesh.triangles.len()).into_par_iter().with_min_len(4096).map(item).collect();
+        // Room for what dicing adds saves copying all the rest.
+        let mut items = Vec::with_capacity(mesh.triangles.len() * 3 / 2);
+        items.par_extend((0..mesh.triangles.len()).into_par_iter().with_min_len(4096).map(item));
         dice(mesh, &mut items);
         let (tree, leaves) = build(&mut items, Leaves::Blocks);
         let block = |leaf: std::ops::Range<usize>| TriangleBlock::new(mesh, items[leaf].iter().map(Item::id));

@@ -123,6 +123,18 @@ impl Backend for Avx2 {
         (self.0.avx._mm256_movemask_ps(mask[0]) | self.0.avx._mm256_movemask_ps(mask[1]) << 8) as u16
     }
 
+    /// Multiplying by the sign of one hides where `no` came from. The compiler would otherwise store with
+    /// `vmaskmovps`, which is so slow on AMD that it takes up to 8% of a frame.
+    #[inline(always)]
+    fn overwrite(self, mask: Halves, yes: Halves, [low, high]: Halves) -> Halves {
+        let (isa, one) = (self.0.avx2, self.0.avx._mm256_set1_epi32(1));
+        self.blend(
+            mask,
+            yes,
+            cast([isa._mm256_sign_epi32(cast(low), one), isa._mm256_sign_epi32(cast(high), one)]),
+        )
+    }
+
     #[inline(always)]
     fn permute(self, table: Halves, index: Halves) -> Halves {
         [self.permute_half(table, index[0]), self.permute_half(table, index[1])]

@@ -50,6 +50,11 @@ pub trait Backend: Copy + Send + Sync + 'static {
     fn mask_to_bits(self, mask: Self::Flags) -> u16;
 
     fn blend(self, mask: Self::Flags, yes: Self::Words, no: Self::Words) -> Self::Words;
+    /// [`Self::blend`] for a result that goes back to where `no` was loaded from.
+    #[inline(always)]
+    fn overwrite(self, mask: Self::Flags, yes: Self::Words, no: Self::Words) -> Self::Words {
+        self.blend(mask, yes, no)
+    }
     fn permute(self, table: Self::Words, index: Self::Words) -> Self::Words;
     fn transpose(self, fetch: impl Fn(usize) -> [f32; 4]) -> [Self::Words; 4];
 }

@@ -112,4 +112,9 @@ impl<S: Simd> Select<S> for Int<S> {
     fn select(mask: Mask<S>, yes: Self, no: Self) -> Self {
         yes.with(mask.simd.blend(mask.raw, yes.raw, no.raw))
     }
+
+    #[inline(always)]
+    fn assign(&mut self, mask: Mask<S>, value: Self) {
+        self.raw = mask.simd.overwrite(mask.raw, value.raw, self.raw);
+    }
 }

@@ -55,7 +55,7 @@ impl<S: Simd> Mask<S> {
     /// Overwrites the set lanes of `target`.
     #[inline(always)]
     pub fn assign<T: Select<S>>(self, target: &mut T, value: T) {
-        *target = T::select(self, value, *target);
+        target.assign(self, value);
     }
 }
 

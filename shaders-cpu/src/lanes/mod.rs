@@ -142,4 +142,10 @@ pub trait Broadcast<S: Simd, Lanes>: Copy {
 pub trait Select<S: Simd>: Copy {
     /// `yes` in the lanes of `mask`, and `no` in the others.
     fn select(mask: Mask<S>, yes: Self, no: Self) -> Self;
+
+    /// Takes `value` in the lanes of `mask`.
+    #[inline(always)]
+    fn assign(&mut self, mask: Mask<S>, value: Self) {
+        *self = Self::select(mask, value, *self);
+    }
 }

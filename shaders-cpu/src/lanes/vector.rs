@@ -176,4 +176,11 @@ impl<S: Simd> Select<S> for Vector<S> {
     fn select(mask: Mask<S>, yes: Self, no: Self) -> Self {
         Self::new(mask.select(yes.x, no.x), mask.select(yes.y, no.y), mask.select(yes.z, no.z))
     }
+
+    #[inline(always)]
+    fn assign(&mut self, mask: Mask<S>, value: Self) {
+        self.x.assign(mask, value.x);
+        self.y.assign(mask, value.y);
+        self.z.assign(mask, value.z);
+    }
 }

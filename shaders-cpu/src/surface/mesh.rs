@@ -81,7 +81,9 @@ impl TriangleMesh {
     /// The corners of a triangle.
     #[inline]
     pub fn positions(&self, triangle: usize) -> [Vec3; 3] {
-        self.triangles[triangle].corners.map(|corner| self.vertices[corner as usize].position)
+        let [a, b, c] = self.triangles[triangle].corners;
+        let position = |corner: u32| self.vertices[corner as usize].position;
+        [position(a), position(b), position(c)]
     }
 
     #[inline(always)]

@@ -177,11 +177,11 @@ impl<S: Simd> Sheaf<S> {
         let [a, b] = [min[2], max[2]].map(|end| (end - self.apex[2]) * sign);
         let [near, far] = [lesser(a, b) - padding, greater(a, b) + padding]
             .map(|depth| 1.0 / greater(depth, padding * 1e-6));
-        let [x, y] = [0, 1].map(|axis| {
+        let slopes = |axis: usize| {
             let (low, high) = (min[axis] - self.apex[axis] - padding, max[axis] - self.apex[axis] + padding);
             [lesser(low * near, low * far), greater(high * near, high * far)]
-        });
-        let mut entering = 0;
+        };
+        let (x, y, mut entering) = (slopes(0), slopes(1), 0);
         for index in SetBits(candidates) {
             let Spokes { lanes, slope, nearness, .. } = &self.spokes[index];
             let within = slope[0].ge(x[0]) & slope[0].le(x[1]) & slope[1].ge(y[0]) & slope[1].le(y[1]);
