@@ -1,6 +1,6 @@
 //! Draws the same frames with rayster and with its peers in one run, and prints the ratios.
 //!
-//!     cargo bench --bench peers -- WORLDS [--prefix DIR] [--only WORD]
+//!     cargo bench --bench peers -- WORLDS [--prefix DIR] [--only WORD] [--rounds N]
 //!
 //! docs/performance.md describes the method.
 
@@ -8,6 +8,7 @@ mod peer;
 mod scatter;
 mod sprites;
 
+use std::num::NonZero;
 use std::path::{Path, PathBuf};
 use std::process::{Command, ExitCode};
 
@@ -27,6 +28,9 @@ struct Arguments {
     /// Run only the rows whose world and work hold this text
     #[arg(long, default_value = "")]
     only: String,
+    /// How often the two sides take turns, so that a slow spell of the machine falls on both
+    #[arg(long, default_value = "7")]
+    rounds: NonZero<usize>,
     /// Passed by cargo
     #[arg(long, hide = true)]
     bench: bool,
@@ -52,9 +56,6 @@ const CONTESTS: [Contest; 4] = [
 
 const SPRITES: Contest = Contest { work: "10,000 sprites", peer: Peer::Sdl, flags: &[] };
 
-/// The two sides take turns this often, so that a slow spell of the machine falls on both.
-const ROUNDS: usize = 7;
-
 /// A peer whose picture differs from ours in more pixels than this didn't draw the same frame.
 const MOST_DIFFERING: f64 = 0.05;
 
@@ -73,7 +74,7 @@ fn compare_all(arguments: &Arguments) -> Fallible<()> {
     println!("|---|---|---|---|---|---|---|---|---|");
     let (sprite_world, sprite_list) = sprites::make(Path::new(env!("CARGO_TARGET_TMPDIR")))?;
     let rows = worlds.iter().flat_map(|world| CONTESTS.iter().map(move |contest| (world, contest, None)));
-    let prefix = arguments.prefix.as_deref();
+    let (prefix, rounds) = (arguments.prefix.as_deref(), arguments.rounds.get());
     let report = |world: &Path, work: &str, measure: &dyn Fn() -> Fallible<Outcome>| -> Fallible<()> {
         let name = world.file_stem().unwrap_or_default().display();
         if format!("{name} {work}").contains(&arguments.only) {
@@ -93,13 +94,13 @@ fn compare_all(arguments: &Arguments) -> Fallible<()> {
         Ok(())
     };
     for (world, contest, frame) in rows.chain([(&sprite_world, &SPRITES, Some(sprite_list))]) {
-        report(world, contest.work, &|| compare(world, contest, frame.clone(), prefix))?;
+        report(world, contest.work, &|| compare(world, contest, frame.clone(), prefix, rounds))?;
     }
     worlds.iter().try_for_each(|world| {
         for renderer in ["ray", "raster"] {
-            report(world, &format!("{renderer}, two threads"), &|| threads(world, renderer))?;
+            report(world, &format!("{renderer}, two threads"), &|| threads(world, renderer, rounds))?;
         }
-        report(world, "diffuse rays", &|| scatter::compare(&World::load(world)?, &shot()?, prefix))
+        report(world, "diffuse rays", &|| scatter::compare(&World::load(world)?, &shot()?, prefix, rounds))
     })
 }
 
@@ -109,19 +110,19 @@ fn bench(world: &Path) -> Command {
     command
 }
 
-fn take_turns(theirs: &mut Command, ours: &mut Command) -> Fallible<(Timing, Timing)> {
+fn take_turns(theirs: &mut Command, ours: &mut Command, rounds: usize) -> Fallible<(Timing, Timing)> {
     let (theirs, ours) =
-        (0..ROUNDS).map(|_| Ok((run(theirs)?, run(ours)?))).collect::<Fallible<(Vec<_>, Vec<_>)>>()?;
+        (0..rounds).map(|_| Ok((run(theirs)?, run(ours)?))).collect::<Fallible<(Vec<_>, Vec<_>)>>()?;
     Ok((Timing::median(theirs), Timing::median(ours)))
 }
 
-fn threads(world: &Path, renderer: &str) -> Fallible<Outcome> {
+fn threads(world: &Path, renderer: &str, rounds: usize) -> Fallible<Outcome> {
     let [mut one, mut two] = ["1", "2"].map(|count| {
         let mut command = bench(world);
         command.args(["--renderer", renderer, "--threads", count]);
         command
     });
-    let (theirs, ours) = take_turns(&mut one, &mut two)?;
+    let (theirs, ours) = take_turns(&mut one, &mut two, rounds)?;
     Ok(Ok(Row { theirs: Timing { what: "rayster on one".into(), ..theirs }, ours, unlike: 0.0 }))
 }
 
@@ -156,6 +157,7 @@ fn compare(
     contest: &Contest,
     frame: Option<Vec<u8>>,
     prefix: Option<&Path>,
+    rounds: usize,
 ) -> Fallible<Outcome> {
     let shadows = format!("graphics.shadows={}", contest.peer != Peer::Llvmpipe);
     let mut options = LoadOptions::default();
@@ -173,7 +175,8 @@ fn compare(
     std::fs::write(&frame_file, frame)?;
 
     let mut theirs = contest.peer.command(prefix, &frame_file, &pixel_file)?;
-    let (theirs, ours) = take_turns(&mut theirs, bench(path).args(["--set", &shadows]).args(contest.flags))?;
+    let (theirs, ours) =
+        take_turns(&mut theirs, bench(path).args(["--set", &shadows]).args(contest.flags), rounds)?;
     let (picture, their_pixels) = (Renderer::new().render(&world, &shot)?, std::fs::read(pixel_file)?);
     let is_unlike =
         |(ours, theirs): &(&[u8; 4], &[u8])| ours.iter().zip(*theirs).any(|(a, b)| a.abs_diff(*b) > 8);

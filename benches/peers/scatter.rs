@@ -9,9 +9,7 @@ use rayster::{Shot, World};
 use crate::peer::{Peer, Timing, run};
 use crate::{Fallible, Outcome, Row};
 
-const ROUNDS: usize = 3;
-
-pub fn compare(world: &World, shot: &Shot, prefix: Option<&Path>) -> Fallible<Outcome> {
+pub fn compare(world: &World, shot: &Shot, prefix: Option<&Path>, rounds: usize) -> Fallible<Outcome> {
     let frame = match flatten(world, shot) {
         Ok(frame) => frame,
         Err(why) => return Ok(Err(why.diagnostics()[0].message().into())),
@@ -30,7 +28,7 @@ pub fn compare(world: &World, shot: &Shot, prefix: Option<&Path>) -> Fallible<Ou
         Timing { frame_ms: start.elapsed().as_secs_f64() * 1e3, build_ms: 0.0, what: String::new() }
     };
     let round = |_| Ok((run(&mut command)?, Timing::median((0..15).map(time_ours).collect())));
-    let (theirs, ours) = (0..ROUNDS).map(round).collect::<Fallible<(Vec<_>, Vec<_>)>>()?;
+    let (theirs, ours) = (0..rounds).map(round).collect::<Fallible<(Vec<_>, Vec<_>)>>()?;
     let their_distances = std::fs::read(distance_file)?;
     let pairs = scatter
         .trace()
