@@ -71,6 +71,20 @@ fn untidy_obj_files_match_the_clean_one() {
 }
 
 #[test]
+fn a_large_obj_file_reads_the_same_on_one_thread_and_on_two() {
+    let sandbox = sandbox();
+    let (clean, large) = (sandbox.draw("box.obj"), format!("{OBJ}{}", "v 1 2 3\n".repeat(200_000)));
+    let last_line = format!("broken.obj:{}", large.lines().count() + 1);
+    sandbox.write("large.obj", &large).write("broken.obj", format!("{large}f 1 2 999999\n"));
+    for threads in [1, 2] {
+        assert_eq!(sandbox.draw(&format!("large.obj --threads {threads}")), clean);
+        sandbox
+            .run(&format!("render broken.obj -o out.png --threads {threads}"))
+            .ends(2, &[&last_line, "999999"]);
+    }
+}
+
+#[test]
 fn untidy_mtl_files_match_the_clean_one() {
     let sandbox = sandbox();
     let clean = sandbox.copy("textures/compass.png", "a b.png").draw("box.obj");

@@ -6,13 +6,18 @@ mod weld;
 
 pub use tidy::Named;
 
+use std::io::{self, BufRead, BufReader};
 use std::path::Path;
+use std::{panic, thread};
 
 use glam::DVec3;
 
 use crate::base::bounds::Bounds;
 use crate::base::diagnostic::{Diagnostic, Place, Report};
 use tidy::{Notes, Tidier};
+
+/// The bytes of text from which tidying and parsing are done at the same time.
+const WORTH_A_THREAD: usize = 1 << 20;
 
 /// The faces of an OBJ file, with all their numbers checked.
 pub struct Obj {
@@ -27,11 +32,14 @@ impl Obj {
     /// `path` is only for messages.
     pub fn parse(text: &str, path: &Path, report: &mut Report) -> Option<Self> {
         let mut tidier = Tidier::new(text, path, report);
-        let no_materials = |_: &Path| Err(tobj::LoadError::OpenFileFailed);
-        let loaded = tobj::load_obj_buf(&mut tidier, &tobj::LoadOptions::default(), no_materials);
+        let loaded = if text.len() >= WORTH_A_THREAD && rayon::current_num_threads() > 1 {
+            load_alongside(&mut tidier)
+        } else {
+            load(&mut tidier)
+        };
         let notes = tidier.finish()?;
         let faces = match loaded {
-            Ok((models, _)) => models.into_iter().next()?.mesh,
+            Ok(models) => models.into_iter().next()?.mesh,
             Err(why) => {
                 report.add(
                     Diagnostic::error(format!("can't be read as an OBJ file: {why}")).at(Place::file(path)),
@@ -58,4 +66,20 @@ impl Obj {
     pub fn unit(&self) -> f64 {
         libm::scalbn(1.0, libm::frexp(self.bounds.extent().max_element().max(1e-30)).1)
     }
+}
+
+fn load(tidy: &mut impl BufRead) -> io::Result<Vec<tobj::Model>> {
+    let no_materials = |_: &Path| Err(tobj::LoadError::OpenFileFailed);
+    let loaded = tobj::load_obj_buf(tidy, &tobj::LoadOptions::default(), no_materials);
+    Ok(loaded.map_err(io::Error::other)?.0)
+}
+
+/// Tidies on this thread while another parses. That is not one of rayon's, since each waits for the other.
+fn load_alongside(tidier: &mut Tidier<'_>) -> io::Result<Vec<tobj::Model>> {
+    let (reader, mut writer) = io::pipe()?;
+    let parser = thread::Builder::new().spawn(|| load(&mut BufReader::with_capacity(1 << 16, reader)))?;
+    let copied = io::copy(tidier, &mut writer);
+    drop(writer);
+    let models = parser.join().unwrap_or_else(|cause| panic::resume_unwind(cause))?;
+    copied.map(|_| models)
 }
