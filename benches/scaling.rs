@@ -29,10 +29,8 @@ fn main() -> Fallible<()> {
         let vase = |[x, z]: [f64; 2]| json!({"mesh": "vase", "position": [x * 2.0, 0, z * 2.0], "texture": "tiles.png"});
         measure(what, "w.json", world(grid(side).map(vase)), draw)?;
     }
-    let (spots, cube) = (
-        || grid(142).take(20_000).map(|spot| spot.map(|place| place * 1.5)),
-        json!({"type": "cube", "scale": 0.2}),
-    );
+    let spots = || grid(142).take(20_000).map(|spot| spot.map(|place| place * 1.5));
+    let cube = json!({"type": "cube", "scale": 0.2});
     let plain: Vec<Value> =
         spots().map(|[x, z]| json!({"type": "cube", "scale": 0.2, "position": [x, 0, z]})).collect();
     measure(

@@ -5,7 +5,8 @@ use serde_json::json;
 
 fn main() -> Result<(), rayster::Error> {
     let sphere = |step: u32| {
-        let ((sine, cosine), radius) = (libm::sincos(f64::from(step) * 0.5), 5.0 - f64::from(step) * 0.07);
+        let (sine, cosine) = libm::sincos(f64::from(step) * 0.5);
+        let radius = 5.0 - f64::from(step) * 0.07;
         let position = [radius * cosine, 0.5 + f64::from(step) * 0.08, radius * sine];
         json!({"type": "sphere", "position": position, "radius": 0.5, "color": [255 - step * 4, 110, step * 4]})
     };

@@ -102,7 +102,8 @@ fn why_empty(scene: &Scene) -> (String, &'static str) {
     let Bounds { min, max } =
         scene.instances.iter().map(|instance| instance.loose_bounds()).fold(Bounds::EMPTY, Bounds::union);
     let center: DVec3 = min.midpoint(max);
-    let (size, [x, y, z]) = (scene.settings.size, (center + 0.0).to_array());
+    let size = scene.settings.size;
+    let [x, y, z] = (center + 0.0).to_array();
     let (why, help) = match scene.camera.project(center, size) {
         _ if scene.instances.is_empty() => {
             ("the world has nothing visible in it".to_owned(), "add an object, or enable the platform")

@@ -49,7 +49,8 @@ impl World {
     /// # Ok::<(), rayster::Error>(())
     /// ```
     pub fn project(&self, shot: &Shot, point: [f64; 3]) -> Result<Option<[f64; 2]>, Error> {
-        let (viewpoint, size) = (self.admit(shot)?, self.settings(shot).size);
+        let viewpoint = self.admit(shot)?;
+        let size = self.settings(shot).size;
         let pixel = self.camera(viewpoint, &self.moment(shot), size).project(point.into(), size);
         Ok(pixel.map(|pixel| (pixel * f64::from(self.zoom())).into()))
     }
@@ -76,7 +77,8 @@ impl Renderer {
     /// # Ok::<(), rayster::Error>(())
     /// ```
     pub fn pick(&mut self, world: &World, shot: &Shot, [x, y]: [u32; 2]) -> Result<Option<Pick>, Error> {
-        let (viewpoint, moment) = (world.admit(shot)?, world.moment(shot));
+        let viewpoint = world.admit(shot)?;
+        let moment = world.moment(shot);
         let pixel = DVec2::new((x / world.zoom()).into(), (y / world.zoom()).into()) + 0.5;
         let scene = world.scene_at(&moment, viewpoint, shot);
         let found = with_room(|| find(world, &moment, &scene, pixel, &mut self.painter));
@@ -103,7 +105,8 @@ pub fn find(
     pixel: DVec2,
     painter: &mut Painter,
 ) -> Option<Found> {
-    let (size, single) = (scene.settings.size, Size::clamped(1, 1));
+    let size = scene.settings.size;
+    let single = Size::clamped(1, 1);
     let narrow = Scene {
         camera: scene.camera.narrowed(pixel, size),
         settings: Settings { size: single, ..scene.settings },

@@ -74,7 +74,8 @@ fn compare_all(arguments: &Arguments) -> Fallible<()> {
     println!("|---|---|---|---|---|---|---|---|---|");
     let (sprite_world, sprite_list) = sprites::make(Path::new(env!("CARGO_TARGET_TMPDIR")))?;
     let rows = worlds.iter().flat_map(|world| CONTESTS.iter().map(move |contest| (world, contest, None)));
-    let (prefix, rounds) = (arguments.prefix.as_deref(), arguments.rounds.get());
+    let prefix = arguments.prefix.as_deref();
+    let rounds = arguments.rounds.get();
     let report = |world: &Path, work: &str, measure: &dyn Fn() -> Fallible<Outcome>| -> Fallible<()> {
         let name = world.file_stem().unwrap_or_default().display();
         if format!("{name} {work}").contains(&arguments.only) {
@@ -128,7 +129,8 @@ fn threads(world: &Path, renderer: &str, rounds: usize) -> Fallible<Outcome> {
 
 fn shot() -> Fallible<Shot> {
     let mut shot = Shot::default();
-    (shot.size, shot.samples) = (Some(Size::new(1280, 720)?), Some(1));
+    shot.size = Some(Size::new(1280, 720)?);
+    shot.samples = Some(1);
     Ok(shot)
 }
 
@@ -162,7 +164,8 @@ fn compare(
     let shadows = format!("graphics.shadows={}", contest.peer != Peer::Llvmpipe);
     let mut options = LoadOptions::default();
     options.settings.push(shadows.parse()?);
-    let (world, shot) = (World::load_with(path, &options)?, shot()?);
+    let world = World::load_with(path, &options)?;
+    let shot = shot()?;
     let frame = match frame.map_or_else(|| rayster::bench::flatten(&world, &shot), Ok) {
         Ok(frame) if !contest.peer.can_draw(&frame) => {
             return Ok(Err("the Embree peer has no textures".into()));
@@ -171,13 +174,15 @@ fn compare(
         Err(why) => return Ok(Err(why.diagnostics()[0].message().into())),
     };
     let scratch = Path::new(env!("CARGO_TARGET_TMPDIR"));
-    let (frame_file, pixel_file) = (scratch.join("frame.bin"), scratch.join("pixels.bin"));
+    let frame_file = scratch.join("frame.bin");
+    let pixel_file = scratch.join("pixels.bin");
     std::fs::write(&frame_file, frame)?;
 
     let mut theirs = contest.peer.command(prefix, &frame_file, &pixel_file)?;
     let (theirs, ours) =
         take_turns(&mut theirs, bench(path).args(["--set", &shadows]).args(contest.flags), rounds)?;
-    let (picture, their_pixels) = (Renderer::new().render(&world, &shot)?, std::fs::read(pixel_file)?);
+    let picture = Renderer::new().render(&world, &shot)?;
+    let their_pixels = std::fs::read(pixel_file)?;
     let is_unlike =
         |(ours, theirs): &(&[u8; 4], &[u8])| ours.iter().zip(*theirs).any(|(a, b)| a.abs_diff(*b) > 8);
     let unlike = picture.pixels().iter().zip(their_pixels.chunks(4)).filter(is_unlike).count() as f64

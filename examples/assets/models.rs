@@ -52,12 +52,14 @@ impl Mesh {
 /// A trefoil.
 pub fn knot() -> Mesh {
     let curve = |t: f64| {
-        let (around, through) = (DVec2::from_angle(2.0 * TAU * t), DVec2::from_angle(3.0 * TAU * t));
+        let around = DVec2::from_angle(2.0 * TAU * t);
+        let through = DVec2::from_angle(3.0 * TAU * t);
         (around * (0.66 + 0.3 * through.x)).extend(0.34 * through.y)
     };
     Mesh::tube(180, 20, true, |t, side| {
         let along = (curve(t + 1e-4) - curve(t - 1e-4)).normalize();
-        let (out, turn) = (along.cross(DVec3::Z).normalize(), DVec2::from_angle(TAU * side) * 0.17);
+        let out = along.cross(DVec3::Z).normalize();
+        let turn = DVec2::from_angle(TAU * side) * 0.17;
         curve(t) + out * turn.x + out.cross(along) * turn.y
     })
 }
@@ -83,8 +85,8 @@ pub fn vase() -> Mesh {
     Mesh::tube(56, 72, false, |t, side| {
         let position = t * (PROFILE.len() - 2) as f64;
         let first = (position as usize).min(PROFILE.len() - 3);
-        let ([a, b, c], s) =
-            ([0, 1, 2].map(|step| DVec2::from(PROFILE[first + step])), position - first as f64);
+        let [a, b, c] = [0, 1, 2].map(|step| DVec2::from(PROFILE[first + step]));
+        let s = position - first as f64;
         let DVec2 { x: radius, y: height } = a.midpoint(b).lerp(b, s).lerp(b.lerp(b.midpoint(c), s), s);
         let fluting = 1.0 + 0.12 * (radius - 0.35).max(0.0) * libm::cos(TAU * (side * 12.0 + height * 0.8));
         let turn = DVec2::from_angle(TAU * side) * radius * fluting;

@@ -17,7 +17,8 @@ pub fn clouds(point: DVec2, cells: IVec2, seed: u32) -> f64 {
     let octave = |level: u32| {
         let cells = cells << level;
         let position = point * cells.as_dvec2();
-        let (corner, within) = (position.floor().as_ivec2(), position - position.floor());
+        let corner = position.floor().as_ivec2();
+        let within = position - position.floor();
         let eased = within * within * (3.0 - 2.0 * within);
         let at = |x: i32, y: i32| hash((corner + IVec2::new(x, y)).rem_euclid(cells), seed + level);
         let row = |y: i32| at(0, y) + (at(1, y) - at(0, y)) * eased.x;

@@ -102,8 +102,9 @@ const POSES: [Pose; 10] = [
 
 fn fighter(pose: &Pose, [suit, band, hair, skin]: [u32; 4]) -> Art {
     let [neck, hip, far_knee, far_foot, knee, foot, far_fist, elbow, fist] = pose.map(IVec2::from);
-    let (mut art, shoulder, head) =
-        (Art::new(FRAME.x, FRAME.y), neck + IVec2::Y * 2, neck + IVec2::new(1, -7));
+    let mut art = Art::new(FRAME.x, FRAME.y);
+    let shoulder = neck + IVec2::Y * 2;
+    let head = neck + IVec2::new(1, -7);
     art.stroke(shoulder, far_fist, 1.6, shaded(skin));
     art.stroke(far_fist, far_fist, 2.3, shaded(band));
     for (knee, foot, suit, skin) in

@@ -14,7 +14,8 @@ pub fn mesh(distance: impl Fn(DVec3) -> f64, reach: DVec3, step: f64) -> Mesh {
         DVec3::from(DVec3::AXES.map(|axis| distance(point + axis * 1e-3) - distance(point - axis * 1e-3)))
             / 2e-3
     };
-    let (mut mesh, mut numbers) = (Mesh::default(), HashMap::new());
+    let mut mesh = Mesh::default();
+    let mut numbers = HashMap::new();
     let mut vertex = |cell: IVec3| {
         *numbers.entry(cell).or_insert_with(|| {
             let toward_surface = |point: DVec3, _| {

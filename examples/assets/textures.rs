@@ -59,7 +59,8 @@ fn tiles(point: DVec2) -> DVec4 {
 
 fn wooden_crate(point: DVec2) -> DVec4 {
     const FRAME: f64 = 0.13;
-    let (from_edge, from_brace) = (from_grid(point), (point.x + point.y - 1.0).abs());
+    let from_edge = from_grid(point);
+    let from_brace = (point.x + point.y - 1.0).abs();
     let upright = (point.y - point.y.round()).abs() >= FRAME;
     let (board, along, gap) = if from_edge < FRAME {
         (
@@ -112,7 +113,8 @@ fn compass(point: DVec2) -> DVec4 {
 }
 
 fn grass(point: DVec2) -> DVec4 {
-    let (patches, blades) = (clouds(point, IVec2::splat(3), 5), clouds(point, IVec2::splat(16), 9));
+    let patches = clouds(point, IVec2::splat(3), 5);
+    let blades = clouds(point, IVec2::splat(16), 9);
     (rgb(0x5C8C3A).lerp(rgb(0x93B552), patches) * (0.88 + 0.24 * blades)).extend(255.0)
 }
 
@@ -173,8 +175,8 @@ pub fn sky() -> Rgb32FImage {
     let sun = DVec3::new(-0.7, 0.52, 0.45).normalize();
     Rgb32FImage::from_fn(384, 192, |x, y| {
         let point = (DVec2::new(x.into(), y.into()) + 0.5) / DVec2::new(384.0, 192.0);
-        let ((across, up), (sine, cosine)) =
-            (libm::sincos(point.y * PI), libm::sincos((point.x - 0.5) * 2.0 * PI));
+        let (across, up) = libm::sincos(point.y * PI);
+        let (sine, cosine) = libm::sincos((point.x - 0.5) * 2.0 * PI);
         let from_sun = DVec3::new(sine * across, up, -cosine * across).distance(sun);
         let blue = DVec3::new(0.62, 0.66, 0.72).lerp(DVec3::new(0.1, 0.22, 0.55), up.max(0.0).sqrt());
         let cloud = ((clouds(point, IVec2::new(8, 12), 3) - 0.52) * 6.0).clamp(0.0, 1.0)

@@ -15,7 +15,9 @@ pub fn draw(files: &[(&str, &[u8])]) {
     let mut options = LoadOptions::default();
     options.asset_folders.push(concat!(env!("CARGO_MANIFEST_DIR"), "/..").into());
     let mut shot = Shot::default();
-    (shot.size, shot.samples, shot.time) = (Size::new(4, 4).ok(), Some(1), 0.03);
+    shot.size = Size::new(4, 4).ok();
+    shot.samples = Some(1);
+    shot.time = 0.03;
     shot.method = Some(if files[0].1.len().is_multiple_of(2) { Method::Ray } else { Method::Raster });
     let world = World::load_with(FOLDER.path().join(files[0].0), &options);
     if let Err(why) = world.and_then(|world| Renderer::new().render(&world, &shot)) {

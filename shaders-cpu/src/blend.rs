@@ -15,7 +15,8 @@ fn over_255<S: Simd>(halves: Int<S>) -> Int<S> {
 #[inline(always)]
 pub fn tinted<S: Simd>(pixels: Int<S>, tint: [u8; 4]) -> Int<S> {
     let [red, green, blue, alpha] = tint.map(i32::from);
-    let (low, high) = (pixels & TWO_BYTES, pixels >> 8 & TWO_BYTES);
+    let low = pixels & TWO_BYTES;
+    let high = pixels >> 8 & TWO_BYTES;
     over_255((low & 0xFF) * red + (low & !0xFF) * blue)
         | over_255((high & 0xFF) * green + (high & !0xFF) * alpha) << 8
 }

@@ -111,10 +111,13 @@ impl Environment {
     /// The light from directions of any length.
     #[inline(always)]
     pub fn light<S: Simd>(&self, direction: Vector<S>) -> Vector<S> {
-        let (panorama, [across, down]) = (&*self.panorama, self.locate(direction));
+        let panorama = &*self.panorama;
+        let [across, down] = self.locate(direction);
         let [width, height] = panorama.size.map(|side| side as i32);
-        let (x, y) = (across * width as f32 - 0.5, down * height as f32 - 0.5);
-        let (left, top) = (x.floor().to_int(), y.floor().to_int());
+        let x = across * width as f32 - 0.5;
+        let y = down * height as f32 - 0.5;
+        let left = x.floor().to_int();
+        let top = y.floor().to_int();
         let (left, right) =
             (left.lt(0).select(left + width, left), left.lt(width - 1).select(left + 1, left + (1 - width)));
         let mut light = direction.simd().splat_vector(Vec3::ZERO);
@@ -129,7 +132,8 @@ impl Environment {
     /// How densely [`Self::sample`] picks these directions, for each unit of solid angle.
     #[inline(always)]
     pub fn density<S: Simd>(&self, direction: Vector<S>) -> Float<S> {
-        let ([across, down], [columns, rows]) = (self.locate(direction), self.panorama.cells);
+        let [across, down] = self.locate(direction);
+        let [columns, rows] = self.panorama.cells;
         let columns = (across * columns as f32).to_int().min(columns as i32 - 1).to_array();
         let rows = (down * rows as f32).to_int().min(rows as i32 - 1).to_array();
         direction.simd().floats(std::array::from_fn(|lane| {
@@ -140,7 +144,10 @@ impl Environment {
     /// Unit directions, and their densities.
     #[inline(always)]
     pub fn sample<S: Simd>(&self, [u, v]: [Float<S>; 2]) -> (Vector<S>, Float<S>) {
-        let (simd, panorama, u, v) = (u.simd(), &*self.panorama, u.to_array(), v.to_array());
+        let simd = u.simd();
+        let panorama = &*self.panorama;
+        let u = u.to_array();
+        let v = v.to_array();
         let mut picks = [[0.0; 4]; LANES];
         for (lane, pick) in picks.iter_mut().enumerate() {
             let (row, down) = step(&panorama.rows, v[lane]);
@@ -157,8 +164,8 @@ impl Environment {
             #[inline(always)]
             |lane| picks[lane],
         );
-        let ((sine, cosine), radius) =
-            ((across - (0.5 + self.turn)).sin_cos_of_turns(), (1.0 - height * height).max(0.0).sqrt());
+        let (sine, cosine) = (across - (0.5 + self.turn)).sin_cos_of_turns();
+        let radius = (1.0 - height * height).max(0.0).sqrt();
         (Vector::new(sine * radius, height, -cosine * radius), density)
     }
 }

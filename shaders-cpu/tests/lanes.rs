@@ -8,8 +8,11 @@ use shaders_cpu::sampling::{Dither, Stratum};
 #[inline(always)]
 fn every_operation<S: Simd>(simd: S, a: [f32; LANES], b: [f32; LANES], bits: u16) -> Vec<[i32; LANES]> {
     let table: [[f32; 4]; LANES] = std::array::from_fn(|lane| [a[lane], b[lane], lane as f32, -1.0]);
-    let (a, b, mask) = (simd.floats(a), simd.floats(b), simd.mask(bits));
-    let (i, j) = (a.to_bits(), b.to_bits());
+    let a = simd.floats(a);
+    let b = simd.floats(b);
+    let mask = simd.mask(bits);
+    let i = a.to_bits();
+    let j = b.to_bits();
     let mut floats = vec![a + b, a - b, a * b, a / b, a.min(b), a.max(b), a.sqrt(), a.floor(), a.abs(), -a];
     floats.extend([a.times_sign(b), mask.select(a, b), i.to_float(), simd.splat(a.min(1e30).least() + 0.0)]);
     floats.extend(simd.gather(|lane| table[(lane * 7 + 3) % LANES]));
@@ -54,8 +57,9 @@ fn all_levels_give_the_same_bits() {
             1 => Some(f32::from_bits(random.u32(..))).filter(|number| !number.is_nan()).unwrap_or(f32::NAN),
             _ => random.f32() * 20.0 - 10.0,
         };
-        let (a, b, bits) =
-            (std::array::from_fn(&mut number), std::array::from_fn(&mut number), random.u16(..));
+        let a = std::array::from_fn(&mut number);
+        let b = std::array::from_fn(&mut number);
+        let bits = random.u16(..);
         let results: Vec<_> = Level::available()
             .into_iter()
             .map(|level| dispatch!(level, simd => every_operation(simd, a, b, bits)))
@@ -73,8 +77,10 @@ fn all_levels_give_the_same_bits() {
 fn functions_are_as_precise_as_they_say() {
     let mut random = fastrand::Rng::with_seed(2);
     for _ in 0..20_000 {
-        let (x, y) = (random.f32() * 2.0 - 1.0, random.f32() * 2.0 - 1.0);
-        let (large, small) = (libm::expf(x * 30.0), x * std::f32::consts::FRAC_PI_4);
+        let x = random.f32() * 2.0 - 1.0;
+        let y = random.f32() * 2.0 - 1.0;
+        let large = libm::expf(x * 30.0);
+        let small = x * std::f32::consts::FRAC_PI_4;
         let [angle, log, sine, cosine] = dispatch!(Level::best(), simd => {
             let (sine, cosine) = simd.splat(small).small_sin_cos();
             [simd.splat(y).atan2(simd.splat(x)), simd.splat(large).log2(), sine, cosine].map(|lanes| lanes.to_array()[0])

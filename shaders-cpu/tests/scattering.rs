@@ -122,7 +122,8 @@ fn materials_are_sampled_at_their_densities() {
 
 #[test]
 fn a_panorama_is_sampled_at_its_density() {
-    let (simd, mut noise) = (simd(), fastrand::Rng::with_seed(1));
+    let simd = simd();
+    let mut noise = fastrand::Rng::with_seed(1);
     let texels = (0..200).map(|index| Vec3::splat(noise.f32() + if index == 73 { 60.0 } else { 0.0 }));
     let sky = Environment { panorama: Arc::new(Panorama::new([20, 10], texels)), strength: 1.0, turn: 0.3 };
     let counted = histogram(2048, |sample| (sky.sample(random(simd, sample, 0)).0, simd.splat(1.0)));
@@ -136,10 +137,11 @@ fn a_panorama_is_sampled_at_its_density() {
 
 #[test]
 fn area_lights_are_sampled_at_their_densities() {
-    let (simd, position) = (simd(), DVec3::new(0.3, 1.0, 0.4));
+    let simd = simd();
+    let position = DVec3::new(0.3, 1.0, 0.4);
     for shape in [AreaShape::Square, AreaShape::Circle, AreaShape::Triangle] {
-        let (area, origin) =
-            (Area::new(shape, DVec3::new(0.0, -0.8, 0.6), 1.2), simd.splat_vector(Vec3::ZERO));
+        let area = Area::new(shape, DVec3::new(0.0, -0.8, 0.6), 1.2);
+        let origin = simd.splat_vector(Vec3::ZERO);
         let light = Light {
             position,
             intensity: Vec3::ONE,
@@ -160,7 +162,9 @@ fn area_lights_are_sampled_at_their_densities() {
 
 #[test]
 fn the_light_tree_picks_as_often_as_it_says_and_prefers_what_is_near() {
-    let (simd, mut noise, all) = (simd(), fastrand::Rng::with_seed(2), u16::MAX);
+    let simd = simd();
+    let mut noise = fastrand::Rng::with_seed(2);
+    let all = u16::MAX;
     let mut point = || Vec3::new(noise.f32(), noise.f32(), noise.f32()) * 2.0 - 1.0;
     let mut source = |index: u32| Source {
         center: point() * 20.0,
@@ -172,8 +176,9 @@ fn the_light_tree_picks_as_often_as_it_says_and_prefers_what_is_near() {
     let mut sources: Vec<(Source, u32)> = (0..300).map(|index| (source(index), index)).collect();
     sources[0].0.center = Vec3::Z * 0.5;
     let tree = LightTree::new(&mut sources).unwrap();
-    let (here, up, mut counts) =
-        (simd.splat_vector(Vec3::ZERO), simd.splat_vector(Vec3::Z), vec![0.0_f32; 300]);
+    let here = simd.splat_vector(Vec3::ZERO);
+    let up = simd.splat_vector(Vec3::Z);
+    let mut counts = vec![0.0_f32; 300];
     for sample in 0..4096 {
         let (picked, chance) = tree.pick(here, up, simd.mask(all), &mut random(simd, sample, 0)[0]);
         chance.gt(0.0).lanes().for_each(|lane| counts[picked.to_array()[lane] as usize] += 1.0 / 65536.0);

@@ -61,7 +61,8 @@ fn decoded(stored: u16, encoding: Encoding) -> u16 {
 
 pub fn load_texture(path: &Path, role: Role) -> Result<Texture, Diagnostic> {
     let image = decode(path)?;
-    let (width, height) = (image.width(), image.height());
+    let width = image.width();
+    let height = image.height();
     let encoding = match role {
         Role::Color(encoding) if !holds_light(&image) => encoding,
         _ => Encoding::Identity,

@@ -73,7 +73,8 @@ impl Locator {
     }
 
     pub fn find(&self, folder: Folder, name: &str) -> Result<PathBuf, Diagnostic> {
-        let (kind, shown) = (folder.name(), abridged(name));
+        let kind = folder.name();
+        let shown = abridged(name);
         if is_absolute(name) || parts(name).any(|part| part == "..") {
             return Err(Diagnostic::error(format!("`{shown}` leads outside the {kind} folder")).with_help(
                 format!("name a file within {kind}/, and pass the folder that holds {kind}/ to --assets"),

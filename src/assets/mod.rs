@@ -77,7 +77,8 @@ impl Assets {
         known: &Self,
         log: &mut Log,
     ) -> Self {
-        let (encoding, none) = (world.graphics.encoding(), Self::default());
+        let encoding = world.graphics.encoding();
+        let none = Self::default();
         let known = if known.encoding == Some(encoding) { known } else { &none };
         let mut variants: HashMap<&str, Vec<Variant>> = HashMap::new();
         for (solid, name) in world.solids().filter_map(|solid| Some((solid, solid.mesh()?))) {
@@ -102,7 +103,8 @@ impl Assets {
                 .get(&**name)
                 .is_some_and(|wanted| wanted.iter().all(|variant| model.contains_key(variant)))
         });
-        let (mut model_log, mut texture_log) = (Log::default(), Log::default());
+        let mut model_log = Log::default();
+        let mut texture_log = Log::default();
         let (models, textures) = rayon::join(
             || {
                 load_all(model_files, &known_models, &mut model_log, |path, names, log| {
@@ -217,7 +219,8 @@ fn find<'a>(
     locator: &Locator,
     log: &mut Log,
 ) -> Wanted<'a> {
-    let (mut wanted, mut seen) = (Wanted::new(), std::collections::HashSet::new());
+    let mut wanted = Wanted::new();
+    let mut seen = std::collections::HashSet::new();
     for name in names.filter(|name| seen.insert(name.value.as_str())) {
         let given = document.model_at(name.span).map(|path| Ok(path.to_owned()));
         match given.unwrap_or_else(|| locator.find(folder, &name.value)) {

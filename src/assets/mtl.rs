@@ -127,7 +127,9 @@ fn map(statement: &Statement<'_>, path: &Path) -> Option<Map> {
     fn split(text: &str) -> (&str, &str) {
         text.split_once([' ', '\t']).map_or((text, ""), |(word, rest)| (word, rest.trim_start()))
     }
-    let (mut scale, mut offset, mut rest) = (DVec2::ONE, DVec2::ZERO, statement.rest());
+    let mut scale = DVec2::ONE;
+    let mut offset = DVec2::ZERO;
+    let mut rest = statement.rest();
     loop {
         let (option, after) = split(rest);
         if WORD_OPTIONS.contains(&option) {

@@ -28,10 +28,11 @@ pub fn lettering(text: &str) -> Sheet {
         line.chars().map(|character| glyph(character).or(glyph('?')).unwrap_or_default()).collect()
     };
     let rows: Vec<Vec<[u8; SIDE]>> = lines(text).map(glyphs).collect();
-    let (width, height) =
-        (rows.iter().map(Vec::len).max().unwrap_or(0) * SIDE, (rows.len() * (SIDE + 1)).saturating_sub(1));
+    let width = rows.iter().map(Vec::len).max().unwrap_or(0) * SIDE;
+    let height = (rows.len() * (SIDE + 1)).saturating_sub(1);
     let pixel = |at: usize| {
-        let (x, y) = (at % width, at / width);
+        let x = at % width;
+        let y = at / width;
         let bits = rows[y / (SIDE + 1)].get(x / SIDE).and_then(|glyph| glyph.get(y % (SIDE + 1)));
         [u8::MAX, u8::MAX, u8::MAX, bits.map_or(0, |bits| (bits >> (x % SIDE) & 1) * u8::MAX)]
     };

@@ -41,7 +41,8 @@ pub fn load(
     let definitions = read_libraries(obj, path, log);
     let worn = match_names(obj.materials(), &is_used[1..], &definitions, log);
 
-    let (color, plain) = (Role::Color(encoding), Role::Color(Encoding::Identity));
+    let color = Role::Color(encoding);
+    let plain = Role::Color(Encoding::Identity);
     let maps = worn.iter().flatten().flat_map(|worn| {
         [(&worn.diffuse_map, color), (&worn.dissolve_map, Role::Mask), (&worn.normal_map, plain)]
     });
@@ -83,7 +84,8 @@ pub fn load(
 
 fn read_libraries(obj: &Obj, path: &Path, log: &mut Log) -> Vec<Definition> {
     let folder = files::folder_of(path);
-    let (mut definitions, mut seen) = (Vec::new(), HashSet::new());
+    let mut definitions = Vec::new();
+    let mut seen = HashSet::new();
     for Named { name, place } in obj.libraries().iter().filter(|library| seen.insert(&library.name)) {
         for name in &library_names(name, folder) {
             let found = find_beside(folder, name);
@@ -106,7 +108,8 @@ fn read_libraries(obj: &Obj, path: &Path, log: &mut Log) -> Vec<Definition> {
 
 /// An `mtllib` is one name if there is such a file, and otherwise a list in which `\ ` is a space.
 fn library_names(argument: &str, folder: &Path) -> Vec<String> {
-    let (bare, exists) = (bare_name(argument), |name: &str| find_beside(folder, name).is_some());
+    let bare = bare_name(argument);
+    let exists = |name: &str| find_beside(folder, name).is_some();
     if let Some(whole) = [argument, bare].into_iter().find(|name| exists(name)) {
         return vec![whole.to_owned()];
     }

@@ -15,7 +15,8 @@ type FlatVertex = [f32; 12];
 /// The frame in the layout of `benches/peers/frame.hpp`, or why a peer couldn't draw it.
 pub fn flatten(world: &World, shot: &Shot) -> Result<Vec<u8>, Error> {
     let scene: Scene = world.scene(shot)?;
-    let (lights, screen) = (scene.all_lights(), scene.camera.screen(scene.settings.size));
+    let lights = scene.all_lights();
+    let screen = scene.camera.screen(scene.settings.size);
     let images: Vec<_> = world.files[1..]
         .iter()
         .filter(|file| !has_extension(file, "obj") && !has_extension(file, "mtl"))
@@ -28,7 +29,8 @@ pub fn flatten(world: &World, shot: &Shot) -> Result<Vec<u8>, Error> {
             return Err(Error::new("the peers draw one point light and at most one texture, in perspective"));
         }
     };
-    let (mut vertices, mut triangles) = (Vec::new(), Vec::new());
+    let mut vertices = Vec::new();
+    let mut triangles = Vec::new();
     for instance in scene.instances.iter() {
         match instance.model.shape() {
             Shape::Mesh(mesh) if instance.is_opaque() && !instance.model.has_holes() => {

@@ -24,8 +24,9 @@ impl Scatter {
     /// Those of one shot of a world.
     pub fn new(world: &World, shot: &Shot) -> Result<Self, Error> {
         let scene = world.scene(shot)?;
-        let (survey, size, eye) =
-            (Painter::new(Level::best()).survey(&scene), scene.settings.size, scene.camera.eye);
+        let survey = Painter::new(Level::best()).survey(&scene);
+        let size = scene.settings.size;
+        let eye = scene.camera.eye;
         let bounce = |pixel: IVec2| {
             let sighting = survey.at(pixel)?;
             let point =
@@ -48,8 +49,9 @@ impl Scatter {
 
     /// How far each ray goes, as `path` finds it; -1 if it hits nothing.
     pub fn trace(&self) -> Vec<f32> {
-        let (tracer, level, mut distances) =
-            (self.tree.tracer(self.eye, false), Level::best(), vec![0.0; self.rays.len()]);
+        let tracer = self.tree.tracer(self.eye, false);
+        let level = Level::best();
+        let mut distances = vec![0.0; self.rays.len()];
         distances.par_chunks_mut(1024).zip(self.rays.par_chunks(1024)).for_each(|(distances, rays)| {
             dispatch!(level, simd => for (distance, &[origin, direction]) in distances.iter_mut().zip(rays) {
                 let ray = Ray { origin: origin.into(), direction: direction.into(), near: 0.0, reach: f32::MAX };

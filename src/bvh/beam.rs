@@ -44,7 +44,8 @@ impl Beams {
         extent: Vec3,
     ) -> Self {
         let axes = heading.axes();
-        let (mut each, mut all) = (Beam::<Row<f32>>::default(), Beam::<f32>::default());
+        let mut each = Beam::<Row<f32>>::default();
+        let mut all = Beam::<f32>::default();
         let mut ranges = Ranges::new();
         for bundle in bundles {
             let limit = bundle.padding + extent.to_array()[axes[2]];
@@ -53,8 +54,8 @@ impl Beams {
             ranges.push(bundle, start.min(end).clamp(-limit, limit), start.max(end).clamp(-limit, limit));
         }
         let [least, greatest] = ranges.take(simd);
-        (each.depths, all.depths) =
-            ([Row(least.to_array()), Row(greatest.to_array())], [least.least(), greatest.greatest()]);
+        each.depths = [Row(least.to_array()), Row(greatest.to_array())];
+        all.depths = [least.least(), greatest.greatest()];
 
         // Rays are straight, so sides that enclose them at both ends enclose them in between.
         let per_depth = 1.0 / (all.depths[1] - all.depths[0]);
@@ -92,15 +93,18 @@ impl Beams {
         depths: Float<S>,
         padding: f32,
     ) -> Self {
-        let (sign, far) = (heading.sign(), usize::from(!heading.is_negative()));
-        let (mut each, mut all) = (Beam::<Row<f32>>::default(), Beam::<f32>::default());
+        let sign = heading.sign();
+        let far = usize::from(!heading.is_negative());
+        let mut each = Beam::<Row<f32>>::default();
+        let mut all = Beam::<f32>::default();
         all.depths = [apex[2] - padding * sign; 2];
         each.depths = [Row([all.depths[0]; LANES]); 2];
         each.depths[far] = Row(((depths + padding) * sign + apex[2]).to_array());
         all.depths[far] = (depths.greatest() + padding) * sign + apex[2];
         for (axis, window) in windows.iter().enumerate() {
             for (side, outward) in [-1.0, 1.0].into_iter().enumerate() {
-                let (slopes, through) = (simd.floats(window[side].0), apex[axis] + padding * outward);
+                let slopes = simd.floats(window[side].0);
+                let through = apex[axis] + padding * outward;
                 let slope = (slopes * outward).greatest() * outward * sign;
                 all.sides[axis][side] = Side { offset: through - slope * apex[2], slope };
                 let slope = slopes * sign;
@@ -121,7 +125,8 @@ impl Beams {
     /// Ends a bundle's beam where its rays now do.
     #[inline(always)]
     pub fn shorten<S: Simd>(&mut self, index: usize, bundle: &Bundle<S>, reach: Float<S>) {
-        let (end, none) = (bundle.origin[2] + bundle.direction[2] * reach, reach.simd().splat(f32::MAX));
+        let end = bundle.origin[2] + bundle.direction[2] * reach;
+        let none = reach.simd().splat(f32::MAX);
         let back = -self.heading.sign();
         self.end_at(index, bundle.lanes.select((end * back - bundle.padding).min(none), none).least() * back);
     }
@@ -129,7 +134,9 @@ impl Beams {
     /// The children of a node whose boxes aren't wholly outside the beam around all.
     #[inline(always)]
     pub fn touch_children<S: Simd>(&self, simd: S, node: &Node) -> Mask<S> {
-        let ([min, max], Beam { depths, sides }, depth) = (&node.bounds, &self.all, self.axes[2]);
+        let [min, max] = &node.bounds;
+        let Beam { depths, sides } = &self.all;
+        let depth = self.axes[2];
         let mut touched = simd.floats(max[depth].0).ge(depths[0]) & simd.floats(min[depth].0).le(depths[1]);
         for (renamed, &[lower, upper]) in sides.iter().enumerate() {
             let lowest_at = &node.bounds[usize::from(lower.slope < 0.0)][depth];
@@ -146,7 +153,8 @@ impl Beams {
         let Beam { depths, sides } = &self.each;
         let mut touching = simd.floats(depths[0].0).le(max[2]) & simd.floats(depths[1].0).ge(min[2]);
         for (axis, [lower, upper]) in sides.iter().enumerate() {
-            let (falling, rising) = (simd.floats(lower.slope.0), simd.floats(upper.slope.0));
+            let falling = simd.floats(lower.slope.0);
+            let rising = simd.floats(upper.slope.0);
             touching &=
                 (max[axis] - (falling * min[2]).min(falling * max[2])).ge(simd.floats(lower.offset.0));
             touching &= (min[axis] - (rising * min[2]).max(rising * max[2])).le(simd.floats(upper.offset.0));
@@ -157,13 +165,17 @@ impl Beams {
     /// The triangles that aren't wholly outside one bundle's beam.
     #[inline(always)]
     pub fn touch_triangles<S: Simd>(&self, simd: S, index: usize, block: &TriangleBlock) -> Mask<S> {
-        let (Beam { depths, sides }, index) = (&self.each, index % LANES);
+        let Beam { depths, sides } = &self.each;
+        let index = index % LANES;
         let [za, zb, zc] = &block.coordinates[self.axes[2]];
-        let (a, b, c) = (simd.floats(za.0), simd.floats(zb.0), simd.floats(zc.0));
+        let a = simd.floats(za.0);
+        let b = simd.floats(zb.0);
+        let c = simd.floats(zc.0);
         let mut touched = a.max(b).max(c).ge(depths[0].0[index]) & a.min(b).min(c).le(depths[1].0[index]);
         for (renamed, [lower, upper]) in sides.iter().enumerate() {
-            let ([a, b, c], low, up) =
-                (&block.coordinates[self.axes[renamed]], lower.slope.0[index], upper.slope.0[index]);
+            let [a, b, c] = &block.coordinates[self.axes[renamed]];
+            let low = lower.slope.0[index];
+            let up = upper.slope.0[index];
             let highest = slid(simd, a, za, low).max(slid(simd, b, zb, low)).max(slid(simd, c, zc, low));
             let lowest = slid(simd, a, za, up).min(slid(simd, b, zb, up)).min(slid(simd, c, zc, up));
             touched &= highest.ge(lower.offset.0[index]) & lowest.le(upper.offset.0[index]);
@@ -191,7 +203,8 @@ impl<S: Simd> Ranges<S> {
     fn push(&mut self, bundle: &Bundle<S>, least: Float<S>, greatest: Float<S>) {
         // Taking the minimum with a number also removes any NaN.
         let none = least.simd().splat(f32::MAX);
-        let (least, negated) = ((least - bundle.padding).min(none), (-greatest - bundle.padding).min(none));
+        let least = (least - bundle.padding).min(none);
+        let negated = (-greatest - bundle.padding).min(none);
         self.0.push([bundle.lanes.select(least, none), bundle.lanes.select(negated, none)]);
     }
 
@@ -210,7 +223,8 @@ impl<S: Simd> Ranges<S> {
     #[inline(always)]
     fn merge<const STEP: i32>(&mut self, simd: S) {
         let lanes = simd.ints([0, 1, 2, 3, 4, 5, 6, 7, 8, 9, 10, 11, 12, 13, 14, 15]);
-        let (for_first, pairs) = ((lanes & STEP).eq(0), self.0.len().div_ceil(2));
+        let for_first = (lanes & STEP).eq(0);
+        let pairs = self.0.len().div_ceil(2);
         for pair in 0..pairs {
             let first = self.0[2 * pair];
             let second = self.0.get(2 * pair + 1).copied().unwrap_or([simd.splat(f32::MAX); 2]);

@@ -55,7 +55,8 @@ type Children = ArrayVec<(Aabb, Child), LANES>;
 /// Reorders `items`, which must not be empty, and returns the tree with the range of each leaf's items.
 pub fn build(items: &mut [Item], leaves: Leaves) -> (Tree, Vec<Range<usize>>) {
     let root = Subtree::over(items, 0, 0, leaves);
-    let (mut nodes, mut ranges) = (Vec::new(), Vec::new());
+    let mut nodes = Vec::new();
+    let mut ranges = Vec::new();
     root.collapse(&mut nodes, &mut ranges);
     let nodes: Vec<Node> = nodes.par_iter().with_min_len(64).map(|children| Node::new(children)).collect();
     let only_leaf = (ranges.len() == 1).then_some(nodes[0].children.0[0]);
@@ -65,7 +66,8 @@ pub fn build(items: &mut [Item], leaves: Leaves) -> (Tree, Vec<Range<usize>>) {
 impl Subtree {
     /// The tree over `items`, the first of which has the index `first`.
     fn over(items: &mut [Item], first: usize, depth: usize, leaves: Leaves) -> Self {
-        let (count, spread) = (items.len(), Spread::of(items));
+        let count = items.len();
+        let spread = Spread::of(items);
         let bounds = spread.bounds;
         let fits = count <= if leaves == Leaves::Blocks { LANES } else { 1 };
         let price = |count| leaves.price(count);

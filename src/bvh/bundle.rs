@@ -84,8 +84,10 @@ impl<S: Simd> Headings<S> {
     pub fn sort(&mut self, probes: &[Probe<S>]) {
         for probe in probes {
             let simd = probe.lanes.simd();
-            let (direction, size) = (probe.rays.direction, probe.rays.direction.abs());
-            let (along_x, along_y) = (size.x.ge(size.y.max(size.z)), size.y.ge(size.z));
+            let direction = probe.rays.direction;
+            let size = probe.rays.direction.abs();
+            let along_x = size.x.ge(size.y.max(size.z));
+            let along_y = size.y.ge(size.z);
             let axis =
                 along_x.select(simd.splat_int(0), along_y.select(simd.splat_int(2), simd.splat_int(4)));
             let heading = axis
@@ -154,7 +156,8 @@ impl<S: Simd> Bundle<S> {
         shift: Vec3,
         extent: Vec3,
     ) -> Self {
-        let (o, d) = (rays.origin + shift, rays.direction);
+        let o = rays.origin + shift;
+        let d = rays.direction;
         let (origin, direction) = match heading.axes()[2] {
             Axis::X => ([o.y, o.z, o.x], [d.y, d.z, d.x]),
             Axis::Y => ([o.z, o.x, o.y], [d.z, d.x, d.y]),
@@ -169,7 +172,8 @@ impl<S: Simd> Bundle<S> {
     /// The slab test of one box, on renamed axes, against every ray.
     #[inline(always)]
     pub fn enters(&self, Slot { min, max }: &Slot, reach: Float<S>) -> Mask<S> {
-        let (mut entry, mut exit) = (reach.simd().splat(self.near), reach);
+        let mut entry = reach.simd().splat(self.near);
+        let mut exit = reach;
         for axis in 0..3 {
             let low = (min[axis] - self.origin[axis] - self.padding) * self.inverse[axis];
             let high = (max[axis] - self.origin[axis] + self.padding) * self.inverse[axis];

@@ -33,7 +33,8 @@ pub fn dice(mesh: &TriangleMesh, items: &mut Vec<Item>) {
 fn cut(polygon: Polygon, size: f32, boxes: &mut Vec<Aabb>) {
     let bounds = polygon.iter().fold(Aabb::EMPTY, |bounds, &corner| bounds.union(Aabb::point(corner)));
     let axis = (bounds.max - bounds.min).max_position();
-    let (least, greatest) = (bounds.min[axis], bounds.max[axis]);
+    let least = bounds.min[axis];
+    let greatest = bounds.max[axis];
     if greatest - least <= size || polygon.len() > 9 {
         return boxes.push(bounds);
     }

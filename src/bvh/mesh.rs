@@ -78,7 +78,9 @@ impl MeshTree {
         probes: &mut [Probe<S>],
         exhaustive: bool,
     ) {
-        let (mut headings, mut bundles, mut stack) = (Headings::new(), Flock::new(), Stack::new());
+        let mut headings = Headings::new();
+        let mut bundles = Flock::new();
+        let mut stack = Stack::new();
         headings.sort(probes);
         while let Some(heading) = headings.take(probes, Vec3::ZERO, self.tree.extent, &mut bundles) {
             let mut beams = None;
@@ -90,20 +92,21 @@ impl MeshTree {
             while let Some((leaf, slot, reaching)) = walk.next(beams.as_ref(), open) {
                 let block = &self.blocks[leaf.index];
                 // Culling for all the bundles first keeps branches out of it.
-                let (mut candidates, mut worth_testing) = ([leaf.items; LANES], reaching);
+                let mut candidates = [leaf.items; LANES];
+                let mut worth_testing = reaching;
                 if let Some(beams) = &beams {
                     for index in SetBits(reaching) {
-                        let (bundle, probe) = (&bundles[index], &probes[bundles[index].probe]);
+                        let bundle = &bundles[index];
+                        let probe = &probes[bundles[index].probe];
                         candidates[index] &= beams.touch_triangles(simd, index, block).bits();
                         let enters = (probe.lanes & bundle.enters(&slot, probe.hits.distance)).any();
                         worth_testing ^= u16::from(!enters | (candidates[index] == 0)) << index;
                     }
                 }
                 for index in SetBits(worth_testing) {
-                    let (bundle, triangles) = (
-                        &bundles[index],
-                        Candidates { instance, block, axes: heading.axes(), picked: candidates[index] },
-                    );
+                    let bundle = &bundles[index];
+                    let triangles =
+                        Candidates { instance, block, axes: heading.axes(), picked: candidates[index] };
                     let probe = &mut probes[bundle.probe];
                     if !NEAREST {
                         open ^= u16::from(triangles.block(bundle, probe)) << index;
@@ -132,8 +135,9 @@ impl Candidates<'_> {
     #[inline(always)]
     fn find_nearest<S: Simd>(&self, bundle: &Bundle<S>, probe: &mut Probe<S>) -> bool {
         let simd = bundle.lanes.simd();
-        let (mut nearest, mut primitives, mut improved) =
-            (probe.hits.distance, probe.hits.primitive, simd.mask(0));
+        let mut nearest = probe.hits.distance;
+        let mut primitives = probe.hits.primitive;
+        let mut improved = simd.mask(0);
         for index in SetBits(self.picked) {
             let Some((inside, distance)) =
                 intersect(bundle, corners(self.block, index, self.axes), bundle.lanes)
@@ -148,7 +152,8 @@ impl Candidates<'_> {
             nearer.assign(&mut primitives, simd.splat_int(primitive as i32));
             improved |= nearer;
         }
-        (probe.hits.distance, probe.hits.primitive) = (nearest, primitives);
+        probe.hits.distance = nearest;
+        probe.hits.primitive = primitives;
         improved.any()
     }
 

@@ -22,19 +22,19 @@ impl Tracer<'_> {
         harmless: Option<u32>,
         pending: &mut Vec<usize>,
     ) -> bool {
-        let (top, shift) = (self.tree, (self.eye - self.tree.center).as_vec3());
+        let top = self.tree;
+        let shift = (self.eye - self.tree.center).as_vec3();
         let padding =
             (shift.abs() + shaft.from[0].abs() + shaft.to[0].abs() + top.tree.extent).max_element() * PADDING;
         pending.clear();
         pending.push(0);
         while let Some(node) = pending.pop().map(|index| &top.tree.nodes[index]) {
             // A box moves from one end to the other. Each of its sides is within a child's for a part of the way.
-            let (mut start, mut end) = (simd.splat(0.0), simd.splat(1.0));
+            let mut start = simd.splat(0.0);
+            let mut end = simd.splat(1.0);
             for (side, outward) in [-1.0, 1.0].into_iter().enumerate() {
-                let (from, speed) = (
-                    shaft.from[side] + shift + padding * outward,
-                    (shaft.to[side] - shaft.from[side]) * outward,
-                );
+                let from = shaft.from[side] + shift + padding * outward;
+                let speed = (shaft.to[side] - shaft.from[side]) * outward;
                 for axis in 0..3 {
                     let gap = (simd.floats(node.bounds[1 - side][axis].0) - from[axis]) * outward;
                     let when = gap * (1.0 / speed[axis]).clamp(-1e30, 1e30);

@@ -127,7 +127,9 @@ impl Split {
             // An empty side has a NaN cost, which is never the least.
             let cost =
                 |side: Bin| if side.count == 0 { f32::NAN } else { side.bounds.area() * price(side.count) };
-            let (mut left, mut right, mut right_costs) = (Bin::EMPTY, Bin::EMPTY, [0.0; BINS]);
+            let mut left = Bin::EMPTY;
+            let mut right = Bin::EMPTY;
+            let mut right_costs = [0.0; BINS];
             for index in (1..BINS).rev() {
                 right = right.merged(bins[index]);
                 right_costs[index] = cost(right);
@@ -146,7 +148,8 @@ impl Split {
     /// Moves the left side's items to the front, and returns how many they are.
     pub fn partition(&self, items: &mut [Item]) -> usize {
         // Swapping every time avoids a branch that can't be predicted.
-        let (mut left, mut plane) = (0, Vec3A::NEG_INFINITY);
+        let mut left = 0;
+        let mut plane = Vec3A::NEG_INFINITY;
         plane[self.axis] = self.first_right_bin as f32 + ROUNDER;
         for index in 0..items.len() {
             let is_left = self.grid.position(&items[index]).cmplt(plane).any();

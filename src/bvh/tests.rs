@@ -31,14 +31,17 @@ fn trace(tree: &InstanceTree, rays: &[Ray; LANES], exhaustive: bool) -> [Answer;
             let [x, y, z] = [0, 1, 2].map(|axis| simd.floats(rays.map(|ray| ray[part][axis])));
             Vector::new(x, y, z)
         };
-        let (rays, all) = (Rays { origin: lanes(0), direction: lanes(1), near: 0.0 }, simd.mask(u16::MAX));
+        let rays = Rays { origin: lanes(0), direction: lanes(1), near: 0.0 };
+        let all = simd.mask(u16::MAX);
         // Each ray travels in several of the flock's packets, so packets differ and some lanes are idle.
         let flock = |reach: f32| -> Vec<_> { (0..5).map(|part| Probe::new(rays, all & (0xFF_u16).rotate_left(part * 4), reach)).collect() };
-        let (mut probes, mut shadows) = (flock(f32::MAX), flock(SHADOW_REACH));
+        let mut probes = flock(f32::MAX);
+        let mut shadows = flock(SHADOW_REACH);
         tracer.nearest(simd, &mut probes);
         tracer.block(simd, &mut shadows);
         std::array::from_fn(|lane| {
-            let (hits, open) = (probes[lane / 4].hits, shadows[lane / 4].lanes.bits());
+            let hits = probes[lane / 4].hits;
+            let open = shadows[lane / 4].lanes.bits();
             let hit = (hits.instance.to_array()[lane], hits.primitive.to_array()[lane], hits.distance.to_array()[lane]);
             ((hits.found().bits() >> lane & 1 == 1).then_some(hit), open >> lane & 1 == 0)
         })
@@ -50,7 +53,8 @@ fn trace_fan(tree: &InstanceTree, rays: &[Ray; LANES], exhaustive: bool) -> [Ans
     let tracer = tree.tracer(rays[0][0].as_dvec3(), exhaustive);
     dispatch!(Level::best(), simd => {
         let (direction, _) = Vector::gather(simd, |lane| rays[lane][1].extend(0.0).into());
-        let (origin, all) = (simd.splat_vector(Vec3::ZERO), simd.mask(u16::MAX));
+        let origin = simd.splat_vector(Vec3::ZERO);
+        let all = simd.mask(u16::MAX);
         let mut probes = [Probe::new(Rays { origin, direction, near: 0.0 }, all, f32::MAX)];
         let mut shadows = [Probe::new(Rays { origin: direction, direction: -direction, near: 0.0 }, all, 0.9999)];
         tracer.nearest_from_eye(simd, &mut probes);
@@ -104,9 +108,12 @@ fn awkward_triangles(random: &mut Rng, count: usize) -> Vec<[Vec3; 3]> {
 
 /// Packets that are tight, parallel, scattered, on the axes, or aimed at corners.
 fn awkward_rays(random: &mut Rng, triangles: &[[Vec3; 3]]) -> [Ray; LANES] {
-    let (kind, eye, target) = (random.u8(..5), random_point(random) * 3.0, random_point(random));
+    let kind = random.u8(..5);
+    let eye = random_point(random) * 3.0;
+    let target = random_point(random);
     std::array::from_fn(|_| {
-        let (near, far) = (random_point(random) * 0.02, random_point(random));
+        let near = random_point(random) * 0.02;
+        let far = random_point(random);
         match kind {
             0 => [eye, target + near - eye],
             1 => [eye + near, target - eye],
@@ -121,7 +128,8 @@ fn awkward_rays(random: &mut Rng, triangles: &[[Vec3; 3]]) -> [Ray; LANES] {
 }
 
 fn random_turn(random: &mut Rng) -> DMat3 {
-    let (angles, scale) = (random_point(random).as_dvec3() * 3.0, random_point(random).as_dvec3());
+    let angles = random_point(random).as_dvec3() * 3.0;
+    let scale = random_point(random).as_dvec3();
     DMat3::from_euler(EulerRot::XYZ, angles.x, angles.y, angles.z)
         * DMat3::from_diagonal(scale + scale.signum() * 0.3)
 }
@@ -164,8 +172,10 @@ fn culling_never_changes_a_hit() {
 
 /// Möller and Trumbore's test in double precision: the distance, and how far inside the triangle the hit is.
 fn reference_hit(ray: Ray, triangle: [Vec3; 3]) -> (f64, f64) {
-    let ([origin, direction], [a, b, c]) = (ray.map(|v| v.as_dvec3()), triangle.map(|v| v.as_dvec3()));
-    let (p, q) = (direction.cross(c - a), (origin - a).cross(b - a));
+    let [origin, direction] = ray.map(|v| v.as_dvec3());
+    let [a, b, c] = triangle.map(|v| v.as_dvec3());
+    let p = direction.cross(c - a);
+    let q = (origin - a).cross(b - a);
     let [u, v, distance] =
         [(origin - a).dot(p), direction.dot(q), (c - a).dot(q)].map(|x| x / (b - a).dot(p));
     let height = (b - a).dot(p).abs() / direction.length() / (b - a).length().max((c - a).length());
@@ -182,10 +192,8 @@ fn hits_agree_with_an_independent_intersector() {
         let tree = tree(vec![soup(&triangles, DMat3::IDENTITY)]);
         for round in 0..120 {
             let rays = awkward_rays(&mut random, &triangles);
-            let (walk, rays) = (
-                [trace, trace_stray, trace_fan][round % 3],
-                if round % 3 == 2 { from_one_point(rays) } else { rays },
-            );
+            let walk = [trace, trace_stray, trace_fan][round % 3];
+            let rays = if round % 3 == 2 { from_one_point(rays) } else { rays };
             for (ray, (hit, _)) in rays.into_iter().zip(walk(&tree, &rays, false)) {
                 let crossings = triangles.iter().map(|&triangle| reference_hit(ray, triangle));
                 let certain = crossings.filter(|&(distance, inside)| distance > 0.01 && inside > DOUBT);
@@ -222,7 +230,9 @@ fn lumpy_ball() -> Vec<[Vec3; 3]> {
     let octant =
         |bits: u32| [0, 1, 2].map(|axis| Vec3::AXES[axis] * if bits >> axis & 1 == 1 { 1.0 } else { -1.0 });
     let quarters = |[a, b, c]: [Vec3; 3]| {
-        let (ab, bc, ca) = (a.midpoint(b), b.midpoint(c), c.midpoint(a));
+        let ab = a.midpoint(b);
+        let bc = b.midpoint(c);
+        let ca = c.midpoint(a);
         [[a, ab, ca], [b, bc, ab], [c, ca, bc], [ab, bc, ca]]
     };
     let fine = (0..4)

@@ -107,8 +107,11 @@ impl Tracer<'_> {
         mut report: impl FnMut(u32, usize, &mut Probe<S>, &Probe<S>, Mask<S>),
     ) {
         let InstanceTree { instances, tree, center, leaves } = self.tree;
-        let (mut headings, mut bundles, mut stack) = (Headings::new(), Flock::new(), Stack::new());
-        let (mut locals, mut entrants) = (Flock::new(), Flock::new());
+        let mut headings = Headings::new();
+        let mut bundles = Flock::new();
+        let mut stack = Stack::new();
+        let mut locals = Flock::new();
+        let mut entrants = Flock::new();
         headings.sort(probes);
         while let Some(heading) =
             headings.take(probes, (self.eye - *center).as_vec3(), tree.extent, &mut bundles)
@@ -125,7 +128,8 @@ impl Tracer<'_> {
                 locals.clear();
                 entrants.clear();
                 for number in SetBits(if NEAREST || instance.casts_shadow { reaching } else { 0 }) {
-                    let (bundle, probe) = (&bundles[number], &probes[bundles[number].probe]);
+                    let bundle = &bundles[number];
+                    let probe = &probes[bundles[number].probe];
                     let lanes = probe.lanes
                         & if self.exhaustive {
                             bundle.lanes
@@ -149,7 +153,8 @@ impl Tracer<'_> {
                         for local in &mut locals {
                             let (found, distance, primitive) =
                                 instance.cross_round(*round, &local.rays, local.hits.distance, local.lanes);
-                            (local.lanes, local.hits.distance) = (local.lanes ^ found, distance);
+                            local.lanes = local.lanes ^ found;
+                            local.hits.distance = distance;
                             found.assign(&mut local.hits.primitive, primitive);
                         }
                     }

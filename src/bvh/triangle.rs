@@ -13,8 +13,9 @@ use crate::scene::TriangleBlock;
 /// One triangle of a block, on renamed axes.
 #[inline(always)]
 pub fn corners(block: &TriangleBlock, index: usize, [x, y, z]: [Axis; 3]) -> [Vec3; 3] {
-    let ([xa, xb, xc], [ya, yb, yc], [za, zb, zc]) =
-        (&block.coordinates[x], &block.coordinates[y], &block.coordinates[z]);
+    let [xa, xb, xc] = &block.coordinates[x];
+    let [ya, yb, yc] = &block.coordinates[y];
+    let [za, zb, zc] = &block.coordinates[z];
     [
         Vec3::new(xa.0[index], ya.0[index], za.0[index]),
         Vec3::new(xb.0[index], yb.0[index], zb.0[index]),
@@ -46,7 +47,9 @@ pub fn intersect<S: Simd>(
     let mut distance = height / approach;
 
     // At a grazing angle it is less sure. Keeping it within the triangle's box is what makes culling exact.
-    let (min, max, slack) = (a.min(b).min(c), a.max(b).max(c), bundle.padding * 0.25);
+    let min = a.min(b).min(c);
+    let max = a.max(b).max(c);
+    let slack = bundle.padding * 0.25;
     for axis in 0..3 {
         let low = (min[axis] - origin[axis] - slack) * bundle.inverse[axis];
         let high = (max[axis] - origin[axis] + slack) * bundle.inverse[axis];
@@ -59,8 +62,11 @@ pub fn intersect<S: Simd>(
 #[inline(always)]
 pub fn crosses<S: Simd>(x: [Float<S>; 3], y: [Float<S>; 3], lanes: Mask<S>) -> Mask<S> {
     // Without a fused multiply-add, each of these has the right sign or is zero.
-    let (u, v, w) = (x[2] * y[1] - y[2] * x[1], x[0] * y[2] - y[0] * x[2], x[1] * y[0] - y[1] * x[0]);
-    let (least, greatest) = (u.min(v).min(w), u.max(v).max(w));
+    let u = x[2] * y[1] - y[2] * x[1];
+    let v = x[0] * y[2] - y[0] * x[2];
+    let w = x[1] * y[0] - y[1] * x[0];
+    let least = u.min(v).min(w);
+    let greatest = u.max(v).max(w);
     let depth = least.max(-greatest);
     let doubtful = lanes & depth.eq(0.0);
     if doubtful.none() {

@@ -91,7 +91,8 @@ impl<'a, 'tree, S: Simd, const FRONT_TO_BACK: bool> Walk<'a, 'tree, S, FRONT_TO_
     /// The children of the current node that are worth trying, a bit for each turn.
     #[inline(always)]
     fn candidates(&self, beams: Option<&Beams>) -> u16 {
-        let (simd, node) = (self.simd, self.visit.node);
+        let simd = self.simd;
+        let node = self.visit.node;
         let [min, max] = &node.bounds;
         let touched = match beams {
             Some(beams) => beams.touch_children(simd, node),

@@ -33,7 +33,8 @@ fn timed<T>(work: impl FnOnce() -> T) -> (T, f64) {
 }
 
 pub fn run(arguments: &Arguments) -> Outcome {
-    let (shot, level) = (arguments.drawing.shot()?, arguments.drawing.machine.start()?);
+    let shot = arguments.drawing.shot()?;
+    let level = arguments.drawing.machine.start()?;
     let mut painter = Painter::new(level);
     let (world, load_ms) = timed(|| arguments.reading.load(&arguments.world));
     let world = world?;
@@ -45,8 +46,11 @@ pub fn run(arguments: &Arguments) -> Outcome {
     frames.sort_by(f64::total_cmp);
     let frame_ms = frames[frames.len() / 2];
 
-    let (settings, triangles) = (scene.settings, scene.triangles());
-    let (renderer, simd, threads) = (settings.method.name(), level.name(), rayon::current_num_threads());
+    let settings = scene.settings;
+    let triangles = scene.triangles();
+    let renderer = settings.method.name();
+    let simd = level.name();
+    let threads = rayon::current_num_threads();
     if arguments.json {
         print_json(&json!({
             "load_ms": load_ms,

@@ -39,7 +39,8 @@ fn fraction(text: &str) -> Result<f64, &'static str> {
 
 pub fn run(arguments: &Arguments) -> Outcome {
     let Arguments { a, b, levels, pixels, flip, out, json } = arguments;
-    let (expected, actual) = (Picture::load(a)?, Picture::load(b)?);
+    let expected = Picture::load(a)?;
+    let actual = Picture::load(b)?;
     let comparison =
         Comparison::new(&expected, &actual, Tolerance { levels: *levels, pixels: *pixels, flip: *flip })?;
     if let Some(out) = out {

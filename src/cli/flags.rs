@@ -113,7 +113,8 @@ impl Machine {
     pub fn start(&self) -> Result<Level, Error> {
         let pool = rayon::ThreadPoolBuilder::new().num_threads(self.threads.unwrap_or(0) as usize);
         pool.build_global().map_err(|why| Error::new(format!("can't start the threads: {why}")))?;
-        let (wanted, available) = (format!("{:?}", self.simd).to_lowercase(), Level::available());
+        let wanted = format!("{:?}", self.simd).to_lowercase();
+        let available = Level::available();
         let level = available.iter().rfind(|level| self.simd == Simd::Auto || level.name() == wanted);
         level.copied().ok_or_else(|| {
             let names: Vec<&str> = available.iter().map(|level| level.name()).collect();

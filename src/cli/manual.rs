@@ -21,7 +21,8 @@ pub fn page() -> Outcome {
 
 /// One page, with a section for each command.
 fn roff() -> io::Result<String> {
-    let (mut command, mut page) = (Command::command().disable_help_subcommand(true), Vec::new());
+    let mut command = Command::command().disable_help_subcommand(true);
+    let mut page = Vec::new();
     command.build();
     let whole = Man::new(command.clone());
     [Man::render_title, Man::render_name_section, Man::render_synopsis_section]
@@ -29,7 +30,8 @@ fn roff() -> io::Result<String> {
         .try_for_each(|section| section(&whole, &mut page))?;
     let mut page = String::from_utf8_lossy(&page).into_owned();
     for subcommand in command.get_subcommands() {
-        let (part, mut text) = (Man::new(subcommand.clone()), Vec::new());
+        let part = Man::new(subcommand.clone());
+        let mut text = Vec::new();
         [Man::render_description_section, Man::render_synopsis_section, Man::render_options_section]
             .iter()
             .try_for_each(|section| section(&part, &mut text))?;

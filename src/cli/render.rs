@@ -98,7 +98,8 @@ impl Sequence {
 
 pub fn run(arguments: &Arguments) -> Outcome {
     let Arguments { world, out, passes, reading, drawing, sequence } = arguments;
-    let (shot, plan) = (drawing.shot()?, sequence.plan(drawing.viewing.time.is_some())?);
+    let shot = drawing.shot()?;
+    let plan = sequence.plan(drawing.viewing.time.is_some())?;
     let mut painter = Painter::new(drawing.machine.start()?);
     let out = out.clone().unwrap_or_else(|| {
         format!("{}{}.png", files::stem(world), if plan.is_some() { "-####" } else { "" }).into()
@@ -109,14 +110,15 @@ pub fn run(arguments: &Arguments) -> Outcome {
     if !passes.is_empty() && (sink::is_stream(&out) || sink::is_animation(&out)) {
         return Err(unwritable(&out, &"--aov needs a file for each frame to be named after").into());
     }
-    let (world, order) = (reading.load(world)?, Order::new(&out, passes, plan.is_none()));
+    let world = reading.load(world)?;
+    let order = Order::new(&out, passes, plan.is_none());
     order.check(&out, &world, !shot.overlays.is_empty())?;
     order.files(&out).iter().try_for_each(|file| files::spare_inputs(&world.files, file))?;
     match plan {
         None => draw_one(&world, &shot, &order, &mut painter, &out)?,
         Some(plan) => {
-            let (sink, bar) =
-                (sink::open(&out, &plan, &order, sequence.skip_existing)?, Bar::new("frame {pos} of {len}"));
+            let sink = sink::open(&out, &plan, &order, sequence.skip_existing)?;
+            let bar = Bar::new("frame {pos} of {len}");
             output::render_sequence(&world, &shot, (&plan, &order), &mut painter, sink, &|done, total| {
                 bar.show(done, total)
             })?;

@@ -25,8 +25,9 @@ pub struct Arguments {
 }
 
 pub fn run(arguments: &Arguments) -> Outcome {
-    let (shot, level, loaded_at) =
-        (arguments.drawing.shot()?, arguments.drawing.machine.start()?, SystemTime::now());
+    let shot = arguments.drawing.shot()?;
+    let level = arguments.drawing.machine.start()?;
+    let loaded_at = SystemTime::now();
     let world = arguments.reading.load(&arguments.world)?;
     world.admit(&shot)?;
     viewer::open(Preview {

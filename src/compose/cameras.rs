@@ -125,7 +125,8 @@ impl World {
     }
 
     fn automatic_camera(&self, size: Size) -> Camera {
-        let (framed, lens) = (self.framed(), Lens::with_field_of_view(DEFAULT_FOV));
+        let framed = self.framed();
+        let lens = Lens::with_field_of_view(DEFAULT_FOV);
         let tangent = lens.height() / 2.0 * (size.as_dvec2().x / size.as_dvec2().y).min(1.0);
         let distance = framed.extent().length() * (1.0 + tangent * tangent).sqrt() / tangent;
         let side = AUTOMATIC_SIDE.normalize();
@@ -168,7 +169,8 @@ impl World {
 
 /// Looks down on all of a map. Its axes are mirrored, as the map's compass is.
 fn plan_camera(map: Bounds, tallest: f64, size: Size) -> Camera {
-    let (whole, shape) = (map.extent() * 2.0, size.as_dvec2());
+    let whole = map.extent() * 2.0;
+    let shape = size.as_dvec2();
     Camera {
         eye: map.center().with_y(map.max.y.max(tallest) + 1.0),
         axes: DMat3::from_cols(DVec3::X, DVec3::NEG_Z, DVec3::NEG_Y),

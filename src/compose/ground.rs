@@ -24,7 +24,8 @@ impl World {
     }
 
     fn build_ground(&self) -> Option<Arc<[Instance]>> {
-        let (layout, terrain) = (self.assets.map()?, &self.description.map()?.terrain);
+        let layout = self.assets.map()?;
+        let terrain = &self.description.map()?.terrain;
         let material = |look: &Look| match look {
             Look::Terrain => self.skinned(terrain.land.color, &terrain.skin, 0.0),
             Look::Paint(patch) => {

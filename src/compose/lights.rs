@@ -17,7 +17,8 @@ impl World {
         viewpoint: Viewpoint,
         camera_light: bool,
     ) -> (Vec<Light>, Option<Light>) {
-        let (objects, graphics) = (&self.description.objects, &self.description.graphics);
+        let objects = &self.description.objects;
+        let graphics = &self.description.graphics;
         let mut lights: Vec<Light> = objects
             .iter()
             .zip(&moment.objects)

@@ -59,7 +59,8 @@ impl World {
 
     /// Applies an object's fields to a material. What they don't give, the material keeps.
     fn dressed(&self, material: Material, skin: &Skin, fade: f32) -> Material {
-        let (alpha_cutoff, worn) = (skin.alpha_cutoff as f32, material.finish);
+        let alpha_cutoff = skin.alpha_cutoff as f32;
+        let worn = material.finish;
         let laid = |map: TextureMap| TextureMap {
             filter: skin.texture_filter.unwrap_or(map.filter),
             scale: map.scale * skin.texture_scale.0.as_vec2(),

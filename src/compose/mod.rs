@@ -46,7 +46,8 @@ impl World {
     pub(crate) fn admit(&self, shot: &Shot) -> Result<Viewpoint, Error> {
         shot.check()?;
         if shot.time > self.duration() {
-            let (time, limit) = (shot.time, self.duration());
+            let time = shot.time;
+            let limit = self.duration();
             return Err(Error::new(format!(
                 "the time {time} is past the limit of {limit} seconds that this world can be simulated for"
             )));
@@ -71,7 +72,8 @@ impl World {
 
     /// The scene of a moment from a viewpoint. The shot's own time and camera are not used.
     pub(crate) fn scene_at(&self, moment: &Moment, viewpoint: Viewpoint, shot: &Shot) -> Scene {
-        let (settings, switches) = (self.settings(shot), self.switches(shot));
+        let settings = self.settings(shot);
+        let switches = self.switches(shot);
         let (lights, camera_light) = self.lights(moment, viewpoint, switches.camera_light);
         let camera = self.camera(viewpoint, moment, settings.size);
         let sprites = self.description.stage().map(|stage| self.sprites(stage, moment, settings.size).into());

@@ -33,8 +33,8 @@ fn project(point: DVec3, scroll: DVec2) -> DVec2 {
 impl World {
     /// The point of the level that is at the screen's top left.
     pub(crate) fn scroll(&self, stage: &Stage, moment: &Moment, screen: Size) -> DVec2 {
-        let (scroll, width) =
-            (stage.scroll + stage.scroll_velocity * moment.updates as f64, screen.as_dvec2().x);
+        let scroll = stage.scroll + stage.scroll_velocity * moment.updates as f64;
+        let width = screen.as_dvec2().x;
         let followed = match self.description.followed {
             Target::Outside => return scroll + moment.pan,
             Target::Platform => moment.platform,
@@ -46,8 +46,8 @@ impl World {
 
     /// The parallel view along (0, -1, -1) that puts 3D objects where sprites would be.
     pub(super) fn stage_camera(&self, stage: &Stage, moment: &Moment, screen: Size) -> Camera {
-        let (center, height) =
-            (self.scroll(stage, moment, screen) + screen.as_dvec2() / 2.0, moment.platform.y + EYE_HEIGHT);
+        let center = self.scroll(stage, moment, screen) + screen.as_dvec2() / 2.0;
+        let height = moment.platform.y + EYE_HEIGHT;
         Camera {
             eye: DVec3::new(center.x, height, center.y + height),
             axes: DMat3::from_cols(DVec3::X, DVec3::Z, DVec3::new(0.0, -1.0, -1.0)),
@@ -127,7 +127,8 @@ impl World {
     }
 
     fn blit(&self, actor: &Actor, sprite: &Sprite, scroll: DVec2) -> Option<Blit> {
-        let (fields, frame) = (&sprite.fields, actor.frame(sprite));
+        let fields = &sprite.fields;
+        let frame = actor.frame(sprite);
         let whole = Blit::of(self.assets.sheet_of(sprite, frame)?, DVec2::ZERO);
         let rect = frame.rect.as_ref().map_or(whole.rect, |Located { value: [x, y, w, h], .. }| {
             [UVec2::new(*x, *y), UVec2::new(*w, *h)]
@@ -152,7 +153,8 @@ impl World {
 
     /// As wide as the sprite on the ground, and smaller and fainter as it rises.
     fn shadow(&self, actor: &Actor, sprite: &Sprite, scroll: DVec2) -> Option<Blit> {
-        let (figure, foot) = (self.blit(actor, sprite, scroll)?, actor.position().with_y(actor.base));
+        let figure = self.blit(actor, sprite, scroll)?;
+        let foot = actor.position().with_y(actor.base);
         let nearness = 1.0 / (1.0 + (actor.position().y - actor.base).max(0.0) / 120.0);
         let size = DVec2::new(0.9, 0.3) * f64::from(figure.rect[1].x) * figure.scale.x.abs() * nearness;
         Some(Blit {

@@ -43,7 +43,8 @@ impl Canvas<'_> {
     }
 
     pub fn fill(&mut self, corner: IVec2, size: IVec2, color: Pixel) {
-        let (first, end) = (corner.max(IVec2::ZERO), (corner + size).min(self.size()));
+        let first = corner.max(IVec2::ZERO);
+        let end = (corner + size).min(self.size());
         for y in first.y..end.y {
             (first.x..end.x).for_each(|x| self.dab(IVec2::new(x, y), color, 1.0));
         }
@@ -55,7 +56,9 @@ impl Canvas<'_> {
 
     /// A line with round ends.
     pub fn line(&mut self, [from, to]: [DVec2; 2], width: f64, color: Pixel) {
-        let (reach, along, size) = (width / 2.0 + 0.5, to - from, self.size().as_dvec2());
+        let reach = width / 2.0 + 0.5;
+        let along = to - from;
+        let size = self.size().as_dvec2();
         let pixels = |least: f64, greatest: f64, limit: f64| {
             (least - reach).clamp(0.0, limit) as i32..(greatest + reach + 1.0).clamp(0.0, limit) as i32
         };

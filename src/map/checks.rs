@@ -81,7 +81,9 @@ impl Inspector<'_> {
             if let Some((tile, owner)) =
                 placed.footprint.tiles().find_map(|tile| Some((tile, owners.get(tile)?.checked_sub(1)?)))
             {
-                let (id, other, layer) = (placed.id, layout.placed[owner as usize].id, placed.layer.id());
+                let id = placed.id;
+                let other = layout.placed[owner as usize].id;
+                let layer = placed.layer.id();
                 self.say(
                     span,
                     Diagnostic::warning(format!(
@@ -95,7 +97,8 @@ impl Inspector<'_> {
 
     pub fn route(&mut self, placement: &Placement, way: &Way) {
         let (Some((index, hindrance)), Some((here, _))) = (way.stuck, way.stops.last()) else { return };
-        let (id, waypoint) = (placement.id.unwrap_or_default(), &placement.route[index]);
+        let id = placement.id.unwrap_or_default();
+        let waypoint = &placement.route[index];
         let goal = waypoint.value.position.tile();
         let why = match hindrance {
             Hindrance::Outside => format!("it is in region {}, which is not active", goal.region()),
@@ -112,13 +115,16 @@ impl Inspector<'_> {
 }
 
 fn corners(tiles: Footprint) -> [Tile; 3] {
-    let (first, last) = (tiles.south_west(), tiles.north_east());
+    let first = tiles.south_west();
+    let last = tiles.north_east();
     [last, Tile { x: last.x, ..first }, Tile { z: last.z, ..first }]
 }
 
 fn outside(placement: &Placement, layout: &Layout) -> Diagnostic {
-    let (id, Position { x, z }) = (placement.id.unwrap_or_default(), placement.position());
-    let (region, half) = (placement.position().tile().region(), Position { x: x / 2.0, z: z / 2.0 });
+    let id = placement.id.unwrap_or_default();
+    let Position { x, z } = placement.position();
+    let region = placement.position().tile().region();
+    let half = Position { x: x / 2.0, z: z / 2.0 };
     let warning = Diagnostic::warning(format!(
         "placement {id} is in region {region}, which is not active, so it is left out"
     ));

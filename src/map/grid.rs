@@ -37,7 +37,8 @@ pub struct Grid<T> {
 
 impl<T: Copy + Default> Grid<T> {
     pub fn over(regions: &BTreeSet<Region>) -> Self {
-        let (xs, zs) = (regions.iter().map(|region| region.x), regions.iter().map(|region| region.z));
+        let xs = regions.iter().map(|region| region.x);
+        let zs = regions.iter().map(|region| region.z);
         let first = Region { x: xs.clone().min().unwrap_or(0), z: zs.clone().min().unwrap_or(0) };
         let last = Region { x: xs.max().unwrap_or(0), z: zs.max().unwrap_or(0) };
         let area = Footprint::between(first.tiles().south_west(), last.tiles().north_east());

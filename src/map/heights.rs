@@ -41,7 +41,8 @@ impl Heights {
         let share = (position.as_dvec2() - self.corners[0]) / (self.corners[1] - self.corners[0]);
         let pixel = (DVec2::new(share.x, 1.0 - share.y) * size.as_dvec2() - 0.5)
             .clamp(DVec2::ZERO, size.as_dvec2() - 1.0);
-        let (first, along) = (pixel.as_uvec2(), pixel.fract());
+        let first = pixel.as_uvec2();
+        let along = pixel.fract();
         let next = (first + 1).min(size - 1);
         let grey = |x: u32, y: u32| f64::from(greys[y as usize * size.x as usize + x as usize]);
         let row = |y: u32| grey(first.x, y) + (grey(next.x, y) - grey(first.x, y)) * along.x;

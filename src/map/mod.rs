@@ -156,7 +156,8 @@ impl Layout {
 
     /// The box around the terrain.
     pub fn bounds(&self) -> Bounds {
-        let ([first, last], [low, high]) = (self.area.corners(), self.heights.range());
+        let [first, last] = self.area.corners();
+        let [low, high] = self.heights.range();
         Bounds { min: first.at_height(low), max: last.at_height(high) }
     }
 }

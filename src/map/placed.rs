@@ -46,7 +46,8 @@ impl Placed {
     ) -> Self {
         let unknown = crate::world::Definition::default();
         let definition = map.definition_of(placement).unwrap_or(&unknown);
-        let (tile, bearing) = (placement.position().tile(), Bearing::from_degrees(placement.rotation_y));
+        let tile = placement.position().tile();
+        let bearing = Bearing::from_degrees(placement.rotation_y);
         let (footprint, bearing) = match definition.kind {
             Role::Object => (
                 Footprint::of_object(tile, definition.tile_width, definition.tile_depth, bearing),

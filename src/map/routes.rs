@@ -96,7 +96,8 @@ impl Islands {
 /// The active tiles as columns, ordered so that whatever is east or north of a tile comes before it.
 fn columns_from_the_east(layout: &Layout) -> Vec<Footprint> {
     let of_region = |tiles: Footprint| {
-        let (first, last) = (tiles.south_west(), tiles.north_east());
+        let first = tiles.south_west();
+        let last = tiles.north_east();
         (first.x..=last.x).rev().map(move |x| Footprint::between(Tile { x, ..first }, Tile { x, ..last }))
     };
     layout.cells.regions().rev().flat_map(|region| of_region(region.tiles())).collect()
@@ -143,11 +144,13 @@ impl<'a> Router<'a> {
     }
 
     fn follow(&self, placed: &Placed, placement: &Placement) -> Way {
-        let (mut here, mut layer) = (placed.footprint.south_west(), placed.layer);
+        let mut here = placed.footprint.south_west();
+        let mut layer = placed.layer;
         let mut stops = Vec::new();
         let mut stuck = None;
         for (index, waypoint) in placement.route.iter().enumerate() {
-            let (goal, islands) = (waypoint.value.position.tile(), &self.islands[&layer]);
+            let goal = waypoint.value.position.tile();
+            let islands = &self.islands[&layer];
             let Some(leg) = (if goal == here { Some(Vec::new()) } else { islands.way(here, goal) }) else {
                 let why = match islands.island(goal) {
                     _ if self.layout.mask(goal).is_none() => Hindrance::Outside,

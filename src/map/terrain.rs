@@ -40,7 +40,8 @@ impl Ground {
     pub(super) fn of(layout: &Layout) -> Self {
         // A region's corner, so that textures start at the edges of tiles.
         let origin = layout.area.center().tile().region().tiles().south_west().corner().at_height(0.0);
-        let (regions, cuts): (Vec<Region>, _) = (layout.regions().collect(), cuts(layout));
+        let regions: Vec<Region> = layout.regions().collect();
+        let cuts = cuts(layout);
         let build = |fill: &(dyn Fn(&mut Builder<'_>, Region) + Sync)| {
             let mesh = |&region: &Region| {
                 let mut builder = Builder { layout, origin, mesh: TriangleMesh::default() };
@@ -93,12 +94,14 @@ impl Builder<'_> {
     }
 
     fn terrain(&mut self, region: Region, cuts: &[BTreeSet<i32>; 2]) {
-        let (layout, first) = (self.layout, region.tiles().south_west());
+        let layout = self.layout;
+        let first = region.tiles().south_west();
         let lines = |axis: usize, first: i32| -> Vec<i32> {
             let all = first..=first + Region::TILES;
             if layout.heights.is_flat() { cuts[axis].range(all).copied().collect() } else { all.collect() }
         };
-        let (columns, rows) = (lines(0, first.x), lines(1, first.z));
+        let columns = lines(0, first.x);
+        let rows = lines(1, first.z);
         for (&x, &z) in columns.iter().flat_map(|x| rows.iter().map(move |z| (x, z))) {
             self.on_terrain(Tile { x, z }.corner());
         }
@@ -153,7 +156,8 @@ impl Builder<'_> {
             [(from, 0.0), (to, 0.0), (to, DECK_THICKNESS), (from, DECK_THICKNESS)].map(|(end, below)| {
                 let index = self.vertex(end.at_height(top - below), Vec3::ZERO);
                 let vertex = &mut self.mesh.vertices[index as usize];
-                (vertex.u, vertex.v) = (vertex.u + vertex.v, (below / Tile::SIDE) as f32);
+                vertex.u = vertex.u + vertex.v;
+                vertex.v = (below / Tile::SIDE) as f32;
                 index
             });
         self.quad(corners, material);

@@ -52,7 +52,9 @@ impl State {
     }
 
     fn keyed(object: &Object, time: f64) -> Self {
-        let (common, light, camera) = (&object.common, object.light(), object.camera());
+        let common = &object.common;
+        let light = object.light();
+        let camera = object.camera();
         let keys = Playhead::new(object, time);
         let [x, y, z] = [DMat3::from_rotation_x, DMat3::from_rotation_y, DMat3::from_rotation_z];
         let angles = keys.blended(|key| Some(key.rotation.as_ref()?.value)).unwrap_or(common.rotation);

@@ -52,8 +52,11 @@ impl Gif {
 
     fn encode(&mut self, out: impl Write) -> Result<(), Box<dyn Cause>> {
         self.spool.rewind()?;
-        let (palette, mut spool) = (self.census.palette(), BufReader::new(&self.spool));
-        let (mut out, mut encoder, mut shown) = (Some(out), None, Vec::new());
+        let palette = self.census.palette();
+        let mut spool = BufReader::new(&self.spool);
+        let mut out = Some(out);
+        let mut encoder = None;
+        let mut shown = Vec::new();
         for number in self.plan.numbers().filter(|&number| self.wants(number)) {
             let mut length = [0; 8];
             spool.read_exact(&mut length)?;
@@ -63,7 +66,8 @@ impl Gif {
                 image::ImageReader::with_format(std::io::Cursor::new(png), image::ImageFormat::Png);
             reader.no_limits();
             let picture = reader.decode()?.into_rgba8();
-            let (width, height) = (picture.width() as u16, picture.height() as u16);
+            let width = picture.width() as u16;
+            let height = picture.height() as u16;
             if let Some(out) = out.take() {
                 encoder
                     .insert(Encoder::new(out, width, height, palette.colors())?)
@@ -84,7 +88,8 @@ impl Gif {
                     .zip(&shown)
                     .filter(|(new, old)| *new == *old)
                     .for_each(|(new, _)| *new = CLEAR);
-                (frame.dispose, shown) = (DisposalMethod::Keep, indices);
+                frame.dispose = DisposalMethod::Keep;
+                shown = indices;
             }
             encoder.iter_mut().try_for_each(|encoder| encoder.write_frame(&frame))?;
         }

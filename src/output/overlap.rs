@@ -32,8 +32,8 @@ pub fn paint(
     if scene.sprites.is_some() || scene.annotation.is_some() {
         return Some((painter.paint_observed(scene, progress)?, None));
     }
-    let (form, (bands, inbox)) =
-        (PngForm { size: scene.settings.size, has_alpha: scene.settings.background_alpha < 1.0 }, channel());
+    let form = PngForm { size: scene.settings.size, has_alpha: scene.settings.background_alpha < 1.0 };
+    let (bands, inbox) = channel();
     let mut early: HashMap<usize, Vec<Pixel>> = HashMap::new();
     let in_order = (0..).map_while(move |wanted| {
         while !early.contains_key(&wanted) {

@@ -69,7 +69,8 @@ pub fn id_color(part: Part) -> Pixel {
 }
 
 fn exr(size: Size, pixel: impl Fn(usize) -> [f32; 4] + Sync) -> Vec<u8> {
-    let (width, mut file) = (size.width() as usize, Cursor::new(Vec::new()));
+    let width = size.width() as usize;
+    let mut file = Cursor::new(Vec::new());
     let channels =
         SpecificChannels::rgba(|Vec2(x, y): Vec2<usize>| <(f32, f32, f32, f32)>::from(pixel(y * width + x)));
     let image = Image::from_encoded_channels(

@@ -73,8 +73,8 @@ impl MapOverlay {
 
 /// An outline with a nose on the side that the placement faces.
 fn footprint(canvas: &mut Canvas<'_>, camera: &Camera, placed: &Placed, standing: &Standing) {
-    let ([east, north], size) =
-        (standing.footprint.size().map(|tiles| tiles as f64 * Tile::SIDE / 2.0), canvas.0.size());
+    let [east, north] = standing.footprint.size().map(|tiles| tiles as f64 * Tile::SIDE / 2.0);
+    let size = canvas.0.size();
     let half = DVec2::new(east, north);
     let point = |offset: DVec2| standing.center + DVec3::new(offset.x, 0.0, offset.y);
     let corners = [[-1.0, -1.0], [1.0, -1.0], [1.0, 1.0], [-1.0, 1.0], [-1.0, -1.0]]
@@ -84,8 +84,8 @@ fn footprint(canvas: &mut Canvas<'_>, camera: &Camera, placed: &Placed, standing
     if width * half.min_element() / Tile::SIDE > 4.0 {
         let (sine, cosine) = libm::sincos(standing.bearing.degrees().to_radians());
         let ahead = DVec2::new(sine, cosine);
-        let (tip, barb) =
-            (ahead * (half / ahead.abs()).min_element(), (half.min_element() * 0.6).min(Tile::SIDE * 0.8));
+        let tip = ahead * (half / ahead.abs()).min_element();
+        let barb = (half.min_element() * 0.6).min(Tile::SIDE * 0.8);
         lines.extend([1.0, -1.0].map(|side| [point(tip), point(tip - (ahead + ahead.perp() * side) * barb)]));
     }
     let lines: Vec<_> = lines.into_iter().filter_map(|line| camera.project_line(line, size)).collect();

@@ -22,8 +22,10 @@ struct Spot {
 
 impl Spot {
     fn at(pixel: IVec2, camera: &Camera, ground: &Survey) -> Option<Self> {
-        let (sighting, center) = (ground.at(pixel)?, pixel.as_dvec2() + 0.5);
-        let (normal, depth) = (sighting.normal.as_dvec3(), f64::from(sighting.depth));
+        let sighting = ground.at(pixel)?;
+        let center = pixel.as_dvec2() + 0.5;
+        let normal = sighting.normal.as_dvec3();
+        let depth = f64::from(sighting.depth);
         let point = camera.unproject(center, depth, ground.size);
         let along = camera.unproject(center, depth + 1.0, ground.size) - point;
         let [across, down] = [DVec2::X, DVec2::Y].map(|step| {

@@ -115,8 +115,8 @@ impl<'a> Bins<'a> {
                 None => ([-extent, extent], 1),
             };
             let (visible, [low, high], nearness) = self.outline(projection, corners);
-            let ([left, top], [right, bottom]) =
-                ([whole(low[0]), whole(low[1])], [whole(high[0]), whole(high[1])]);
+            let [left, top] = [whole(low[0]), whole(low[1])];
+            let [right, bottom] = [whole(high[0]), whole(high[1])];
             let nearness = nearness.to_array();
             found.extend(SetBits(visible.bits() & used).map(|lane| Entry {
                 member: batch.member,
@@ -141,18 +141,19 @@ impl<'a> Bins<'a> {
         const MARGIN: f32 = 1.0 / 32.0;
         let simd = min.simd();
         let matrix = &projection.screen_from_object;
-        let (center, half) = (projection.apply((min + max) * 0.5), (max - min) * 0.5);
+        let center = projection.apply((min + max) * 0.5);
+        let half = (max - min) * 0.5;
         let rounding = (half + ((min + max) * 0.5 - projection.eye).abs()) * 1e-6;
         let half = half + rounding;
         let reach = half.transformed(&matrix.abs());
-        let (nearest, farthest) = (center.z - reach.z, center.z + reach.z);
+        let nearest = center.z - reach.z;
+        let farthest = center.z + reach.z;
 
-        let (mut low, mut high) = ([simd.splat(f32::MAX); 2], [simd.splat(f32::MIN); 2]);
-        let (x, y, z) = (
-            simd.splat_vector(matrix.x_axis) * half.x,
-            simd.splat_vector(matrix.y_axis) * half.y,
-            simd.splat_vector(matrix.z_axis) * half.z,
-        );
+        let mut low = [simd.splat(f32::MAX); 2];
+        let mut high = [simd.splat(f32::MIN); 2];
+        let x = simd.splat_vector(matrix.x_axis) * half.x;
+        let y = simd.splat_vector(matrix.y_axis) * half.y;
+        let z = simd.splat_vector(matrix.z_axis) * half.z;
         for offset in [x + y + z, x + y - z, x - y + z, x - y - z] {
             for corner in [center + offset, center - offset] {
                 let corner = projection.flatten(corner);
@@ -166,7 +167,8 @@ impl<'a> Bins<'a> {
             let surrounds = nearest.le(0.0);
             for (axis, (middle, reach)) in [(center.x, reach.x), (center.y, reach.y)].into_iter().enumerate()
             {
-                let (least, greatest) = (middle - reach, middle + reach);
+                let least = middle - reach;
+                let greatest = middle + reach;
                 surrounds
                     .assign(&mut low[axis], least.gt(0.0).select(least / farthest, simd.splat(f32::MIN)));
                 surrounds.assign(
@@ -180,10 +182,11 @@ impl<'a> Bins<'a> {
         let size: Vec2 = self.size.as_uvec2().as_vec2();
         let mut visible = farthest.gt(self.screen.near);
         for axis in 0..2 {
-            let (first, last) =
-                (low[axis] + (size[axis] / 2.0 - MARGIN), high[axis] + (size[axis] / 2.0 + MARGIN));
+            let first = low[axis] + (size[axis] / 2.0 - MARGIN);
+            let last = high[axis] + (size[axis] / 2.0 + MARGIN);
             visible &= first.lt(size[axis]) & last.ge(0.0);
-            (low[axis], high[axis]) = (first.clamp(0.0, size[axis] - 1.0), last.clamp(0.0, size[axis] - 1.0));
+            low[axis] = first.clamp(0.0, size[axis] - 1.0);
+            high[axis] = last.clamp(0.0, size[axis] - 1.0);
         }
         (visible, [low, high], (nearness + nearness.abs() * 1e-4).min(f32::MAX))
     }

@@ -59,7 +59,9 @@ fn first_lanes(count: usize) -> u16 {
 
 /// The Morton code of a triangle's centre. Large triangles come last, or each would swell a cluster's box.
 fn sort_key([a, b, c]: [Vec3; 3], extent: Vec3) -> u32 {
-    let (min, max, size) = (a.min(b).min(c), a.max(b).max(c), extent.max_element());
+    let min = a.min(b).min(c);
+    let max = a.max(b).max(c);
+    let size = extent.max_element();
     let cell = (((min + max) / (4.0 * size) + 0.5) * 1024.0).as_uvec3().min(UVec3::splat(1023));
     let spread = |bits: u32| {
         let steps = [(16, 0x0300_00FF), (8, 0x0300_F00F), (4, 0x030C_30C3), (2, 0x0924_9249)];

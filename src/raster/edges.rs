@@ -50,7 +50,8 @@ pub fn of_small_triangles<S: Simd>(x: [Int<S>; 3], y: [Int<S>; 3]) -> [Edge<Int<
     let mut edges = [Edge { across: area, down: area, constant: area }; 3];
     for (from, edge) in edges.iter_mut().enumerate() {
         let to = (from + 1) % 3;
-        let (across, down) = (((y[from] - y[to]) ^ flip) - flip, ((x[to] - x[from]) ^ flip) - flip);
+        let across = ((y[from] - y[to]) ^ flip) - flip;
+        let down = ((x[to] - x[from]) ^ flip) - flip;
         let is_top_left = across.gt(0) | across.eq(0) & down.gt(0);
         let bias = is_top_left.select(area.simd().splat_int(0), area.simd().splat_int(-1));
         *edge = Edge { across, down, constant: (bias - across * x[from] - down * y[from]) >> SUBPIXEL_BITS };

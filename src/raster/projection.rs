@@ -59,7 +59,8 @@ impl Projection {
     /// The nearness of a plane as `x * result.x + y * result.y + result.z`, with x and y as for [`Self::flatten`].
     #[inline(always)]
     pub fn plane<S: Simd>(&self, point: Vector<S>, normal: Vector<S>) -> Vector<S> {
-        let (height, tilt) = (normal.dot(point - self.eye), normal.transformed(&self.screen_from_normal));
+        let height = normal.dot(point - self.eye);
+        let tilt = normal.transformed(&self.screen_from_normal);
         if self.is_perspective {
             tilt * (self.favour / height)
         } else {

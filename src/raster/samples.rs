@@ -55,7 +55,8 @@ impl Samples {
     #[inline(always)]
     pub fn test<S: Simd>(&self, packet: Packet, new: &Fragments<S>, lanes: Mask<S>) -> Mask<S> {
         let old = self.get(lanes.simd(), packet);
-        let (nearer, tied) = (lanes & new.nearness.gt(old.nearness), lanes & new.nearness.eq(old.nearness));
+        let nearer = lanes & new.nearness.gt(old.nearness);
+        let tied = lanes & new.nearness.eq(old.nearness);
         if tied.none() {
             return nearer;
         }

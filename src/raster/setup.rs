@@ -55,7 +55,8 @@ impl Grid {
     /// The first and last pixel, along an axis, whose sample lies among the corners.
     #[inline(always)]
     fn span<S: Simd>(&self, [a, b, c]: [Int<S>; 3], axis: usize) -> ([Int<S>; 2], Int<S>) {
-        let (least, greatest) = (a.min(b).min(c), a.max(b).max(c));
+        let least = a.min(b).min(c);
+        let greatest = a.max(b).max(c);
         let first = ((least + ((1 << SUBPIXEL_BITS) - 1)) >> SUBPIXEL_BITS).max(0);
         ([first, (greatest >> SUBPIXEL_BITS).min(self.last[axis])], greatest - least)
     }
@@ -103,10 +104,12 @@ impl<'a> Setup<'a> {
         }
         let x = [grid.snap(a.x, 0), grid.snap(b.x, 0), grid.snap(c.x, 0)];
         let y = [grid.snap(a.y, 1), grid.snap(b.y, 1), grid.snap(c.y, 1)];
-        let (([left, right], width), ([top, bottom], height)) = (grid.span(x, 0), grid.span(y, 1));
+        let ([left, right], width) = grid.span(x, 0);
+        let ([top, bottom], height) = grid.span(y, 1);
 
         let touching = unclipped & !(left.gt(right) | top.gt(bottom));
-        let (small, clipped) = (touching & width.max(height).lt(SMALL), used ^ unclipped);
+        let small = touching & width.max(height).lt(SMALL);
+        let clipped = used ^ unclipped;
         let mut large = touching ^ small | clipped;
         if large.any() {
             large &= !(outside_tile(&corners, grid) | beside_tile(&corners, grid));
@@ -117,7 +120,8 @@ impl<'a> Setup<'a> {
 
         let plane = projection.plane(local[0], (local[1] - local[0]).cross(local[2] - local[0]));
         let at_first_sample = plane.x * grid.first.x + plane.y * grid.first.y + plane.z;
-        let (least, greatest) = (a.z.min(b.z).min(c.z), a.z.max(b.z).max(c.z));
+        let least = a.z.min(b.z).min(c.z);
+        let greatest = a.z.max(b.z).max(c.z);
         let [ab, bc, ca] = edges::of_small_triangles(x, y);
         Some(Self {
             block,
@@ -158,11 +162,15 @@ impl<'a> Setup<'a> {
     #[inline(always)]
     pub fn coverage<S: Simd>(&self, simd: S) -> Int<S> {
         let [[left, right], [top, bottom]] = &self.spans;
-        let (left, top, zero) = (simd.ints(*left), simd.ints(*top), simd.splat_int(0));
+        let left = simd.ints(*left);
+        let top = simd.ints(*top);
+        let zero = simd.splat_int(0);
         let mut outside = zero;
         for edge in &self.edges {
-            let (across, down) = (simd.ints(edge.across), simd.ints(edge.down));
-            let (mut first, mut signs) = (left * across + top * down + simd.ints(edge.constant), zero);
+            let across = simd.ints(edge.across);
+            let down = simd.ints(edge.down);
+            let mut first = left * across + top * down + simd.ints(edge.constant);
+            let mut signs = zero;
             for row in 0..TINY {
                 let mut value = first;
                 for column in 0..TINY {
@@ -173,7 +181,8 @@ impl<'a> Setup<'a> {
             }
             outside |= signs;
         }
-        let (two, rows) = (simd.splat_int(2), simd.ints(*bottom) - top);
+        let two = simd.splat_int(2);
+        let rows = simd.ints(*bottom) - top;
         let columns = ((two << ((simd.ints(*right) - left) & 3)) - 1) * 0x1111;
         (outside ^ -1) & columns & ((simd.splat_int(16) << ((rows & 3) << 2)) - 1)
     }
@@ -181,8 +190,8 @@ impl<'a> Setup<'a> {
     /// The pixel of one bit of [`Self::coverage`], the triangle's nearness there, and its primitive.
     #[inline(always)]
     pub fn sample(&self, lane: usize, bit: u32) -> (UVec2, f32, u32) {
-        let (x, y) =
-            (self.spans[0][0][lane] + (bit % TINY) as i32, self.spans[1][0][lane] + (bit / TINY) as i32);
+        let x = self.spans[0][0][lane] + (bit % TINY) as i32;
+        let y = self.spans[1][0][lane] + (bit / TINY) as i32;
         let nearness = x as f32 * self.plane[0][lane] + y as f32 * self.plane[1][lane] + self.plane[2][lane];
         let raised = if nearness > self.range[0][lane] { nearness } else { self.range[0][lane] };
         let nearness = if raised < self.range[1][lane] { raised } else { self.range[1][lane] };
@@ -215,7 +224,8 @@ impl<'a> Setup<'a> {
 /// The triangles that lie wholly beyond one side of the tile, or behind the eye.
 #[inline(always)]
 fn outside_tile<S: Simd>([a, b, c]: &[Vector<S>; 3], grid: &Grid) -> Mask<S> {
-    let (low, high) = (grid.first - 1.0, grid.first + grid.last.as_vec2() + 1.0);
+    let low = grid.first - 1.0;
+    let high = grid.first + grid.last.as_vec2() + 1.0;
     let mut outside = a.z.max(b.z).max(c.z).le(0.0);
     for side in [
         Vec3::new(1.0, 0.0, -low.x),
@@ -233,13 +243,18 @@ fn outside_tile<S: Simd>([a, b, c]: &[Vector<S>; 3], grid: &Grid) -> Mask<S> {
 #[inline(always)]
 fn beside_tile<S: Simd>([a, b, c]: &[Vector<S>; 3], grid: &Grid) -> Mask<S> {
     let half = grid.last.as_vec2() / 2.0;
-    let (center, reach) = ((grid.first + half).extend(1.0), (half + 1.0).extend(0.0));
+    let center = (grid.first + half).extend(1.0);
+    let reach = (half + 1.0).extend(0.0);
     let slack = (center.abs() + reach) * (8.0 * f32::EPSILON);
-    let (mut left, mut right) = (a.simd().mask(0), a.simd().mask(0));
+    let mut left = a.simd().mask(0);
+    let mut right = a.simd().mask(0);
     for (from, to) in [(a, b), (b, c), (c, a)] {
-        let (normal, p, q) = (from.cross(*to), from.abs(), to.abs());
+        let normal = from.cross(*to);
+        let p = from.abs();
+        let q = to.abs();
         let terms = Vector::new(p.y * q.z + p.z * q.y, p.z * q.x + p.x * q.z, p.x * q.y + p.y * q.x);
-        let (side, margin) = (normal.dot(center), normal.abs().dot(reach) + terms.dot(slack));
+        let side = normal.dot(center);
+        let margin = normal.abs().dot(reach) + terms.dot(slack);
         left |= side.gt(margin);
         right |= side.lt(-margin);
     }

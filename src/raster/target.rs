@@ -71,7 +71,8 @@ impl<'a, S: Simd> Target<'a, S> {
 
     /// Finds what is nearest at the sample that lies at `offset` in each pixel.
     pub fn draw(&mut self, offset: SampleOffset) {
-        let (simd, scene) = (self.simd, self.bins.scene);
+        let simd = self.simd;
+        let scene = self.bins.scene;
         outlined!(simd, {
             self.offset = offset;
             if !std::mem::take(&mut self.is_clear) {
@@ -123,7 +124,8 @@ impl<'a, S: Simd> Target<'a, S> {
 
     #[inline(always)]
     fn draw_cluster(&mut self, subject: Subject<'_>, clusters: &Clusters, entry: &Entry, grid: &Grid) {
-        let (block, projection) = (entry.block as usize, &self.bins.projections[entry.member as usize]);
+        let block = entry.block as usize;
+        let projection = &self.bins.projections[entry.member as usize];
         let used = self.simd.mask(clusters.triangles_in(block));
         let Some(setup) = &Setup::new(&clusters.blocks[block], used, projection, grid) else { return };
         let tiny = if subject.instance.model.has_holes() { 0 } else { setup.tiny };
@@ -146,7 +148,8 @@ impl<'a, S: Simd> Target<'a, S> {
     #[inline(always)]
     fn plot(&mut self, subject: Subject<'_>, setup: &Setup<'_>, tiny: u16) {
         let coverage = setup.coverage(self.simd);
-        let (mut lanes, coverage) = (tiny & coverage.gt(0).bits(), coverage.to_array());
+        let mut lanes = tiny & coverage.gt(0).bits();
+        let coverage = coverage.to_array();
         let nearest = if self.bins.screen.is_perspective { f32::INFINITY } else { -self.bins.screen.near };
         let mut plotted = 0;
         // One loop over all the samples mispredicts once, where one for each triangle would do so each time.
@@ -192,7 +195,9 @@ impl<'a, S: Simd> Target<'a, S> {
 
     #[inline(always)]
     fn fill_packet(&mut self, subject: Subject<'_>, triangle: &Triangle, stamp: &Stamp<S>, packet: Packet) {
-        let (simd, x, y) = (self.simd, (packet.column * PACKET) as i32, (packet.row * PACKET) as i32);
+        let simd = self.simd;
+        let x = (packet.column * PACKET) as i32;
+        let y = (packet.row * PACKET) as i32;
         let mut signs = simd.splat_int(0);
         for (edge, &within) in triangle.edges.iter().zip(&stamp.edges) {
             signs |= within + (x * edge.across + y * edge.down + edge.constant);

@@ -29,7 +29,8 @@ fn triangulation(random: &mut Rng, size: Size) -> Vec<[Vec2; 3]> {
             gaps.into_iter().scan(-FAR - half.floor(), |at, gap| Some(*at + gap).inspect(|end| *at = *end));
         [-FAR].into_iter().chain(ends).collect::<Vec<f32>>()
     };
-    let (columns, rows) = (lines(half.x), lines(half.y));
+    let columns = lines(half.x);
+    let rows = lines(half.y);
     let mut corners = Vec::new();
     for (&y, &x) in rows.iter().flat_map(|y| columns.iter().map(move |x| (y, x))) {
         // Only whole lines move in a long thin cell, or its triangles could fold over.
@@ -77,7 +78,8 @@ fn assert_covered_once(seed: u64, size: Size, offset: SampleOffset) {
             let mut targets = [Target::new(simd, &bins[0], tile), Target::new(simd, &bins[1], tile)];
             targets.iter_mut().for_each(|target| target.draw(offset));
             for packet in tile.flocks().flatten() {
-                let (first, second) = (targets[0].hits(packet), targets[1].hits(packet));
+                let first = targets[0].hits(packet);
+                let second = targets[1].hits(packet);
                 assert!(first.found().all(), "seed {seed}: a gap in {packet:?} of {tile:?}");
                 assert!(first.primitive.eq(second.primitive).all(), "seed {seed}: an overlap in {packet:?} of {tile:?}");
             }

@@ -68,10 +68,8 @@ impl<'a, 'picture, S: Simd> Film<'a, 'picture, S> {
         match sample {
             _ if sample + 1 == self.samples => {
                 if self.planes.linear.is_wanted() {
-                    let (color, alpha) = (
-                        light.color * (1.0 / self.samples as f32),
-                        (light.alpha / self.samples as f32).to_array(),
-                    );
+                    let color = light.color * (1.0 / self.samples as f32);
+                    let alpha = (light.alpha / self.samples as f32).to_array();
                     self.planes.linear.scatter(
                         packet,
                         std::array::from_fn(|lane| color.lane(lane).extend(alpha[lane]).into()),

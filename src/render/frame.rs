@@ -77,7 +77,8 @@ impl<'a> Frame<'a> {
                 probes.push(Probe::new(self.screen.rays(x, y), simd.mask(0), 0.0));
             }
             let probe = &mut probes[count];
-            (probe.rays, probe.lanes) = (self.screen.rays(x, y), simd.mask(u16::MAX));
+            probe.rays = self.screen.rays(x, y);
+            probe.lanes = simd.mask(u16::MAX);
             probe.hits = match target {
                 Some(target) => target.hits(packet),
                 None => Hits::none(simd.splat(f32::MAX)),

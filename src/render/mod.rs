@@ -85,7 +85,8 @@ impl Painter {
             self.annotate(scene, &mut picture);
             return Some(picture);
         };
-        let (size, mut solids) = (scene.settings.size, None);
+        let size = scene.settings.size;
+        let mut solids = None;
         if !scene.instances.is_empty() {
             let alone =
                 Scene { settings: Settings { background_alpha: 0.0, ..scene.settings }, ..scene.clone() };
@@ -113,12 +114,14 @@ impl Painter {
 
     /// Draws the 3D part.
     fn draw_tiles(&self, scene: &Scene, extra: Extra<'_>, observer: &dyn Observer) -> Option<Picture> {
-        let (size, frame) = (scene.settings.size, Frame::new(scene, &self.prepared, self.level));
+        let size = scene.settings.size;
+        let frame = Frame::new(scene, &self.prepared, self.level);
         let integrator = match scene.settings.method {
             Method::Path => Integrator::Path(PathTracer::new(&frame)),
             Method::Ray | Method::Raster => Integrator::Direct(Direct::new(&frame)),
         };
-        let (done, total) = (AtomicUsize::new(0), Tile::counts(size).element_product() as usize);
+        let done = AtomicUsize::new(0);
+        let total = Tile::counts(size).element_product() as usize;
         let draw = |tile: Tile, planes: Planes<'_>| {
             match &integrator {
                 Integrator::Direct(direct) => {
@@ -168,7 +171,8 @@ impl Painter {
 fn survey(scene: &Scene, prepared: &mut Prepared, level: Level) -> Survey {
     let scene = &Scene { aperture: None, ..scene.clone() };
     prepared.update(scene);
-    let (frame, size) = (Frame::new(scene, prepared, level), scene.settings.size);
+    let frame = Frame::new(scene, prepared, level);
+    let size = scene.settings.size;
     let mut sightings = vec![None; size.area()];
     for_each_tile::<_, ()>(
         size,

@@ -21,7 +21,8 @@ impl Prepared {
     pub fn update(&mut self, scene: &Scene) {
         let instances = &scene.instances;
         if !self.instances.as_ref().is_some_and(|known| Arc::ptr_eq(known, instances)) {
-            (self.opaque, self.clustered) = (None, None);
+            self.opaque = None;
+            self.clustered = None;
             self.instances = Some(instances.clone());
             self.see_through =
                 InstanceTree::build(instances, |instance| !instance.is_opaque(), &mut self.mesh_trees);

@@ -38,15 +38,16 @@ impl<'a> Surfaces<'a> {
             let model = &self.instances[instance as usize].model;
             let (known, facet) = &mut self.facets[(instance as usize * 3 + primitive as usize) % REMEMBERED];
             if *known != key {
-                (*known, *facet) =
-                    (key, outlined!(simd, model.facet(simd, &self.viewpoint, primitive as u32)));
+                *known = key;
+                *facet = outlined!(simd, model.facet(simd, &self.viewpoint, primitive as u32));
             }
             if let Some(facet) = facet {
                 return outlined!(simd, model.flat_surface(facet, &self.viewpoint, rays, surface));
             }
         }
         outlined!(simd, {
-            let (mut remaining, mut is_first) = (hits.found(), true);
+            let mut remaining = hits.found();
+            let mut is_first = true;
             while remaining.any() {
                 let index = hits.instance.first(remaining);
                 let own = hits.instance.eq(index);
@@ -62,7 +63,8 @@ impl<'a> Surfaces<'a> {
                 } else {
                     surface.merge(own, &found)
                 }
-                (remaining, is_first) = (remaining ^ own, false);
+                remaining = remaining ^ own;
+                is_first = false;
             }
         });
     }

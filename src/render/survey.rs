@@ -12,7 +12,9 @@ use crate::scene::{SampleOffset, Sighting, Tile};
 impl Frame<'_> {
     #[inline(always)]
     pub fn survey_tile<S: Simd>(&self, simd: S, tile: Tile, mut rows: Rows<'_, Option<Sighting>>) {
-        let (mut target, mut probes, offset) = (self.target(simd, tile), Flock::new(), SampleOffset::CENTER);
+        let mut target = self.target(simd, tile);
+        let mut probes = Flock::new();
+        let offset = SampleOffset::CENTER;
         if let Some(target) = &mut target {
             target.draw(offset);
         }

@@ -21,7 +21,8 @@ impl<T: Copy> Rows<'_, T> {
     #[inline(always)]
     pub fn scatter(&mut self, packet: Packet, lanes: [T; LANES]) {
         const SIDE: usize = PACKET as usize;
-        let (left, top) = (packet.column as usize * SIDE, packet.row as usize * SIDE);
+        let left = packet.column as usize * SIDE;
+        let top = packet.row as usize * SIDE;
         for (row, lanes) in self.0[top..].iter_mut().zip(lanes.as_chunks::<SIDE>().0) {
             match row[left..].first_chunk_mut() {
                 Some(whole) => *whole = *lanes,
@@ -56,7 +57,8 @@ fn bands<T>(plane: &mut [T], width: usize) -> impl Iterator<Item = &mut [T]> {
 }
 
 fn cut<T>(band: &mut [T], width: usize) -> Vec<Rows<'_, T>> {
-    let (columns, rows) = (width.div_ceil(Tile::SIZE.x as usize), band.len() / width);
+    let columns = width.div_ceil(Tile::SIZE.x as usize);
+    let rows = band.len() / width;
     let mut tiles: Vec<Rows<'_, T>> = (0..columns).map(|_| Rows(Vec::with_capacity(rows))).collect();
     for row in band.chunks_mut(width) {
         tiles

@@ -86,8 +86,8 @@ impl Camera {
 
     /// The camera of a picture of one pixel, whose centre is at a position in a picture of this size.
     pub fn narrowed(&self, pixel: DVec2, size: Size) -> Self {
-        let (point, height) =
-            (|depth| self.unproject(pixel, depth, size), self.lens.height() / f64::from(size.height()));
+        let point = |depth| self.unproject(pixel, depth, size);
+        let height = self.lens.height() / f64::from(size.height());
         let lens = match self.lens {
             Lens::Perspective { .. } => Lens::Perspective { height },
             Lens::Parallel { near, .. } => Lens::Parallel { height, near },
@@ -151,8 +151,10 @@ impl Aperture {
     /// Moves rays to points of the lens, keeping where they are in focus.
     #[inline(always)]
     pub fn bend<S: Simd>(&self, rays: &mut Rays<S>, camera: &Camera, random: [Float<S>; 2]) {
-        let ([x, y], axes) = (warp::disc(random), camera.axes.as_mat3() * self.radius);
+        let [x, y] = warp::disc(random);
+        let axes = camera.axes.as_mat3() * self.radius;
         let shift = Vector::affine(axes.x_axis, x, axes.y_axis, y, Vec3::ZERO);
-        (rays.origin, rays.direction) = (rays.origin + shift, rays.direction - shift * (1.0 / self.focus));
+        rays.origin = rays.origin + shift;
+        rays.direction = rays.direction - shift * (1.0 / self.focus);
     }
 }

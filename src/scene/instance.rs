@@ -68,7 +68,8 @@ impl Instance {
     /// convex and seen from outside.
     #[inline(always)]
     pub fn spares_itself<S: Simd>(&self, rays: &Rays<S>, eye: DVec3) -> bool {
-        let (model, extent) = (&self.model, self.model.extent());
+        let model = &self.model;
+        let extent = self.model.extent();
         let is_convex = match model.shape() {
             Shape::Round(_) => true,
             Shape::Mesh(mesh) => super::shapes::is_solid(mesh),
@@ -88,7 +89,9 @@ impl Instance {
     ) -> (Mask<S>, Float<S>, Int<S>) {
         let simd = lanes.simd();
         outlined!(simd, {
-            let (mut found, mut nearest, mut primitives) = (simd.mask(0), reach, simd.splat_int(0));
+            let mut found = simd.mask(0);
+            let mut nearest = reach;
+            let mut primitives = simd.splat_int(0);
             // In reverse, so that the lowest primitive wins a tie.
             for (primitive, distance) in round.crossings(rays).into_iter().enumerate().rev() {
                 let nearer =

@@ -57,7 +57,9 @@ pub struct Blit {
 impl Blit {
     /// A whole sheet, as it is.
     pub fn of(sheet: &Arc<Sheet>, origin: DVec2) -> Self {
-        let (rect, scale, tint) = ([UVec2::ZERO, sheet.size], DVec2::ONE, [u8::MAX; 4]);
+        let rect = [UVec2::ZERO, sheet.size];
+        let scale = DVec2::ONE;
+        let tint = [u8::MAX; 4];
         Self {
             sheet: sheet.clone(),
             rect,
@@ -86,9 +88,11 @@ impl Blit {
     pub fn covered(&self, screen: UVec2) -> Option<[UVec2; 2]> {
         let far = self.origin + self.rect[1].as_dvec2() * self.scale;
         let within = |edge: DVec2| (edge - 0.5).ceil().as_uvec2().min(screen);
-        let (mut first, mut end) = (within(self.origin.min(far)), within(self.origin.max(far)));
+        let mut first = within(self.origin.min(far));
+        let mut end = within(self.origin.max(far));
         if self.repeats {
-            (first.x, end.x) = (0, screen.x);
+            first.x = 0;
+            end.x = screen.x;
         }
         first.cmplt(end).all().then_some([first, end])
     }

@@ -21,8 +21,8 @@ pub fn soup(triangles: &[[Vec3; 3]], world_from_object: DMat3) -> Instance {
         extent: corners.iter().fold(Vec3::ZERO, |extent, corner| extent.max(corner.abs())),
         ..TriangleMesh::default()
     };
-    let (placement, materials) =
-        (Placement::new(world_from_object, DVec3::ZERO), [Material::plain(Vec3::ONE)]);
+    let placement = Placement::new(world_from_object, DVec3::ZERO);
+    let materials = [Material::plain(Vec3::ONE)];
     Instance::new(Model::new(Shape::Mesh(Arc::new(mesh)), placement, materials.into()), Owner::Ground)
 }
 

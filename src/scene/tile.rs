@@ -34,7 +34,8 @@ impl Tile {
 
     /// The tile in a column and a row.
     pub fn at(place: UVec2, picture: Size) -> Self {
-        let (corner, picture) = (place * Self::SIZE, picture.as_uvec2());
+        let corner = place * Self::SIZE;
+        let picture = picture.as_uvec2();
         Self {
             corner,
             size: (picture - corner).min(Self::SIZE),
@@ -66,7 +67,8 @@ impl Tile {
     /// Where a packet's samples are, in pixels from the picture's centre.
     #[inline(always)]
     pub fn positions<S: Simd>(&self, simd: S, packet: Packet, offset: SampleOffset) -> [Float<S>; 2] {
-        let ([x, y], first) = (packet.pixels(simd), self.from_center + offset.in_pixels());
+        let [x, y] = packet.pixels(simd);
+        let first = self.from_center + offset.in_pixels();
         [x.to_float() + first.x, y.to_float() + first.y]
     }
 }

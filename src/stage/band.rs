@@ -45,7 +45,8 @@ impl<'a> Band<'a> {
             && blit.scale.abs() == DVec2::ONE
             && blit.scale.y > 0.0
             && blit.origin == blit.origin.floor();
-        let (is_mirrored, count) = (is_direct && blit.scale.x < 0.0, (end.x - first.x) as usize);
+        let is_mirrored = is_direct && blit.scale.x < 0.0;
+        let count = (end.x - first.x) as usize;
         let key = blit
             .key
             .filter(|_| is_direct)
@@ -84,7 +85,8 @@ impl<'a> Band<'a> {
                 if blit.tint != [u8::MAX; 4] {
                     over = blend::tinted(over, blit.tint);
                 }
-                let (over, under) = (shown.select(over, simd.splat_int(0)), load(simd, row, done));
+                let over = shown.select(over, simd.splat_int(0));
+                let under = load(simd, row, done);
                 let blended =
                     if self.is_opaque { blend::over_opaque(over, under) } else { blend::over(over, under) };
                 row[done..done + LANES].copy_from_slice(&blended.to_array());

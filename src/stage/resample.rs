@@ -9,7 +9,8 @@ use crate::scene::Blit;
 
 /// Replaces `row` with what a blit shows in these columns of the screen's row `y`, and a row of lanes to spare.
 pub fn row(blit: &Blit, columns: Range<u32>, y: u32, row: &mut Vec<i32>) {
-    let ([corner, size], words) = (blit.rect, blit.sheet.words());
+    let [corner, size] = blit.rect;
+    let words = blit.sheet.words();
     // Positions outside the part take its edge, so a neighbouring frame never bleeds in.
     let texel = |position: DVec2| {
         let word = words[blit.sheet.index(corner + position.as_uvec2().min(size - 1))];

@@ -43,7 +43,8 @@ impl Footprint {
 
     /// Where its model stands.
     pub fn center(self) -> Position {
-        let (first, last) = (self.south_west.center(), self.north_east.center());
+        let first = self.south_west.center();
+        let last = self.north_east.center();
         Position { x: (first.x + last.x) / 2.0, z: (first.z + last.z) / 2.0 }
     }
 

@@ -82,11 +82,13 @@ impl Tile {
     /// The tiles that the line from its centre to another's passes through, both ends included. Where the
     /// line goes exactly through a corner, it enters neither tile beside that. So it is the same both ways.
     pub fn line_to(self, other: Self) -> impl Iterator<Item = Self> {
-        let (across, up) = (i128::from(self.x.abs_diff(other.x)), i128::from(self.z.abs_diff(other.z)));
-        let (east, north) = (other.x.cmp(&self.x) as i32, other.z.cmp(&self.z) as i32);
+        let across = i128::from(self.x.abs_diff(other.x));
+        let up = i128::from(self.z.abs_diff(other.z));
+        let east = other.x.cmp(&self.x) as i32;
+        let north = other.z.cmp(&self.z) as i32;
         std::iter::successors(Some(self), move |&tile| {
-            let (went_across, went_up) =
-                (i128::from(tile.x.abs_diff(self.x)), i128::from(tile.z.abs_diff(self.z)));
+            let went_across = i128::from(tile.x.abs_diff(self.x));
+            let went_up = i128::from(tile.z.abs_diff(self.z));
             let next_edge = ((2 * went_across + 1) * up).cmp(&((2 * went_up + 1) * across));
             (tile != other).then(|| {
                 tile.moved(east * i32::from(next_edge.is_le()), north * i32::from(next_edge.is_ge()))

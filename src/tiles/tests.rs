@@ -12,7 +12,8 @@ fn tiles_positions_and_regions_round_trip() {
     for _ in 0..20_000 {
         let reach = [3, 200, 1_000_000][random.usize(..3)];
         let tile = random_tile(&mut random, reach);
-        let (center, nudge) = (tile.center(), random.f64() * 0.4999 - 0.25);
+        let center = tile.center();
+        let nudge = random.f64() * 0.4999 - 0.25;
         assert_eq!(Position { x: center.x + nudge, z: center.z - 0.25 }.tile(), tile);
         assert_eq!(Position { x: center.x + 0.25, z: center.z + nudge }.tile(), tile.moved(1, 0));
         assert_eq!(tile.region().tiles().steps_to(tile), 0);
@@ -25,7 +26,9 @@ fn tiles_positions_and_regions_round_trip() {
 fn every_rotation_keeps_the_south_west_tile_and_the_area() {
     let mut random = Rng::with_seed(2);
     for degrees in -720..=720 {
-        let (tile, width, depth) = (random_tile(&mut random, 100), random.u32(1..6), random.u32(1..6));
+        let tile = random_tile(&mut random, 100);
+        let width = random.u32(1..6);
+        let depth = random.u32(1..6);
         let bearing = Bearing::from_degrees(degrees.into());
         assert_eq!(bearing.degrees(), f64::from((degrees + 720) % 360));
         assert_eq!(bearing.facing(), Facing::ALL[(degrees + 720 + 22) as usize / 45 % 8]);
@@ -49,7 +52,8 @@ fn every_rotation_keeps_the_south_west_tile_and_the_area() {
 #[test]
 fn a_step_goes_along_its_bearing() {
     for facing in Facing::ALL {
-        let (next, angle) = (facing.step_from(Tile::default()), facing.bearing().degrees().to_radians());
+        let next = facing.step_from(Tile::default());
+        let angle = facing.bearing().degrees().to_radians();
         assert_eq!(next, Tile { x: libm::sin(angle).round() as i32, z: libm::cos(angle).round() as i32 });
         assert_eq!(Facing::of_step(Tile::default(), next), Some(facing));
     }
@@ -59,9 +63,10 @@ fn a_step_goes_along_its_bearing() {
 fn a_line_is_the_same_both_ways_and_holds_every_point_on_it() {
     let mut random = Rng::with_seed(3);
     for _ in 0..2000 {
-        let (from, to) = (random_tile(&mut random, 12), random_tile(&mut random, 12));
-        let (line, mut back): (Vec<Tile>, Vec<Tile>) =
-            (from.line_to(to).collect(), to.line_to(from).collect());
+        let from = random_tile(&mut random, 12);
+        let to = random_tile(&mut random, 12);
+        let line: Vec<Tile> = from.line_to(to).collect();
+        let mut back: Vec<Tile> = to.line_to(from).collect();
         back.reverse();
         assert_eq!(line, back);
         let point = from.center().as_dvec2().lerp(to.center().as_dvec2(), random.f64());

@@ -143,7 +143,9 @@ impl Bindings {
             Diagnostic::error(r#"keys are set by an object such as {"save": "Ctrl+S"}"#)
                 .at(Place::file(document.path()))
         };
-        let (mut bindings, mut report, mut taken) = (Self::default(), Report::default(), Vec::new());
+        let mut bindings = Self::default();
+        let mut report = Report::default();
+        let mut taken = Vec::new();
         for (name, span, keys) in
             document.entries().ok_or_else(shape)?.into_iter().filter(|(.., keys)| !keys.is_null())
         {
@@ -205,10 +207,8 @@ impl Bindings {
         ];
         let editing = ACTIONS.iter().position(|action| action.2 == Action::ToggleEditor).unwrap_or_default();
         for (index, ((.., what), chords)) in ACTIONS.iter().zip(&self.0).enumerate() {
-            let (column, keys) = (
-                &mut columns[usize::from(index >= editing)],
-                chords.iter().map(Chord::label).collect::<Vec<_>>().join(" "),
-            );
+            let column = &mut columns[usize::from(index >= editing)];
+            let keys = chords.iter().map(Chord::label).collect::<Vec<_>>().join(" ");
             match column.last_mut() {
                 Some((before, _)) if what.is_empty() => *before = format!("{before} {keys}"),
                 _ => column.push((keys, what)),
@@ -231,7 +231,8 @@ mod tests {
 
     #[test]
     fn every_action_has_keys_of_its_own_and_is_in_the_manual() {
-        let (bindings, manual) = (Bindings::default(), include_str!("../../docs/window.md"));
+        let bindings = Bindings::default();
+        let manual = include_str!("../../docs/window.md");
         for (name, keys, action, _) in ACTIONS {
             assert!(
                 keys.split(' ').all(|key| bindings.action(&Chord::parse(key).unwrap()) == Some(*action)),

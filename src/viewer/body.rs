@@ -44,7 +44,8 @@ impl Legs {
     /// Where the eye is after a time. `wish` is in paces, and jumps if it points up.
     pub fn walk(&mut self, mut eye: DVec3, wish: DVec3, gravity: f64, seconds: f64) -> DVec3 {
         if self.is_grounded && wish.y > 0.0 {
-            (self.rising, self.is_grounded) = (JUMP, false);
+            self.rising = JUMP;
+            self.is_grounded = false;
         }
         let stroll = wish.with_y(0.0) * PACE;
         let steps = ((stroll.length() + self.rising.abs() + 1.0) * seconds / STRIDE).ceil();
@@ -53,7 +54,8 @@ impl Legs {
             eye = self.step(eye + stroll.with_y(self.rising) * (seconds / steps));
         }
         if eye.y < self.start.y - ABYSS - EYE_HEIGHT {
-            (eye, self.rising) = (self.start, 0.0);
+            eye = self.start;
+            self.rising = 0.0;
         }
         eye
     }
@@ -66,7 +68,8 @@ impl Legs {
             self.rising = 0.0;
         }
         // On the ground it also follows a step down.
-        let (eye, reach) = (eye + push, EYE_HEIGHT + if self.is_grounded { STEP } else { 0.0 });
+        let eye = eye + push;
+        let reach = EYE_HEIGHT + if self.is_grounded { STEP } else { 0.0 };
         let ground = self.obstacles.distance(eye, DVec3::NEG_Y, reach).filter(|_| self.rising <= 0.0);
         self.is_grounded = ground.is_some();
         if self.is_grounded {

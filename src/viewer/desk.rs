@@ -32,7 +32,8 @@ impl Desk {
         bindings: Bindings,
         level: Level,
     ) -> Result<Self, Error> {
-        let (window, world) = (world.settings(&shot).size, Arc::new(world));
+        let window = world.settings(&shot).size;
+        let world = Arc::new(world);
         let editor = Editor::new(world.clone(), options, level)?;
         Ok(Self {
             state: State::new(world, shot),
@@ -77,16 +78,15 @@ impl Desk {
     }
 
     fn use_mouse(&mut self, input: &Input) -> Steering {
-        let (before, were_down) = (
-            std::mem::replace(&mut self.pointer, input.pointer),
-            std::mem::replace(&mut self.buttons, input.buttons),
-        );
+        let before = std::mem::replace(&mut self.pointer, input.pointer);
+        let were_down = std::mem::replace(&mut self.buttons, input.buttons);
         let moved = (input.pointer - before) / f64::from(self.window.height());
         let [mut orbit, look, pan] = [0, 1, 2]
             .map(|button| if were_down[button] && input.buttons[button] { moved } else { DVec2::ZERO });
         let mut zoom = input.wheel;
         if self.editor.is_open {
-            let (editor, state) = (&mut self.editor, &mut self.state);
+            let editor = &mut self.editor;
+            let state = &mut self.state;
             match (were_down[0], input.buttons[0]) {
                 (false, true) => editor.press(state, input.pointer, self.window),
                 (true, true) => editor.drag(state, input.pointer, input.shift),
@@ -104,7 +104,8 @@ impl Desk {
     }
 
     fn take(&mut self, event: &Event) -> Option<Action> {
-        let (editor, state) = (&mut self.editor, &mut self.state);
+        let editor = &mut self.editor;
+        let state = &mut self.state;
         let (chord, shift, is_repeat) = match event {
             Event::Press { chord: Chord { key, ctrl: false }, .. }
                 if editor.is_typing() && !is_function_key(key) =>

@@ -53,7 +53,8 @@ mod tests {
     use super::*;
 
     fn settled(nanoseconds_a_pixel: u64) -> Size {
-        let (mut pacer, window) = (Pacer::default(), Size::clamped(1280, 720));
+        let mut pacer = Pacer::default();
+        let window = Size::clamped(1280, 720);
         for _ in 0..80 {
             let size = pacer.draft_size(window);
             pacer.record(

@@ -42,7 +42,8 @@ mod tests {
 
     #[test]
     fn a_draft_is_stretched_evenly() {
-        let (mut screen, mut words) = (Picture::blank(Size::clamped(4, 3), false), Vec::new());
+        let mut screen = Picture::blank(Size::clamped(4, 3), false);
+        let mut words = Vec::new();
         stretch(
             &Picture::from_pixels(Size::clamped(2, 1), vec![[1, 2, 3, 255], [4, 5, 6, 255]]).unwrap(),
             &mut screen,

@@ -30,8 +30,8 @@ impl Selection {
     }
 
     pub fn all(world: &Description) -> impl Iterator<Item = Self> + use<> {
-        let (objects, joints) =
-            ((0..world.objects.len()).map(Self::Object), (0..world.joints.len()).map(Self::Joint));
+        let objects = (0..world.objects.len()).map(Self::Object);
+        let joints = (0..world.joints.len()).map(Self::Joint);
         let placements = (0..world.map().map_or(0, |map| map.placements.len())).map(Self::Placement);
         objects
             .chain(joints)

@@ -42,7 +42,9 @@ pub struct Studio {
 
 impl Studio {
     pub fn start(level: Level) -> Self {
-        let ((views, inbox), (outbox, frames), waiting) = (channel(), channel(), Arc::default());
+        let (views, inbox) = channel();
+        let (outbox, frames) = channel();
+        let waiting = Arc::default();
         let easel = Easel {
             painter: Painter::new(level),
             outliner: Painter::new(level),
@@ -81,7 +83,8 @@ impl<F: Fn() -> bool + Sync> Observer for Until<F> {
 
 impl Easel {
     fn serve(mut self) {
-        let (mut next, mut last): (Option<View>, Option<Arc<Staged>>) = (None, None);
+        let mut next: Option<View> = None;
+        let mut last: Option<Arc<Staged>> = None;
         while let Some(first) = next.take().or_else(|| self.inbox.recv().ok()) {
             let (skipped, view) =
                 self.inbox.try_iter().fold((0, first), |(skipped, _), view| (skipped + 1, view));
@@ -108,7 +111,8 @@ impl Easel {
             }
             let size = self.pacer.draft_size(scene.settings.size);
             let settings = Settings { size, ..rough(scene) };
-            let (start, patience) = (Instant::now(), self.pacer.patience());
+            let start = Instant::now();
+            let patience = self.pacer.patience();
             let finished = self.send(staged, settings, &Until(|| start.elapsed() > patience));
             self.pacer.record(size, start.elapsed());
             if finished {
@@ -118,7 +122,8 @@ impl Easel {
     }
 
     fn refine(&mut self, staged: &Arc<Staged>, mut shown: Settings) {
-        let (scene, waiting) = (&staged.scene, Arc::clone(&self.waiting));
+        let scene = &staged.scene;
+        let waiting = Arc::clone(&self.waiting);
         // Many samples take long, so fewer are shown on the way.
         let steps = [8, 64, 512].into_iter().filter(|samples| samples * 4 <= scene.settings.samples);
         let steps = steps.map(|samples| Settings { samples, ..scene.settings });
@@ -134,7 +139,8 @@ impl Easel {
 
     /// Whether the picture was finished.
     fn send(&mut self, staged: &Arc<Staged>, settings: Settings, observer: &dyn Observer) -> bool {
-        let (scene, start) = (&staged.scene, Instant::now());
+        let scene = &staged.scene;
+        let start = Instant::now();
         let drawn = Scene { settings: Settings { labels: false, ..settings }, ..scene.clone() };
         let Some(picture) = self.painter.paint_observed(&drawn, observer) else {
             return false;
@@ -160,10 +166,8 @@ impl Easel {
             .cloned()
             .collect();
         let settings = Settings { method: Method::Raster, shadows: false, bounces: 0, ..scene.settings };
-        let (survey, size) = (
-            self.outliner.survey(&Scene { instances, settings, ..scene.clone() }),
-            settings.size.as_uvec2().as_ivec2(),
-        );
+        let survey = self.outliner.survey(&Scene { instances, settings, ..scene.clone() });
+        let size = settings.size.as_uvec2().as_ivec2();
         let is_on_rim = |pixel: &IVec2| {
             let beside = [*pixel + IVec2::X, *pixel + IVec2::Y].map(|other| other.min(size - 1));
             beside.into_iter().any(|other| survey.at(other).is_some() != survey.at(*pixel).is_some())

@@ -55,7 +55,8 @@ impl Staged {
             }
         };
         let rig = rig.unwrap_or_else(|| {
-            let (camera, framed) = (scene.camera, world.framed());
+            let camera = scene.camera;
+            let framed = world.framed();
             let radius = framed.extent().length().max(f64::MIN_POSITIVE);
             let ahead = |point: DVec3| (point - camera.eye).dot(camera.forward());
             let focus =

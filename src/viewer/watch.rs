@@ -23,7 +23,8 @@ pub fn start(
     options: LoadOptions,
     loaded_at: SystemTime,
 ) -> Result<Receiver<Result<World, Error>>, Error> {
-    let ((sender, events), (results, reloads)) = (channel(), channel());
+    let (sender, events) = channel();
+    let (results, reloads) = channel();
     let notifier = notify::recommended_watcher(sender).map_err(cannot_watch)?;
     let mut watcher = Watcher { notifier, events, files: Vec::new(), folders: BTreeSet::new() };
     watcher.follow(&world.files)?;

@@ -113,7 +113,8 @@ fn first_outside<'n>(node: &'n Node, range: &RangeInclusive<f64>) -> Option<&'n 
 }
 
 fn describe(range: &RangeInclusive<f64>) -> String {
-    let (least, most) = (*range.start(), *range.end());
+    let least = *range.start();
+    let most = *range.end();
     let from = if least == f64::MIN_POSITIVE { "above 0".to_owned() } else { format!("from {least}") };
     if most == f64::INFINITY { format!("a number {from}") } else { format!("a number {from} up to {most}") }
 }

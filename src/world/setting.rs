@@ -41,7 +41,8 @@ impl Setting {
     /// Makes the change. `source` is the number under which the document keeps this setting's text.
     pub(super) fn apply(&self, root: &mut Node, source: u32) -> Result<(), SyntaxError> {
         let span = |start: usize, end: usize| Span { source, start: start as u32, end: end as u32 };
-        let (mut node, mut start) = (root, 0);
+        let mut node = root;
+        let mut start = 0;
         for step in self.path.split('.') {
             node = descend(node, step.trim(), span(start, start + step.len()))?;
             start += step.len() + 1;

@@ -44,7 +44,8 @@ fn cameras_are_chosen_by_id_or_name() {
 fn inspect_says_what_is_where() {
     let sandbox = sandbox();
     let report = sandbox.run("inspect in/demo.json --json --size 200x100 --time 3.14159265").quietly().json();
-    let (cube, sphere) = (&report["objects"][2], &report["objects"][3]);
+    let cube = &report["objects"][2];
+    let sphere = &report["objects"][3];
     assert_eq!(
         (&cube["id"], &cube["type"], &cube["color"], &cube["triangles"]),
         (&json!(9), &json!("cube"), &json!("#FF0000"), &json!(12))
@@ -120,7 +121,8 @@ fn the_schema_describes_fields_and_the_docs_name_them_all() {
         .unwrap()
         .flatten()
         .filter_map(|page| std::fs::read_to_string(page.path()).ok());
-    let (docs, mut all) = (pages.collect::<String>(), Vec::new());
+    let docs = pages.collect::<String>();
+    let mut all = Vec::new();
     keys(&schema, &mut all);
     all.retain(|key| !docs.contains(&format!("`{key}`")));
     assert!(all.is_empty(), "not in the docs: {all:?}");

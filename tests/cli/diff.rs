@@ -9,7 +9,8 @@ fn sandbox() -> Sandbox {
     let sandbox = Sandbox::new();
     let mut image = RgbaImage::from_pixel(20, 10, Rgba([100, 100, 100, 255]));
     image.save(sandbox.path("a.png")).unwrap();
-    (image[(3, 4)][0], image[(15, 5)][2]) = (110, 98);
+    image[(3, 4)][0] = 110;
+    image[(15, 5)][2] = 98;
     image.save(sandbox.path("b.png")).unwrap();
     sandbox
 }

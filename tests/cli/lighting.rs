@@ -47,7 +47,8 @@ fn spot_cones() {
         [[0.0, 0.0], [2.1, 0.0], [-1.0, 0.2], [1.05, 0.0], [1.4, -1.5], [0.3, 1.3], [2.0, 2.05], [3.0, 0.0]]
     {
         // For a beam that points down, u is +Z and v is -X.
-        let (a, b): (f64, f64) = (-z / 4.0, x / 4.0);
+        let a: f64 = -z / 4.0;
+        let b: f64 = x / 4.0;
         let cosine = 1.0 / (1.0 + a * a + b * b).sqrt();
         let flat_sided = |r: f64| (1.0 - r / libm::tan(half_angle)) / 0.2;
         for (shape, t) in [

@@ -36,7 +36,8 @@ fn checkout() -> Sandbox {
 
 #[test]
 fn every_world_is_clean_and_draws() {
-    let (sandbox, worlds) = (checkout(), blocks("json"));
+    let sandbox = checkout();
+    let worlds = blocks("json");
     assert!(worlds.len() >= 5);
     for world in worlds {
         sandbox.write("example.json", world).run("check example.json --strict").quietly();
@@ -62,7 +63,8 @@ fn every_command_runs() {
     let scripts = blocks("sh");
     assert!(scripts.len() >= 5);
     for script in scripts {
-        let (sandbox, mut shell) = (checkout(), Command::new("bash"));
+        let sandbox = checkout();
+        let mut shell = Command::new("bash");
         shell
             .args(["-eo", "pipefail", "-c", &format!("{PRELUDE}\n{script}")])
             .env("RAYSTER", env!("CARGO_BIN_EXE_rayster"));

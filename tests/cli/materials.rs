@@ -102,10 +102,9 @@ fn with_no_bounces_path_agrees_with_ray() {
             json!({"type": "sphere", "position": [0, 0, 1], "radius": 0.5, "metallic": 0.5, "specular": 1, "roughness": 0.5}),
             json!({"type": "cube", "position": [1, 1, 1], "scale": 0.3, "color": "#FFFFFF80"}),
         ];
-        let (sandbox, world) = (
-            Sandbox::new(),
-            world(json!({"ambient": 0, "bounces": 0, "lightSamples": 256}), &[&things[..], &lights].concat()),
-        );
+        let sandbox = Sandbox::new();
+        let world =
+            world(json!({"ambient": 0, "bounces": 0, "lightSamples": 256}), &[&things[..], &lights].concat());
         let error = difference(
             &sandbox.light(&world, &format!("--renderer path --samples {samples}")),
             &sandbox.light(&world, "--samples 64"),
@@ -158,7 +157,8 @@ fn a_normal_map_tilts_toward_the_light_and_mtl_has_a_finish() {
         ("Pm 1\nPr 0.25\nKe 0 0 1", json!({"metallic": 1, "roughness": 0.25, "emissive": "Blue"})),
     ] {
         sandbox.write("models/k.mtl", format!("newmtl m\nKd 1 1 1\n{mtl}"));
-        let (worn, plain) = (lit(json!({"mesh": "k"})), json!({"mesh": "k", "color": "White"}));
+        let worn = lit(json!({"mesh": "k"}));
+        let plain = json!({"mesh": "k", "color": "White"});
         assert!(
             difference(&worn, &lit(with(plain.clone(), &fields))) < 1e-5
                 && difference(&worn, &lit(plain)) > 0.01,
@@ -192,8 +192,8 @@ fn a_panorama_is_the_background_and_lights_a_path() {
 
 #[test]
 fn a_wide_lens_blurs_all_but_its_focus() {
-    let (sandbox, card) =
-        (Sandbox::new(), json!({"type": "flatpicture", "emissive": "White", "color": "Black"}));
+    let sandbox = Sandbox::new();
+    let card = json!({"type": "flatpicture", "emissive": "White", "color": "Black"});
     sandbox.write("w.json", world(json!({"samples": 64}), &[card]).to_string());
     for renderer in ["ray", "raster", "path"] {
         let draw = |flags: &str| {
@@ -221,8 +221,8 @@ fn every_renderer_writes_the_same_passes() {
                 "render w.json -o f/#.exr --frames 3..4 --aov depth,normal,id --renderer {renderer}"
             ))
             .quietly();
-        let (depth, [red, green, blue, _]) =
-            (sandbox.floats("f/3.depth.exr"), sandbox.picture("f/3.id.png").pixel(12, 12).unwrap());
+        let depth = sandbox.floats("f/3.depth.exr");
+        let [red, green, blue, _] = sandbox.picture("f/3.id.png").pixel(12, 12).unwrap();
         assert_eq!((depth[(12, 12)][0], depth[(0, 0)][0]), (5.0, 0.0));
         assert_eq!(
             (

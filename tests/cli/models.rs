@@ -73,7 +73,8 @@ fn untidy_obj_files_match_the_clean_one() {
 #[test]
 fn a_large_obj_file_reads_the_same_on_one_thread_and_on_two() {
     let sandbox = sandbox();
-    let (clean, large) = (sandbox.draw("box.obj"), format!("{OBJ}{}", "v 1 2 3\n".repeat(200_000)));
+    let clean = sandbox.draw("box.obj");
+    let large = format!("{OBJ}{}", "v 1 2 3\n".repeat(200_000));
     let last_line = format!("broken.obj:{}", large.lines().count() + 1);
     sandbox.write("large.obj", &large).write("broken.obj", format!("{large}f 1 2 999999\n"));
     for threads in [1, 2] {
@@ -173,7 +174,8 @@ fn smoothing_groups_share_normals_only_within_themselves() {
             .replace("usemtl side", &format!("s {second}\nusemtl side"));
         sandbox.write("groups.obj", obj).draw("groups.obj")
     };
-    let (flat, smooth) = (sandbox.draw("box.obj"), sandbox.draw("box.obj --set objects.0.smooth=true"));
+    let flat = sandbox.draw("box.obj");
+    let smooth = sandbox.draw("box.obj --set objects.0.smooth=true");
     assert!(unlike(&flat, &smooth, 2) > 200);
     assert_eq!(grouped("1", "1"), smooth);
     assert_eq!(unlike(&grouped("1", "2"), &flat, 1), 0);

@@ -96,7 +96,8 @@ fn a_rolling_ball_stops_where_it_should() {
         falling(json!([ball, pusher]), json!([]))
     };
     let x = |rolling: f64, time: f64| part(&at(&world(rolling), time)[0], "position", 0);
-    let (speed, braking) = (x(0.05, 3.5) - x(0.05, 2.5), 0.05 * G / 1.4);
+    let speed = x(0.05, 3.5) - x(0.05, 2.5);
+    let braking = 0.05 * G / 1.4;
     assert_about(x(0.05, 15.0) - x(0.05, 3.0), speed * speed / (2.0 * braking), 0.2);
     assert!(speed > 1.0 && x(0.05, 15.0) == x(0.05, 3000.0));
     assert!(x(0.0, 15.0) > x(0.0, 14.0) + 1.5);
@@ -216,7 +217,9 @@ fn the_library_gives_the_same_frame_in_any_order() {
     let load = || rayster::World::load(format!("{REPOSITORY}/scenes/joints.json")).unwrap();
     let draw = |world: &rayster::World, time: f64| {
         let mut shot = rayster::Shot::default();
-        (shot.size, shot.samples, shot.time) = (rayster::Size::new(160, 90).ok(), Some(1), time);
+        shot.size = rayster::Size::new(160, 90).ok();
+        shot.samples = Some(1);
+        shot.time = time;
         rayster::Renderer::new().render(world, &shot).unwrap()
     };
     let world = load();

@@ -53,7 +53,9 @@ fn try_drawing(sandbox: &Sandbox, name: &str, seed: u64) -> bool {
     let mut options = LoadOptions::default();
     options.asset_folders.push(REPOSITORY.into());
     let mut shot = Shot::default();
-    (shot.size, shot.samples, shot.time) = (Size::new(24, 16).ok(), Some(1), 0.1);
+    shot.size = Size::new(24, 16).ok();
+    shot.samples = Some(1);
+    shot.time = 0.1;
     shot.method = Some(if seed.is_multiple_of(2) { Method::Ray } else { Method::Raster });
     let attempt = || {
         World::load_with(sandbox.path(name), &options).and_then(|world| Renderer::new().render(&world, &shot))

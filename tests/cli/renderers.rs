@@ -74,7 +74,8 @@ fn the_renderers_differ_only_at_edges() {
         let [ray, raster] = [Method::Ray, Method::Raster].map(|method| draw(&world, [200, 120], method));
         assert!(unlike(&ray, &raster, 1) <= 24, "seed {seed}: {} pixels differ", unlike(&ray, &raster, 1));
         for (x, y) in (0..120).flat_map(|y| (0..200).map(move |x| (x, y))) {
-            let (a, b) = (ray.pixel(x, y).unwrap(), raster.pixel(x, y).unwrap());
+            let a = ray.pixel(x, y).unwrap();
+            let b = raster.pixel(x, y).unwrap();
             let gap = a.iter().zip(b).map(|(a, b)| a.abs_diff(b)).max().unwrap();
             let at_an_edge = || is_at_an_edge(&ray, x, y, gap / 2) || is_at_an_edge(&raster, x, y, gap / 2);
             assert!(gap <= 1 || at_an_edge(), "seed {seed}: ({x}, {y}) is {a:?} and {b:?}");

@@ -98,7 +98,9 @@ pub fn draw(world: &Value, [width, height]: [u32; 2], method: Method) -> Picture
     let mut options = LoadOptions::default();
     options.asset_folders.push(REPOSITORY.into());
     let mut shot = Shot::default();
-    (shot.size, shot.samples, shot.method) = (Some(Size::new(width, height).unwrap()), Some(1), Some(method));
+    shot.size = Some(Size::new(width, height).unwrap());
+    shot.samples = Some(1);
+    shot.method = Some(method);
     Renderer::new().render(&World::from_json(&world.to_string(), &options).unwrap(), &shot).unwrap()
 }
 

@@ -117,8 +117,9 @@ fn a_clipped_sprite_matches_a_crop_of_the_whole_one() {
     ] {
         let at = |x: i32, y: i32, size: [u32; 2]| {
             let mut fields = style.clone();
-            (fields["texture"], fields["offset"], fields["position"]) =
-                (json!("compass.png"), json!([16, 16]), json!([x, 0, y]));
+            fields["texture"] = json!("compass.png");
+            fields["offset"] = json!([16, 16]);
+            fields["position"] = json!([x, 0, y]);
             draw(&on_stage(json!({}), [fields]), size, Method::Ray)
         };
         let whole = at(100, 100, [200, 200]);
@@ -196,7 +197,8 @@ fn zoom_enlarges_the_finished_picture_on_any_machine() {
         assert!(command.arg(format!("{REPOSITORY}/scenes/brawler.json")).status().unwrap().success());
         sandbox.picture("out.png")
     };
-    let (small, large) = (render("--set stage.zoom=1 --simd scalar --threads 1"), render("--threads 7"));
+    let small = render("--set stage.zoom=1 --simd scalar --threads 1");
+    let large = render("--threads 7");
     assert_eq!(large.size().to_string(), "960x600");
     assert!((0..600).all(|y| (0..960).all(|x| large.pixel(x, y) == small.pixel(x / 3, y / 3))));
 }

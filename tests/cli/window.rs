@@ -59,8 +59,8 @@ impl<'a> Desktop<'a> {
             .env("DISPLAY", &self.display)
             .env("XDG_CONFIG_HOME", self.sandbox.path("settings"))
             .env_remove("WAYLAND_DISPLAY");
-        let (view, window) =
-            (Running(command.spawn().unwrap()), self.xdotool("search --sync --onlyvisible --name rayster"));
+        let view = Running(command.spawn().unwrap());
+        let window = self.xdotool("search --sync --onlyvisible --name rayster");
         self.xdotool(&format!(
             "windowmove --sync {window} 0 0 windowfocus --sync {window} mousemove 200 200"
         ));

@@ -15,7 +15,9 @@ impl<S: Simd> Ggx<S> {
     /// How densely facets face `facet`. The sine is taken from a cross product, which keeps a narrow peak precise.
     #[inline(always)]
     pub fn density(self, normal: Vector<S>, facet: Vector<S>) -> Float<S> {
-        let (square, across, up) = (self.alpha * self.alpha, normal.cross(facet), normal.dot(facet));
+        let square = self.alpha * self.alpha;
+        let across = normal.cross(facet);
+        let up = normal.dot(facet);
         let spread = across.dot(across) + square * up * up;
         square / (spread * spread * PI)
     }
@@ -49,8 +51,8 @@ impl<S: Simd> Boundary<S> {
     #[inline(always)]
     pub fn new(cosine: Float<S>, eta: Float<S>, specular: Float<S>) -> Self {
         let far = (1.0 - (1.0 - cosine * cosine) / (eta * eta)).max(0.0).sqrt();
-        let (across, along) =
-            ((cosine - eta * far) / (cosine + eta * far), (eta * cosine - far) / (eta * cosine + far));
+        let across = (cosine - eta * far) / (cosine + eta * far);
+        let along = (eta * cosine - far) / (eta * cosine + far);
         let partial = ((across * across + along * along) * 0.5).min(1.0) * specular;
         Self { reflected: far.gt(0.0).select(partial, cosine.simd().splat(1.0)), cosine: far }
     }

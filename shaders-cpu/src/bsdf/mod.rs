@@ -70,8 +70,10 @@ impl<S: Simd> Bsdf<'_, S> {
     /// A direction in proportion to what it may bring. `lobe` chooses among reflection, refraction and diffusion.
     #[inline(always)]
     pub fn sample(&self, random: [Float<S>; 2], lobe: Float<S>) -> Scattered<S> {
-        let (Surface { normal, albedo, shadow_origin, .. }, simd) = (self.surface, lobe.simd());
-        let (basis, local) = (Basis::around(*normal), warp::cosine(random));
+        let Surface { normal, albedo, shadow_origin, .. } = self.surface;
+        let simd = lobe.simd();
+        let basis = Basis::around(*normal);
+        let local = warp::cosine(random);
         let diffuse = Scattered {
             origin: *shadow_origin,
             direction: basis.leave(local),
@@ -109,7 +111,8 @@ impl<S: Simd> Coated<'_, S> {
     /// What a facet reflects and what it lets through, when it is seen at this cosine.
     #[inline(always)]
     fn split(&self, cosine: Float<S>, boundary: &Boundary<S>) -> [Vector<S>; 2] {
-        let (Coat { metallic, transmission, eta, .. }, albedo) = (*self.coat, self.surface.albedo);
+        let Coat { metallic, transmission, eta, .. } = *self.coat;
+        let albedo = self.surface.albedo;
         // Light is concentrated where it enters a denser medium, by the square of the ratio.
         let through = (1.0 - metallic) * transmission * (1.0 - boundary.reflected) / (eta * eta);
         [metal(albedo, cosine) * metallic + boundary.reflected * (1.0 - metallic), albedo * through]
@@ -135,22 +138,28 @@ impl<S: Simd> Coated<'_, S> {
     fn respond(&self, direction: Vector<S>, diffuse: Vector<S>, least_roughness: f32) -> Response<S> {
         let simd = direction.simd();
         outlined!(simd, {
-            let (Coat { view, eta, .. }, normal, zero) = (*self.coat, self.surface.normal, simd.splat(0.0));
-            let (facing, rise, roughness) =
-                (self.facing(), direction.dot(normal), self.coat.roughness.max(least_roughness));
-            let (is_above, ggx) = (rise.gt(0.0), Ggx { alpha: (roughness * roughness).max(SMOOTH * SMOOTH) });
+            let Coat { view, eta, .. } = *self.coat;
+            let normal = self.surface.normal;
+            let zero = simd.splat(0.0);
+            let facing = self.facing();
+            let rise = direction.dot(normal);
+            let roughness = self.coat.roughness.max(least_roughness);
+            let is_above = rise.gt(0.0);
+            let ggx = Ggx { alpha: (roughness * roughness).max(SMOOTH * SMOOTH) };
             let facet = (view + is_above.select(direction, direction * eta)).normalized();
             let facet = facet.times_sign(facet.dot(normal));
-            let (toward, away) = (view.dot(facet), direction.dot(facet));
+            let toward = view.dot(facet);
+            let away = direction.dot(facet);
             // The density of the direction, if its lobe is the one that is sampled.
             let bent = toward + eta * away;
             let stretch = is_above.select(simd.splat(0.25), -away * toward * eta * eta / (bent * bent));
             let is_possible = roughness.ge(SMOOTH) & toward.gt(0.0) & stretch.gt(0.0);
             let glossy = is_possible
                 .select((ggx.density(normal, facet) * ggx.exposure(facing) * stretch).min(1e18), zero);
-            let ([reflected, refracted], [reflects, refracts]) =
-                (self.split(toward, &self.boundary(toward.max(0.0))), self.odds());
-            let (unhidden, cosine) = (ggx.exposure(rise.abs()) * rise.abs(), rise.max(0.0));
+            let [reflected, refracted] = self.split(toward, &self.boundary(toward.max(0.0)));
+            let [reflects, refracts] = self.odds();
+            let unhidden = ggx.exposure(rise.abs()) * rise.abs();
+            let cosine = rise.max(0.0);
             let diffusion = self.diffusion(self.boundary(facing.min(cosine)).reflected) * cosine;
             Response {
                 value: is_above.select(reflected, refracted) * (glossy * unhidden * PI) + diffuse * diffusion,
@@ -168,20 +177,25 @@ impl<S: Simd> Coated<'_, S> {
         random: [Float<S>; 2],
         lobe: Float<S>,
     ) -> Scattered<S> {
-        let (Coat { view, eta, roughness, beneath, .. }, normal) = (*self.coat, self.surface.normal);
-        let (is_smooth, [reflects, refracts], zero) =
-            (roughness.lt(SMOOTH), self.odds(), lobe.simd().splat(0.0));
-        let (is_reflected, is_glossy) = (lobe.lt(reflects), lobe.lt(reflects + refracts));
+        let Coat { view, eta, roughness, beneath, .. } = *self.coat;
+        let normal = self.surface.normal;
+        let is_smooth = roughness.lt(SMOOTH);
+        let [reflects, refracts] = self.odds();
+        let zero = lobe.simd().splat(0.0);
+        let is_reflected = lobe.lt(reflects);
+        let is_glossy = lobe.lt(reflects + refracts);
         let facet =
             is_smooth.select(normal, Ggx { alpha: roughness * roughness }.visible_facet(basis, view, random));
         let toward = view.dot(facet).max(0.0);
-        let (boundary, is_through) = (self.boundary(toward), is_glossy ^ is_reflected);
+        let boundary = self.boundary(toward);
+        let is_through = is_glossy ^ is_reflected;
         let glossy = is_reflected.select(reflect(view, facet), boundary.refract(view, facet, eta));
         let direction = is_glossy.select(glossy, diffused).normalized();
         let [reflected, refracted] = self.split(toward, &boundary);
         let mut weight =
             is_reflected.select(reflected, refracted) * (1.0 / is_reflected.select(reflects, refracts));
-        let (is_perfect, mut density) = (is_smooth & is_glossy, zero);
+        let is_perfect = is_smooth & is_glossy;
+        let mut density = zero;
         if !is_perfect.all() {
             let response = self.respond(direction, self.surface.albedo, 0.0);
             weight = is_perfect.select(weight, response.value * (FRAC_1_PI / response.density));
@@ -211,13 +225,12 @@ impl<S: Simd> Coated<'_, S> {
     /// Roughness trades the reflection for ambient light.
     #[inline(always)]
     pub fn perfect_rays(&self) -> ([Scattered<S>; 2], Vector<S>) {
-        let (
-            Coat { view, eta, roughness, transmission, beneath, .. },
-            Surface { normal, albedo, shadow_origin, .. },
-        ) = (*self.coat, *self.surface);
-        let (boundary, density) = (self.boundary(self.facing()), eta.simd().splat(0.0));
-        let ([reflected, refracted], sharpness) =
-            (self.split(self.facing(), &boundary), (1.0 - roughness * 2.0).max(transmission));
+        let Coat { view, eta, roughness, transmission, beneath, .. } = *self.coat;
+        let Surface { normal, albedo, shadow_origin, .. } = *self.surface;
+        let boundary = self.boundary(self.facing());
+        let density = eta.simd().splat(0.0);
+        let [reflected, refracted] = self.split(self.facing(), &boundary);
+        let sharpness = (1.0 - roughness * 2.0).max(transmission);
         let rays = [
             Scattered {
                 origin: shadow_origin,

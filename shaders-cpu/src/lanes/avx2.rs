@@ -32,10 +32,14 @@ impl Avx2 {
     #[inline(always)]
     fn transpose_half(self, fetch: &impl Fn(usize) -> [f32; 4], first: usize) -> [__m256; 4] {
         let isa = self.0.avx;
-        let (a, b) = (self.join(fetch, first), self.join(fetch, first + 1));
-        let (c, d) = (self.join(fetch, first + 2), self.join(fetch, first + 3));
-        let (ab_low, cd_low) = (isa._mm256_unpacklo_ps(a, b), isa._mm256_unpacklo_ps(c, d));
-        let (ab_high, cd_high) = (isa._mm256_unpackhi_ps(a, b), isa._mm256_unpackhi_ps(c, d));
+        let a = self.join(fetch, first);
+        let b = self.join(fetch, first + 1);
+        let c = self.join(fetch, first + 2);
+        let d = self.join(fetch, first + 3);
+        let ab_low = isa._mm256_unpacklo_ps(a, b);
+        let cd_low = isa._mm256_unpacklo_ps(c, d);
+        let ab_high = isa._mm256_unpackhi_ps(a, b);
+        let cd_high = isa._mm256_unpackhi_ps(c, d);
         [
             isa._mm256_shuffle_ps::<0x44>(ab_low, cd_low),
             isa._mm256_shuffle_ps::<0xEE>(ab_low, cd_low),
@@ -127,7 +131,8 @@ impl Backend for Avx2 {
     /// `vmaskmovps`, which is so slow on AMD that it takes up to 8% of a frame.
     #[inline(always)]
     fn overwrite(self, mask: Halves, yes: Halves, [low, high]: Halves) -> Halves {
-        let (isa, one) = (self.0.avx2, self.0.avx._mm256_set1_epi32(1));
+        let isa = self.0.avx2;
+        let one = self.0.avx._mm256_set1_epi32(1);
         self.blend(
             mask,
             yes,
@@ -142,7 +147,8 @@ impl Backend for Avx2 {
 
     #[inline(always)]
     fn transpose(self, fetch: impl Fn(usize) -> [f32; 4]) -> [Halves; 4] {
-        let (low, high) = (self.transpose_half(&fetch, 0), self.transpose_half(&fetch, 8));
+        let low = self.transpose_half(&fetch, 0);
+        let high = self.transpose_half(&fetch, 8);
         [[low[0], high[0]], [low[1], high[1]], [low[2], high[2]], [low[3], high[3]]]
     }
 }

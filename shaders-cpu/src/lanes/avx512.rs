@@ -124,10 +124,14 @@ impl Backend for Avx512 {
     #[inline(always)]
     fn transpose(self, fetch: impl Fn(usize) -> [f32; 4]) -> [__m512; 4] {
         let isa = self.0.avx512f;
-        let (a, b) = (self.join(&fetch, 0), self.join(&fetch, 1));
-        let (c, d) = (self.join(&fetch, 2), self.join(&fetch, 3));
-        let (ab_low, cd_low) = (isa._mm512_unpacklo_ps(a, b), isa._mm512_unpacklo_ps(c, d));
-        let (ab_high, cd_high) = (isa._mm512_unpackhi_ps(a, b), isa._mm512_unpackhi_ps(c, d));
+        let a = self.join(&fetch, 0);
+        let b = self.join(&fetch, 1);
+        let c = self.join(&fetch, 2);
+        let d = self.join(&fetch, 3);
+        let ab_low = isa._mm512_unpacklo_ps(a, b);
+        let cd_low = isa._mm512_unpacklo_ps(c, d);
+        let ab_high = isa._mm512_unpackhi_ps(a, b);
+        let cd_high = isa._mm512_unpackhi_ps(c, d);
         [
             isa._mm512_shuffle_ps::<0x44>(ab_low, cd_low),
             isa._mm512_shuffle_ps::<0xEE>(ab_low, cd_low),

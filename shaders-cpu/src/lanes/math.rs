@@ -28,7 +28,8 @@ impl<S: Simd> Float<S> {
             0.02378052,
             -0.004559792,
         ];
-        let (across, up) = (x.abs(), self.abs());
+        let across = x.abs();
+        let up = self.abs();
         let ratio = across.min(up) / across.max(up).max(f32::MIN_POSITIVE);
         let angle = ratio * (ratio * ratio).polynomial(ATAN_OVER_X);
         let angle = up.gt(across).select(FRAC_PI_2 - angle, angle);

@@ -120,7 +120,8 @@ impl Backend for Neon {
 
     #[inline(always)]
     fn mask_to_bits(self, mask: Quarters) -> u16 {
-        let (isa, [a, b, c, d]) = (self.0.neon, cast(self.and_i32(mask, cast(LANE_BITS))));
+        let isa = self.0.neon;
+        let [a, b, c, d] = cast(self.and_i32(mask, cast(LANE_BITS)));
         isa.vaddvq_u32(isa.vorrq_u32(isa.vorrq_u32(a, b), isa.vorrq_u32(c, d))) as u16
     }
 
@@ -137,13 +138,16 @@ impl Backend for Neon {
 
     #[inline(always)]
     fn transpose(self, fetch: impl Fn(usize) -> [f32; 4]) -> [Quarters; 4] {
-        let (isa, mut columns) = (self.0.neon, [self.splat_f32(0.0); 4]);
+        let isa = self.0.neon;
+        let mut columns = [self.splat_f32(0.0); 4];
         for quarter in 0..4 {
             let first = quarter * 4;
             let [a, b, c, d]: Quarters =
                 cast([fetch(first), fetch(first + 1), fetch(first + 2), fetch(first + 3)]);
-            let (ac_low, bd_low) = (isa.vzip1q_f32(a, c), isa.vzip1q_f32(b, d));
-            let (ac_high, bd_high) = (isa.vzip2q_f32(a, c), isa.vzip2q_f32(b, d));
+            let ac_low = isa.vzip1q_f32(a, c);
+            let bd_low = isa.vzip1q_f32(b, d);
+            let ac_high = isa.vzip2q_f32(a, c);
+            let bd_high = isa.vzip2q_f32(b, d);
             let words = [
                 isa.vzip1q_f32(ac_low, bd_low),
                 isa.vzip2q_f32(ac_low, bd_low),

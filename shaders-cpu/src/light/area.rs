@@ -74,7 +74,8 @@ impl Area {
         let normal = self.axes[0].cross(self.axes[1]);
         let distance = -origin.dot(normal) / direction.dot(normal);
         let point = (origin + direction * distance) * self.axes[0].length_squared().recip();
-        let (a, b) = (point.dot(self.axes[0]), point.dot(self.axes[1]));
+        let a = point.dot(self.axes[0]);
+        let b = point.dot(self.axes[1]);
         let measure = match self.shape {
             AreaShape::Square => a.abs().max(b.abs()),
             AreaShape::Circle => a * a + b * b,

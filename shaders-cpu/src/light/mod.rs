@@ -123,8 +123,8 @@ impl Light {
 
     /// How a [`LightTree`] sees it. A directional light stands `far` away.
     pub fn source(&self, eye: DVec3, far: f32) -> Source {
-        let (center, power) =
-            ((self.position - eye).as_vec3(), self.intensity.element_sum() * std::f32::consts::PI);
+        let center = (self.position - eye).as_vec3();
+        let power = self.intensity.element_sum() * std::f32::consts::PI;
         let point = Source { center, radius: 0.0, power, facing: None, softening: 1.0 };
         match &self.emitter {
             Emitter::Directional(aim) => {

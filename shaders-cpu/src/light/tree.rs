@@ -113,8 +113,10 @@ impl LightTree {
         };
         let best =
             (0..6).map(|way| (cost(way), way)).min_by(|a, b| a.0.total_cmp(&b.0)).map_or(0, |(_, way)| way);
-        let (count, child) = (cut(run, best), self.0.len());
-        (self.0[node].child, self.0[node].middle) = (child as u32, (first + count) as u32);
+        let count = cut(run, best);
+        let child = self.0.len();
+        self.0[node].child = child as u32;
+        self.0[node].middle = (first + count) as u32;
         let (left, right) = run.split_at_mut(count);
         self.0.extend([Node::around(left), Node::around(right)]);
         self.grow(child, left, first, depth + 1);
@@ -173,15 +175,18 @@ impl LightTree {
         lanes: Mask<S>,
         mut goes_left: impl FnMut(Mask<S>, Float<S>, Int<S>) -> Mask<S>,
     ) -> (Int<S>, Float<S>) {
-        let (simd, root) = (lanes.simd(), &self.0[0]);
-        let (mut child, mut middle) = (simd.splat_int(root.child as i32), simd.splat_int(root.middle as i32));
+        let simd = lanes.simd();
+        let root = &self.0[0];
+        let mut child = simd.splat_int(root.child as i32);
+        let mut middle = simd.splat_int(root.middle as i32);
         let mut chance = lanes.select(simd.splat(1.0), simd.splat(0.0));
         loop {
             let walking = child.gt(0) & chance.gt(0.0);
             if walking.none() {
                 return (middle, chance);
             }
-            let (left, right) = (self.weigh(child, point, normal), self.weigh(child + 1, point, normal));
+            let left = self.weigh(child, point, normal);
+            let right = self.weigh(child + 1, point, normal);
             let share = left.0 / (left.0 + right.0);
             let is_left = goes_left(walking, share, middle);
             let step = is_left.select(share, 1.0 - share).max(0.0);
@@ -199,7 +204,8 @@ impl LightTree {
         point: Vector<S>,
         normal: Vector<S>,
     ) -> (Float<S>, Int<S>, Int<S>) {
-        let (simd, rows) = (nodes.simd(), bytemuck::cast_slice::<Node, [[f32; 4]; 3]>(&self.0));
+        let simd = nodes.simd();
+        let rows = bytemuck::cast_slice::<Node, [[f32; 4]; 3]>(&self.0);
         let nodes: [u32; LANES] = bytemuck::cast(nodes.to_array());
         let (center, radius_squared) = Vector::gather(
             simd,

@@ -50,7 +50,8 @@ impl Stratum {
         let rows = count.isqrt();
         let row = |row: u32| {
             let cells = count * row / rows..count * (row + 1) / rows;
-            let (first, length) = (cells.start, cells.len() as f32);
+            let first = cells.start;
+            let length = cells.len() as f32;
             cells.map(move |index| Self {
                 index,
                 corner: [(index - first) as f32 / length, first as f32 / count as f32],

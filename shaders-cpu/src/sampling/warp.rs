@@ -7,9 +7,11 @@ use crate::lanes::{Float, Simd, Vector};
 /// The unit disc, by Shirley and Chiu's map, which takes nested squares to nested circles.
 #[inline(always)]
 pub fn disc<S: Simd>([u, v]: [Float<S>; 2]) -> [Float<S>; 2] {
-    let (a, b) = (u * 2.0 - 1.0, v * 2.0 - 1.0);
+    let a = u * 2.0 - 1.0;
+    let b = v * 2.0 - 1.0;
     let wide = a.abs().gt(b.abs());
-    let (radius, other) = (wide.select(a, b), wide.select(b, a));
+    let radius = wide.select(a, b);
+    let other = wide.select(b, a);
     let (sine, cosine) = ((other / radius).clamp(-1.0, 1.0) * FRAC_PI_4).small_sin_cos();
     [radius * wide.select(cosine, sine), radius * wide.select(sine, cosine)]
 }

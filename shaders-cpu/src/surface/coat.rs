@@ -22,7 +22,8 @@ impl<S: Simd> Coat<S> {
     /// A Lambert surface, seen along `direction`.
     #[inline(always)]
     pub fn matte(direction: Vector<S>) -> Self {
-        let (zero, one) = (direction.simd().splat(0.0), direction.simd().splat(1.0));
+        let zero = direction.simd().splat(0.0);
+        let one = direction.simd().splat(1.0);
         Self {
             view: -direction.normalized(),
             beneath: direction,
@@ -38,7 +39,8 @@ impl<S: Simd> Coat<S> {
     #[inline(always)]
     pub fn apply(&mut self, finish: &Finish, lanes: Mask<S>, inside: Mask<S>) {
         // At exactly 1 there is no half vector for a refraction.
-        let (simd, ior) = (lanes.simd(), finish.ior.max(1.001));
+        let simd = lanes.simd();
+        let ior = finish.ior.max(1.001);
         lanes.assign(&mut self.metallic, simd.splat(finish.metallic));
         lanes.assign(&mut self.roughness, simd.splat(finish.roughness));
         lanes.assign(&mut self.specular, simd.splat(finish.specular));

@@ -28,7 +28,8 @@ impl Model {
     #[inline(always)]
     pub fn facet<S: Simd>(&self, simd: S, view: &Viewpoint, primitive: u32) -> Option<Facet> {
         let Shape::Mesh(mesh) = &self.shape else { return None };
-        let (triangle, placement) = (mesh.triangles[primitive as usize], &self.placement);
+        let triangle = mesh.triangles[primitive as usize];
+        let placement = &self.placement;
         let [a, b, c] = triangle.corners.map(|corner| mesh.vertices[corner as usize]);
         let edges = [b.position - a.position, c.position - a.position];
         let normal = edges[0].cross(edges[1]);
@@ -41,8 +42,8 @@ impl Model {
             return None;
         }
         let outward = placement.world_from_normal * normal;
-        let (per_length, eye) =
-            (outward.length_recip(), placement.object_from_world * placement.offset_of(view.eye));
+        let per_length = outward.length_recip();
+        let eye = placement.object_from_world * placement.offset_of(view.eye);
         let chart = if mesh.has_uvs {
             let dual = normal / normal.length_squared();
             [[a.u, b.u, c.u], [a.v, b.v, c.v]].map(|[at_a, at_b, at_c]| {
@@ -73,7 +74,8 @@ impl Model {
         rays: &Rays<S>,
         surface: &mut Surface<S>,
     ) {
-        let (simd, material) = (rays.direction.simd(), self.material(facet.material));
+        let simd = rays.direction.simd();
+        let material = self.material(facet.material);
         let approach = rays.direction.dot(facet.normal);
         let distance = (facet.height - rays.origin.dot(facet.normal)) / approach;
         surface.position = rays.at(distance);

@@ -22,8 +22,10 @@ impl<S: Simd> Chart<S> {
         let faces_x = size.x.ge(size.y.max(size.z));
         let faces_y = !faces_x & size.y.ge(size.z);
         let per_unit = 0.5 / extent.max(Vec3::splat(1e-20));
-        let (x, y, z, zero) =
-            (simd.splat(per_unit.x), simd.splat(per_unit.y), simd.splat(per_unit.z), simd.splat(0.0));
+        let x = simd.splat(per_unit.x);
+        let y = simd.splat(per_unit.y);
+        let z = simd.splat(per_unit.z);
+        let zero = simd.splat(0.0);
 
         let across_other_sides = Vector::new(faces_y.select(x, x.times_sign(normal.z)), zero, zero);
         let across = faces_x.select(Vector::new(zero, zero, -z.times_sign(normal.x)), across_other_sides);

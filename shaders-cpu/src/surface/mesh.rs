@@ -95,8 +95,9 @@ impl TriangleMesh {
         let b = Lookup::new(corners.y.to_bits(), uniform);
         let c = Lookup::new(corners.z.to_bits(), uniform);
         let vertices: &[[[f32; 4]; 2]] = bytemuck::cast_slice(&self.vertices);
-        let ((first, ua), (second, ub), (third, uc)) =
-            (a.fetch(vertices, 0), b.fetch(vertices, 0), c.fetch(vertices, 0));
+        let (first, ua) = a.fetch(vertices, 0);
+        let (second, ub) = b.fetch(vertices, 0);
+        let (third, uc) = c.fetch(vertices, 0);
 
         let edges = [second - first, third - first];
         let normal = edges[0].cross(edges[1]);
@@ -124,12 +125,15 @@ impl TriangleMesh {
         let dual = normal * (1.0 / normal.dot(normal).max(f32::MIN_POSITIVE));
         let gradients = [edges[1].cross(dual), dual.cross(edges[0])];
         let offset = point - first;
-        let (wb, wc) = (offset.dot(gradients[0]).clamp(0.0, 1.0), offset.dot(gradients[1]).clamp(0.0, 1.0));
+        let wb = offset.dot(gradients[0]).clamp(0.0, 1.0);
+        let wc = offset.dot(gradients[1]).clamp(0.0, 1.0);
         let wa = (1.0 - wb - wc).max(0.0);
-        let ((na, va), (nb, vb), (nc, vc)) =
-            (a.fetch(vertices, 1), b.fetch(vertices, 1), c.fetch(vertices, 1));
+        let (na, va) = a.fetch(vertices, 1);
+        let (nb, vb) = b.fetch(vertices, 1);
+        let (nc, vc) = c.fetch(vertices, 1);
         if charted {
-            let (du, dv) = ([ub - ua, uc - ua], [vb - va, vc - va]);
+            let du = [ub - ua, uc - ua];
+            let dv = [vb - va, vc - va];
             patch.chart = Some(Chart {
                 uv: [ua + du[0] * wb + du[1] * wc, va + dv[0] * wb + dv[1] * wc],
                 gradients: [

@@ -51,13 +51,17 @@ impl Round {
         let approach = -rays.origin.dot(d);
         let o = rays.origin + d * approach;
 
-        let (mut a, mut half_b, mut c) =
-            (d.x * d.x + d.z * d.z, o.x * d.x + o.z * d.z, o.x * o.x + o.z * o.z);
+        let mut a = d.x * d.x + d.z * d.z;
+        let mut half_b = o.x * d.x + o.z * d.z;
+        let mut c = o.x * o.x + o.z * o.z;
         match self {
             Self::Sphere => (a, half_b, c) = (a + d.y * d.y, half_b + o.y * d.y, c + o.y * o.y - 1.0),
             Self::Cone => {
-                let (radius, growth) = ((1.0 - o.y) * 0.5, d.y * -0.5);
-                (a, half_b, c) = (a - growth * growth, half_b - radius * growth, c - radius * radius);
+                let radius = (1.0 - o.y) * 0.5;
+                let growth = d.y * -0.5;
+                a = a - growth * growth;
+                half_b = half_b - radius * growth;
+                c = c - radius * radius;
             }
             Self::Cylinder | Self::Disc => c = c - 1.0,
         }
@@ -75,7 +79,8 @@ impl Round {
         let simd = primitives.simd();
         let zero = simd.splat(0.0);
         let [first, second, top, base] = self.crossings(rays);
-        let (on_wall, on_base) = (primitives.lt(TOP), primitives.eq(BASE));
+        let on_wall = primitives.lt(TOP);
+        let on_base = primitives.eq(BASE);
         let distance = on_wall.select(primitives.eq(0).select(first, second), on_base.select(base, top));
         let point = rays.at(distance);
 

@@ -41,7 +41,8 @@ struct Stored<S: Simd>(Vector<S>, Float<S>);
 impl<S: Simd> Stored<S> {
     #[inline(always)]
     fn unpack(red_green: Float<S>, blue_alpha: Float<S>) -> Self {
-        let (rg, ba) = (red_green.to_bits(), blue_alpha.to_bits());
+        let rg = red_green.to_bits();
+        let ba = blue_alpha.to_bits();
         let color =
             Vector::new((rg & 0xFFFF).to_float(), (rg >> 16 & 0xFFFF).to_float(), (ba & 0xFFFF).to_float());
         Self(color, (ba >> 16 & 0xFFFF).to_float())
@@ -86,8 +87,10 @@ impl Texture {
 
     #[inline(always)]
     fn level<S: Simd>(&self, [x, y]: &[[Float<S>; 2]; 2]) -> Float<S> {
-        let (width, height) = (self.width as f32, self.height as f32);
-        let ([xu, xv], [yu, yv]) = ([x[0] * width, x[1] * height], [y[0] * width, y[1] * height]);
+        let width = self.width as f32;
+        let height = self.height as f32;
+        let [xu, xv] = [x[0] * width, x[1] * height];
+        let [yu, yv] = [y[0] * width, y[1] * height];
         let longer_squared = (xu * xu + xv * xv).max(yu * yu + yv * yv);
         (longer_squared.max(1.0).log2() * 0.5).min(self.last_level as f32)
     }
@@ -104,10 +107,12 @@ impl Texture {
         let simd = level.simd();
         let width = (simd.splat_int(self.width as i32) >> level).max(1);
         let height = (simd.splat_int(self.height as i32) >> level).max(1);
-        let ((x, across), (y, down)) = (texel_before(u, width), texel_before(v, height));
+        let (x, across) = texel_before(u, width);
+        let (y, down) = texel_before(v, height);
         let stride = width + 1;
         let index = simd.ints(self.starts.0).permute(level) + y * stride + x;
-        let ([top_left, top_right], [left, right]) = (self.pair(index), self.pair(index + stride));
+        let [top_left, top_right] = self.pair(index);
+        let [left, right] = self.pair(index + stride);
         top_left.lerp(top_right, across).lerp(left.lerp(right, across), down)
     }
 

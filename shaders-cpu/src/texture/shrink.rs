@@ -14,7 +14,8 @@ struct Span {
 
 impl Span {
     fn new(index: usize, larger: usize, smaller: usize) -> Self {
-        let (start, end) = (index * larger, (index + 1) * larger);
+        let start = index * larger;
+        let end = (index + 1) * larger;
         let first = start / smaller;
         let overlap =
             |texel: usize| end.min((texel + 1) * smaller).saturating_sub(start.max(texel * smaller));

@@ -52,7 +52,8 @@ impl Obj {
     /// With `smooth`, all faces that have no normals are in one smoothing group.
     pub fn weld(&self, smooth: bool, encoding: Encoding) -> TriangleMesh {
         let faces = &self.faces;
-        let (center, unit) = (self.bounds.center(), self.unit());
+        let center = self.bounds.center();
+        let unit = self.unit();
         let group_of = |run: &Run| if smooth { 1 } else { run.smoothing };
         let mut smoothed = self.smoothed(group_of);
         let color_scale =
@@ -61,14 +62,16 @@ impl Obj {
         let mut mesh =
             TriangleMesh { extent: (self.bounds.extent() / unit).as_vec3(), ..TriangleMesh::default() };
         let mut vertices = PerPosition::new(self.notes.used.len());
-        let (mut corners, mut positions, mut triangles) = (Vec::new(), Vec::new(), Vec::new());
+        let mut corners = Vec::new();
+        let mut positions = Vec::new();
+        let mut triangles = Vec::new();
         for (face, run) in self.each_face() {
             corners.clear();
             positions.clear();
             for corner in face {
                 let position = faces.indices[corner];
-                let (uv, normal) =
-                    (faces.texcoord_indices[corner], self.normal_source(corner, group_of(run)));
+                let uv = faces.texcoord_indices[corner];
+                let normal = self.normal_source(corner, group_of(run));
                 let number = vertices.number(position, (uv, normal));
                 corners.push(number as u32);
                 positions.push(self.position(corner));
@@ -107,10 +110,12 @@ impl Obj {
 
     /// The range of each face's corners, and the state that it was given in.
     fn each_face(&self) -> impl Iterator<Item = (Range<usize>, &Run)> {
-        let (arities, runs) = (&self.faces.face_arities, &self.notes.runs);
+        let arities = &self.faces.face_arities;
+        let runs = &self.notes.runs;
         // tobj leaves the arities out when all are 3.
         let count = if arities.is_empty() { self.faces.indices.len() / 3 } else { arities.len() };
-        let (mut end, mut run) = (0, 0);
+        let mut end = 0;
+        let mut run = 0;
         (0..count).map(move |face| {
             let start = end;
             end += arities.get(face).map_or(3, |&arity| arity as usize);

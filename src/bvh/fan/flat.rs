@@ -41,12 +41,18 @@ fn load<S: Simd>(simd: S, [x, y, z]: &[Row<f32>; 3]) -> Vector<S> {
 impl FlatBlock {
     #[inline(always)]
     pub fn project<S: Simd>(&mut self, simd: S, block: &TriangleBlock, sheaf: &Sheaf<S>) {
-        let ([x, y, z], sign) = (sheaf.heading.axes(), sheaf.heading.sign());
-        let (x, y, z, apex) =
-            (&block.coordinates[x], &block.coordinates[y], &block.coordinates[z], sheaf.apex);
-        let (one, most) = (simd.splat(1.0), simd.splat(f32::MAX));
-        let (mut least, mut greatest) = (Vector::new(most, most, most), -Vector::new(most, most, most));
-        let (mut points, mut is_bounded) = ([least; 3], simd.mask(u16::MAX));
+        let [x, y, z] = sheaf.heading.axes();
+        let sign = sheaf.heading.sign();
+        let x = &block.coordinates[x];
+        let y = &block.coordinates[y];
+        let z = &block.coordinates[z];
+        let apex = sheaf.apex;
+        let one = simd.splat(1.0);
+        let most = simd.splat(f32::MAX);
+        let mut least = Vector::new(most, most, most);
+        let mut greatest = -Vector::new(most, most, most);
+        let mut points = [least; 3];
+        let mut is_bounded = simd.mask(u16::MAX);
         for (corner, point) in points.iter_mut().enumerate() {
             *point = Vector::new(
                 simd.floats(x[corner].0),
@@ -58,7 +64,9 @@ impl FlatBlock {
             let nearness = is_ahead.select(1.0 / z, one);
             let flat = Vector::new(x * nearness, y * nearness, nearness);
             self.corners[corner] = rows(Vector { z: is_ahead.select(one, z), ..flat });
-            (least, greatest, is_bounded) = (least.min(flat), greatest.max(flat), is_bounded & is_ahead);
+            least = least.min(flat);
+            greatest = greatest.max(flat);
+            is_bounded = is_bounded & is_ahead;
         }
         let normal = (points[1] - points[0]).cross(points[2] - points[0]);
         let height = normal.dot(points[0] - glam::Vec3::new(apex[0], apex[1], apex[2] * sign));
@@ -68,7 +76,8 @@ impl FlatBlock {
         let [left, top, far] = rows(is_bounded.select(least, Vector::new(-most, -most, 1.0 / deepest)));
         let [right, bottom, near] =
             rows(is_bounded.select(greatest, Vector::new(most, most, most.times_sign(deepest))));
-        (self.bounds, self.range) = ([[left, right], [top, bottom]], [far, near]);
+        self.bounds = [[left, right], [top, bottom]];
+        self.range = [far, near];
     }
 
     /// The triangles that aren't wholly outside the window of some spokes, or beyond their reach.
@@ -88,7 +97,8 @@ impl FlatBlock {
         let corners =
             [load(simd, &self.corners[0]), load(simd, &self.corners[1]), load(simd, &self.corners[2])];
         for (from, edge) in self.edges.iter_mut().enumerate() {
-            let (a, b) = (corners[from], corners[(from + 1) % 3]);
+            let a = corners[from];
+            let b = corners[(from + 1) % 3];
             let weights = glam::Vec3::new(1.0, 1.0, 2.0 * STEEPEST);
             *edge = (
                 rows(a.cross(b)),
@@ -102,7 +112,8 @@ impl FlatBlock {
     pub fn overlapped<S: Simd>(&self, simd: S, sheaf: &Sheaf<S>, index: usize) -> u16 {
         let [[left, right], [top, bottom]] = &sheaf.windows;
         let [left, right, top, bottom] = [left, right, top, bottom].map(|row| row.0[index % LANES]);
-        let (mut is_left_of_one, mut is_right_of_one) = (simd.mask(0), simd.mask(0));
+        let mut is_left_of_one = simd.mask(0);
+        let mut is_right_of_one = simd.mask(0);
         for (edge, error) in &self.edges {
             let Vector { x, y, z } = load(simd, edge);
             let middle = x * ((left + right) * 0.5) + y * ((top + bottom) * 0.5) + z;
@@ -124,7 +135,8 @@ impl FlatBlock {
         index: usize,
         spokes: &Spokes<S>,
     ) -> (Mask<S>, Float<S>) {
-        let (Spokes { slope, lanes, .. }, index) = (spokes, index % LANES);
+        let Spokes { slope, lanes, .. } = spokes;
+        let index = index % LANES;
         let mut offsets = [[slope[0]; 3]; 2];
         for (corner, coordinates) in self.corners.iter().enumerate() {
             for axis in 0..2 {

@@ -67,7 +67,8 @@ impl<'a, S: Simd, const NEAREST: bool> Fan<'a, S, NEAREST> {
 
     #[inline(always)]
     fn trace(&mut self, probes: &mut [Probe<S>]) {
-        let (simd, Tracer { tree: top, eye, exhaustive, .. }) = (self.simd, *self.tracer);
+        let simd = self.simd;
+        let Tracer { tree: top, eye, exhaustive, .. } = *self.tracer;
         let Some(Probe { rays, lanes, .. }) = probes.first() else { return };
         self.lead = rays.direction.lane(lanes.bits().trailing_zeros() as usize);
         let position = (eye + self.apex.as_dvec3() - top.center).as_vec3();
@@ -77,7 +78,9 @@ impl<'a, S: Simd, const NEAREST: bool> Fan<'a, S, NEAREST> {
             stretch: Self::STRETCH,
             extent: top.tree.extent,
         };
-        let (mut pending, mut sheaf, mut stack) = (Pending::default(), Sheaf::new(), Stack::new());
+        let mut pending = Pending::default();
+        let mut sheaf = Sheaf::new();
+        let mut stack = Stack::new();
         for (index, probe) in probes.iter().enumerate() {
             pending.set(index, probe.lanes.bits());
         }
@@ -101,7 +104,8 @@ impl<'a, S: Simd, const NEAREST: bool> Fan<'a, S, NEAREST> {
                     reaching = sheaf.entering(&slot, reaching);
                 }
                 let (index, mesh) = &top.leaves[leaf.index];
-                let (instance, mut entrants) = (&top.instances[*index as usize], Pending::default());
+                let instance = &top.instances[*index as usize];
+                let mut entrants = Pending::default();
                 for number in SetBits(if NEAREST || instance.casts_shadow { reaching } else { 0 }) {
                     let Spokes { lanes, probe, .. } = sheaf.spokes[number];
                     entrants.set(probe, (lanes & probes[probe].lanes).bits());
@@ -171,7 +175,9 @@ impl<'a, S: Simd, const NEAREST: bool> Fan<'a, S, NEAREST> {
         probes: &mut [Probe<S>],
         mut entrants: Pending,
     ) -> u16 {
-        let (simd, placement, mut changed) = (self.simd, &instance.model.placement, 0);
+        let simd = self.simd;
+        let placement = &instance.model.placement;
+        let mut changed = 0;
         let position =
             placement.object_from_world * placement.offset_of(self.tracer.eye + self.apex.as_dvec3());
         let apex = Apex {
@@ -201,7 +207,9 @@ impl<'a, S: Simd, const NEAREST: bool> Fan<'a, S, NEAREST> {
     /// Leaves in the spokes what they hit.
     #[inline(always)]
     fn walk(&mut self, instance: &Instance, mesh: &MeshTree, probes: &[Probe<S>]) {
-        let (simd, mut stack, mut beams) = (self.simd, Stack::new(), None);
+        let simd = self.simd;
+        let mut stack = Stack::new();
+        let mut beams = None;
         if !self.tracer.exhaustive && mesh.triangles > WORTH_A_BEAM {
             beams = Some(self.sheaf.enclose(simd));
         }
@@ -218,7 +226,8 @@ impl<'a, S: Simd, const NEAREST: bool> Fan<'a, S, NEAREST> {
             let block = &mesh.blocks[leaf.index];
             self.flat.project(simd, block, &self.sheaf);
             // Culling for all the spokes first keeps branches out of it.
-            let (mut candidates, mut worth_testing) = ([leaf.items; LANES], reaching);
+            let mut candidates = [leaf.items; LANES];
+            let mut worth_testing = reaching;
             if beams.is_some() {
                 let is_large = reaching.count_ones() >= LARGE || self.flat.unbounded & leaf.items != 0;
                 if is_large {
@@ -233,7 +242,8 @@ impl<'a, S: Simd, const NEAREST: bool> Fan<'a, S, NEAREST> {
                 }
             }
             for index in SetBits(worth_testing) {
-                let (spokes, picked) = (&mut self.sheaf.spokes[index], candidates[index]);
+                let spokes = &mut self.sheaf.spokes[index];
+                let picked = candidates[index];
                 let trial = Trial {
                     tracer: self.tracer,
                     instance,

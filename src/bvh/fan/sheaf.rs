@@ -97,9 +97,11 @@ impl<S: Simd> Sheaf<S> {
         probes: &[Probe<S>],
         pending: &mut Pending,
     ) -> bool {
-        let (axes, rows) = (heading.axes(), [apex.turn.row(0), apex.turn.row(1), apex.turn.row(2)]);
+        let axes = heading.axes();
+        let rows = [apex.turn.row(0), apex.turn.row(1), apex.turn.row(2)];
         let along = rows[axes[2]] * heading.sign();
-        (self.heading, self.apex) = (heading, axes.map(|axis| apex.position.to_array()[axis]));
+        self.heading = heading;
+        self.apex = axes.map(|axis| apex.position.to_array()[axis]);
         self.padding = (apex.position.abs().max_element() + apex.extent.max_element()) * PADDING;
         let deepest =
             (apex.extent.to_array()[axes[2]] - self.apex[2] * heading.sign()).max(0.0) + 2.0 * self.padding;
@@ -128,8 +130,8 @@ impl<S: Simd> Sheaf<S> {
     /// Finds the windows and the floors, and the beams that they make.
     #[inline(always)]
     pub fn enclose(&mut self, simd: S) -> Beams {
-        (self.windows, self.floors) =
-            ([[Row([STEEPEST; LANES]), Row([-STEEPEST; LANES])]; 2], Row([f32::MAX; LANES]));
+        self.windows = [[Row([STEEPEST; LANES]), Row([-STEEPEST; LANES])]; 2];
+        self.floors = Row([f32::MAX; LANES]);
         for index in 0..self.spokes.len() {
             self.frame(index);
             self.floor(index);
@@ -173,15 +175,19 @@ impl<S: Simd> Sheaf<S> {
     /// its window is wide and mostly empty.
     #[inline(always)]
     pub fn entering(&self, Slot { min, max }: &Slot, candidates: u16) -> u16 {
-        let (sign, padding) = (self.heading.sign(), self.padding);
+        let sign = self.heading.sign();
+        let padding = self.padding;
         let [a, b] = [min[2], max[2]].map(|end| (end - self.apex[2]) * sign);
         let [near, far] = [lesser(a, b) - padding, greater(a, b) + padding]
             .map(|depth| 1.0 / greater(depth, padding * 1e-6));
         let slopes = |axis: usize| {
-            let (low, high) = (min[axis] - self.apex[axis] - padding, max[axis] - self.apex[axis] + padding);
+            let low = min[axis] - self.apex[axis] - padding;
+            let high = max[axis] - self.apex[axis] + padding;
             [lesser(low * near, low * far), greater(high * near, high * far)]
         };
-        let (x, y, mut entering) = (slopes(0), slopes(1), 0);
+        let x = slopes(0);
+        let y = slopes(1);
+        let mut entering = 0;
         for index in SetBits(candidates) {
             let Spokes { lanes, slope, nearness, .. } = &self.spokes[index];
             let within = slope[0].ge(x[0]) & slope[0].le(x[1]) & slope[1].ge(y[0]) & slope[1].le(y[1]);

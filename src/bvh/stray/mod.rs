@@ -187,7 +187,8 @@ impl MeshTree {
         ray: &Ray,
         exhaustive: bool,
     ) -> Option<(f32, u32)> {
-        let (needle, mut found) = (Needle::new(ray, &self.tree, exhaustive), None);
+        let needle = Needle::new(ray, &self.tree, exhaustive);
+        let mut found = None;
         let axes = Heading::of(ray.direction.into()).axes();
         needle.walk(
             simd,
@@ -203,7 +204,8 @@ impl MeshTree {
                         && (!instance.model.has_holes()
                             || instance.solid(&ray.splat(simd), hit.1, simd.mask(1)).any())
                     {
-                        (found, reach) = (Some(hit), hit.0);
+                        found = Some(hit);
+                        reach = hit.0;
                     }
                 }
                 (NEAREST || found.is_none()).then_some(reach)

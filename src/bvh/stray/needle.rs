@@ -53,7 +53,8 @@ impl Needle {
         if let Some(leaf) = tree.only_leaf.and_then(Child::as_leaf) {
             return enter(leaf, self.span[1]).is_some();
         }
-        let (mut above, mut reach) = (ArrayVec::<(&Node, Float<S>), MAX_DEPTH>::new(), self.span[1]);
+        let mut above = ArrayVec::<(&Node, Float<S>), MAX_DEPTH>::new();
+        let mut reach = self.span[1];
         let mut node = &tree.nodes[0];
         let mut entries = self.enter_boxes(simd, node, reach);
         loop {
@@ -84,7 +85,8 @@ impl Needle {
     fn enter_boxes<S: Simd>(&self, simd: S, node: &Node, reach: f32) -> Float<S> {
         // Reading one child now fetches them all along with the boxes, and not after them.
         std::hint::black_box(node.children.0[0]);
-        let (mut entry, mut exit) = (simd.splat(self.span[0]), simd.splat(reach));
+        let mut entry = simd.splat(self.span[0]);
+        let mut exit = simd.splat(reach);
         for (axis, &side) in self.sides.iter().enumerate() {
             entry = ((simd.floats(node.bounds[side & 1][axis].0) - self.starts[0][axis])
                 * self.inverse[axis])
@@ -107,8 +109,10 @@ impl Needle {
         used: Mask<S>,
         reach: f32,
     ) -> Mask<S> {
-        let (simd, Self { origin, direction, inverse, .. }) = (used.simd(), self);
-        let (mut flat, mut depths) = ([[simd.splat(0.0); 3]; 2], [simd.splat(0.0); 3]);
+        let simd = used.simd();
+        let Self { origin, direction, inverse, .. } = self;
+        let mut flat = [[simd.splat(0.0); 3]; 2];
+        let mut depths = [simd.splat(0.0); 3];
         for corner in 0..3 {
             let depth = simd.floats(block.coordinates[axes[2]][corner].0) - origin[axes[2]];
             depths[corner] = depth;
@@ -118,7 +122,8 @@ impl Needle {
                     - depth * (direction[axis] * inverse[axes[2]]);
             }
         }
-        let (ends, [a, b, c]) = ([self.span[0], reach].map(|distance| distance * direction[axes[2]]), depths);
+        let ends = [self.span[0], reach].map(|distance| distance * direction[axes[2]]);
+        let [a, b, c] = depths;
         let is_in_reach = a.min(b).min(c).le(ends[0].max(ends[1]) + self.padding)
             & a.max(b).max(c).ge(ends[0].min(ends[1]) - self.padding);
         crosses(flat[0], flat[1], used & is_in_reach)
@@ -130,10 +135,11 @@ impl Needle {
         let [x, y, z] = &block.coordinates;
         let [a, b, c] =
             [0, 1, 2].map(|corner| Vec3A::new(x[corner].0[lane], y[corner].0[lane], z[corner].0[lane]));
-        let (normal, slack) = ((b - a).cross(c - a), self.padding * 0.25);
+        let normal = (b - a).cross(c - a);
+        let slack = self.padding * 0.25;
         let [origin, direction, inverse] = [self.origin, self.direction, self.inverse].map(Vec3A::from);
-        let (low, high) =
-            ((a.min(b).min(c) - origin - slack) * inverse, (a.max(b).max(c) - origin + slack) * inverse);
+        let low = (a.min(b).min(c) - origin - slack) * inverse;
+        let high = (a.max(b).max(c) - origin + slack) * inverse;
         (normal.dot(a - origin) / normal.dot(direction))
             .max(low.min(high).max_element())
             .min(low.max(high).min_element())

@@ -14,7 +14,8 @@ fn pair(tile: Tile) -> [i32; 2] {
 }
 
 pub fn placements(world: &World, moment: &Moment) -> Option<Vec<Value>> {
-    let (layout, map) = (world.assets.map()?, world.description.map()?);
+    let layout = world.assets.map()?;
+    let map = world.description.map()?;
     let all = layout.placed.iter().zip(&moment.standings).zip(&map.placements);
     let reports = all.map(|((placed, standing), written)| {
         let tile = standing.footprint.south_west();

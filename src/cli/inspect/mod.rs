@@ -46,7 +46,8 @@ pub fn run(arguments: &Arguments) -> Outcome {
     shot.check()?;
     let world = arguments.reading.load(&arguments.world)?;
     let viewpoint = world.admit(&shot)?;
-    let (moment, size) = (world.moment(&shot), world.settings(&shot).size);
+    let moment = world.moment(&shot);
+    let size = world.settings(&shot).size;
     if let Some(tile) = arguments.tile {
         let report = map::tile(&world, &moment, tile, arguments.from)?;
         return if arguments.json { print_json(&report) } else { print(&map::tile_as_text(&report)) }
@@ -123,8 +124,8 @@ fn describe(world: &World, object: &Object, state: &State, camera: &Camera, size
 
 /// On a stage, adds what only sprites have to their reports, and returns their ids in the order of drawing.
 fn describe_sprites(world: &World, moment: &Moment, size: Size, reports: &mut [Value]) -> Option<Vec<Id>> {
-    let (objects, scroll) =
-        (&world.description.objects, world.scroll(world.description.stage()?, moment, size));
+    let objects = &world.description.objects;
+    let scroll = world.scroll(world.description.stage()?, moment, size);
     for (actor, sprite) in
         moment.actors.iter().filter_map(|actor| Some((actor, objects[actor.object].sprite()?)))
     {

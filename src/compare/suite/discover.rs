@@ -43,7 +43,8 @@ pub fn discover(root: &Path) -> Result<Found, Error> {
         relative.iter().map(|part| part.to_string_lossy()).collect::<Vec<_>>().join("/")
     };
 
-    let (mut worlds, mut pictures) = (Vec::new(), Vec::new());
+    let mut worlds = Vec::new();
+    let mut pictures = Vec::new();
     for entry in WalkDir::new(root).sort_by_file_name().into_iter().filter_entry(|entry| !is_left_out(entry))
     {
         let entry = entry.map_err(|why| {

@@ -13,13 +13,15 @@ pub const OPENING: &str = "<!doctype html>\n<!-- rayster test report -->\n";
 
 pub fn page(summary: &Summary) -> String {
     let sections: String = summary.failures().map(section).collect();
-    let (head, totals) = (include_str!("report_head.html"), summary.totals());
+    let head = include_str!("report_head.html");
+    let totals = summary.totals();
     format!("{OPENING}{head}<h1>Image tests: {totals}</h1>\n{sections}")
 }
 
 fn section(result: &TestResult) -> String {
-    let (label, name, title) =
-        (result.outcome.label().to_lowercase(), Escaped(&result.name), Escaped(&result.title));
+    let label = result.outcome.label().to_lowercase();
+    let name = Escaped(&result.name);
+    let title = Escaped(&result.title);
     let figures = result.evidence.as_ref().map(figures).unwrap_or_default();
     format!(
         "<section>\n<h2><span class=\"{label}\">{label}</span> {name} <small>{title}</small></h2>\n\

@@ -6,7 +6,8 @@ use crate::compare::markup::Escaped;
 impl Summary {
     /// The results as a JUnit XML document. A broken test is an error; any other that fails is a failure.
     pub fn to_junit(&self) -> String {
-        let (tests, errors) = (self.results.len(), self.count(Outcome::Broken));
+        let tests = self.results.len();
+        let errors = self.count(Outcome::Broken);
         let failures = self.failures().count() - errors;
         let seconds: f64 = self.results.iter().map(|result| result.seconds).sum();
         let totals = format!(
@@ -31,7 +32,7 @@ fn case(result: &TestResult) -> String {
         return format!("{start}/>\n");
     }
     let element = if result.outcome == Outcome::Broken { "error" } else { "failure" };
-    let (headline, message) =
-        (Escaped(result.message.lines().next().unwrap_or_default()), Escaped(&result.message));
+    let headline = Escaped(result.message.lines().next().unwrap_or_default());
+    let message = Escaped(&result.message);
     format!("{start}>\n      <{element} message=\"{headline}\">{message}</{element}>\n    </testcase>\n")
 }

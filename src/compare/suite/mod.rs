@@ -35,7 +35,8 @@ pub struct Suite {
 impl Suite {
     /// All the tests in `folder`, reporting to `rayster-report`.
     pub fn new(folder: impl Into<PathBuf>) -> Self {
-        let (filter, options) = (String::new(), LoadOptions::default());
+        let filter = String::new();
+        let options = LoadOptions::default();
         Self {
             folder: folder.into(),
             filter,

@@ -32,7 +32,8 @@ impl Suite {
             return Err(unwritable(&self.out, &"a report must not go among references").into());
         }
         let found = discover(&self.folder)?;
-        let (mut results, mut owners) = (Vec::new(), HashMap::new());
+        let mut results = Vec::new();
+        let mut owners = HashMap::new();
         let mut record = |result: TestResult| {
             watch(&result);
             results.push(result);
@@ -68,7 +69,8 @@ impl Suite {
                     None => self.test(world, shot_name, shot, &mut loaded, renderer, &mut result),
                 };
                 if let Err(why) = tested {
-                    (result.outcome, result.message) = (Outcome::Broken, why.to_string());
+                    result.outcome = Outcome::Broken;
+                    result.message = why.to_string();
                 }
                 result.seconds = start.elapsed().as_secs_f64();
                 record(result);

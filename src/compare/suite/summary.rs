@@ -111,8 +111,9 @@ impl Summary {
     }
 
     pub(super) fn totals(&self) -> String {
-        let (passed, failed, updated) =
-            (self.count(Outcome::Passed), self.failures().count(), self.count(Outcome::Updated));
+        let passed = self.count(Outcome::Passed);
+        let failed = self.failures().count();
+        let updated = self.count(Outcome::Updated);
         format!(
             "{passed} passed, {failed} failed{}",
             if updated > 0 { format!(", {updated} updated") } else { String::new() }

@@ -82,8 +82,9 @@ pub fn is_workable(radius: f64) -> bool {
 pub fn gather(world: &Description, assets: &Assets) -> Vec<Body> {
     let jointed: HashSet<Target> = world.joints.iter().flat_map(|joint| joint.ends).collect();
     let of_object = |(index, object): (usize, &Object)| {
-        let (state, target, keys) =
-            (State::at(object, 0.0, assets), Target::Object(index), &object.common.keyframes);
+        let state = State::at(object, 0.0, assets);
+        let target = Target::Object(index);
+        let keys = &object.common.keyframes;
         let matter = object.solid().and_then(|solid| {
             let matter =
                 Matter::new(Geometry::of(solid, assets)?, state.scale, &solid.body, solid.collides(), world);
@@ -103,8 +104,9 @@ pub fn gather(world: &Description, assets: &Assets) -> Vec<Body> {
             false => Role::Fixed,
         };
         let mut body = Body::new(target, role, matter, jointed.contains(&target));
-        (body.start, body.is_driven, body.spin) =
-            (body.stance(&state), is_keyed || role == Role::Kinematic, object.common.rotate_speed);
+        body.start = body.stance(&state);
+        body.is_driven = is_keyed || role == Role::Kinematic;
+        body.spin = object.common.rotate_speed;
         body
     };
 
@@ -147,7 +149,8 @@ fn of_map(world: &Description, assets: &Assets) -> Vec<Body> {
     {
         let standing = placed.at(0.0, map);
         bodies.extend(parts_of(world, assets, index).iter().filter_map(|part| {
-            let (solid, state) = (part.solid()?, State::of_part(part, 0.0, &standing));
+            let solid = part.solid()?;
+            let state = State::of_part(part, 0.0, &standing);
             let body = fixed(Matter::new(
                 Geometry::of(solid, assets)?,
                 state.scale,

@@ -35,7 +35,8 @@ pub fn check(world: &Description, assets: &Assets, document: &Document, report: 
             || is_far(geometry.center(state.scale))
             || !is_workable(radius(&geometry, state.scale))
         {
-            let (least, most) = (1.0 / SIMULATED_DISTANCE, SIMULATED_DISTANCE);
+            let least = 1.0 / SIMULATED_DISTANCE;
+            let most = SIMULATED_DISTANCE;
             refuse(
                 object.span,
                 &format!(

@@ -133,7 +133,8 @@ impl Simulation {
             };
             let state = &mut moment.objects[index];
             if turn != body.start.turn || state.angles.is_none() {
-                (state.rotation, state.angles) = (DMat3::from_quat(turn), None);
+                state.rotation = DMat3::from_quat(turn);
+                state.angles = None;
             }
             state.position = center - state.rotation * body.center(state.scale);
         }

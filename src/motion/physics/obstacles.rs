@@ -75,8 +75,8 @@ impl Obstacles {
         let solid = object.solid().filter(|solid| solid.collides())?;
         let geometry =
             Geometry::of(solid, assets).filter(|geometry| is_workable(radius(geometry, state.scale)))?;
-        let (pose, size) =
-            (geometry.pose(state.position, state.rotation, state.scale), geometry.size(state.scale));
+        let pose = geometry.pose(state.position, state.rotation, state.scale);
+        let size = geometry.size(state.scale);
         let own = Bounds::centered(DVec3::ZERO, geometry.shape.extent().as_dvec3());
         let bounds = own.transformed(pose.linear, pose.center);
         let is_boxed = solid.figure == Figure::Mesh && start.clamp(bounds.min, bounds.max) != start;
@@ -112,8 +112,8 @@ impl Obstacles {
 
     /// Where an upright capsule is once the obstacles have pushed it out of themselves.
     pub fn push_out(&self, center: DVec3, half_height: f64, radius: f64) -> DVec3 {
-        let (capsule, here) =
-            (Capsule::new_y((half_height - radius) as f32, radius as f32), Stance::WORLD.pose(DVec3::ZERO));
+        let capsule = Capsule::new_y((half_height - radius) as f32, radius as f32);
+        let here = Stance::WORLD.pose(DVec3::ZERO);
         self.near(center, half_height).fold(center, |center, obstacle| {
             let touch =
                 contact(&obstacle.stance.pose(center), &*obstacle.shape, &here, &capsule, 0.0).ok().flatten();

@@ -18,10 +18,8 @@ pub fn resist(handle: RigidBodyHandle, physics: &mut PhysicsWorld) {
         return;
     };
     for pair in narrow_phase.contact_pairs_with(own) {
-        let (load, other) = (
-            pair.total_impulse(),
-            &colliders[if pair.collider1 == own { pair.collider2 } else { pair.collider1 }],
-        );
+        let load = pair.total_impulse();
+        let other = &colliders[if pair.collider1 == own { pair.collider2 } else { pair.collider1 }];
         let (Some(normal), Some((_, contact))) = (load.try_normalize(), pair.find_deepest_contact()) else {
             continue;
         };

@@ -47,7 +47,8 @@ impl Shapes {
 
     /// The true form of a shape of this size, except that a dynamic mesh is its convex hull.
     pub fn of(&mut self, shape: &Shape, size: DVec3, is_dynamic: bool) -> SharedShape {
-        let (half, [x, y, z]) = (size.abs() * shape.extent().as_dvec3(), size.abs().as_vec3().to_array());
+        let half = size.abs() * shape.extent().as_dvec3();
+        let [x, y, z] = size.abs().as_vec3().to_array();
         match shape {
             Shape::Round(Round::Sphere) if x == y && y == z => SharedShape::ball(x),
             Shape::Round(Round::Cylinder) if x == z => SharedShape::cylinder(y, x),

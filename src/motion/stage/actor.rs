@@ -33,7 +33,8 @@ pub struct Actor {
 
 impl Actor {
     pub fn new(index: usize, object: &Object) -> Option<Self> {
-        let (sprite, common) = (object.sprite()?, &object.common);
+        let sprite = object.sprite()?;
+        let common = &object.common;
         Some(Self {
             object: index,
             position: Sum::new(common.position),
@@ -77,7 +78,8 @@ impl Actor {
             return;
         }
 
-        let (z, (least, most)) = (self.position().z, stage.z_limits());
+        let z = self.position().z;
+        let (least, most) = stage.z_limits();
         if z < least || z > most {
             self.position.set(2, z.max(least).min(most));
         }
@@ -97,8 +99,8 @@ impl Actor {
     pub fn find_base(&mut self, object: &Object, ledges: &Ledges, height: f64) {
         let is_in_world = object.sprite().is_some_and(|sprite| sprite.fields.space == Space::World);
         let ledge = ledges.under(self.position().with_y(height), self.object).filter(|_| is_in_world);
-        (self.stands_on, self.base) =
-            (ledge.map(|(owner, _)| owner), ledge.map_or(0.0, |(_, height)| height));
+        self.stands_on = ledge.map(|(owner, _)| owner);
+        self.base = ledge.map_or(0.0, |(_, height)| height);
     }
 
     fn is_grounded(&self) -> bool {
@@ -118,7 +120,9 @@ impl Actor {
         self.visible = key.visible.unwrap_or(self.visible);
         self.color = key.color.unwrap_or(self.color);
         if let Some(animation) = key.animation.as_ref().and_then(|name| sprite.animation_named(&name.value)) {
-            (self.animation, self.frame, self.shown_for) = (animation, 0, 0);
+            self.animation = animation;
+            self.frame = 0;
+            self.shown_for = 0;
         }
     }
 
@@ -128,14 +132,16 @@ impl Actor {
         if self.shown_for >= self.frame(sprite).delay
             && (animation.loop_ || self.frame + 1 < animation.frames.len())
         {
-            (self.frame, self.shown_for) = ((self.frame + 1) % animation.frames.len(), 0);
+            self.frame = (self.frame + 1) % animation.frames.len();
+            self.shown_for = 0;
             let step = self.frame(sprite).move_;
             self.position.add(if self.flip { step.with_x(-step.x) } else { step });
         }
     }
 
     fn obey(&mut self, pad: Pad, sprite: &Sprite, stage: &Stage) {
-        let (speed, (least, most)) = (WALKING_SPEED / stage.updates_per_second, stage.z_limits());
+        let speed = WALKING_SPEED / stage.updates_per_second;
+        let (least, most) = stage.z_limits();
         let ducks =
             least == most && pad.toward > 0 && self.is_grounded() && sprite.animation_named("duck").is_some();
         self.velocity.set(0, if ducks { 0.0 } else { f64::from(pad.across) * speed });
@@ -153,7 +159,9 @@ impl Actor {
         };
         let animation = sprite.animation_named(name).unwrap_or(sprite.first_animation);
         if animation != self.animation {
-            (self.animation, self.frame, self.shown_for) = (animation, 0, 0);
+            self.animation = animation;
+            self.frame = 0;
+            self.shown_for = 0;
         }
     }
 }

@@ -19,7 +19,8 @@ impl Ledge {
     /// That of an object at `position`, if its `top` gives a size.
     pub fn sized(top: &Top, position: DVec3) -> Option<Self> {
         let Top::Sized(size) = top else { return None };
-        let (min, max) = (DVec2::new(size.width / 2.0, size.depth), DVec2::new(size.width / 2.0, 0.0));
+        let min = DVec2::new(size.width / 2.0, size.depth);
+        let max = DVec2::new(size.width / 2.0, 0.0);
         Some(Self { min: position.xz() - min, max: position.xz() + max, height: position.y + size.height })
     }
 }
@@ -48,7 +49,8 @@ impl Ledges {
         picked: impl Fn(&Object) -> bool,
     ) {
         for (owner, ledge) in self.0.iter_mut().filter(|(owner, _)| picked(&world.objects[*owner])) {
-            let (object, state) = (&world.objects[*owner], &states[*owner]);
+            let object = &world.objects[*owner];
+            let state = &states[*owner];
             let of_bounds = || {
                 let geometry = Geometry::of(object.solid()?, assets)?;
                 let bounds = geometry.bounds(geometry.pose(state.position, state.rotation, state.scale));

@@ -101,8 +101,11 @@ impl Play {
     pub fn place(&self, moment: &mut Moment) {
         for actor in &self.actors {
             let state = &mut moment.objects[actor.object];
-            (state.position, state.color, state.visible) = (actor.position(), actor.color, actor.visible);
+            state.position = actor.position();
+            state.color = actor.color;
+            state.visible = actor.visible;
         }
-        (moment.actors, moment.updates) = (self.actors.clone(), self.updates);
+        moment.actors = self.actors.clone();
+        moment.updates = self.updates;
     }
 }

@@ -21,8 +21,9 @@ pub fn draw_order<'a>(world: &'a Description, actors: &'a [Actor]) -> Vec<(&'a A
     // A sprite that would come before the platform that it stands on waits for it.
     let mut is_to_come = vec![false; world.objects.len()];
     sorted.iter().for_each(|(actor, sprite)| is_to_come[actor.object] = sprite.fields.space == Space::World);
-    let (mut order, mut waiting, mut ready) =
-        (Vec::with_capacity(sorted.len()), HashMap::<usize, Vec<_>>::new(), Vec::new());
+    let mut order = Vec::with_capacity(sorted.len());
+    let mut waiting = HashMap::<usize, Vec<_>>::new();
+    let mut ready = Vec::new();
     for &(actor, sprite) in &sorted {
         let awaited =
             actor.stands_on.filter(|&platform| sprite.fields.draw_z.is_none() && is_to_come[platform]);

@@ -26,7 +26,8 @@ impl Sum {
     }
 
     pub fn set(&mut self, axis: usize, value: f64) {
-        (self.rounded[axis], self.lost[axis]) = (value, 0.0);
+        self.rounded[axis] = value;
+        self.lost[axis] = 0.0;
     }
 }
 

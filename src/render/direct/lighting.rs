@@ -78,8 +78,9 @@ pub struct Lighting<'a, S: Simd> {
 
 impl<'a, S: Simd> Lighting<'a, S> {
     pub fn new(simd: S, frame: &'a Frame<'a>, is_scattered: bool) -> Self {
-        let (lit, shadow_probes, carried) =
-            (Vec::with_capacity(LANES), Vec::with_capacity(LANES), Vec::with_capacity(LANES));
+        let lit = Vec::with_capacity(LANES);
+        let shadow_probes = Vec::with_capacity(LANES);
+        let carried = Vec::with_capacity(LANES);
         Self {
             simd,
             frame,
@@ -130,7 +131,8 @@ impl<'a, S: Simd> Lighting<'a, S> {
         self.surfaces.find(rays, hits, &mut lit.surface, &mut lit.coat);
         lit.harmless = None;
         if self.frame.has_area_light {
-            let (index, frame) = (hits.instance.first(lanes), self.frame);
+            let index = hits.instance.first(lanes);
+            let frame = self.frame;
             let is_alone = (hits.instance.eq(index) ^ lanes).none();
             lit.harmless = (is_alone
                 && frame.scene.instances[index as usize].spares_itself(rays, frame.viewpoint.eye))
@@ -140,15 +142,17 @@ impl<'a, S: Simd> Lighting<'a, S> {
             Some(coated) => outlined!(self.simd, coated.perfect_rays().1),
             None => lit.surface.albedo,
         };
-        (lit.packet, lit.lanes, lit.light) =
-            (packet, lanes, returned * self.frame.scene.settings.ambient + lit.surface.emission);
+        lit.packet = packet;
+        lit.lanes = lanes;
+        lit.light = returned * self.frame.scene.settings.ambient + lit.surface.emission;
         true
     }
 
     /// Adds what every light gives to the surfaces.
     #[inline(always)]
     pub fn illuminate(&mut self, sample: Sample<'_, S>) {
-        let (simd, frame) = (self.simd, self.frame);
+        let simd = self.simd;
+        let frame = self.frame;
         outlined!(
             simd,
             for light in &frame.lights {
@@ -173,7 +177,8 @@ impl<'a, S: Simd> Lighting<'a, S> {
     /// Looks once along the shaft to the whole of an area light, if that may spare several of its points their rays.
     #[inline(always)]
     fn find_exposed(&mut self, light: &Light, points: usize) {
-        let (simd, frame) = (self.simd, self.frame);
+        let simd = self.simd;
+        let frame = self.frame;
         for lit in &mut self.lit[..self.count] {
             lit.is_exposed = !(frame.scene.settings.shadows && light.casts_shadow);
             let (Emitter::Area(area), false, 2..) =
@@ -181,11 +186,9 @@ impl<'a, S: Simd> Lighting<'a, S> {
             else {
                 continue;
             };
-            let (center, origin, none) = (
-                (light.position - frame.viewpoint.eye).as_vec3(),
-                lit.surface.shadow_origin,
-                simd.splat_vector(Vec3::MAX),
-            );
+            let center = (light.position - frame.viewpoint.eye).as_vec3();
+            let origin = lit.surface.shadow_origin;
+            let none = simd.splat_vector(Vec3::MAX);
             let from = [
                 lit.lanes.select(origin.min(none), none).least(),
                 -lit.lanes.select((-origin).min(none), none).least(),
@@ -215,8 +218,8 @@ impl<'a, S: Simd> Lighting<'a, S> {
     /// Adds the terms of one point of a light, shadows included.
     #[inline(always)]
     fn add_terms(&mut self, light: &Light, share: f32, dithers: &[Dither<S>], stratum: &Stratum) {
-        let (zero, is_shadowed) =
-            (self.simd.splat(0.0), self.frame.scene.settings.shadows && light.casts_shadow);
+        let zero = self.simd.splat(0.0);
+        let is_shadowed = self.frame.scene.settings.shadows && light.casts_shadow;
         let apex = if is_shadowed { self.apex(light) } else { None };
         self.shadow_probes.clear();
         self.carried.clear();
@@ -235,7 +238,8 @@ impl<'a, S: Simd> Lighting<'a, S> {
                     Rays { origin: lit.surface.shadow_origin, direction: incidence.direction, near: 0.0 };
                 if apex.is_some() {
                     let lift = lit.surface.normal * (rays.direction.abs().max_element() * FAN_ROUNDING);
-                    (rays.origin, rays.direction) = (rays.origin + lift, rays.direction - lift);
+                    rays.origin = rays.origin + lift;
+                    rays.direction = rays.direction - lift;
                 }
                 self.shadow_probes.push(Probe::new(rays, facing, incidence.reach));
                 self.carried.push((index, incidence.term));
@@ -256,7 +260,8 @@ impl<'a, S: Simd> Lighting<'a, S> {
 
     #[inline(always)]
     fn shadow_flock(&mut self, apex: Option<Vec3>) {
-        let (simd, Frame { opaque, see_through, scene, .. }) = (self.simd, self.frame);
+        let simd = self.simd;
+        let Frame { opaque, see_through, scene, .. } = self.frame;
         match (opaque, apex) {
             (Some(opaque), Some(apex)) => opaque.block_toward(simd, apex, &mut self.shadow_probes),
             (Some(opaque), None) => opaque.block(simd, &mut self.shadow_probes),

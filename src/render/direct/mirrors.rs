@@ -72,7 +72,9 @@ impl<'a, S: Simd> Mirrors<'a, S> {
 
     #[inline(always)]
     fn follow(&mut self, bounce: &Bounce<S>, packet: usize, sample: Sample<'_, S>) -> Vector<S> {
-        let (simd, frame, black) = (self.simd, self.frame, self.simd.splat_vector(Vec3::ZERO));
+        let simd = self.simd;
+        let frame = self.frame;
+        let black = self.simd.splat_vector(Vec3::ZERO);
         self.hits.iter_mut().for_each(Vec::clear);
         for lane in bounce.lanes.lanes() {
             let ray = Ray::of(&bounce.rays, lane, f32::MAX);
@@ -88,12 +90,14 @@ impl<'a, S: Simd> Mirrors<'a, S> {
             self.hits[lane].extend(last);
         }
         stack(simd, &self.hits, &mut self.layers);
-        let (mut light, mut weight) = (black, bounce.lanes.select(bounce.weight, black));
+        let mut light = black;
+        let mut weight = bounce.lanes.select(bounce.weight, black);
         for hits in &self.layers {
             self.lighting.clear();
             self.lighting.add(packet, &bounce.rays, hits);
             self.lighting.illuminate(sample);
-            let (lit, opacity) = (&self.lighting.lit()[0], opacities(hits, &frame.scene.instances));
+            let lit = &self.lighting.lit()[0];
+            let opacity = opacities(hits, &frame.scene.instances);
             light += lit.lanes.select(lit.light * weight * opacity, black);
             scatter(lit, weight * opacity, bounce.owner, bounce.depths.clone(), &mut self.pending);
             weight = weight * (1.0 - opacity);

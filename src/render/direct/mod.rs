@@ -26,7 +26,8 @@ pub struct Direct<'a> {
 impl<'a> Direct<'a> {
     pub fn new(frame: &'a Frame<'a>) -> Self {
         // Each sample's share is spread over the whole light, since samples are tone-mapped one by one.
-        let (settings, samples) = (&frame.scene.settings, frame.offsets.len());
+        let settings = &frame.scene.settings;
+        let samples = frame.offsets.len();
         let cells = Stratum::tile(settings.light_samples.next_multiple_of(settings.samples));
         let dealt = (0..samples).flat_map(|sample| {
             (0..cells.len() / samples).map(move |turn| turn * samples + (sample + turn * 3) % samples)
@@ -44,9 +45,12 @@ impl<'a> Direct<'a> {
         observer: &dyn Observer,
     ) -> Option<()> {
         let frame = self.frame;
-        let (mut target, mut shader) = (frame.target(simd, tile), Shader::new(simd, frame));
+        let mut target = frame.target(simd, tile);
+        let mut shader = Shader::new(simd, frame);
         let mut film = Film::new(&frame.scene.settings, frame.offsets.len(), planes);
-        let (mut probes, mut dithers, mut colors) = (Flock::new(), Flock::new(), Flock::new());
+        let mut probes = Flock::new();
+        let mut dithers = Flock::new();
+        let mut colors = Flock::new();
         let shares = self.strata.chunks(self.strata.len() / frame.offsets.len());
         for (sample, (&offset, strata)) in frame.offsets.iter().zip(shares).enumerate() {
             if let Some(target) = &mut target {

@@ -39,8 +39,11 @@ impl<'a, S: Simd> Shader<'a, S> {
         sample: Sample<'_, S>,
         colors: &mut Flock<Premultiplied<S>>,
     ) -> u16 {
-        let (simd, scene, mut covered) = (self.simd, self.frame.scene, 0);
-        let (tone_map, alpha) = (scene.settings.tone_map, scene.settings.background_alpha);
+        let simd = self.simd;
+        let scene = self.frame.scene;
+        let mut covered = 0;
+        let tone_map = scene.settings.tone_map;
+        let alpha = scene.settings.background_alpha;
         colors.clear();
         self.lighting.clear();
         for (packet, probe) in probes.iter().enumerate() {
@@ -87,7 +90,9 @@ impl<'a, S: Simd> Shader<'a, S> {
         sample: Sample<'_, S>,
         colors: &mut [Premultiplied<S>],
     ) -> u16 {
-        let (scene, mut deepest, mut covered) = (self.frame.scene, 0, 0);
+        let scene = self.frame.scene;
+        let mut deepest = 0;
+        let mut covered = 0;
         for layers in &mut self.layers {
             sort_each_lane(layers);
             deepest = deepest.max(layers.len());

@@ -32,13 +32,15 @@ impl<S: Simd> Junction<'_, S> {
     /// `normal` is what the tree is to be given.
     #[inline(always)]
     pub fn sample_emitters(&mut self, emitters: &Emitters<'_>, normal: Vector<S>, mut random: [Float<S>; 2]) {
-        let (simd, from) = (self.lanes.simd(), self.bsdf.surface.shadow_origin);
+        let simd = self.lanes.simd();
+        let from = self.bsdf.surface.shadow_origin;
         for light in emitters.few {
             self.sample_light(light, random, self.lanes, simd.splat(1.0));
         }
         let Some(tree) = &emitters.tree else { return };
         let (numbers, chance) = outlined!(simd, tree.pick(from, normal, self.lanes, &mut random[0]));
-        let (panels, picked) = (Panels::of(emitters, numbers), chance.gt(0.0));
+        let panels = Panels::of(emitters, numbers);
+        let picked = chance.gt(0.0);
         let mut others = picked & !panels.are_triangles();
         if (picked ^ others).any() {
             self.take_glow(&panels.sample(from, random), picked ^ others, chance);
@@ -74,8 +76,8 @@ impl<S: Simd> Junction<'_, S> {
     #[inline(always)]
     fn take_glow(&mut self, glow: &Glow<S>, lanes: Mask<S>, chance: Float<S>) {
         outlined!(lanes.simd(), {
-            let (response, density) =
-                (self.bsdf.respond(glow.direction, self.bsdf.surface.albedo), glow.density * chance);
+            let response = self.bsdf.respond(glow.direction, self.bsdf.surface.albedo);
+            let density = glow.density * chance;
             let light =
                 response.value * glow.light * (balance(density, response.density) * FRAC_1_PI / density);
             self.take(
@@ -91,7 +93,9 @@ impl<S: Simd> Junction<'_, S> {
     #[inline(always)]
     fn sample_light(&mut self, light: &Light, random: [Float<S>; 2], lanes: Mask<S>, chance: Float<S>) {
         outlined!(lanes.simd(), {
-            let (surface, eye, onward) = (self.bsdf.surface, self.frame.viewpoint.eye, self.onward);
+            let surface = self.bsdf.surface;
+            let eye = self.frame.viewpoint.eye;
+            let onward = self.onward;
             let arrival = light.arrival(surface.position, eye, random);
             let response = self.bsdf.respond(arrival.direction, light.seen(surface.albedo));
             let mut strength = arrival.strength / chance;
@@ -135,11 +139,12 @@ impl<S: Simd> Junction<'_, S> {
         reach: Float<S>,
         from: Option<&Light>,
     ) {
-        let (simd, lanes) = (lanes.simd(), lanes & light.max_element().gt(0.0));
+        let simd = lanes.simd();
+        let lanes = lanes & light.max_element().gt(0.0);
         let mut shares = [1.0; LANES];
         if from.is_none_or(|light| light.casts_shadow && self.frame.scene.settings.shadows) {
-            let (rays, reach) =
-                (Rays { origin: self.bsdf.origin(direction), direction, near: 0.0 }, reach.to_array());
+            let rays = Rays { origin: self.bsdf.origin(direction), direction, near: 0.0 };
+            let reach = reach.to_array();
             for lane in lanes.lanes() {
                 shares[lane] = self.frame.visibility(
                     simd,

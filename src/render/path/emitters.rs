@@ -114,7 +114,8 @@ fn globe(instance: &Instance, round: Round, eye: DVec3) -> (Source, Emitter<'_>)
         Round::Disc => x.max(z),
         Round::Cylinder | Round::Cone => (x.max(z) * x.max(z) + y * y).sqrt(),
     };
-    let (center, outline) = (-placement.offset_of(eye), PI * (x * y + y * z + z * x) / 3.0);
+    let center = -placement.offset_of(eye);
+    let outline = PI * (x * y + y * z + z * x) / 3.0;
     let power = instance.model.material(0).emission.element_sum() * outline;
     (
         Source { center, radius, power, facing: None, softening: 0.0 },
@@ -128,10 +129,8 @@ fn panel<'a>(
     triangle: usize,
     eye: DVec3,
 ) -> Option<(Source, Emitter<'a>)> {
-    let (placement, light) = (
-        &instance.model.placement,
-        instance.model.material(mesh.triangles[triangle].material as i32).emission,
-    );
+    let placement = &instance.model.placement;
+    let light = instance.model.material(mesh.triangles[triangle].material as i32).emission;
     let [a, mut b, mut c] = mesh
         .positions(triangle)
         .map(|corner| placement.world_from_object * corner - placement.offset_of(eye));
@@ -140,7 +139,8 @@ fn panel<'a>(
     }
     // The inner sides of a closed shape light nothing outside it.
     let is_closed = shapes::is_solid(mesh);
-    let (normal, center) = ((b - a).cross(c - a), (a + b + c) / 3.0);
+    let normal = (b - a).cross(c - a);
+    let center = (a + b + c) / 3.0;
     let source = Source {
         center,
         radius: [a, b, c].map(|corner| corner.distance(center)).into_iter().fold(0.0, f32::max),

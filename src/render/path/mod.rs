@@ -35,7 +35,8 @@ impl<'a> PathTracer<'a> {
         observer: &dyn Observer,
     ) -> Option<()> {
         let frame = self.frame;
-        let (mut wave, mut probes) = (Wave::new(simd, frame, &self.emitters, tile), Flock::new());
+        let mut wave = Wave::new(simd, frame, &self.emitters, tile);
+        let mut probes = Flock::new();
         let mut film = Film::new(&frame.scene.settings, 1, planes);
         for (sample, &offset) in frame.offsets.iter().enumerate() {
             for packets in tile.flocks() {
@@ -68,7 +69,8 @@ impl<'a> PathTracer<'a> {
     #[inline(always)]
     fn develop<S: Simd>(&self, light: Vector<S>, bare: Float<S>) -> Premultiplied<S> {
         let settings = &self.frame.scene.settings;
-        let (tone_map, background) = (settings.tone_map, bare.simd().splat_vector(settings.background));
+        let tone_map = settings.tone_map;
+        let background = bare.simd().splat_vector(settings.background);
         let color = if settings.background_alpha < 1.0 {
             tone_map.apply(light * (1.0 / (1.0 - bare).max(1e-9))) * (1.0 - bare)
                 + background * (bare * settings.background_alpha)

@@ -30,7 +30,9 @@ impl<S: Simd> Panels<S> {
     /// Those of some emitters that are triangles. The others have no area.
     #[inline(always)]
     pub fn of(emitters: &Emitters<'_>, numbers: Int<S>) -> Self {
-        let (simd, numbers, panels) = (numbers.simd(), numbers.to_array(), &emitters.panels);
+        let simd = numbers.simd();
+        let numbers = numbers.to_array();
+        let panels = &emitters.panels;
         let (corner, sidedness) = Vector::gather(
             simd,
             #[inline(always)]
@@ -95,7 +97,9 @@ impl Globe<'_> {
         random: [Float<S>; 2],
         lanes: Mask<S>,
     ) -> Glow<S> {
-        let (simd, cap, model) = (from.simd(), self.cap(from), &self.instance.model);
+        let simd = from.simd();
+        let cap = self.cap(from);
+        let model = &self.instance.model;
         let direction = Basis::around((-from + self.center).normalized()).leave(warp::cap(random, cap));
         let local = model.placement.localize(&Rays { origin: from, direction, near: 0.0 }, eye);
         let (found, distance, _) = self.instance.cross_round(self.round, &local, simd.splat(f32::MAX), lanes);
@@ -115,7 +119,8 @@ impl Emitters<'_> {
         normal: Vector<S>,
         distance: Float<S>,
     ) -> Float<S> {
-        let (lanes, numbers) = (numbers.gt(-1), numbers.max(0));
+        let lanes = numbers.gt(-1);
+        let numbers = numbers.max(0);
         let Some(tree) = self.tree.as_ref().filter(
             #[inline(always)]
             |_| lanes.any(),
@@ -123,8 +128,8 @@ impl Emitters<'_> {
             return distance.simd().splat(0.0);
         };
         let panels = Panels::of(self, numbers);
-        let (mut density, mut others) =
-            (panels.density(rays.direction, distance), lanes & !panels.are_triangles());
+        let mut density = panels.density(rays.direction, distance);
+        let mut others = lanes & !panels.are_triangles();
         while others.any() {
             let number = numbers.first(others);
             if let Emitter::Round(globe) = &self.emitters[number as usize] {

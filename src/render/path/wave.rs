@@ -101,7 +101,8 @@ impl<'a, S: Simd> Wave<'a, S> {
         let pixels = self.simd.ints(std::array::from_fn(|lane| (packet.index() * LANES + lane) as i32));
         let [x, y] = packet.pixels(self.simd);
         let lanes = x.lt(self.tile.size.x as i32) & y.lt(self.tile.size.y as i32);
-        let (weight, first) = (self.simd.splat_vector(Vec3::ONE), self.next.len());
+        let weight = self.simd.splat_vector(Vec3::ONE);
+        let first = self.next.len();
         self.extend(&Paths { rays: *rays, lanes, pixels, density: self.simd.splat(0.0), weight }, weight, 0);
         for (index, lane) in (first..).zip(lanes.lanes()) {
             let hit = self.through_veils(index, rays.near, Hit::of(hits, lane));
@@ -112,7 +113,8 @@ impl<'a, S: Simd> Wave<'a, S> {
     /// Follows the paths that were started to their ends.
     #[inline(always)]
     pub fn finish(&mut self) {
-        let (simd, bounces) = (self.simd, self.frame.scene.settings.bounces);
+        let simd = self.simd;
+        let bounces = self.frame.scene.settings.bounces;
         for depth in 0..=bounces + 1 {
             std::mem::swap(&mut self.paths, &mut self.next);
             self.next.clear();
@@ -145,7 +147,8 @@ impl<'a, S: Simd> Wave<'a, S> {
         if self.frame.see_through.is_none() {
             return opaque;
         }
-        let (path, mut unstopped) = (&self.next[index], 1.0);
+        let path = &self.next[index];
+        let mut unstopped = 1.0;
         self.frame.veils(self.simd, &ray_of(path, near, opaque.distance), &mut self.scratch);
         let stops = |hit: &&Hit| {
             unstopped *= self.frame.scene.instances[hit.instance as usize].clarity();
@@ -207,8 +210,11 @@ impl<'a, S: Simd> Wave<'a, S> {
 
     #[inline(always)]
     fn random(&self, pixels: Int<S>, depth: u32, purpose: Purpose) -> [Float<S>; 2] {
-        let (packets, lanes, corner) = (pixels >> 4, pixels & 15, self.tile.corner.as_ivec2());
-        let (x, y) = ((packets & 15) << 2 | lanes & 3, (packets >> 4) << 2 | lanes >> 2);
+        let packets = pixels >> 4;
+        let lanes = pixels & 15;
+        let corner = self.tile.corner.as_ivec2();
+        let x = (packets & 15) << 2 | lanes & 3;
+        let y = (packets >> 4) << 2 | lanes >> 2;
         outlined!(
             self.simd,
             Sobol::new(x + corner.x, y + corner.y, self.sample).pair(depth * 8 + purpose as u32)
@@ -217,7 +223,8 @@ impl<'a, S: Simd> Wave<'a, S> {
 
     #[inline(always)]
     fn extend(&mut self, paths: &Paths<S>, normal: Vector<S>, depth: u32) {
-        let (pixels, density) = (paths.pixels.as_float_bits().to_array(), paths.density.to_array());
+        let pixels = paths.pixels.as_float_bits().to_array();
+        let density = paths.density.to_array();
         let veil = if self.frame.see_through.is_some() {
             self.random(paths.pixels, depth, Purpose::Veil)[0].to_array()
         } else {
@@ -236,7 +243,8 @@ impl<'a, S: Simd> Wave<'a, S> {
     /// Anything that isn't finite comes from a degenerate surface, and is dropped.
     #[inline(always)]
     fn deliver(&mut self, paths: &Paths<S>, light: Vector<S>) {
-        let (light, pixels) = (light * paths.weight, paths.pixels.to_array());
+        let light = light * paths.weight;
+        let pixels = paths.pixels.to_array();
         let total = light.x + light.y + light.z;
         for lane in (paths.lanes & total.gt(0.0) & total.lt(1e30)).lanes() {
             self.sums[pixels[lane] as usize] += light.lane(lane).extend(0.0);
@@ -245,7 +253,8 @@ impl<'a, S: Simd> Wave<'a, S> {
 
     #[inline(always)]
     fn escape(&mut self, places: std::ops::Range<usize>, depth: u32) {
-        let ((paths, _), scene) = (self.gather(places), self.frame.scene);
+        let (paths, _) = self.gather(places);
+        let scene = self.frame.scene;
         match &scene.environment {
             None if depth > 0 => {
                 self.deliver(&paths, self.simd.splat_vector(Vec3::splat(scene.settings.ambient)))
@@ -263,10 +272,13 @@ impl<'a, S: Simd> Wave<'a, S> {
 
     #[inline(always)]
     fn land(&mut self, places: std::ops::Range<usize>, depth: u32) {
-        let (simd, frame, black) = (self.simd, self.frame, self.simd.splat_vector(Vec3::ZERO));
+        let simd = self.simd;
+        let frame = self.frame;
+        let black = self.simd.splat_vector(Vec3::ZERO);
         let (paths, indices) = self.gather(places);
-        let (hits, mut surface, mut coat) =
-            (Hit::pack(simd, indices.map(|index| self.hits[index])), Surface::blank(simd), None);
+        let hits = Hit::pack(simd, indices.map(|index| self.hits[index]));
+        let mut surface = Surface::blank(simd);
+        let mut coat = None;
         self.surfaces[usize::from(depth > 0)].find(&paths.rays, &hits, &mut surface, &mut coat);
         let mut light = surface.emission;
         if (light.max_element().gt(0.0) & paths.density.gt(0.0)).any() {
@@ -287,17 +299,15 @@ impl<'a, S: Simd> Wave<'a, S> {
         if depth > frame.scene.settings.bounces {
             return self.deliver(&paths, light);
         }
-        let (bsdf, [lobe, survival]) = (
-            Bsdf { surface: &surface, coat: coat.as_ref() },
-            self.random(paths.pixels, depth, Purpose::LobeAndSurvival),
-        );
+        let bsdf = Bsdf { surface: &surface, coat: coat.as_ref() };
+        let [lobe, survival] = self.random(paths.pixels, depth, Purpose::LobeAndSurvival);
         let onward = bsdf.sample(self.random(paths.pixels, depth, Purpose::Direction), lobe);
         let normal = match &coat {
             Some(coat) => coat.is_clear().select(black, surface.normal),
             None => surface.normal,
         };
-        let (for_emitters, mut scratch) =
-            (self.random(paths.pixels, depth, Purpose::Emitter), std::mem::take(&mut self.scratch));
+        let for_emitters = self.random(paths.pixels, depth, Purpose::Emitter);
+        let mut scratch = std::mem::take(&mut self.scratch);
         let mut junction =
             Junction { frame, bsdf, lanes: paths.lanes, onward: &onward, scratch: &mut scratch, light };
         junction.sample_emitters(self.emitters, normal, for_emitters);

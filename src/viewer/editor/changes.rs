@@ -121,7 +121,8 @@ impl Change<'_> {
 
     /// `sign` is 1 for clockwise, as seen from the axis's far end or on a map's compass.
     pub fn turn(&mut self, axis: usize, sign: f64) {
-        let (description, angle) = (&self.world.description, -sign * TURN.to_radians());
+        let description = &self.world.description;
+        let angle = -sign * TURN.to_radians();
         let turned = |direction: DVec3| DMat3::from_axis_angle(DVec3::AXES[axis], angle) * direction;
         match (self.thing, description.map()) {
             (Selection::Placement(index), Some(map)) if axis == 1 => {
@@ -148,7 +149,8 @@ impl Change<'_> {
                     }
                     (_, common) => {
                         // Whole steps stay exact however often it is turned.
-                        let (mut angles, steps) = (common.rotation, common.rotation[axis] / angle + 1.0);
+                        let mut angles = common.rotation;
+                        let steps = common.rotation[axis] / angle + 1.0;
                         let steps = if (steps - steps.round()).abs() < 0.01 { steps.round() } else { steps };
                         angles[axis] = (steps * angle * 1e6).round() / 1e6;
                         self.set("rotation", vector(angles));
@@ -161,8 +163,8 @@ impl Change<'_> {
 
     /// Scales a shape, and the nearest thing to a size that anything else has.
     pub fn scale(&mut self, factor: f64) {
-        let (description, grown) =
-            (&self.world.description, |size: f64| format!("{:.3e}", size * factor).parse().unwrap_or(size));
+        let description = &self.world.description;
+        let grown = |size: f64| format!("{:.3e}", size * factor).parse().unwrap_or(size);
         let floor = &description.platform.floor;
         match self.thing {
             Selection::Object(index) => {
@@ -194,7 +196,8 @@ impl Change<'_> {
             (Selection::Terrain, Some(map)) => map.terrain.land.color,
             _ => return,
         };
-        let (old, count) = (old.to_string(), COLORS.len());
+        let old = old.to_string();
+        let count = COLORS.len();
         let place = COLORS.iter().position(|color| old.starts_with(color)).unwrap_or(count - 1);
         self.set(
             "color",
@@ -208,8 +211,8 @@ impl Change<'_> {
 
     /// Puts a copy beside it, which becomes the thing.
     pub fn duplicate(&mut self, beside: DVec3) {
-        let (description, from) =
-            (&self.world.description, position(self.thing, self.world, self.moment).unwrap_or_default());
+        let description = &self.world.description;
+        let from = position(self.thing, self.world, self.moment).unwrap_or_default();
         let (copy, id) = match (self.thing, description.map()) {
             (Selection::Object(_), _) => (
                 Selection::Object(description.objects.len()),
@@ -225,7 +228,8 @@ impl Change<'_> {
             ),
             _ => return,
         };
-        let (original, has_id) = (self.thing, self.world.document.value(&self.thing.field("id")).is_some());
+        let original = self.thing;
+        let has_id = self.world.document.value(&self.thing.field("id")).is_some();
         self.source.duplicate(&original.path());
         self.thing = copy;
         if has_id {

@@ -17,8 +17,12 @@ use crate::viewer::view::Staged;
 impl Editor {
     /// `shift` makes a step finer, or takes it the other way.
     pub fn edit(&mut self, state: &mut State, edit: Edit, shift: bool, pointer: DVec2, window: Size) {
-        let (selection, unit, sign) = (state.view().selection, self.unit, if shift { -1.0 } else { 1.0 });
-        (self.refusal, self.form.typing, self.grip) = (None, None, None);
+        let selection = state.view().selection;
+        let unit = self.unit;
+        let sign = if shift { -1.0 } else { 1.0 };
+        self.refusal = None;
+        self.form.typing = None;
+        self.grip = None;
         match edit {
             Edit::NextType => {
                 self.chosen = (self.chosen + if shift { self.stock.len() - 1 } else { 1 }) % self.stock.len()
@@ -68,7 +72,8 @@ impl Editor {
 
     /// One step along whichever of the world's axes is nearest to that way on the screen.
     fn nudge(&self, state: &State, thing: Selection, way: Way, is_fine: bool) -> DVec3 {
-        let (world, axes) = (&self.draft.world, Staged::new(state.view(), None).scene.camera.axes);
+        let world = &self.draft.world;
+        let axes = Staged::new(state.view(), None).scene.camera.axes;
         let nearest = |way: DVec3| {
             if way.x.abs() >= way.z.abs() { DVec3::X * way.x.signum() } else { DVec3::Z * way.z.signum() }
         };
@@ -94,11 +99,13 @@ impl Editor {
 
     /// On the surface under the pointer; failing that on the platform's plane, or at the centre of the view.
     fn spawn(&mut self, state: &mut State, pointer: DVec2, window: Size) {
-        let (staged, selection) = (Staged::new(state.view(), None), state.view().selection);
+        let staged = Staged::new(state.view(), None);
+        let selection = state.view().selection;
         let is_in_view = pointer.min_element() >= 0.0 && pointer.cmplt(window.as_dvec2()).all();
         let is_on_panel = state.shows_hud && Sheet::new(selection, &self.draft.world, window).holds(pointer);
         let pointer = if is_in_view && !is_on_panel { pointer } else { window.as_dvec2() / 2.0 };
-        let (camera, world) = (staged.scene.camera, &staged.view.world);
+        let camera = staged.scene.camera;
+        let world = &staged.view.world;
         let on_floor = on_plane(
             &camera,
             pointer / f64::from(world.zoom()),
@@ -121,7 +128,8 @@ impl Editor {
             unit: self.unit,
             ends: [selection, under],
         };
-        let (stock, revision) = (self.stock[self.chosen].clone(), self.revision);
+        let stock = self.stock[self.chosen].clone();
+        let revision = self.revision;
         self.commit(state, false, |_, source| Some(stock.spawn(&site, source)));
         if matches!(stock, Stock::Mesh(_)) && self.revision != revision {
             self.bring_to_size(state);
@@ -130,7 +138,8 @@ impl Editor {
 
     /// A model comes in its own units, which may make it far too large or too small to see.
     fn bring_to_size(&mut self, state: &mut State) {
-        let (world, unit) = (self.draft.world.clone(), self.unit);
+        let world = self.draft.world.clone();
+        let unit = self.unit;
         let model = world.description.objects.last().and_then(|object| world.assets.model(object.solid()?));
         if let Some(size) = model
             .map(|model| model.bounds.extent().max_element() / unit)

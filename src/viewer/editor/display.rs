@@ -21,8 +21,10 @@ const ACCENT: Pixel = [255, 170, 40, 255];
 
 impl Editor {
     pub fn draw(&self, canvas: &mut Canvas<'_>, state: &State, frame: &Frame) {
-        let (staged, scale) = (&*frame.staged, canvas.size().as_dvec2() / frame.picture.size().as_dvec2());
-        let (world, zoom) = (&staged.view.world, f64::from(staged.view.world.zoom()));
+        let staged = &*frame.staged;
+        let scale = canvas.size().as_dvec2() / frame.picture.size().as_dvec2();
+        let world = &staged.view.world;
+        let zoom = f64::from(staged.view.world.zoom());
         for pixel in &frame.outline {
             let cell = scale * zoom;
             canvas.fill(
@@ -82,7 +84,8 @@ fn readout(Staged { view, moment, scene, .. }: &Staged, pointer: DVec2) -> Optio
     let map = view.world.assets.map()?;
     if let Some(Selection::Placement(index)) = view.selection {
         let standing = &moment.standings[index];
-        let (tile, [width, depth]) = (standing.footprint.south_west(), standing.footprint.size());
+        let tile = standing.footprint.south_west();
+        let [width, depth] = standing.footprint.size();
         return Some(format!(
             "tile {tile}  facing {}  footprint {width}x{depth}  layer {}",
             standing.bearing.facing(),

@@ -81,7 +81,8 @@ impl Draft {
     /// Undoes or redoes one step, and exchanges the selection for the one that went with it. False if there is none.
     pub fn step(&mut self, direction: Direction, selection: &mut Option<Selection>) -> Result<bool, Error> {
         let Some(patch) = self.history[direction as usize].last() else { return Ok(false) };
-        let (text, selected) = (patch.apply(&self.text), patch.selection);
+        let text = patch.apply(&self.text);
+        let selected = patch.selection;
         self.world = self.build(&text, &self.world.assets)?;
         self.history[direction as usize].pop();
         self.history[1 - direction as usize].push(Patch::between(

@@ -78,9 +78,8 @@ impl Row {
         }
         let step =
             [("integer", 1.0), ("number", 0.1)].into_iter().find(|(kind, _)| self.schema["type"] == *kind)?.1;
-        let (number, limit) = (self.text().parse().unwrap_or(0.0_f64), |key: &str, otherwise: f64| {
-            self.schema[key].as_f64().unwrap_or(otherwise)
-        });
+        let number = self.text().parse().unwrap_or(0.0_f64);
+        let limit = |key: &str, otherwise: f64| self.schema[key].as_f64().unwrap_or(otherwise);
         let step = if number.abs() >= 20.0 && step < 1.0 { 5.0 } else { step };
         Some(json!(
             super::changes::tidy(number + step * f64::from(steps))
@@ -190,13 +189,14 @@ impl Form {
     }
 
     pub fn draw(&self, sheet: &Sheet, canvas: &mut Canvas<'_>, accent: Pixel) {
-        let (panel, first) = (sheet.panel, self.first(sheet));
+        let panel = sheet.panel;
+        let first = self.first(sheet);
         let cut = |text: &str, columns: usize| printable(text).chars().take(columns).collect::<String>();
         canvas.backdrop(panel, [16, 18, 24, 225]);
         canvas.text(panel.cell(0, 0), &cut(&sheet.title, KEY_COLUMNS + VALUE_COLUMNS), accent);
         for (line, (index, row)) in (1..).zip(sheet.rows.iter().enumerate().skip(first).take(sheet.room())) {
-            let (color, place) =
-                (if row.written.is_some() { WHITE } else { FAINT }, panel.cell(KEY_COLUMNS, line));
+            let color = if row.written.is_some() { WHITE } else { FAINT };
+            let place = panel.cell(KEY_COLUMNS, line);
             let mut text = cut(&row.text(), VALUE_COLUMNS);
             if let Some(typing) = self.typing.as_ref().filter(|_| index == self.cursor) {
                 let hidden = typing.text.chars().count().saturating_sub(VALUE_COLUMNS - 1);

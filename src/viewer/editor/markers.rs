@@ -23,7 +23,9 @@ pub struct Marker {
 }
 
 pub fn all(Staged { view, moment, scene, .. }: &Staged) -> Vec<Marker> {
-    let (world, size, zoom) = (&view.world, scene.settings.size, f64::from(view.world.zoom()));
+    let world = &view.world;
+    let size = scene.settings.size;
+    let zoom = f64::from(view.world.zoom());
     let project = |point: DVec3| scene.camera.project(point, size).map(|pixel| pixel * zoom);
     let line =
         |ends: [DVec3; 2]| scene.camera.project_line(ends, size).map(|ends| ends.map(|end| end * zoom));
@@ -32,9 +34,11 @@ pub fn all(Staged { view, moment, scene, .. }: &Staged) -> Vec<Marker> {
         line([point, point + scene.camera.axes.x_axis]).map_or(1.0, |[from, to]| 30.0 / from.distance(to))
     };
     let of_object = |(index, (object, state)): (usize, (&Object, &State))| {
-        let (thing, point) = (Selection::Object(index), state.position);
+        let thing = Selection::Object(index);
+        let point = state.position;
         if let Some(light) = object.light() {
-            let (center, [red, green, blue, _]) = (project(point)?, state.color.bytes());
+            let center = project(point)?;
+            let [red, green, blue, _] = state.color.bytes();
             let ray = |eighth: u8| DVec2::from_angle(f64::from(eighth) * std::f64::consts::FRAC_PI_4);
             let mut lines: Vec<_> =
                 (0..8).map(|eighth| [center + ray(eighth) * 8.0, center + ray(eighth) * 11.0]).collect();
@@ -61,7 +65,8 @@ pub fn all(Staged { view, moment, scene, .. }: &Staged) -> Vec<Marker> {
     };
     let of_joint = |(index, joint)| {
         let ends = anchors(joint, world, moment);
-        let (thing, lines) = (Selection::Joint(index), line(ends).into_iter().collect());
+        let thing = Selection::Joint(index);
+        let lines = line(ends).into_iter().collect();
         Some(Marker { thing, point: ends[1], center: project(ends[1])?, lines, color: [255, 110, 235, 255] })
     };
     let objects = world.description.objects.iter().zip(&moment.objects).enumerate().filter_map(of_object);

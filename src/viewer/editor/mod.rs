@@ -96,10 +96,13 @@ impl Editor {
 
     pub fn toggle(&mut self, state: &mut State) {
         self.is_open = !self.is_open && self.has_file();
-        (self.form.typing, self.grip, self.refusal) = (None, None, None);
+        self.form.typing = None;
+        self.grip = None;
+        self.refusal = None;
         state.select(None);
         if self.is_open {
-            let (world, radius) = (&self.draft.world, self.draft.world.framed().extent().length());
+            let world = &self.draft.world;
+            let radius = self.draft.world.framed().extent().length();
             self.stock = Stock::of(world, &self.draft.options);
             self.chosen %= self.stock.len();
             self.unit = match radius {
@@ -133,7 +136,8 @@ impl Editor {
         continues: bool,
         change: impl FnOnce(&World, &mut Source) -> Option<Selection>,
     ) -> bool {
-        let (world, mut source) = (self.draft.world.clone(), Source::new(self.draft.text().to_owned()));
+        let world = self.draft.world.clone();
+        let mut source = Source::new(self.draft.text().to_owned());
         let selection = change(&world, &mut source);
         let text = source.into_text();
         if text != self.draft.text() {

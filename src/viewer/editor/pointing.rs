@@ -55,7 +55,8 @@ impl Editor {
         staged: &Staged,
         pointer: DVec2,
     ) -> Option<(Option<Selection>, DVec3)> {
-        let (world, scene) = (&staged.view.world, &staged.scene);
+        let world = &staged.view.world;
+        let scene = &staged.scene;
         let quick = Scene {
             settings: Settings { method: Method::Raster, shadows: false, bounces: 0, ..scene.settings },
             ..scene.clone()
@@ -113,7 +114,9 @@ impl Editor {
         else {
             return;
         };
-        let (carried, world, from) = (*carried, state.view().world.clone(), grip.from);
+        let carried = *carried;
+        let world = state.view().world.clone();
+        let from = grip.from;
         let moved = (pointer - from) / f64::from(world.zoom());
         let (way, step) = match world.description.stage() {
             Some(_) if changes::is_on_screen(thing, &world) => (moved.extend(0.0), 1.0),
@@ -121,7 +124,8 @@ impl Editor {
             Some(_) => (DVec3::new(moved.x, 0.0, moved.y), 1.0),
             None => (carried.way(from, pointer, is_upright), self.unit / 20.0),
         };
-        let (before, target) = (self.revision, carried.start + (way / step).round() * step);
+        let before = self.revision;
+        let target = carried.start + (way / step).round() * step;
         if changes::position(thing, &world, &world.moment(&Shot::default()))
             .is_some_and(|now| now.distance(target) > step / 4.0)
         {

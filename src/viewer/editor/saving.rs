@@ -16,8 +16,8 @@ impl Editor {
 
     /// The switches that the user has flipped go into the file too.
     pub fn save(&mut self, state: &mut State, window: Size) {
-        let (Switches { shadows, bvh, camera_light, platform }, selection) =
-            (state.switches(), state.view().selection);
+        let Switches { shadows, bvh, camera_light, platform } = state.switches();
+        let selection = state.view().selection;
         let written = state.view().world.switches(&Shot::default());
         let flipped = [
             ("graphics.shadows", shadows, shadows != written.shadows),
@@ -40,7 +40,8 @@ impl Editor {
         match is_taken.then(|| self.store.save(self.draft.text())) {
             Some(Ok(theirs)) => {
                 state.reset_switches();
-                (state.error, self.refusal) = (None, None);
+                state.error = None;
+                self.refusal = None;
                 let note = theirs.map(|file| {
                     format!("; it had changed on disk, and that version is now {}", file.display())
                 });
@@ -57,7 +58,8 @@ impl Editor {
     /// Takes the file as it is on disk. Like any other change, that can be undone.
     pub fn revert(&mut self, state: &mut State) {
         if self.has_file() {
-            let (world, outcome) = (self.draft.world.clone(), self.store.read().map_err(Error::from));
+            let world = self.draft.world.clone();
+            let outcome = self.store.read().map_err(Error::from);
             self.refusal =
                 outcome.and_then(|bytes| self.adopt(state, bytes, &world)).err().map(|why| why.to_string());
         }
@@ -71,7 +73,8 @@ impl Editor {
             false,
         )?;
         self.store.accept(bytes);
-        (self.form.typing, self.grip) = (None, None);
+        self.form.typing = None;
+        self.grip = None;
         self.show(state);
         Ok(())
     }

@@ -54,7 +54,8 @@ pub struct Site<'a> {
 impl Stock {
     /// What belongs to the world's own kind comes first.
     pub fn of(world: &World, options: &LoadOptions) -> Vec<Self> {
-        let (locator, mut all) = (Locator::new(&options.asset_folders, world.document.path()), Vec::new());
+        let locator = Locator::new(&options.asset_folders, world.document.path());
+        let mut all = Vec::new();
         all.extend(
             world
                 .description
@@ -120,7 +121,8 @@ pub fn add_object(world: &World, fields: &Value, source: &mut Source) -> Selecti
 
 /// It is aimed by `rotation`, which every engine of this format reads.
 pub fn camera_fields(camera: &Camera) -> Value {
-    let (up, forward) = (-camera.axes.y_axis.normalize(), camera.forward().normalize());
+    let up = -camera.axes.y_axis.normalize();
+    let forward = camera.forward().normalize();
     let (yaw, pitch, roll) = DMat3::from_cols(forward, up, forward.cross(up)).to_euler(EulerRot::YZX);
     let fine = |value: DVec3| vector((value * 1e6).round() / 1e6);
     let mut fields = json!({"type": "camera", "position": fine(camera.eye), "rotation": fine(DVec3::new(roll, yaw, pitch))});
@@ -146,10 +148,8 @@ fn joint(
     let [first, second] =
         ends.map(|end| if let Some(Selection::Object(index)) = end { Some(index) } else { None });
     let (first, second) = (first.or(second), first.and(second).filter(|_| first != second));
-    let (mut fields, mut anchors) = (
-        json!({"id": fresh_id(world.description.joints.iter().filter_map(|joint| joint.link.id)), "kind": kind}),
-        [point; 2],
-    );
+    let mut fields = json!({"id": fresh_id(world.description.joints.iter().filter_map(|joint| joint.link.id)), "kind": kind});
+    let mut anchors = [point; 2];
     for (side, (letter, end)) in [("A", first), ("B", second)].into_iter().enumerate() {
         let (center, turn) = frame_of(end.map_or(Target::Outside, Target::Object), world, moment);
         if kind == "distance" {

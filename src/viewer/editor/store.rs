@@ -36,7 +36,8 @@ impl Store {
     }
 
     pub fn accept(&mut self, bytes: Vec<u8>) {
-        (self.text, self.bytes) = (text::decode(bytes.clone()), bytes);
+        self.text = text::decode(bytes.clone());
+        self.bytes = bytes;
     }
 
     /// A recovery file that an earlier window left.
@@ -56,7 +57,8 @@ impl Store {
         if new != self.text || kept.is_some() || !self.path.exists() {
             let bytes = text::encode_like(new, &self.bytes);
             files::write_whole(&self.path, &bytes)?;
-            (self.bytes, self.text) = (bytes, new.to_owned());
+            self.bytes = bytes;
+            self.text = new.to_owned();
         }
         Ok(kept)
     }

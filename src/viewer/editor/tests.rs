@@ -89,7 +89,8 @@ impl Bench {
         for (&pointer, is_down) in
             path.iter().map(|pointer| (pointer, true)).chain(path.last().map(|last| (last, false)))
         {
-            (self.mouse.pointer, self.mouse.buttons[0]) = (pointer, is_down);
+            self.mouse.pointer = pointer;
+            self.mouse.buttons[0] = is_down;
             self.send(Vec::new());
         }
         self
@@ -101,7 +102,8 @@ impl Bench {
     }
 
     fn field(&mut self, key: &str, text: &str) -> &mut Self {
-        let (view, editor) = (self.desk.state.view(), &mut self.desk.editor);
+        let view = self.desk.state.view();
+        let editor = &mut self.desk.editor;
         let fields = view.selection.unwrap_or(Selection::Platform).fields(&view.world.description);
         editor.form.cursor = fields.keys().position(|known| known == key).unwrap();
         self.keys(&format!("Enter Delete '{text} Enter"))
@@ -249,7 +251,8 @@ fn saving_takes_the_switches_but_not_the_simulation() {
 #[test]
 fn nobodys_work_is_lost() {
     let mut bench = Bench::open(PLAIN);
-    let (theirs, path) = (PLAIN.replace("cube", "cone"), bench.path.clone());
+    let theirs = PLAIN.replace("cube", "cone");
+    let path = bench.path.clone();
     let beside = |kind: &str| fs::read_to_string(path.with_added_extension(kind)).ok();
     bench.keys("B");
     fs::write(&path, &theirs).unwrap();
@@ -278,8 +281,8 @@ fn any_edits_render_as_saved_and_undo_to_the_same_file() {
     let moves: Vec<&str> = "B,B,G B,^G B,G G G B,RightBracket,LeftBracket,Left,Up,PageUp,E,Q,X,^Z,Equal,Minus,K,Ctrl+D,Delete,V,Ctrl+Z,Ctrl+Y,\
         Enter Down Right Escape,Enter Down Down Down '2 Enter Escape,Enter Up Delete Enter Escape".split(',').collect();
     for seed in 0..24 {
-        let (text, mut random) =
-            ([PLAIN, SPREAD, STAGE, MAP][seed as usize % 4], fastrand::Rng::with_seed(seed));
+        let text = [PLAIN, SPREAD, STAGE, MAP][seed as usize % 4];
+        let mut random = fastrand::Rng::with_seed(seed);
         let mut bench = Bench::open(text);
         for _ in 0..40 {
             if !bench.desk.editor.is_open {
@@ -295,7 +298,8 @@ fn any_edits_render_as_saved_and_undo_to_the_same_file() {
         if bench.desk.state.view().rig.is_some() {
             bench.keys("F8");
         }
-        let (size, saved) = (Size::clamped(96, 64), bench.saved());
+        let size = Size::clamped(96, 64);
+        let saved = bench.saved();
         let shot = Shot { size: Some(size), ..Shot::default() };
         let rendered =
             Renderer::new().render(&World::load_with(&bench.path, &options()).unwrap(), &shot).unwrap();
@@ -309,7 +313,8 @@ fn any_edits_render_as_saved_and_undo_to_the_same_file() {
 fn a_camera_from_the_view_sees_the_same() {
     let mut bench = Bench::open(PLAIN);
     bench.drag(&[DVec2::new(300.0, 30.0), DVec2::new(310.0, 40.0), DVec2::new(420.0, 90.0)]).keys("V");
-    let (view, size) = (bench.desk.state.view(), Size::clamped(64, 64));
+    let view = bench.desk.state.view();
+    let size = Size::clamped(64, 64);
     let placed =
         view.world.camera(crate::compose::Viewpoint::Placed(4), &view.world.moment(&view.shot), size);
     let free = view.rig.unwrap().camera;

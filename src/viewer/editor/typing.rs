@@ -70,8 +70,8 @@ impl Editor {
     }
 
     fn write_field(&mut self, state: &mut State, sheet: &Sheet, value: Option<Value>) -> bool {
-        let (path, selection) =
-            (sheet.thing.field(&sheet.rows[self.form.cursor].key), state.view().selection);
+        let path = sheet.thing.field(&sheet.rows[self.form.cursor].key);
+        let selection = state.view().selection;
         self.commit(state, false, |_, source| {
             match value {
                 Some(value) => source.set(&path, &value),

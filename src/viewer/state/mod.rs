@@ -45,7 +45,8 @@ const LONGEST_TICK: f64 = 0.1;
 
 impl State {
     pub fn new(world: Arc<World>, shot: Shot) -> Self {
-        let (moves, playing) = (moves(&world.description), world.description.stage().is_some());
+        let moves = moves(&world.description);
+        let playing = world.description.stage().is_some();
         let view = View { world, shot, rig: None, selection: None };
         Self {
             view,
@@ -67,7 +68,8 @@ impl State {
 
     /// Does the actions that change the view. The others are for the window to do.
     pub fn act(&mut self, action: Action) {
-        let (switches, method) = (self.switches(), self.method());
+        let switches = self.switches();
+        let method = self.method();
         let shot = &mut self.view.shot;
         match action {
             Action::ToggleShadows => shot.switches.shadows = Some(!switches.shadows),
@@ -166,7 +168,9 @@ impl State {
 
     /// Stops the clock at the start, where everything is as it was written.
     pub fn rewind(&mut self) {
-        (self.playing, self.view.shot.time, self.view.shot.presses) = (false, 0.0, Vec::new());
+        self.playing = false;
+        self.view.shot.time = 0.0;
+        self.view.shot.presses = Vec::new();
     }
 
     /// Selects something, if the world has it.
@@ -194,10 +198,13 @@ impl State {
         }
         self.view.shot.time = self.view.shot.time.min(world.duration());
         if world.description.stage().is_some() {
-            (self.view.rig, self.legs, self.view.shot.viewer) = (None, None, None);
+            self.view.rig = None;
+            self.legs = None;
+            self.view.shot.viewer = None;
         }
         self.moves = moves(&world.description);
-        (self.view.world, self.error) = (world, None);
+        self.view.world = world;
+        self.error = None;
         self.select(self.view.selection);
     }
 
@@ -208,7 +215,8 @@ impl State {
         }
         self.view.shot.viewer = self.head.filter(|_| self.is_watched()).map(|head| head.camera.eye);
         if !self.is_watched() {
-            (self.legs, self.is_third_person) = (None, false);
+            self.legs = None;
+            self.is_third_person = false;
         }
     }
 

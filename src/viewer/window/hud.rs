@@ -97,7 +97,8 @@ impl Hud {
 }
 
 fn situation(state: &State, bindings: &Bindings) -> String {
-    let (view, Switches { shadows, bvh, .. }) = (state.view(), state.switches());
+    let view = state.view();
+    let Switches { shadows, bvh, .. } = state.switches();
     let clock = format!(
         "{:.2} s{}",
         view.shot.time,

@@ -57,7 +57,8 @@ impl Controls {
         if std::mem::replace(&mut self.had_focus, window.is_active()) && !self.had_focus {
             self.held.clear();
         }
-        let (mut events, mut held) = (Vec::new(), Vec::new());
+        let mut events = Vec::new();
+        let mut held = Vec::new();
         while let Ok(signal) = self.signals.try_recv() {
             match signal {
                 Signal::Text(character) => events.push(Event::Text(character)),

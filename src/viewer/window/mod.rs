@@ -55,7 +55,8 @@ const RECOVERY: Duration = Duration::from_secs(1);
 /// Shows a world until the user closes the window.
 pub fn open(preview: Preview) -> Result<(), Error> {
     let Preview { world, loaded_at, options, shot, level, playing, bindings, tell } = preview;
-    let (screen, name) = (world.settings(&shot).size, printable(&files::stem(world.document.path())));
+    let screen = world.settings(&shot).size;
+    let name = printable(&files::stem(world.document.path()));
     let size =
         world.description.stage().map_or(Ok(screen), |stage| stage.zoomed(screen)).map_err(Error::new)?;
     let mut window = create(&format!("{name} - rayster"), size)?;
@@ -118,10 +119,15 @@ struct Session {
 
 impl Session {
     fn run(&mut self) -> Result<(), Error> {
-        let (mut ticked, mut touched, mut shown) = (Instant::now(), Instant::now(), Instant::now());
-        let (mut had_focus, mut last, mut secured) = (false, Input::default(), (0, Instant::now()));
+        let mut ticked = Instant::now();
+        let mut touched = Instant::now();
+        let mut shown = Instant::now();
+        let mut had_focus = false;
+        let mut last = Input::default();
+        let mut secured = (0, Instant::now());
         while self.window.is_open() {
-            let (is_resized, input) = (self.fit_window(), self.controls.read(&mut self.window));
+            let is_resized = self.fit_window();
+            let input = self.controls.read(&mut self.window);
             let is_active = !input.events.is_empty()
                 || input.buttons != last.buttons
                 || input.wheel != 0.0
@@ -173,7 +179,8 @@ impl Session {
     }
 
     fn take_screenshot(&mut self) {
-        let (view, level) = (self.desk.state.view().clone(), self.level);
+        let view = self.desk.state.view().clone();
+        let level = self.level;
         self.screenshots.push(std::thread::spawn(move || screenshot::take(&view, level)));
     }
 
@@ -182,7 +189,8 @@ impl Session {
         let saved = self.screenshots.extract_if(.., |screenshot| screenshot.is_finished());
         let mut notices: Vec<String> = saved.filter_map(|screenshot| screenshot.join().ok()).collect();
         let reload = self.reloads.try_iter().last();
-        let (is_reloaded, Desk { state, editor, .. }) = (reload.is_some(), &mut self.desk);
+        let is_reloaded = reload.is_some();
+        let Desk { state, editor, .. } = &mut self.desk;
         if let Some(Err(why)) = reload.map(|world| editor.reload(state, world?)) {
             (self.tell)(state.error.insert(why.to_string()));
         }
@@ -202,7 +210,8 @@ impl Session {
         self.desk.fit(size);
         let has_changed = self.screen.size() != size;
         if has_changed {
-            (self.screen, self.words) = (Picture::blank(size, false), vec![0; size.area()]);
+            self.screen = Picture::blank(size, false);
+            self.words = vec![0; size.area()];
         }
         has_changed
     }

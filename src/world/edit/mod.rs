@@ -101,7 +101,8 @@ impl Source {
     }
 
     pub fn set(&mut self, path: &str, value: &Value) {
-        let (style, (parent, key)) = (Style::of(&self.root, &self.text), split(path));
+        let style = Style::of(&self.root, &self.text);
+        let (parent, key) = split(path);
         let Some(node) = self.root.at(path) else {
             return match self.root.at(parent).map(|parent| &parent.json) {
                 Some(Json::Object(_)) => self.insert(parent, |lead| style.member(key, value, lead)),
@@ -165,7 +166,8 @@ impl Source {
         else {
             return;
         };
-        let (style, Range { start, end }) = (Style::of(&self.root, &self.text), node.span.bytes());
+        let style = Style::of(&self.root, &self.text);
+        let Range { start, end } = node.span.bytes();
         let Some(last) = node.entries().pop() else {
             let outer = lead_of(&self.text, start).filter(|_| node.list().is_some() || style.is_spread);
             let inner = outer.as_ref().map(|outer| format!("{outer}{}", style.indent));
@@ -195,12 +197,13 @@ impl Source {
         let Some((node, container)) = self.root.at(path).zip(self.root.at(parent)) else { return };
         let entries = container.entries();
         let index = entries.iter().position(|entry| entry.end == node.span.end as usize).unwrap_or_default();
-        let (entry, is_member) = (entries[index].clone(), container.members().is_some());
+        let entry = entries[index].clone();
+        let is_member = container.members().is_some();
         let next = entries.get(index + 1).map_or(container.span.end as usize - 1, |next| next.start);
         let previous =
             index.checked_sub(1).map_or(container.span.start as usize + 1, |previous| entries[previous].end);
-        let (before, after) =
-            (Gap::scan(&self.text, previous..entry.start), Gap::scan(&self.text, entry.end..next));
+        let before = Gap::scan(&self.text, previous..entry.start);
+        let after = Gap::scan(&self.text, entry.end..next);
         // The space before it goes too, unless a comment would then swallow what follows.
         let is_safe = !before.has_comment || after.line_end.is_some();
         let start = if is_safe { self.text[..entry.start].trim_end().len() } else { entry.start };

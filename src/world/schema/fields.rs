@@ -45,8 +45,8 @@ impl Description {
             Kind::Camera(_) => Lens::properties(),
             Kind::Sprite(_) => SpriteFields::properties(),
         });
-        let (collides, materials) =
-            (object.solid().map(Solid::collides), object.solid().map(|solid| solid.wears_materials));
+        let collides = object.solid().map(Solid::collides);
+        let materials = object.solid().map(|solid| solid.wears_materials);
         with_defaults(fields, json!({"color": "#FFFFFF", "collides": collides, "materials": materials}))
     }
 

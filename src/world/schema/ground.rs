@@ -150,8 +150,9 @@ impl Patch {
 impl Value for Patch {
     fn read(node: &Node, reader: &mut Reader<'_>) -> Option<Self> {
         let members = reader.object(node, &[Cover::KEYS, Skin::KEYS])?;
-        let (cover, skin, span) =
-            (Cover::pick(members, reader), Skin::pick(members, reader), node.span.opening());
+        let cover = Cover::pick(members, reader);
+        let skin = Skin::pick(members, reader);
+        let span = node.span.opening();
         if node.get("from").is_none() {
             reader.error(span, "this rectangle needs `from`, the tile at one of its corners");
         }

@@ -79,7 +79,8 @@ impl Joint {
 
 impl Value for Joint {
     fn read(node: &Node, reader: &mut Reader<'_>) -> Option<Self> {
-        let (link, span) = (Link::read(node, reader)?, node.span.opening());
+        let link = Link::read(node, reader)?;
+        let span = node.span.opening();
         if link.kind == JointKind::Hinge && link.limit_enabled && link.lower_limit > link.upper_limit {
             reader.error(
                 span,

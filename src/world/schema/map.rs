@@ -189,8 +189,8 @@ impl Map {
     /// Checks what its parts say of each other, and gives each placement an id of its own.
     pub(super) fn settle(&mut self, span: Span, reader: &mut Reader<'_>) {
         let layers = self.declared_layers(reader);
-        let (mut taken, mut fresh) =
-            (BTreeSet::new(), self.placements.iter().filter_map(|placed| placed.value.id).fold(0, Id::max));
+        let mut taken = BTreeSet::new();
+        let mut fresh = self.placements.iter().filter_map(|placed| placed.value.id).fold(0, Id::max);
         for Located { value: placement, span } in &mut self.placements {
             if !placement.id.is_some_and(|id| taken.insert(id)) {
                 fresh += 1;

@@ -133,8 +133,9 @@ impl Solid {
     ) -> Option<Self> {
         let members = node.members()?;
         let own: Vec<Member> = members.iter().filter(|member| figure.uses(&member.key)).cloned().collect();
-        let (form, skin, body) =
-            (Form::pick(&own, reader), Skin::pick(members, reader), Body::pick(members, reader));
+        let form = Form::pick(&own, reader);
+        let skin = Skin::pick(members, reader);
+        let body = Body::pick(members, reader);
         if figure == Figure::Mesh && form.mesh.get().is_none() {
             let problem = Diagnostic::error("this object is a mesh, but has no `mesh` to name its model")
                 .with_help(
