@@ -4,7 +4,7 @@ use glam::{DVec3, Vec3};
 use shaders_cpu::light::Emitter;
 
 use crate::base::bounds::Bounds;
-use crate::base::diagnostic::{Diagnostic, Place};
+use crate::base::diagnostic::{Diagnostic, SourceLocation};
 use crate::base::picture::{Picture, Pixel};
 use crate::base::size::Size;
 use crate::compose::World;
@@ -85,7 +85,7 @@ pub fn on_picture(
     } else {
         return None;
     };
-    Some(Diagnostic::warning(message).at(Place::file(world.document.path())).with_help(help))
+    Some(Diagnostic::warning(message).at(SourceLocation::file(world.document.path())).with_help(help))
 }
 
 fn peak(&[red, green, blue, _]: &Pixel) -> u8 {

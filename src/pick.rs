@@ -5,9 +5,9 @@ use glam::{DVec2, DVec3, IVec2};
 use crate::base::diagnostic::Error;
 use crate::base::size::Size;
 use crate::compose::{Shot, World};
-use crate::motion::Moment;
+use crate::motion::WorldSnapshot;
 use crate::render::Painter;
-use crate::renderer::{Renderer, with_room};
+use crate::renderer::{Renderer, with_large_stack};
 use crate::scene::{Owner, Scene, Settings};
 
 /// Something that a picture can show.
@@ -49,9 +49,9 @@ impl World {
     /// # Ok::<(), rayster::Error>(())
     /// ```
     pub fn project(&self, shot: &Shot, point: [f64; 3]) -> Result<Option<[f64; 2]>, Error> {
-        let viewpoint = self.admit(shot)?;
+        let viewpoint = self.validate_shot(shot)?;
         let size = self.settings(shot).size;
-        let pixel = self.camera(viewpoint, &self.moment(shot), size).project(point.into(), size);
+        let pixel = self.camera(viewpoint, &self.snapshot(shot), size).project(point.into(), size);
         Ok(pixel.map(|pixel| (pixel * f64::from(self.zoom())).into()))
     }
 
@@ -77,11 +77,11 @@ impl Renderer {
     /// # Ok::<(), rayster::Error>(())
     /// ```
     pub fn pick(&mut self, world: &World, shot: &Shot, [x, y]: [u32; 2]) -> Result<Option<Pick>, Error> {
-        let viewpoint = world.admit(shot)?;
-        let moment = world.moment(shot);
+        let viewpoint = world.validate_shot(shot)?;
+        let snapshot = world.snapshot(shot);
         let pixel = DVec2::new((x / world.zoom()).into(), (y / world.zoom()).into()) + 0.5;
-        let scene = world.scene_at(&moment, viewpoint, shot);
-        let found = with_room(|| find(world, &moment, &scene, pixel, &mut self.painter));
+        let scene = world.scene_at(&snapshot, viewpoint, shot);
+        let found = with_large_stack(|| find(world, &snapshot, &scene, pixel, &mut self.painter));
         Ok(found.map(|Found { owner, point, normal }| Pick {
             part: world.part(owner),
             point: point.into(),
@@ -100,7 +100,7 @@ pub struct Found {
 /// What the scene of a moment shows at a position, in pixels before any zoom.
 pub fn find(
     world: &World,
-    moment: &Moment,
+    snapshot: &WorldSnapshot,
     scene: &Scene,
     pixel: DVec2,
     painter: &mut Painter,
@@ -119,12 +119,12 @@ pub fn find(
     });
     let is_hidden = |z: f32| solid.is_some_and(|solid| solid.point.z > z.into());
     let sprite = world
-        .blits(moment, size)
+        .blits(snapshot, size)
         .into_iter()
         .rfind(|(_, blit)| blit.is_solid_at(pixel) && !blit.z.is_some_and(is_hidden));
     let sprite = sprite.map(|(index, _)| Found {
         owner: Owner::Object(index as u32),
-        point: moment.objects[index].position,
+        point: snapshot.objects[index].position,
         normal: DVec3::Z,
     });
     sprite.or(solid)

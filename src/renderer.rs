@@ -3,7 +3,7 @@
 use std::sync::LazyLock;
 
 use rayon::{ThreadPool, ThreadPoolBuilder};
-use shaders_cpu::lanes::Level;
+use shaders_cpu::lanes::Isa;
 
 use crate::base::diagnostic::Error;
 use crate::base::picture::Picture;
@@ -20,17 +20,17 @@ pub struct Renderer {
 impl Renderer {
     /// A renderer that uses the fastest instructions of this processor.
     pub fn new() -> Self {
-        Self::at_level(Level::best())
+        Self::at_level(Isa::best())
     }
 
-    pub(crate) fn at_level(level: Level) -> Self {
+    pub(crate) fn at_level(level: Isa) -> Self {
         Self { painter: Painter::new(level) }
     }
 
     /// Draws one picture. It fails only if the shot is past a limit or names a camera that isn't there.
     pub fn render(&mut self, world: &World, shot: &Shot) -> Result<Picture, Error> {
         let scene = world.scene(shot)?;
-        Ok(with_room(|| self.painter.paint(&scene)))
+        Ok(with_large_stack(|| self.painter.paint(&scene)))
     }
 }
 
@@ -41,7 +41,7 @@ impl Default for Renderer {
 }
 
 /// Unoptimised kernels need far more stack than a thread usually has, so debug builds have a pool of their own.
-pub fn with_room<T: Send>(work: impl FnOnce() -> T + Send) -> T {
+pub fn with_large_stack<T: Send>(work: impl FnOnce() -> T + Send) -> T {
     static ROOMY: LazyLock<Option<ThreadPool>> = LazyLock::new(|| {
         cfg!(debug_assertions).then(|| {
             ThreadPoolBuilder::new()

@@ -4,14 +4,14 @@ use crate::lanes::{Float, Int, Simd, Vector};
 
 /// How stored colours relate to amounts of light.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
-pub enum Encoding {
+pub enum TransferFunction {
     /// The sRGB curve.
     Srgb,
     /// They are the same thing.
     Identity,
 }
 
-impl Encoding {
+impl TransferFunction {
     /// The amount of light for a stored value in 0..=1.
     pub fn decode(self, stored: f64) -> f64 {
         match self {

@@ -12,7 +12,7 @@ const MOST_CELLS: [usize; 2] = [512, 256];
 
 /// An equirectangular image of linear light. Its middle is toward -Z, and its top is +Y.
 #[derive(Debug)]
-pub struct Panorama {
+pub struct EnvironmentMap {
     size: [usize; 2],
     texels: Vec<[f32; 4]>,
     cells: [usize; 2],
@@ -41,7 +41,7 @@ fn step(shares: &[f32], random: f32) -> (usize, f32) {
     (index, (random - shares[index]) / (shares[index + 1] - shares[index]))
 }
 
-impl Panorama {
+impl EnvironmentMap {
     /// From its texels in rows from the top. Light that is negative or not finite counts as none.
     pub fn new([width, height]: [usize; 2], texels: impl Iterator<Item = Vec3>) -> Self {
         let sound = |light: f32| if light.is_finite() { light.clamp(0.0, 1e18) } else { 0.0 };
@@ -94,7 +94,7 @@ impl Panorama {
 #[derive(Clone, Debug)]
 pub struct Environment {
     /// The image.
-    pub panorama: Arc<Panorama>,
+    pub panorama: Arc<EnvironmentMap>,
     /// Multiplies its light.
     pub strength: f32,
     /// Turns about Y, from 0 to 1.

@@ -5,7 +5,7 @@ use std::sync::Arc;
 use glam::{Vec2, Vec3};
 
 use crate::lanes::{Mask, Simd, Vector};
-use crate::outlined;
+use crate::no_inline;
 use crate::texture::{Filter, TexCoord, Texels, Texture};
 
 /// A texture and how it is laid on a surface.
@@ -33,13 +33,13 @@ impl TextureMap {
             uv: [*u * scale.x + offset.x, *v * scale.y + offset.y],
             steps: [[x[0] * scale.x, x[1] * scale.y], [y[0] * scale.x, y[1] * scale.y]],
         };
-        outlined!(u.simd(), self.texture.sample(&coord, filter))
+        no_inline!(u.simd(), self.texture.sample(&coord, filter))
     }
 }
 
 /// How a surface departs from Lambert's, in glTF's terms. All but `ior` are from 0 to 1.
 #[derive(Clone, Copy, Debug, PartialEq)]
-pub struct Finish {
+pub struct PbrParams {
     /// How far it is a metal of its colour.
     pub metallic: f32,
     /// How blurred its reflections and refractions are.
@@ -52,7 +52,7 @@ pub struct Finish {
     pub ior: f32,
 }
 
-impl Finish {
+impl PbrParams {
     /// A Lambert surface.
     pub const MATTE: Self =
         Self { metallic: 0.0, roughness: 1.0, specular: 0.0, transmission: 0.0, ior: 1.5 };
@@ -83,7 +83,7 @@ pub struct Material {
     /// Tangent-space normals, with green up the image.
     pub normal_map: Option<TextureMap>,
     /// Its gloss, metal and glass.
-    pub finish: Finish,
+    pub finish: PbrParams,
 }
 
 impl Material {
@@ -98,7 +98,7 @@ impl Material {
             cutout: None,
             alpha_cutoff: 0.5,
             normal_map: None,
-            finish: Finish::MATTE,
+            finish: PbrParams::MATTE,
         }
     }
 
@@ -121,7 +121,7 @@ impl Material {
 
     /// Tilts unit normals by the normal map, given the directions in which the texture coordinates grow.
     #[inline(always)]
-    pub(crate) fn bumped<S: Simd>(
+    pub(crate) fn apply_normal_map<S: Simd>(
         &self,
         normal: Vector<S>,
         [across, down]: [Vector<S>; 2],

@@ -27,14 +27,14 @@ impl<S: Simd> Rays<S> {
 
 /// How a camera ray changes from one pixel to the next, in x and then in y. Either its origin does, or its direction.
 #[derive(Clone, Copy, Debug, Default)]
-pub struct RaySpread {
+pub struct RayDifferentials {
     /// The change of the origin.
     pub origin: [Vec3; 2],
     /// The change of the direction.
     pub direction: [Vec3; 2],
 }
 
-impl RaySpread {
+impl RayDifferentials {
     /// The same in another space.
     #[inline(always)]
     pub fn transformed(&self, matrix: &Mat3) -> Self {
@@ -47,7 +47,7 @@ impl RaySpread {
 
 /// Where an object is, with the matrices that shading needs.
 #[derive(Clone, Copy, Debug)]
-pub struct Placement {
+pub struct Transform {
     /// The world position of the object's origin.
     pub position: DVec3,
     /// Takes directions out of the object.
@@ -60,7 +60,7 @@ pub struct Placement {
     pub(crate) normal_scale: f32,
 }
 
-impl Placement {
+impl Transform {
     /// A placement from an invertible linear map and a position.
     pub fn new(world_from_object: DMat3, position: DVec3) -> Self {
         let inverse = world_from_object.inverse();
@@ -82,7 +82,7 @@ impl Placement {
 
     /// The same rays in object space. Distances along them don't change.
     #[inline(always)]
-    pub fn localize<S: Simd>(&self, rays: &Rays<S>, eye: DVec3) -> Rays<S> {
+    pub fn to_object<S: Simd>(&self, rays: &Rays<S>, eye: DVec3) -> Rays<S> {
         Rays {
             origin: (rays.origin + self.offset_of(eye)).transformed(&self.object_from_world),
             direction: rays.direction.transformed(&self.object_from_world),

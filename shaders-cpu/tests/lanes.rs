@@ -1,8 +1,8 @@
 //! Every instruction set gives the bits that plain Rust gives, and the maths is as precise as it says.
 
-use shaders_cpu::color::Encoding;
+use shaders_cpu::color::TransferFunction;
 use shaders_cpu::dispatch;
-use shaders_cpu::lanes::{LANES, Level, Simd};
+use shaders_cpu::lanes::{Isa, LANES, Simd};
 use shaders_cpu::sampling::{Dither, Stratum};
 
 #[inline(always)]
@@ -60,7 +60,7 @@ fn all_levels_give_the_same_bits() {
         let a = std::array::from_fn(&mut number);
         let b = std::array::from_fn(&mut number);
         let bits = random.u16(..);
-        let results: Vec<_> = Level::available()
+        let results: Vec<_> = Isa::available()
             .into_iter()
             .map(|level| dispatch!(level, simd => every_operation(simd, a, b, bits)))
             .collect();
@@ -81,7 +81,7 @@ fn functions_are_as_precise_as_they_say() {
         let y = random.f32() * 2.0 - 1.0;
         let large = libm::expf(x * 30.0);
         let small = x * std::f32::consts::FRAC_PI_4;
-        let [angle, log, sine, cosine] = dispatch!(Level::best(), simd => {
+        let [angle, log, sine, cosine] = dispatch!(Isa::best(), simd => {
             let (sine, cosine) = simd.splat(small).small_sin_cos();
             [simd.splat(y).atan2(simd.splat(x)), simd.splat(large).log2(), sine, cosine].map(|lanes| lanes.to_array()[0])
         });
@@ -98,9 +98,9 @@ fn functions_are_as_precise_as_they_say() {
 fn srgb_rounds_to_the_nearest_byte() {
     for byte in 0..=255 {
         for offset in [-0.49, 0.0, 0.49] {
-            let light = Encoding::Srgb.decode((f64::from(byte) + offset).max(0.0) / 255.0) as f32;
+            let light = TransferFunction::Srgb.decode((f64::from(byte) + offset).max(0.0) / 255.0) as f32;
             assert_eq!(
-                dispatch!(Level::best(), simd => Encoding::Srgb.encode(simd.splat(light)).to_array()[0]),
+                dispatch!(Isa::best(), simd => TransferFunction::Srgb.encode(simd.splat(light)).to_array()[0]),
                 byte
             );
         }
@@ -114,7 +114,7 @@ fn strata_of_any_count_cover_the_square_evenly() {
         for (row, stratum) in
             (0..400).flat_map(|row| Stratum::tile(count).into_iter().map(move |cell| (row, cell)))
         {
-            let [u, v] = dispatch!(Level::best(), simd => {
+            let [u, v] = dispatch!(Isa::best(), simd => {
                 let dither = Dither::new(simd.ints(std::array::from_fn(|x| x as i32)), simd.splat_int(row));
                 stratum.point(dither).map(|lanes| lanes.to_array())
             });

@@ -5,17 +5,17 @@ use std::sync::Arc;
 
 use glam::{DVec3, Vec3};
 use shaders_cpu::bsdf::Bsdf;
-use shaders_cpu::environment::{Environment, Panorama};
-use shaders_cpu::lanes::{Float, LANES, Level, Simd, Vector};
-use shaders_cpu::light::{Area, AreaShape, Emitter, Light, LightTree, Source};
-use shaders_cpu::material::Finish;
+use shaders_cpu::environment::{Environment, EnvironmentMap};
+use shaders_cpu::lanes::{Float, Isa, LANES, Simd, Vector};
+use shaders_cpu::light::{Area, AreaShape, Emitter, Light, LightBounds, LightTree};
+use shaders_cpu::material::PbrParams;
 use shaders_cpu::sampling::{Sobol, warp};
-use shaders_cpu::surface::{Coat, Surface};
+use shaders_cpu::surface::{BsdfParams, SurfaceInteraction};
 
 /// Plain Rust, whose bits every other level is tested to give.
 fn simd() -> impl Simd {
-    match Level::available()[0] {
-        Level::Portable(simd) => simd,
+    match Isa::available()[0] {
+        Isa::Portable(simd) => simd,
         _ => unreachable!("the first level is the portable one"),
     }
 }
@@ -66,10 +66,10 @@ fn for_each_finish<S: Simd>(
     roughnesses: &[f32],
     check: impl Fn(Bsdf<'_, S>, f32, &dyn std::fmt::Debug),
 ) {
-    let surface = Surface {
+    let surface = SurfaceInteraction {
         normal: simd.splat_vector(Vec3::Z),
         albedo: simd.splat_vector(Vec3::ONE),
-        ..Surface::blank(simd)
+        ..SurfaceInteraction::blank(simd)
     };
     for [metallic, specular, transmission] in
         [[0.0; 3], [1.0, 0.0, 0.0], [0.0, 1.0, 0.0], [0.0, 1.0, 1.0], [0.3, 0.6, 0.5]]
@@ -77,8 +77,9 @@ fn for_each_finish<S: Simd>(
         for (&roughness, (rise, is_inside)) in roughnesses.iter().flat_map(|r| {
             [(1.0_f32, false), (0.5, false), (0.1, false), (0.9, true), (0.5, true)].map(|view| (r, view))
         }) {
-            let finish = Finish { metallic, roughness, specular, transmission, ior: 1.5 };
-            let mut coat = Coat::matte(simd.splat_vector(-Vec3::new((1.0 - rise * rise).sqrt(), 0.0, rise)));
+            let finish = PbrParams { metallic, roughness, specular, transmission, ior: 1.5 };
+            let mut coat =
+                BsdfParams::matte(simd.splat_vector(-Vec3::new((1.0 - rise * rise).sqrt(), 0.0, rise)));
             coat.apply(&finish, simd.mask(u16::MAX), simd.mask(if is_inside { u16::MAX } else { 0 }));
             let eta = if is_inside { 1.0 / 1.5 } else { 1.5 };
             check(
@@ -113,7 +114,7 @@ fn materials_are_sampled_at_their_densities() {
             (ray.direction, ray.weight.x.gt(0.0).select(simd.splat(1.0), simd.splat(0.0)))
         });
         let density = |directions| {
-            let response = bsdf.respond(directions, bsdf.surface.albedo);
+            let response = bsdf.eval(directions, bsdf.surface.albedo);
             response.value.x.gt(0.0).select(response.density, simd.splat(0.0))
         };
         assert_alike(counted, integral(simd, density), what);
@@ -125,7 +126,8 @@ fn a_panorama_is_sampled_at_its_density() {
     let simd = simd();
     let mut noise = fastrand::Rng::with_seed(1);
     let texels = (0..200).map(|index| Vec3::splat(noise.f32() + if index == 73 { 60.0 } else { 0.0 }));
-    let sky = Environment { panorama: Arc::new(Panorama::new([20, 10], texels)), strength: 1.0, turn: 0.3 };
+    let sky =
+        Environment { panorama: Arc::new(EnvironmentMap::new([20, 10], texels)), strength: 1.0, turn: 0.3 };
     let counted = histogram(2048, |sample| (sky.sample(random(simd, sample, 0)).0, simd.splat(1.0)));
     assert_alike(counted, integral(simd, |directions| sky.density(directions)), &"density");
     let estimated = histogram(2048, |sample| {
@@ -166,14 +168,14 @@ fn the_light_tree_picks_as_often_as_it_says_and_prefers_what_is_near() {
     let mut noise = fastrand::Rng::with_seed(2);
     let all = u16::MAX;
     let mut point = || Vec3::new(noise.f32(), noise.f32(), noise.f32()) * 2.0 - 1.0;
-    let mut source = |index: u32| Source {
+    let mut source = |index: u32| LightBounds {
         center: point() * 20.0,
         radius: 0.1,
         power: 1.0,
         facing: (index % 2 == 1).then(|| point().normalize()),
         softening: 0.0,
     };
-    let mut sources: Vec<(Source, u32)> = (0..300).map(|index| (source(index), index)).collect();
+    let mut sources: Vec<(LightBounds, u32)> = (0..300).map(|index| (source(index), index)).collect();
     sources[0].0.center = Vec3::Z * 0.5;
     let tree = LightTree::new(&mut sources).unwrap();
     let here = simd.splat_vector(Vec3::ZERO);

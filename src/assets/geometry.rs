@@ -2,14 +2,14 @@
 //! Drawing, bounds and physics all start from here.
 
 use glam::{DMat3, DVec3};
-use shaders_cpu::ray::Placement;
-use shaders_cpu::surface::{Round, Shape};
+use shaders_cpu::ray::Transform;
+use shaders_cpu::surface::{Quadric, Shape};
 
 use crate::assets::Assets;
 use crate::base::bounds::Bounds;
 use crate::base::limits::DRAWN_DISTANCE;
 use crate::scene::shapes;
-use crate::world::{Anchor, Figure, Platform, PlatformShape, Solid};
+use crate::world::{Anchor, Platform, PlatformShape, ShapeKind, Solid};
 
 #[derive(Clone, Debug)]
 pub struct Geometry {
@@ -22,7 +22,7 @@ pub struct Geometry {
 
 /// A shape's map into the world.
 #[derive(Clone, Copy, Debug)]
-pub struct Pose {
+pub struct ShapeTransform {
     pub linear: DMat3,
     pub center: DVec3,
 }
@@ -40,16 +40,16 @@ impl Geometry {
     pub fn of(solid: &Solid, assets: &Assets) -> Option<Self> {
         let plain = Self::plain;
         Some(match solid.figure {
-            Figure::Cube => plain(Shape::Mesh(shapes::CUBE.clone())),
-            Figure::Pyramid => plain(Shape::Mesh(shapes::PYRAMID.clone())),
-            Figure::Ramp => plain(Shape::Mesh(shapes::RAMP.clone())),
-            Figure::FlatPicture => plain(Shape::Mesh(shapes::UPRIGHT_SQUARE.clone())),
-            Figure::Cylinder => plain(Shape::Round(Round::Cylinder)),
-            Figure::Cone => plain(Shape::Round(Round::Cone)),
-            Figure::Sphere => {
-                Self { size: DVec3::splat(solid.form.radius), ..plain(Shape::Round(Round::Sphere)) }
+            ShapeKind::Cube => plain(Shape::Mesh(shapes::CUBE.clone())),
+            ShapeKind::Pyramid => plain(Shape::Mesh(shapes::PYRAMID.clone())),
+            ShapeKind::Ramp => plain(Shape::Mesh(shapes::RAMP.clone())),
+            ShapeKind::FlatPicture => plain(Shape::Mesh(shapes::UPRIGHT_SQUARE.clone())),
+            ShapeKind::Cylinder => plain(Shape::Quadric(Quadric::Cylinder)),
+            ShapeKind::Cone => plain(Shape::Quadric(Quadric::Cone)),
+            ShapeKind::Sphere => {
+                Self { size: DVec3::splat(solid.form.radius), ..plain(Shape::Quadric(Quadric::Sphere)) }
             }
-            Figure::Mesh => {
+            ShapeKind::Mesh => {
                 let model = assets.model(solid)?;
                 let center = match solid.form.anchor {
                     Anchor::Bottom => DVec3::Y * model.bounds.extent().y,
@@ -63,7 +63,7 @@ impl Geometry {
 
     pub fn of_platform(platform: &Platform) -> Self {
         let shape = match platform.floor.shape {
-            PlatformShape::Circle => Shape::Round(Round::Disc),
+            PlatformShape::Circle => Shape::Quadric(Quadric::Disc),
             _ => Shape::Mesh(shapes::LEVEL_SQUARE.clone()),
         };
         let extent = platform.extent();
@@ -73,7 +73,7 @@ impl Geometry {
     /// What the shape is multiplied by along each of its own axes.
     pub fn size(&self, scale: DVec3) -> DVec3 {
         let size = self.size * scale;
-        let flattest = if matches!(self.shape, Shape::Round(_)) { FLATTEST_ROUND } else { FLATTEST };
+        let flattest = if matches!(self.shape, Shape::Quadric(_)) { FLATTEST_ROUND } else { FLATTEST };
         size.abs().max(DVec3::splat(size.abs().max_element() * flattest)).copysign(size)
     }
 
@@ -82,15 +82,15 @@ impl Geometry {
         self.center * scale
     }
 
-    pub fn pose(&self, position: DVec3, rotation: DMat3, scale: DVec3) -> Pose {
-        Pose {
+    pub fn pose(&self, position: DVec3, rotation: DMat3, scale: DVec3) -> ShapeTransform {
+        ShapeTransform {
             linear: rotation * DMat3::from_diagonal(self.size(scale)),
             center: position + rotation * self.center(scale),
         }
     }
 
     /// The least box that holds the shape in a pose.
-    pub fn bounds(&self, Pose { linear, center }: Pose) -> Bounds {
+    pub fn bounds(&self, ShapeTransform { linear, center }: ShapeTransform) -> Bounds {
         let rows = linear.transpose();
         let per_axis =
             |reach: fn(DVec3) -> f64| DVec3::new(reach(rows.x_axis), reach(rows.y_axis), reach(rows.z_axis));
@@ -98,10 +98,10 @@ impl Geometry {
             Bounds::centered(center + linear.y_axis * height, per_axis(|row| row.with_y(0.0).length()))
         };
         match &self.shape {
-            Shape::Round(Round::Sphere) => Bounds::centered(center, per_axis(DVec3::length)),
-            Shape::Round(Round::Disc) => disc(0.0),
-            Shape::Round(Round::Cylinder) => disc(-1.0).union(disc(1.0)),
-            Shape::Round(Round::Cone) => disc(-1.0).union(Bounds::around([center + linear.y_axis])),
+            Shape::Quadric(Quadric::Sphere) => Bounds::centered(center, per_axis(DVec3::length)),
+            Shape::Quadric(Quadric::Disc) => disc(0.0),
+            Shape::Quadric(Quadric::Cylinder) => disc(-1.0).union(disc(1.0)),
+            Shape::Quadric(Quadric::Cone) => disc(-1.0).union(Bounds::around([center + linear.y_axis])),
             Shape::Mesh(mesh) if linear == DMat3::from_diagonal(linear.diagonal()) => {
                 Bounds::centered(center, linear.abs() * mesh.extent.as_dvec3())
             }
@@ -112,12 +112,12 @@ impl Geometry {
     }
 }
 
-impl Pose {
+impl ShapeTransform {
     /// `None` if the shape is too small, too large or too far away to be drawn.
-    pub fn placement(self) -> Option<Placement> {
+    pub fn placement(self) -> Option<Transform> {
         let size = self.linear.abs().to_cols_array().into_iter().fold(0.0, f64::max);
         let drawable =
             size > 1.0 / DRAWN_DISTANCE && size.max(self.center.abs().max_element()) < DRAWN_DISTANCE;
-        drawable.then(|| Placement::new(self.linear, self.center))
+        drawable.then(|| Transform::new(self.linear, self.center))
     }
 }

@@ -5,18 +5,18 @@ use std::path::Path;
 use std::sync::LazyLock;
 
 use image::{DynamicImage, ImageDecoder, ImageFormat, ImageReader};
-use shaders_cpu::color::Encoding;
-use shaders_cpu::environment::Panorama;
+use shaders_cpu::color::TransferFunction;
+use shaders_cpu::environment::EnvironmentMap;
 use shaders_cpu::texture::{Texel, Texture};
 
-use crate::base::diagnostic::{Diagnostic, Place};
+use crate::base::diagnostic::{Diagnostic, SourceLocation};
 use crate::base::files::{self, unreadable};
 use crate::base::limits::{ASSET_BYTES, TEXTURE_SIDE};
 
 const FORMATS: &str = "PNG, JPEG, TGA, BMP, GIF, HDR or EXR";
 
 pub fn decode(path: &Path) -> Result<DynamicImage, Diagnostic> {
-    let refusal = |why: String| Diagnostic::error(why).at(Place::file(path));
+    let refusal = |why: String| Diagnostic::error(why).at(SourceLocation::file(path));
     let file = BufReader::new(files::open(path, ASSET_BYTES)?);
     let mut reader = ImageReader::new(file).with_guessed_format().map_err(|why| unreadable(path, &why))?;
     let recognised = reader.format();
@@ -45,31 +45,32 @@ pub fn decode(path: &Path) -> Result<DynamicImage, Diagnostic> {
 
 /// What an image is used for.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
-pub enum Role {
-    Color(Encoding),
+pub enum TextureUsage {
+    Color(TransferFunction),
     /// Where a surface is solid: by the image's alpha if it has any, else by its brightness.
     Mask,
 }
 
 /// The light for each 16-bit sRGB value.
 static FROM_SRGB: LazyLock<Vec<u16>> =
-    LazyLock::new(|| (0..=u16::MAX).map(|stored| decoded(stored, Encoding::Srgb)).collect());
+    LazyLock::new(|| (0..=u16::MAX).map(|stored| decoded(stored, TransferFunction::Srgb)).collect());
 
-fn decoded(stored: u16, encoding: Encoding) -> u16 {
+fn decoded(stored: u16, encoding: TransferFunction) -> u16 {
     (encoding.decode(f64::from(stored) / 65535.0) * 65535.0).round() as u16
 }
 
-pub fn load_texture(path: &Path, role: Role) -> Result<Texture, Diagnostic> {
+pub fn load_texture(path: &Path, role: TextureUsage) -> Result<Texture, Diagnostic> {
     let image = decode(path)?;
     let width = image.width();
     let height = image.height();
     let encoding = match role {
-        Role::Color(encoding) if !holds_light(&image) => encoding,
-        _ => Encoding::Identity,
+        TextureUsage::Color(encoding) if !holds_light(&image) => encoding,
+        _ => TransferFunction::Identity,
     };
     if image.color().bytes_per_pixel() > image.color().channel_count() {
-        let light =
-            |stored: u16| if encoding == Encoding::Srgb { FROM_SRGB[usize::from(stored)] } else { stored };
+        let light = |stored: u16| {
+            if encoding == TransferFunction::Srgb { FROM_SRGB[usize::from(stored)] } else { stored }
+        };
         Ok(texture([width, height], image.into_rgba16().as_chunks().0, role, light, |alpha| alpha))
     } else {
         let table: [u16; 256] = std::array::from_fn(|stored| decoded(stored as u16 * 257, encoding));
@@ -85,26 +86,28 @@ fn holds_light(image: &DynamicImage) -> bool {
     matches!(image, DynamicImage::ImageRgb32F(_) | DynamicImage::ImageRgba32F(_))
 }
 
-pub fn load_panorama(path: &Path, encoding: Encoding) -> Result<Panorama, Diagnostic> {
+pub fn load_panorama(path: &Path, encoding: TransferFunction) -> Result<EnvironmentMap, Diagnostic> {
     let image = decode(path)?;
     let size = [image.width() as usize, image.height() as usize];
     if holds_light(&image) {
-        return Ok(Panorama::new(size, image.into_rgb32f().pixels().map(|texel| texel.0.into())));
+        return Ok(EnvironmentMap::new(size, image.into_rgb32f().pixels().map(|texel| texel.0.into())));
     }
     let light = |stored: u16| {
-        f32::from(if encoding == Encoding::Srgb { FROM_SRGB[usize::from(stored)] } else { stored }) / 65535.0
+        f32::from(if encoding == TransferFunction::Srgb { FROM_SRGB[usize::from(stored)] } else { stored })
+            / 65535.0
     };
-    Ok(Panorama::new(size, image.into_rgb16().pixels().map(|texel| texel.0.map(light).into())))
+    Ok(EnvironmentMap::new(size, image.into_rgb16().pixels().map(|texel| texel.0.map(light).into())))
 }
 
 fn texture<T: Copy>(
     [width, height]: [u32; 2],
     pixels: &[[T; 4]],
-    role: Role,
+    role: TextureUsage,
     light: impl Fn(T) -> u16,
     opacity: impl Fn(T) -> u16,
 ) -> Texture {
-    let by_brightness = role == Role::Mask && pixels.iter().all(|pixel| opacity(pixel[3]) == u16::MAX);
+    let by_brightness =
+        role == TextureUsage::Mask && pixels.iter().all(|pixel| opacity(pixel[3]) == u16::MAX);
     Texture::new(width, height, |y, row: &mut [Texel]| {
         for (texel, &[red, green, blue, alpha]) in row.iter_mut().zip(&pixels[y * width as usize..]) {
             let alpha = if by_brightness { light(green) } else { opacity(alpha) };

@@ -20,26 +20,26 @@ use std::path::PathBuf;
 use std::sync::Arc;
 
 use rayon::prelude::*;
-use shaders_cpu::color::Encoding;
-use shaders_cpu::environment::Panorama;
+use shaders_cpu::color::TransferFunction;
+use shaders_cpu::environment::EnvironmentMap;
 use shaders_cpu::texture::Texture;
 
 use crate::base::diagnostic::{Diagnostic, Report};
-use crate::map::{Layout, Relief};
-use crate::scene::Sheet;
-use crate::world::{Description, Document, Frame, Located, Map, Solid, Sprite};
+use crate::map::{Heightmap, Layout};
+use crate::scene::SpriteImage;
+use crate::world::{Document, Located, Map, Solid, Sprite, SpriteFrame, WorldDesc};
 
 /// Everything that a world's objects refer to, by the names that they use.
 #[derive(Debug, Default)]
 pub struct Assets {
-    encoding: Option<Encoding>,
+    encoding: Option<TransferFunction>,
     models: HashMap<String, Arc<BTreeMap<Variant, Model>>>,
     textures: HashMap<String, Arc<Texture>>,
     normal_maps: HashMap<String, Arc<Texture>>,
-    panoramas: HashMap<String, Arc<Panorama>>,
-    sheets: HashMap<String, Arc<Sheet>>,
+    panoramas: HashMap<String, Arc<EnvironmentMap>>,
+    sheets: HashMap<String, Arc<SpriteImage>>,
     /// By the text itself.
-    letterings: HashMap<String, Arc<Sheet>>,
+    text_bitmaps: HashMap<String, Arc<SpriteImage>>,
     map: Option<Arc<Layout>>,
 }
 
@@ -71,7 +71,7 @@ type Wanted<'a> = BTreeMap<PathBuf, Vec<&'a str>>;
 impl Assets {
     /// What is among the `known` assets isn't read again.
     pub fn load(
-        world: &Description,
+        world: &WorldDesc,
         document: &Document,
         locator: &Locator,
         known: &Self,
@@ -90,7 +90,7 @@ impl Assets {
         let model_files =
             find(world.solids().filter_map(Solid::mesh), Folder::Models, document, locator, log);
         let texture_files = find(
-            world.skins().filter_map(|skin| skin.texture.get()),
+            world.material_descs().filter_map(|material_desc| material_desc.texture.get()),
             Folder::Textures,
             document,
             locator,
@@ -118,21 +118,21 @@ impl Assets {
             },
             || {
                 load_all(texture_files, &known.textures, &mut texture_log, |path, _, log| {
-                    log.keep(image::load_texture(path, image::Role::Color(encoding)))
+                    log.keep(image::load_texture(path, image::TextureUsage::Color(encoding)))
                 })
             },
         );
         log.absorb(model_log);
         log.absorb(texture_log);
         let normal_files = find(
-            world.skins().filter_map(|skin| skin.normal_map.get()),
+            world.material_descs().filter_map(|material_desc| material_desc.normal_map.get()),
             Folder::Textures,
             document,
             locator,
             log,
         );
         let normal_maps = load_all(normal_files, &known.normal_maps, log, |path, _, log| {
-            log.keep(image::load_texture(path, image::Role::Color(Encoding::Identity)))
+            log.keep(image::load_texture(path, image::TextureUsage::Color(TransferFunction::Identity)))
         });
         let sky =
             find(world.graphics.environment.get().into_iter(), Folder::Textures, document, locator, log);
@@ -149,18 +149,20 @@ impl Assets {
             normal_maps,
             panoramas,
             sheets,
-            letterings: HashMap::new(),
+            text_bitmaps: HashMap::new(),
             map,
         };
         let texts =
             world.objects.iter().filter_map(|object| Some(&object.sprite()?.fields.text.as_ref()?.value));
         for text in texts.filter(|text| text.chars().count() <= crate::base::limits::TEXT) {
-            assets.letterings.entry(text.clone()).or_insert_with(|| sheets::lettering(text).into());
+            assets.text_bitmaps.entry(text.clone()).or_insert_with(|| sheets::text_bitmap(text).into());
         }
         sheets::check(world, &assets, document, log);
         // The window can turn a platform on. While it is off, a fault in its texture matters to nobody.
-        if let Some(name) = world.platform.skin.texture.get().filter(|_| !world.platform.is_enabled()) {
-            let load = |path: PathBuf| image::load_texture(&path, image::Role::Color(encoding)).ok();
+        if let Some(name) =
+            world.platform.material_desc.texture.get().filter(|_| !world.platform.is_enabled())
+        {
+            let load = |path: PathBuf| image::load_texture(&path, image::TextureUsage::Color(encoding)).ok();
             let texture = locator.find(Folder::Textures, &name.value).ok().and_then(load);
             assets.textures.extend(texture.map(|texture| (name.value.clone(), Arc::new(texture))));
         }
@@ -176,19 +178,19 @@ impl Assets {
         self.map.as_ref()
     }
 
-    pub fn sheet(&self, name: &str) -> Option<&Arc<Sheet>> {
+    pub fn sheet(&self, name: &str) -> Option<&Arc<SpriteImage>> {
         self.sheets.get(name)
     }
 
     /// The image that a frame of a sprite is taken from.
-    pub fn sheet_of(&self, sprite: &Sprite, frame: &Frame) -> Option<&Arc<Sheet>> {
+    pub fn sheet_of(&self, sprite: &Sprite, frame: &SpriteFrame) -> Option<&Arc<SpriteImage>> {
         match &sprite.fields.text {
-            Some(text) => self.letterings.get(&text.value),
+            Some(text) => self.text_bitmaps.get(&text.value),
             None => self.sheet(&sprite.texture_of(frame)?.value),
         }
     }
 
-    pub fn panorama(&self) -> Option<&Arc<Panorama>> {
+    pub fn panorama(&self) -> Option<&Arc<EnvironmentMap>> {
         self.panoramas.values().next()
     }
 
@@ -206,7 +208,7 @@ fn lay_out(map: &Map, document: &Document, locator: &Locator, log: &mut Log) -> 
     let image = load_all(file, &HashMap::new(), log, |path, _, log| log.keep(image::decode(path)));
     let relief = image.into_values().next().map(|image| {
         let greys = image.to_luma16();
-        Relief { size: greys.dimensions().into(), greys: greys.into_raw() }
+        Heightmap { size: greys.dimensions().into(), greys: greys.into_raw() }
     });
     Layout::new(map, relief, document, &mut log.report).map(Arc::new)
 }

@@ -4,12 +4,12 @@ use std::collections::{BTreeMap, BTreeSet};
 use std::path::Path;
 use std::sync::Arc;
 
-use shaders_cpu::color::Encoding;
+use shaders_cpu::color::TransferFunction;
 use shaders_cpu::surface::{Triangle, TriangleMesh};
 
 use super::Log;
 use super::obj::Obj;
-use super::wardrobe::{self, Outfit};
+use super::wardrobe::{self, MaterialBinding};
 use crate::base::bounds::Bounds;
 use crate::base::{files, limits};
 use crate::world::Solid;
@@ -18,15 +18,19 @@ use crate::world::Solid;
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
 pub struct Variant {
     smooth: bool,
-    wears_materials: bool,
+    uses_model_materials: bool,
     /// Whether the object's own colour makes all its materials see-through.
     see_through: bool,
 }
 
 impl Variant {
     pub fn of(solid: &Solid) -> Self {
-        let Solid { wears_materials, see_through, .. } = *solid;
-        Self { smooth: solid.form.smooth, wears_materials, see_through: see_through && wears_materials }
+        let Solid { uses_model_materials, see_through, .. } = *solid;
+        Self {
+            smooth: solid.form.smooth,
+            uses_model_materials,
+            see_through: see_through && uses_model_materials,
+        }
     }
 }
 
@@ -38,14 +42,14 @@ pub struct Model {
     /// All the triangles.
     pub whole: Arc<TriangleMesh>,
     /// What each [`Triangle::material`] wears, if the object wears materials at all.
-    pub outfits: Vec<Option<Outfit>>,
+    pub outfits: Vec<Option<MaterialBinding>>,
     /// The same triangles, with those of each see-through material apart.
-    pub parts: Vec<Part>,
+    pub parts: Vec<Submesh>,
 }
 
 /// Triangles that count as one surface when they are see-through.
 #[derive(Debug)]
-pub struct Part {
+pub struct Submesh {
     pub mesh: Arc<TriangleMesh>,
     pub opacity: f64,
 }
@@ -53,7 +57,7 @@ pub struct Part {
 pub fn load(
     path: &Path,
     variants: BTreeSet<Variant>,
-    encoding: Encoding,
+    encoding: TransferFunction,
     log: &mut Log,
 ) -> Option<BTreeMap<Variant, Model>> {
     let text = files::read_text(path, limits::ASSET_BYTES).map_err(|why| log.report.add(why)).ok()?;
@@ -67,7 +71,7 @@ pub fn load(
             .entry(variant.smooth)
             .or_insert_with(|| Arc::new(obj.weld(variant.smooth, encoding)))
             .clone();
-        let outfits = match variant.wears_materials {
+        let outfits = match variant.uses_model_materials {
             true => outfits.get_or_insert_with(|| wardrobe::load(&obj, &whole, path, encoding, log)).clone(),
             false => Vec::new(),
         };
@@ -78,7 +82,11 @@ pub fn load(
 }
 
 /// Parts the see-through materials from the others and from each other.
-fn split(whole: &Arc<TriangleMesh>, outfits: &[Option<Outfit>], all_see_through: bool) -> Vec<Part> {
+fn split(
+    whole: &Arc<TriangleMesh>,
+    outfits: &[Option<MaterialBinding>],
+    all_see_through: bool,
+) -> Vec<Submesh> {
     let opacity = |material: u32| {
         outfits.get(material as usize).and_then(Option::as_ref).map_or(1.0, |worn| worn.opacity)
     };
@@ -88,13 +96,13 @@ fn split(whole: &Arc<TriangleMesh>, outfits: &[Option<Outfit>], all_see_through:
     };
     let first = part_of(&whole.triangles[0]);
     if whole.triangles.iter().all(|triangle| part_of(triangle) == first) {
-        return vec![Part { mesh: whole.clone(), opacity: first.map_or(1.0, opacity) }];
+        return vec![Submesh { mesh: whole.clone(), opacity: first.map_or(1.0, opacity) }];
     }
     let mut groups: BTreeMap<Option<u32>, Vec<Triangle>> = BTreeMap::new();
     for triangle in &whole.triangles {
         groups.entry(part_of(triangle)).or_default().push(*triangle);
     }
-    let part = |(material, triangles): (Option<u32>, _)| Part {
+    let part = |(material, triangles): (Option<u32>, _)| Submesh {
         mesh: Arc::new(subset(whole, triangles)),
         opacity: material.map_or(1.0, opacity),
     };

@@ -4,26 +4,26 @@ use std::path::{Path, PathBuf};
 
 use glam::{DVec2, DVec3};
 
-use shaders_cpu::material::Finish;
+use shaders_cpu::material::PbrParams;
 
 use super::locate::find_beside;
 use super::statements::{Statement, bare_name, number, statements};
-use crate::base::diagnostic::{Diagnostic, Place, Report};
+use crate::base::diagnostic::{Diagnostic, Report, SourceLocation};
 use crate::base::files::folder_of;
 
 /// A `map_` statement.
 #[derive(Clone, Debug)]
-pub struct Map {
+pub struct MtlMap {
     pub name: String,
     /// `None` if there is no such file.
     pub file: Option<PathBuf>,
     pub scale: DVec2,
     pub offset: DVec2,
-    pub place: Place,
+    pub place: SourceLocation,
 }
 
 #[derive(Clone, Debug, Default)]
-pub struct Definition {
+pub struct MtlMaterial {
     pub name: String,
     diffuse: Option<DVec3>,
     pub emission: DVec3,
@@ -36,12 +36,12 @@ pub struct Definition {
     roughness: Option<f64>,
     metallic: Option<f64>,
     model: Option<f64>,
-    pub normal_map: Option<Map>,
-    pub diffuse_map: Option<Map>,
-    pub dissolve_map: Option<Map>,
+    pub normal_map: Option<MtlMap>,
+    pub diffuse_map: Option<MtlMap>,
+    pub dissolve_map: Option<MtlMap>,
 }
 
-impl Definition {
+impl MtlMaterial {
     pub fn has_color(&self) -> bool {
         self.diffuse.is_some()
     }
@@ -60,7 +60,7 @@ impl Definition {
         self.dissolve.or(from_transparency).unwrap_or(1.0).clamp(0.0, 1.0)
     }
 
-    pub fn finish(&self) -> Finish {
+    pub fn finish(&self) -> PbrParams {
         // Models 0 and 1 have no highlight. The power matches the width of Phong's highlight to GGX's.
         let specular =
             if self.model.is_some_and(|model| model < 2.0) { 0.0 } else { self.specular.max_element() };
@@ -70,8 +70,8 @@ impl Definition {
             [self.metallic.unwrap_or(0.0), roughness, if is_physical { 1.0 } else { specular }]
                 .map(|share| share.clamp(0.0, 1.0) as f32);
         // Many exporters write an `Ni` of 1 for whatever isn't glass.
-        let ior = if self.ior > 1.0 { self.ior.min(100.0) as f32 } else { Finish::MATTE.ior };
-        Finish { metallic, roughness, specular, ior, ..Finish::MATTE }
+        let ior = if self.ior > 1.0 { self.ior.min(100.0) as f32 } else { PbrParams::MATTE.ior };
+        PbrParams { metallic, roughness, specular, ior, ..PbrParams::MATTE }
     }
 
     /// `None` if the statement's arguments make no sense.
@@ -97,12 +97,12 @@ impl Definition {
     }
 }
 
-pub fn parse(text: &str, path: &Path, report: &mut Report) -> Vec<Definition> {
-    let mut definitions: Vec<Definition> = Vec::new();
+pub fn parse(text: &str, path: &Path, report: &mut Report) -> Vec<MtlMaterial> {
+    let mut definitions: Vec<MtlMaterial> = Vec::new();
     for statement in statements(text) {
         let keyword = statement.keyword().to_ascii_lowercase();
         if keyword == "newmtl" {
-            definitions.push(Definition { name: statement.rest().to_owned(), ..Definition::default() });
+            definitions.push(MtlMaterial { name: statement.rest().to_owned(), ..MtlMaterial::default() });
         } else if definitions.last_mut().is_some_and(|last| last.read(&keyword, &statement, path).is_none()) {
             let message = format!("this `{}` needs finite numbers, and is ignored", statement.keyword());
             report.add(Diagnostic::warning(message).at(statement.place(path)));
@@ -123,7 +123,7 @@ fn color(numbers: impl Iterator<Item = Option<f64>>) -> Option<DVec3> {
 const WORD_OPTIONS: [&str; 7] = ["-blendu", "-blendv", "-cc", "-clamp", "-imfchan", "-type", "-colorspace"];
 const NUMBER_OPTIONS: [&str; 7] = ["-s", "-o", "-t", "-mm", "-bm", "-boost", "-texres"];
 
-fn map(statement: &Statement<'_>, path: &Path) -> Option<Map> {
+fn map(statement: &Statement<'_>, path: &Path) -> Option<MtlMap> {
     fn split(text: &str) -> (&str, &str) {
         text.split_once([' ', '\t']).map_or((text, ""), |(word, rest)| (word, rest.trim_start()))
     }
@@ -153,7 +153,7 @@ fn map(statement: &Statement<'_>, path: &Path) -> Option<Map> {
     }
     let name = bare_name(rest);
     let file = || [rest, name].into_iter().find_map(|name| find_beside(folder_of(path), name));
-    (!name.is_empty()).then(|| Map {
+    (!name.is_empty()).then(|| MtlMap {
         name: name.to_owned(),
         file: file(),
         scale,

@@ -8,12 +8,12 @@ use glam::UVec2;
 use super::{Assets, Log};
 use crate::base::diagnostic::Diagnostic;
 use crate::base::text::{abridged, lines};
-use crate::scene::Sheet;
-use crate::world::{Description, Document, Located};
+use crate::scene::SpriteImage;
+use crate::world::{Document, Located, WorldDesc};
 
-pub fn load(path: &Path) -> Result<Sheet, Diagnostic> {
+pub fn load(path: &Path) -> Result<SpriteImage, Diagnostic> {
     let image = super::decode_image(path)?.into_rgba8();
-    Ok(Sheet::new(image.dimensions().into(), image.pixels().map(|pixel| pixel.0)))
+    Ok(SpriteImage::new(image.dimensions().into(), image.pixels().map(|pixel| pixel.0)))
 }
 
 fn glyph(character: char) -> Option<[u8; 8]> {
@@ -22,7 +22,7 @@ fn glyph(character: char) -> Option<[u8; 8]> {
 }
 
 /// White letters, eight pixels square, with a pixel between lines.
-pub fn lettering(text: &str) -> Sheet {
+pub fn text_bitmap(text: &str) -> SpriteImage {
     const SIDE: usize = 8;
     let glyphs = |line: &str| {
         line.chars().map(|character| glyph(character).or(glyph('?')).unwrap_or_default()).collect()
@@ -36,11 +36,11 @@ pub fn lettering(text: &str) -> Sheet {
         let bits = rows[y / (SIDE + 1)].get(x / SIDE).and_then(|glyph| glyph.get(y % (SIDE + 1)));
         [u8::MAX, u8::MAX, u8::MAX, bits.map_or(0, |bits| (bits >> (x % SIDE) & 1) * u8::MAX)]
     };
-    Sheet::new(UVec2::new(width as u32, height as u32), (0..width * height).map(pixel))
+    SpriteImage::new(UVec2::new(width as u32, height as u32), (0..width * height).map(pixel))
 }
 
 /// Reports the frames that lie outside their images, and the letters that the font lacks.
-pub fn check(world: &Description, assets: &Assets, document: &Document, log: &mut Log) {
+pub fn check(world: &WorldDesc, assets: &Assets, document: &Document, log: &mut Log) {
     for sprite in world.objects.iter().filter_map(|object| object.sprite()) {
         if let Some(text) = &sprite.fields.text
             && let Some(missing) = text.value.chars().find(|&character| glyph(character).is_none())

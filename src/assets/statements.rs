@@ -3,7 +3,7 @@
 use std::borrow::Cow;
 use std::path::Path;
 
-use crate::base::diagnostic::Place;
+use crate::base::diagnostic::SourceLocation;
 use crate::base::text::lines;
 
 /// A keyword and its arguments, with continued lines joined.
@@ -29,8 +29,8 @@ impl Statement<'_> {
         rest[..memchr::memchr(b'#', rest.as_bytes()).unwrap_or(rest.len())].split_ascii_whitespace()
     }
 
-    pub fn place(&self, path: &Path) -> Place {
-        Place::line(path, self.line, &self.text)
+    pub fn place(&self, path: &Path) -> SourceLocation {
+        SourceLocation::line(path, self.line, &self.text)
     }
 }
 

@@ -6,24 +6,24 @@ use std::sync::Arc;
 
 use glam::Vec2;
 use rayon::prelude::*;
-use shaders_cpu::color::Encoding;
+use shaders_cpu::color::TransferFunction;
 use shaders_cpu::material::{Material, TextureMap};
 use shaders_cpu::surface::TriangleMesh;
 use shaders_cpu::texture::{Filter, Texture};
 
 use super::Log;
-use super::image::{Role, load_texture};
+use super::image::{TextureUsage, load_texture};
 use super::locate::find_beside;
-use super::mtl::{self, Definition, Map};
+use super::mtl::{self, MtlMap, MtlMaterial};
 use super::obj::{Named, Obj};
 use super::statements::bare_name;
-use crate::base::diagnostic::{Diagnostic, Place, Severity};
+use crate::base::diagnostic::{Diagnostic, Severity, SourceLocation};
 use crate::base::text::abridged;
 use crate::base::{files, limits};
 
 /// An MTL material with its maps loaded.
 #[derive(Clone, Debug)]
-pub struct Outfit {
+pub struct MaterialBinding {
     pub material: Material,
     pub opacity: f64,
 }
@@ -33,21 +33,21 @@ pub fn load(
     obj: &Obj,
     mesh: &TriangleMesh,
     path: &Path,
-    encoding: Encoding,
+    encoding: TransferFunction,
     log: &mut Log,
-) -> Vec<Option<Outfit>> {
+) -> Vec<Option<MaterialBinding>> {
     let mut is_used = vec![false; obj.materials().len() + 1];
     mesh.triangles.iter().for_each(|triangle| is_used[triangle.material as usize] = true);
     let definitions = read_libraries(obj, path, log);
     let worn = match_names(obj.materials(), &is_used[1..], &definitions, log);
 
-    let color = Role::Color(encoding);
-    let plain = Role::Color(Encoding::Identity);
+    let color = TextureUsage::Color(encoding);
+    let plain = TextureUsage::Color(TransferFunction::Identity);
     let maps = worn.iter().flatten().flat_map(|worn| {
-        [(&worn.diffuse_map, color), (&worn.dissolve_map, Role::Mask), (&worn.normal_map, plain)]
+        [(&worn.diffuse_map, color), (&worn.dissolve_map, TextureUsage::Mask), (&worn.normal_map, plain)]
     });
     let textures = load_maps(maps.filter_map(|(map, role)| Some((map.as_ref()?, role))), log);
-    let lay = |map: &Option<Map>, role: Role| {
+    let lay = |map: &Option<MtlMap>, role: TextureUsage| {
         let map = map.as_ref()?;
         let texture = textures.get(&(map.file.clone()?, role))?.clone();
         // The options act on OBJ's coordinates, whose v runs upward.
@@ -55,17 +55,17 @@ pub fn load(
         Some(TextureMap { texture, filter: Filter::Trilinear, scale: map.scale.as_vec2(), offset })
     };
 
-    let is_hidden = |(worn, &used): (&Option<&Definition>, &bool)| {
+    let is_hidden = |(worn, &used): (&Option<&MtlMaterial>, &bool)| {
         !used || worn.is_some_and(|worn| worn.opacity() == 0.0)
     };
     let all_hidden = !is_used[0] && worn.iter().zip(&is_used[1..]).all(is_hidden);
     if all_hidden {
         let message = "every material has `d 0`, which would hide the whole model, so it is drawn opaque";
-        log.report.add(Diagnostic::warning(message).at(Place::file(path)));
+        log.report.add(Diagnostic::warning(message).at(SourceLocation::file(path)));
     }
-    let outfit = |worn: &Definition| {
+    let outfit = |worn: &MtlMaterial| {
         let texture = lay(&worn.diffuse_map, color);
-        let cutout = lay(&worn.dissolve_map, Role::Mask).or(texture.clone());
+        let cutout = lay(&worn.dissolve_map, TextureUsage::Mask).or(texture.clone());
         // ZBrush names a material that says nothing, beside its painted vertices.
         let vertex_colors = texture.is_none() && !worn.has_color();
         let material = Material {
@@ -77,12 +77,12 @@ pub fn load(
             finish: worn.finish(),
             ..Material::plain(worn.color().as_vec3())
         };
-        Outfit { material, opacity: if all_hidden { 1.0 } else { worn.opacity() } }
+        MaterialBinding { material, opacity: if all_hidden { 1.0 } else { worn.opacity() } }
     };
     std::iter::once(None).chain(worn.into_iter().map(|worn| worn.map(outfit))).collect()
 }
 
-fn read_libraries(obj: &Obj, path: &Path, log: &mut Log) -> Vec<Definition> {
+fn read_libraries(obj: &Obj, path: &Path, log: &mut Log) -> Vec<MtlMaterial> {
     let folder = files::folder_of(path);
     let mut definitions = Vec::new();
     let mut seen = HashSet::new();
@@ -121,9 +121,9 @@ fn library_names(argument: &str, folder: &Path) -> Vec<String> {
 fn match_names<'a>(
     names: &[Named],
     is_used: &[bool],
-    definitions: &'a [Definition],
+    definitions: &'a [MtlMaterial],
     log: &mut Log,
-) -> Vec<Option<&'a Definition>> {
+) -> Vec<Option<&'a MtlMaterial>> {
     let loose = |name: &str| bare_name(name).to_lowercase().split_whitespace().collect::<Vec<_>>().join(" ");
     let by_name: HashMap<&str, _> =
         definitions.iter().rev().map(|definition| (&*definition.name, definition)).collect();
@@ -147,13 +147,13 @@ fn match_names<'a>(
 }
 
 fn load_maps<'a>(
-    maps: impl Iterator<Item = (&'a Map, Role)>,
+    maps: impl Iterator<Item = (&'a MtlMap, TextureUsage)>,
     log: &mut Log,
-) -> HashMap<(PathBuf, Role), Arc<Texture>> {
+) -> HashMap<(PathBuf, TextureUsage), Arc<Texture>> {
     let mut seen = HashSet::new();
     let distinct: Vec<_> =
         maps.filter(|(map, role)| seen.insert((map.file.as_ref().ok_or(&map.name), *role))).collect();
-    let load = |&(map, role): &(&Map, Role)| match &map.file {
+    let load = |&(map, role): &(&MtlMap, TextureUsage)| match &map.file {
         Some(file) => Ok(((file.clone(), role), Arc::new(load_texture(file, role)?))),
         None => Err(Diagnostic::warning(format!("can't find the map `{}`", abridged(&map.name)))
             .at(map.place.clone())),

@@ -17,7 +17,7 @@ pub enum Severity {
 
 /// A place in a user's file.
 #[derive(Clone, Debug, PartialEq, Eq)]
-pub(crate) struct Place {
+pub(crate) struct SourceLocation {
     /// `path`, `path:line` or `path:line:column`.
     label: String,
     /// The source line, and the characters of it that are meant.
@@ -27,7 +27,7 @@ pub(crate) struct Place {
 /// How many characters of a long line are shown on each side of the place.
 const CONTEXT: usize = 60;
 
-impl Place {
+impl SourceLocation {
     pub fn file(path: &Path) -> Self {
         Self { label: path.display().to_string(), excerpt: None }
     }
@@ -65,7 +65,7 @@ impl Place {
 pub struct Diagnostic {
     severity: Severity,
     message: String,
-    place: Option<Place>,
+    place: Option<SourceLocation>,
     help: Vec<String>,
 }
 
@@ -78,7 +78,7 @@ impl Diagnostic {
         Self { severity: Severity::Warning, ..Self::error(message) }
     }
 
-    pub(crate) fn at(self, place: Place) -> Self {
+    pub(crate) fn at(self, place: SourceLocation) -> Self {
         Self { place: Some(place), ..self }
     }
 
@@ -109,7 +109,7 @@ impl fmt::Display for Diagnostic {
             write!(f, "{}: ", printable(&place.label))?;
         }
         f.write_str(&printable(&self.message))?;
-        if let Some(Place { excerpt: Some((line, marked)), .. }) = &self.place {
+        if let Some(SourceLocation { excerpt: Some((line, marked)), .. }) = &self.place {
             write!(
                 f,
                 "\n  | {}\n  | {}{}",

@@ -6,11 +6,11 @@ use std::path::{Path, PathBuf};
 
 use atomic_write_file::AtomicWriteFile;
 
-use super::diagnostic::{Diagnostic, Place};
+use super::diagnostic::{Diagnostic, SourceLocation};
 
 /// Opens a regular file of at most `limit` bytes. A pipe or a device could block or never end.
 pub fn open(path: &Path, limit: u64) -> Result<File, Diagnostic> {
-    let refusal = |why: String| Diagnostic::error(why).at(Place::file(path));
+    let refusal = |why: String| Diagnostic::error(why).at(SourceLocation::file(path));
     let metadata = fs::metadata(path).map_err(|why| unreadable(path, &why))?;
     if !metadata.is_file() {
         let what = if metadata.is_dir() { "a folder" } else { "a pipe or a device" };
@@ -33,11 +33,11 @@ pub fn read(path: &Path, limit: u64) -> Result<Vec<u8>, Diagnostic> {
 }
 
 pub fn unreadable(path: &Path, why: &dyn std::fmt::Display) -> Diagnostic {
-    Diagnostic::error(format!("can't be read: {why}")).at(Place::file(path))
+    Diagnostic::error(format!("can't be read: {why}")).at(SourceLocation::file(path))
 }
 
 pub fn unwritable(path: &Path, why: &dyn std::fmt::Display) -> Diagnostic {
-    Diagnostic::error(format!("can't be written: {why}")).at(Place::file(path))
+    Diagnostic::error(format!("can't be written: {why}")).at(SourceLocation::file(path))
 }
 
 /// The folder that holds `path`.
@@ -56,12 +56,12 @@ pub fn stem(path: &Path) -> String {
 
 /// A file that takes the place of `path` only once it is complete. Dropping it leaves no trace,
 /// and on Linux neither does killing the process.
-pub struct Replacement {
+pub struct AtomicFile {
     path: PathBuf,
     draft: BufWriter<AtomicWriteFile>,
 }
 
-impl Replacement {
+impl AtomicFile {
     pub fn begin(path: &Path) -> Result<Self, Diagnostic> {
         // Writing through a link keeps the link.
         let target = fs::canonicalize(path).unwrap_or_else(|_| path.to_owned());
@@ -81,7 +81,7 @@ impl Replacement {
     }
 }
 
-impl Write for Replacement {
+impl Write for AtomicFile {
     fn write(&mut self, bytes: &[u8]) -> io::Result<usize> {
         self.draft.write(bytes)
     }
@@ -93,12 +93,12 @@ impl Write for Replacement {
 
 /// A nameless file beside `path`, for what will become it. This also shows that `path` can be written.
 pub fn scratch_for(path: &Path) -> Result<File, Diagnostic> {
-    drop(Replacement::begin(path)?);
+    drop(AtomicFile::begin(path)?);
     tempfile::tempfile_in(folder_of(path)).map_err(|why| unwritable(path, &why))
 }
 
 pub fn write_whole(path: &Path, bytes: &[u8]) -> Result<(), Diagnostic> {
-    let mut file = Replacement::begin(path)?;
+    let mut file = AtomicFile::begin(path)?;
     file.write_all(bytes).map_err(|why| unwritable(path, &why))?;
     file.finish()
 }
@@ -117,7 +117,10 @@ pub fn check_png_name(path: &Path) -> Result<(), Diagnostic> {
 }
 
 /// Refuses to write over an input, as the picture of `spot.obj` would over its own `spot.png`.
-pub fn spare_inputs<'a>(inputs: impl IntoIterator<Item = &'a PathBuf>, out: &Path) -> Result<(), Diagnostic> {
+pub fn reject_overwriting_inputs<'a>(
+    inputs: impl IntoIterator<Item = &'a PathBuf>,
+    out: &Path,
+) -> Result<(), Diagnostic> {
     let Ok(target) = out.canonicalize() else { return Ok(()) };
     if inputs.into_iter().any(|input| input.canonicalize().is_ok_and(|input| input == target)) {
         return Err(unwritable(out, &"it is one of the inputs; choose another name with -o"));

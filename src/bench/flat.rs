@@ -33,11 +33,11 @@ pub fn flatten(world: &World, shot: &Shot) -> Result<Vec<u8>, Error> {
     let mut triangles = Vec::new();
     for instance in scene.instances.iter() {
         match instance.model.shape() {
-            Shape::Mesh(mesh) if instance.is_opaque() && !instance.model.has_holes() => {
+            Shape::Mesh(mesh) if instance.is_opaque() && !instance.model.is_alpha_masked() => {
                 append(
                     instance,
                     mesh,
-                    instance.model.placement.offset_of(screen.eye),
+                    instance.model.transform.offset_of(screen.eye),
                     &mut vertices,
                     &mut triangles,
                 );
@@ -83,7 +83,7 @@ fn append(
     vertices: &mut Vec<FlatVertex>,
     triangles: &mut Vec<[u32; 3]>,
 ) {
-    let placement = &instance.model.placement;
+    let transform = &instance.model.transform;
     let mut shared = std::collections::HashMap::new();
     for (index, triangle) in mesh.triangles.iter().enumerate() {
         let [a, b, c] = mesh.positions(index);
@@ -99,8 +99,8 @@ fn append(
             };
             let uv = material.texture.as_ref().map_or(Vec2::ZERO, |map| uv * map.scale + map.offset);
             let parts: [&[f32]; 5] = [
-                &(placement.world_from_object * vertex.position - eye).to_array(),
-                &(placement.object_from_world.transpose() * normal).normalize_or_zero().to_array(),
+                &(transform.world_from_object * vertex.position - eye).to_array(),
+                &(transform.object_from_world.transpose() * normal).normalize_or_zero().to_array(),
                 &material.color.to_array(),
                 &[material.texture.is_some().into()],
                 &uv.to_array(),

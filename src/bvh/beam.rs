@@ -4,8 +4,8 @@
 use glam::Vec3;
 use shaders_cpu::lanes::{Float, LANES, Mask, Row, Simd};
 
-use super::bundle::{Bundle, Flock, Heading, Probe};
-use super::tree::{Axis, Node, Slot};
+use super::bundle::{DominantAxis, PacketGroup, RayHit16, TraversalPacket};
+use super::tree::{Axis, ChildBounds, Node};
 use crate::scene::TriangleBlock;
 
 /// Beams cost about as much as testing this many boxes or triangles.
@@ -19,33 +19,33 @@ struct Side<T> {
 }
 
 #[derive(Clone, Copy, Default)]
-struct Beam<T> {
+struct Frustum<T> {
     depths: [T; 2],
     /// The lower and the upper side, on each of the first two axes.
     sides: [[Side<T>; 2]; 2],
 }
 
 /// The beam of each bundle of a flock, and one around them all.
-pub struct Beams {
-    heading: Heading,
+pub struct Frusta {
+    heading: DominantAxis,
     axes: [Axis; 3],
-    each: Beam<Row<f32>>,
-    all: Beam<f32>,
+    each: Frustum<Row<f32>>,
+    all: Frustum<f32>,
 }
 
-impl Beams {
+impl Frusta {
     /// Around the parts of the rays that are within reach, and within a tree of this `extent`.
     #[inline(always)]
     pub fn around<S: Simd>(
         simd: S,
-        bundles: &[Bundle<S>],
-        probes: &[Probe<S>],
-        heading: Heading,
+        bundles: &[TraversalPacket<S>],
+        probes: &[RayHit16<S>],
+        heading: DominantAxis,
         extent: Vec3,
     ) -> Self {
         let axes = heading.axes();
-        let mut each = Beam::<Row<f32>>::default();
-        let mut all = Beam::<f32>::default();
+        let mut each = Frustum::<Row<f32>>::default();
+        let mut all = Frustum::<f32>::default();
         let mut ranges = Ranges::new();
         for bundle in bundles {
             let limit = bundle.padding + extent.to_array()[axes[2]];
@@ -87,21 +87,21 @@ impl Beams {
     #[inline(always)]
     pub fn from_apex<S: Simd>(
         simd: S,
-        heading: Heading,
+        heading: DominantAxis,
         apex: [f32; 3],
-        windows: &[[Row<f32>; 2]; 2],
+        slope_bounds: &[[Row<f32>; 2]; 2],
         depths: Float<S>,
         padding: f32,
     ) -> Self {
         let sign = heading.sign();
         let far = usize::from(!heading.is_negative());
-        let mut each = Beam::<Row<f32>>::default();
-        let mut all = Beam::<f32>::default();
+        let mut each = Frustum::<Row<f32>>::default();
+        let mut all = Frustum::<f32>::default();
         all.depths = [apex[2] - padding * sign; 2];
         each.depths = [Row([all.depths[0]; LANES]); 2];
         each.depths[far] = Row(((depths + padding) * sign + apex[2]).to_array());
         all.depths[far] = (depths.greatest() + padding) * sign + apex[2];
-        for (axis, window) in windows.iter().enumerate() {
+        for (axis, window) in slope_bounds.iter().enumerate() {
             for (side, outward) in [-1.0, 1.0].into_iter().enumerate() {
                 let slopes = simd.floats(window[side].0);
                 let through = apex[axis] + padding * outward;
@@ -124,7 +124,7 @@ impl Beams {
 
     /// Ends a bundle's beam where its rays now do.
     #[inline(always)]
-    pub fn shorten<S: Simd>(&mut self, index: usize, bundle: &Bundle<S>, reach: Float<S>) {
+    pub fn shorten<S: Simd>(&mut self, index: usize, bundle: &TraversalPacket<S>, reach: Float<S>) {
         let end = bundle.origin[2] + bundle.direction[2] * reach;
         let none = reach.simd().splat(f32::MAX);
         let back = -self.heading.sign();
@@ -135,7 +135,7 @@ impl Beams {
     #[inline(always)]
     pub fn touch_children<S: Simd>(&self, simd: S, node: &Node) -> Mask<S> {
         let [min, max] = &node.bounds;
-        let Beam { depths, sides } = &self.all;
+        let Frustum { depths, sides } = &self.all;
         let depth = self.axes[2];
         let mut touched = simd.floats(max[depth].0).ge(depths[0]) & simd.floats(min[depth].0).le(depths[1]);
         for (renamed, &[lower, upper]) in sides.iter().enumerate() {
@@ -149,8 +149,8 @@ impl Beams {
 
     /// The bundles whose beams a box isn't wholly outside.
     #[inline(always)]
-    pub fn touching<S: Simd>(&self, simd: S, Slot { min, max }: &Slot) -> Mask<S> {
-        let Beam { depths, sides } = &self.each;
+    pub fn touching<S: Simd>(&self, simd: S, ChildBounds { min, max }: &ChildBounds) -> Mask<S> {
+        let Frustum { depths, sides } = &self.each;
         let mut touching = simd.floats(depths[0].0).le(max[2]) & simd.floats(depths[1].0).ge(min[2]);
         for (axis, [lower, upper]) in sides.iter().enumerate() {
             let falling = simd.floats(lower.slope.0);
@@ -165,7 +165,7 @@ impl Beams {
     /// The triangles that aren't wholly outside one bundle's beam.
     #[inline(always)]
     pub fn touch_triangles<S: Simd>(&self, simd: S, index: usize, block: &TriangleBlock) -> Mask<S> {
-        let Beam { depths, sides } = &self.each;
+        let Frustum { depths, sides } = &self.each;
         let index = index % LANES;
         let [za, zb, zc] = &block.coordinates[self.axes[2]];
         let a = simd.floats(za.0);
@@ -191,16 +191,16 @@ fn slid<S: Simd>(simd: S, across: &Row<f32>, depth: &Row<f32>, slope: f32) -> Fl
 }
 
 /// Finds the padded range of some value over the rays of each bundle. Greatest values are kept negated.
-struct Ranges<S: Simd>(Flock<[Float<S>; 2]>);
+struct Ranges<S: Simd>(PacketGroup<[Float<S>; 2]>);
 
 impl<S: Simd> Ranges<S> {
     #[inline(always)]
     fn new() -> Self {
-        Self(Flock::new())
+        Self(PacketGroup::new())
     }
 
     #[inline(always)]
-    fn push(&mut self, bundle: &Bundle<S>, least: Float<S>, greatest: Float<S>) {
+    fn push(&mut self, bundle: &TraversalPacket<S>, least: Float<S>, greatest: Float<S>) {
         // Taking the minimum with a number also removes any NaN.
         let none = least.simd().splat(f32::MAX);
         let least = (least - bundle.padding).min(none);

@@ -7,7 +7,7 @@ use arrayvec::ArrayVec;
 use rayon::prelude::*;
 use shaders_cpu::lanes::LANES;
 
-use super::split::{Item, Split, Spread};
+use super::split::{CentroidBounds, PrimRef, Split};
 use super::tree::{Aabb, Child, Node, Tree};
 
 /// Past this depth, sets are simply halved. That bounds the depth on any input.
@@ -28,7 +28,7 @@ pub enum Leaves {
 
 impl Leaves {
     /// The relative cost of testing `count` items. Visiting a block costs as much as several of its triangles.
-    fn price(self, count: usize) -> f32 {
+    fn sah_cost(self, count: usize) -> f32 {
         match self {
             Self::Single => count as f32,
             Self::Blocks => (count + count.div_ceil(LANES) * 8) as f32,
@@ -53,7 +53,7 @@ enum Content {
 type Children = ArrayVec<(Aabb, Child), LANES>;
 
 /// Reorders `items`, which must not be empty, and returns the tree with the range of each leaf's items.
-pub fn build(items: &mut [Item], leaves: Leaves) -> (Tree, Vec<Range<usize>>) {
+pub fn build(items: &mut [PrimRef], leaves: Leaves) -> (Tree, Vec<Range<usize>>) {
     let root = Subtree::over(items, 0, 0, leaves);
     let mut nodes = Vec::new();
     let mut ranges = Vec::new();
@@ -65,15 +65,15 @@ pub fn build(items: &mut [Item], leaves: Leaves) -> (Tree, Vec<Range<usize>>) {
 
 impl Subtree {
     /// The tree over `items`, the first of which has the index `first`.
-    fn over(items: &mut [Item], first: usize, depth: usize, leaves: Leaves) -> Self {
+    fn over(items: &mut [PrimRef], first: usize, depth: usize, leaves: Leaves) -> Self {
         let count = items.len();
-        let spread = Spread::of(items);
+        let spread = CentroidBounds::of(items);
         let bounds = spread.bounds;
         let fits = count <= if leaves == Leaves::Blocks { LANES } else { 1 };
-        let price = |count| leaves.price(count);
-        let split = (count > 1 && depth < SAH_DEPTH).then(|| Split::best(items, spread, price)).flatten();
+        let sah_cost = |count| leaves.sah_cost(count);
+        let split = (count > 1 && depth < SAH_DEPTH).then(|| Split::best(items, spread, sah_cost)).flatten();
         // A block is cut only if that more than halves its cost: half-empty blocks waste lanes and memory.
-        if fits && split.as_ref().is_none_or(|split| split.cost * 2.0 >= bounds.area() * price(count)) {
+        if fits && split.as_ref().is_none_or(|split| split.cost * 2.0 >= bounds.area() * sah_cost(count)) {
             return Self { bounds, content: Content::Items(first..first + count), costs: [0.0; LANES] };
         }
 

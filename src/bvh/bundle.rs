@@ -5,15 +5,15 @@ use glam::Vec3;
 use shaders_cpu::lanes::{Float, Int, LANES, Mask, Simd};
 use shaders_cpu::ray::Rays;
 
-use super::tree::{Axis, Slot};
+use super::tree::{Axis, ChildBounds};
 use crate::scene::Hits;
 
 /// Something for each of the packets that travel together.
-pub type Flock<T> = ArrayVec<T, LANES>;
+pub type PacketGroup<T> = ArrayVec<T, LANES>;
 
 /// A packet's question, and then its answer.
 #[derive(Clone, Copy)]
-pub struct Probe<S: Simd> {
+pub struct RayHit16<S: Simd> {
     pub rays: Rays<S>,
     /// The rays that count. A shadow query leaves those that nothing blocks.
     pub lanes: Mask<S>,
@@ -21,7 +21,7 @@ pub struct Probe<S: Simd> {
     pub hits: Hits<S>,
 }
 
-impl<S: Simd> Probe<S> {
+impl<S: Simd> RayHit16<S> {
     #[inline(always)]
     pub fn new(rays: Rays<S>, lanes: Mask<S>, reach: f32) -> Self {
         Self { rays, lanes, hits: Hits::none(lanes.simd().splat(reach)) }
@@ -30,9 +30,9 @@ impl<S: Simd> Probe<S> {
 
 /// The axis and the sign that a ray mostly runs along, numbered in the order +X, -X, +Y, -Y, +Z, -Z.
 #[derive(Clone, Copy)]
-pub struct Heading(pub i32);
+pub struct DominantAxis(pub i32);
 
-impl Heading {
+impl DominantAxis {
     /// The true axis behind each renamed one. The dominant axis becomes the third.
     #[inline(always)]
     pub fn axes(self) -> [Axis; 3] {
@@ -68,20 +68,20 @@ impl Heading {
 }
 
 /// Deals out a flock's rays by heading. Nearly every flock has just one.
-pub struct Headings<S: Simd> {
-    of_rays: Flock<Int<S>>,
+pub struct DominantAxes<S: Simd> {
+    of_rays: PacketGroup<Int<S>>,
     /// A bit for each heading that is yet to be taken.
     pending: u32,
 }
 
-impl<S: Simd> Headings<S> {
+impl<S: Simd> DominantAxes<S> {
     #[inline(always)]
     pub fn new() -> Self {
-        Self { of_rays: Flock::new(), pending: 0 }
+        Self { of_rays: PacketGroup::new(), pending: 0 }
     }
 
     #[inline(always)]
-    pub fn sort(&mut self, probes: &[Probe<S>]) {
+    pub fn sort(&mut self, probes: &[RayHit16<S>]) {
         for probe in probes {
             let simd = probe.lanes.simd();
             let direction = probe.rays.direction;
@@ -106,21 +106,21 @@ impl<S: Simd> Headings<S> {
     #[inline(always)]
     pub fn take(
         &mut self,
-        probes: &[Probe<S>],
+        probes: &[RayHit16<S>],
         shift: Vec3,
         extent: Vec3,
-        bundles: &mut Flock<Bundle<S>>,
-    ) -> Option<Heading> {
+        bundles: &mut PacketGroup<TraversalPacket<S>>,
+    ) -> Option<DominantAxis> {
         if self.pending == 0 {
             return None;
         }
-        let heading = Heading(self.pending.trailing_zeros() as i32);
+        let heading = DominantAxis(self.pending.trailing_zeros() as i32);
         self.pending &= self.pending - 1;
         bundles.clear();
         for (index, probe) in probes.iter().enumerate() {
             let lanes = probe.lanes & self.of_rays[index].eq(heading.0);
             if lanes.any() {
-                bundles.push(Bundle::new(index, &probe.rays, lanes, heading, shift, extent));
+                bundles.push(TraversalPacket::new(index, &probe.rays, lanes, heading, shift, extent));
             }
         }
         Some(heading)
@@ -131,7 +131,7 @@ impl<S: Simd> Headings<S> {
 pub const PADDING: f32 = 8.0 * f32::EPSILON;
 
 /// Those rays of one probe that share a heading, on its renamed axes.
-pub struct Bundle<S: Simd> {
+pub struct TraversalPacket<S: Simd> {
     /// The index of its probe.
     pub probe: usize,
     pub lanes: Mask<S>,
@@ -146,13 +146,13 @@ pub struct Bundle<S: Simd> {
     pub near: f32,
 }
 
-impl<S: Simd> Bundle<S> {
+impl<S: Simd> TraversalPacket<S> {
     #[inline(always)]
     fn new(
         probe: usize,
         rays: &Rays<S>,
         lanes: Mask<S>,
-        heading: Heading,
+        heading: DominantAxis,
         shift: Vec3,
         extent: Vec3,
     ) -> Self {
@@ -171,7 +171,7 @@ impl<S: Simd> Bundle<S> {
 
     /// The slab test of one box, on renamed axes, against every ray.
     #[inline(always)]
-    pub fn enters(&self, Slot { min, max }: &Slot, reach: Float<S>) -> Mask<S> {
+    pub fn enters(&self, ChildBounds { min, max }: &ChildBounds, reach: Float<S>) -> Mask<S> {
         let mut entry = reach.simd().splat(self.near);
         let mut exit = reach;
         for axis in 0..3 {

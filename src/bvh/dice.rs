@@ -5,17 +5,17 @@ use glam::Vec3A;
 
 use shaders_cpu::surface::TriangleMesh;
 
-use super::split::Item;
+use super::split::PrimRef;
 use super::tree::Aabb;
 
 /// Each cut can add a corner.
 type Polygon = ArrayVec<Vec3A, 12>;
 
 /// Replaces the items of a mesh's largest triangles with those of their parts, adding about a quarter more at most.
-pub fn dice(mesh: &TriangleMesh, items: &mut Vec<Item>) {
+pub fn presplit(mesh: &TriangleMesh, items: &mut Vec<PrimRef>) {
     let mut size = mesh.extent.max_element() / 8.0;
     let mut large: Vec<(usize, f32)> =
-        items.iter().map(Item::size).enumerate().filter(|(_, own)| *own > size).collect();
+        items.iter().map(PrimRef::size).enumerate().filter(|(_, own)| *own > size).collect();
     while large.iter().map(|(_, own)| (own / size) * (own / size)).sum::<f32>() > (items.len() / 4) as f32 {
         size *= 2.0;
         large.retain(|(_, own)| *own > size);
@@ -23,7 +23,7 @@ pub fn dice(mesh: &TriangleMesh, items: &mut Vec<Item>) {
     let mut boxes = Vec::new();
     for (index, _) in large {
         cut(mesh.positions(index).into_iter().map(Vec3A::from).collect(), size, &mut boxes);
-        let mut parts = boxes.drain(..).map(|bounds| Item::new(bounds, index));
+        let mut parts = boxes.drain(..).map(|bounds| PrimRef::new(bounds, index));
         items[index] = parts.next().unwrap_or(items[index]);
         items.extend(parts);
     }

@@ -6,33 +6,33 @@ use glam::DVec3;
 use rayon::prelude::*;
 
 use super::build::{Leaves, build};
-use super::mesh::MeshTree;
-use super::split::Item;
+use super::mesh::Blas;
+use super::split::PrimRef;
 use super::tracer::Tracer;
 use super::tree::{Aabb, Tree};
 use crate::base::bounds::Bounds;
 use crate::scene::{Instance, MeshCache};
 
 #[derive(Debug)]
-pub struct InstanceTree {
+pub struct Tlas {
     pub(super) instances: Arc<[Instance]>,
     /// Its boxes are relative to `center`.
     pub(super) tree: Tree,
     pub(super) center: DVec3,
     /// For each leaf, the index of its instance, and that instance's own tree unless it is round.
-    pub(super) leaves: Vec<(u32, Option<Arc<MeshTree>>)>,
+    pub(super) leaves: Vec<(u32, Option<Arc<Blas>>)>,
 }
 
-impl InstanceTree {
+impl Tlas {
     /// The tree over those of `instances` that `include` picks, if it picks any.
     pub fn build(
         instances: &Arc<[Instance]>,
         include: impl Fn(&Instance) -> bool,
-        cache: &mut MeshCache<MeshTree>,
+        cache: &mut MeshCache<Blas>,
     ) -> Option<Self> {
         let picked: Vec<usize> = (0..instances.len()).filter(|&index| include(&instances[index])).collect();
-        let meshes = cache.for_each_of(picked.iter().map(|&index| &instances[index]), MeshTree::build);
-        let enclose = |(&index, mesh): (&usize, &Option<Arc<MeshTree>>)| match mesh {
+        let meshes = cache.for_each_of(picked.iter().map(|&index| &instances[index]), Blas::build);
+        let enclose = |(&index, mesh): (&usize, &Option<Arc<Blas>>)| match mesh {
             Some(mesh) => {
                 mesh.outline().map(|part| instances[index].place(part)).fold(Bounds::EMPTY, Bounds::union)
             }
@@ -45,8 +45,8 @@ impl InstanceTree {
             min: (min - center).as_vec3a(),
             max: (max - center).as_vec3a(),
         };
-        let mut items: Vec<Item> =
-            bounds.into_iter().enumerate().map(|(id, bounds)| Item::new(relative(bounds), id)).collect();
+        let mut items: Vec<PrimRef> =
+            bounds.into_iter().enumerate().map(|(id, bounds)| PrimRef::new(relative(bounds), id)).collect();
         let (tree, ranges) = build(&mut items, Leaves::Single);
         let ids = ranges.into_iter().map(|range| items[range.start].id() as usize);
         let leaves = ids.map(|id| (picked[id] as u32, meshes[id].clone())).collect();

@@ -3,39 +3,40 @@
 use glam::Vec3;
 use rayon::prelude::*;
 use shaders_cpu::lanes::{LANES, SetBits, Simd};
-use shaders_cpu::outlined;
+use shaders_cpu::no_inline;
 use shaders_cpu::surface::TriangleMesh;
 
-use super::beam::{Beams, WORTH_A_BEAM};
+use super::beam::{Frusta, WORTH_A_BEAM};
 use super::build::{Leaves, build};
-use super::bundle::{Bundle, Flock, Headings, Probe};
-use super::dice::dice;
-use super::split::Item;
+use super::bundle::{DominantAxes, PacketGroup, RayHit16, TraversalPacket};
+use super::dice::presplit;
+use super::split::PrimRef;
 use super::tree::{Aabb, Axis, Tree};
 use super::triangle::{corners, intersect};
-use super::walk::{Stack, Walk, all_of};
+use super::walk::{Stack, Traversal, all_of};
 use crate::base::bounds::Bounds;
 use crate::scene::{Instance, TriangleBlock};
 
 #[derive(Debug)]
-pub struct MeshTree {
+pub struct Blas {
     pub(super) tree: Tree,
     pub(super) blocks: Vec<TriangleBlock>,
     pub(super) triangles: usize,
 }
 
-impl MeshTree {
+impl Blas {
     pub fn build(mesh: &TriangleMesh) -> Self {
         let item = |index: usize| {
             let [a, b, c] = mesh.positions(index);
-            Item::new(Aabb::point(a).union(Aabb::point(b)).union(Aabb::point(c)), index)
+            PrimRef::new(Aabb::point(a).union(Aabb::point(b)).union(Aabb::point(c)), index)
         };
         // Room for what dicing adds saves copying all the rest.
         let mut items = Vec::with_capacity(mesh.triangles.len() * 3 / 2);
         items.par_extend((0..mesh.triangles.len()).into_par_iter().with_min_len(4096).map(item));
-        dice(mesh, &mut items);
+        presplit(mesh, &mut items);
         let (tree, leaves) = build(&mut items, Leaves::Blocks);
-        let block = |leaf: std::ops::Range<usize>| TriangleBlock::new(mesh, items[leaf].iter().map(Item::id));
+        let block =
+            |leaf: std::ops::Range<usize>| TriangleBlock::new(mesh, items[leaf].iter().map(PrimRef::id));
         Self {
             tree,
             blocks: leaves.into_par_iter().with_min_len(256).map(block).collect(),
@@ -53,10 +54,10 @@ impl MeshTree {
         &self,
         simd: S,
         instance: &Instance,
-        probes: &mut [Probe<S>],
+        probes: &mut [RayHit16<S>],
         exhaustive: bool,
     ) {
-        outlined!(simd, self.walk::<S, true>(simd, instance, probes, exhaustive));
+        no_inline!(simd, self.walk::<S, true>(simd, instance, probes, exhaustive));
     }
 
     /// Takes from each probe the lanes that hit anything within reach.
@@ -64,10 +65,10 @@ impl MeshTree {
         &self,
         simd: S,
         instance: &Instance,
-        probes: &mut [Probe<S>],
+        probes: &mut [RayHit16<S>],
         exhaustive: bool,
     ) {
-        outlined!(simd, self.walk::<S, false>(simd, instance, probes, exhaustive));
+        no_inline!(simd, self.walk::<S, false>(simd, instance, probes, exhaustive));
     }
 
     #[inline(always)]
@@ -75,19 +76,20 @@ impl MeshTree {
         &self,
         simd: S,
         instance: &Instance,
-        probes: &mut [Probe<S>],
+        probes: &mut [RayHit16<S>],
         exhaustive: bool,
     ) {
-        let mut headings = Headings::new();
-        let mut bundles = Flock::new();
+        let mut headings = DominantAxes::new();
+        let mut bundles = PacketGroup::new();
         let mut stack = Stack::new();
         headings.sort(probes);
         while let Some(heading) = headings.take(probes, Vec3::ZERO, self.tree.extent, &mut bundles) {
             let mut beams = None;
             if !exhaustive && self.triangles > WORTH_A_BEAM {
-                beams = Some(Beams::around(simd, &bundles, probes, heading, self.tree.extent));
+                beams = Some(Frusta::around(simd, &bundles, probes, heading, self.tree.extent));
             }
-            let mut walk = Walk::<S, NEAREST>::new(simd, &self.tree, heading, beams.as_ref(), &mut stack);
+            let mut walk =
+                Traversal::<S, NEAREST>::new(simd, &self.tree, heading, beams.as_ref(), &mut stack);
             let mut open = all_of(bundles.len());
             while let Some((leaf, slot, reaching)) = walk.next(beams.as_ref(), open) {
                 let block = &self.blocks[leaf.index];
@@ -133,7 +135,7 @@ struct Candidates<'a> {
 impl Candidates<'_> {
     /// Whether any ray found a nearer hit.
     #[inline(always)]
-    fn find_nearest<S: Simd>(&self, bundle: &Bundle<S>, probe: &mut Probe<S>) -> bool {
+    fn find_nearest<S: Simd>(&self, bundle: &TraversalPacket<S>, probe: &mut RayHit16<S>) -> bool {
         let simd = bundle.lanes.simd();
         let mut nearest = probe.hits.distance;
         let mut primitives = probe.hits.primitive;
@@ -159,7 +161,7 @@ impl Candidates<'_> {
 
     /// Whether all the bundle's rays are now blocked.
     #[inline(always)]
-    fn block<S: Simd>(&self, bundle: &Bundle<S>, probe: &mut Probe<S>) -> bool {
+    fn block<S: Simd>(&self, bundle: &TraversalPacket<S>, probe: &mut RayHit16<S>) -> bool {
         for index in SetBits(self.picked) {
             let Some((inside, distance)) =
                 intersect(bundle, corners(self.block, index, self.axes), bundle.lanes & probe.lanes)

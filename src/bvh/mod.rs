@@ -24,10 +24,10 @@ mod tree;
 mod triangle;
 mod walk;
 
-pub use bundle::{Flock, Probe};
+pub use bundle::{PacketGroup, RayHit16};
 pub use fan::FAN_ROUNDING;
-pub use instances::InstanceTree;
-pub use mesh::MeshTree;
+pub use instances::Tlas;
+pub use mesh::Blas;
 pub use shaft::Shaft;
 pub use stray::{Hit, Ray};
-pub use tracer::{Crossing, Tracer};
+pub use tracer::{Tracer, TranslucentHit};

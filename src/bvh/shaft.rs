@@ -13,13 +13,13 @@ pub struct Shaft {
 }
 
 impl Tracer<'_> {
-    /// Whether the shaft touches the box of no instance that casts a shadow, other than `harmless`.
+    /// Whether the shaft touches the box of no instance that casts a shadow, other than `ignored_instance`.
     #[inline(always)]
     pub fn is_clear<S: Simd>(
         &self,
         simd: S,
         shaft: &Shaft,
-        harmless: Option<u32>,
+        ignored_instance: Option<u32>,
         pending: &mut Vec<usize>,
     ) -> bool {
         let top = self.tree;
@@ -46,7 +46,7 @@ impl Tracer<'_> {
                     pending.push(child.index());
                     continue;
                 };
-                if Some(index) != harmless && top.instances[index as usize].casts_shadow {
+                if Some(index) != ignored_instance && top.instances[index as usize].casts_shadow {
                     return false;
                 }
             }

@@ -6,13 +6,13 @@ use super::tree::Aabb;
 
 /// A box and the number of what is in it, in 32 bytes.
 #[derive(Clone, Copy, Debug)]
-pub struct Item {
+pub struct PrimRef {
     /// The fourth word is the number, disguised as an ordinary float so that arithmetic on it stays fast.
     min: Vec4,
     max: Vec3A,
 }
 
-impl Item {
+impl PrimRef {
     const DISGUISE: u32 = 1 << 30;
 
     pub fn new(bounds: Aabb, id: usize) -> Self {
@@ -34,19 +34,19 @@ impl Item {
 
 /// The boxes around some items and around their middles.
 #[derive(Clone, Copy, Debug)]
-pub struct Spread {
+pub struct CentroidBounds {
     pub bounds: Aabb,
     middles: Aabb,
 }
 
-impl Spread {
+impl CentroidBounds {
     const EMPTY: Self = Self { bounds: Aabb::EMPTY, middles: Aabb::EMPTY };
 
-    pub fn of(items: &[Item]) -> Self {
+    pub fn of(items: &[PrimRef]) -> Self {
         items.iter().fold(Self::EMPTY, Self::with)
     }
 
-    fn with(self, item: &Item) -> Self {
+    fn with(self, item: &PrimRef) -> Self {
         let bounds = item.bounds();
         Self { bounds: self.bounds.union(bounds), middles: self.middles.union(Aabb::point(bounds.middle())) }
     }
@@ -75,27 +75,27 @@ impl Bin {
 
 /// The map from an item to its bin on each axis.
 #[derive(Clone, Copy)]
-struct Grid {
+struct BinMapping {
     origin: Vec3A,
     scale: Vec3A,
 }
 
-impl Grid {
+impl BinMapping {
     fn over(middles: Aabb) -> Self {
         let size = middles.max - middles.min;
         let scale = Vec3A::select(size.cmpgt(Vec3A::splat(1e-30)), (BINS as f32 - 0.01) / size, Vec3A::ZERO);
         Self { origin: middles.min, scale }
     }
 
-    fn position(self, item: &Item) -> Vec3A {
+    fn position(self, item: &PrimRef) -> Vec3A {
         ((item.bounds().middle() - self.origin) * self.scale - 0.499) + ROUNDER
     }
 
-    fn bins(self, item: &Item) -> [usize; 3] {
+    fn bins(self, item: &PrimRef) -> [usize; 3] {
         self.position(item).to_array().map(|position| position.to_bits() as usize % BINS)
     }
 
-    fn fill<'a>(self, items: impl Iterator<Item = &'a Item>) -> [[Bin; BINS]; 3] {
+    fn fill<'a>(self, items: impl Iterator<Item = &'a PrimRef>) -> [[Bin; BINS]; 3] {
         let mut bins = [[Bin::EMPTY; BINS]; 3];
         for item in items {
             for (along, index) in bins.iter_mut().zip(self.bins(item)) {
@@ -108,7 +108,7 @@ impl Grid {
 
 /// A plane between two bins.
 pub struct Split {
-    grid: Grid,
+    grid: BinMapping,
     axis: usize,
     first_right_bin: usize,
     /// The sum, over both sides, of area times the price of their items.
@@ -117,16 +117,17 @@ pub struct Split {
 
 impl Split {
     /// The cheapest split, unless the items' middles all coincide.
-    pub fn best(items: &[Item], spread: Spread, price: impl Fn(usize) -> f32) -> Option<Self> {
-        let grid = Grid::over(spread.middles);
+    pub fn best(items: &[PrimRef], spread: CentroidBounds, sah_cost: impl Fn(usize) -> f32) -> Option<Self> {
+        let grid = BinMapping::over(spread.middles);
         // The planes of a large set are judged as well by a part of it.
         let step = (items.len() / ENOUGH).max(1);
         let bins = grid.fill(items.iter().step_by(step));
         let mut best = Self { grid, axis: 0, first_right_bin: 0, cost: f32::INFINITY };
         for (axis, bins) in bins.iter().enumerate() {
             // An empty side has a NaN cost, which is never the least.
-            let cost =
-                |side: Bin| if side.count == 0 { f32::NAN } else { side.bounds.area() * price(side.count) };
+            let cost = |side: Bin| {
+                if side.count == 0 { f32::NAN } else { side.bounds.area() * sah_cost(side.count) }
+            };
             let mut left = Bin::EMPTY;
             let mut right = Bin::EMPTY;
             let mut right_costs = [0.0; BINS];
@@ -146,7 +147,7 @@ impl Split {
     }
 
     /// Moves the left side's items to the front, and returns how many they are.
-    pub fn partition(&self, items: &mut [Item]) -> usize {
+    pub fn partition(&self, items: &mut [PrimRef]) -> usize {
         // Swapping every time avoids a branch that can't be predicted.
         let mut left = 0;
         let mut plane = Vec3A::NEG_INFINITY;

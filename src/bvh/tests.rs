@@ -5,10 +5,10 @@ use std::sync::Arc;
 use fastrand::Rng;
 use glam::{DMat3, DVec3, EulerRot, Vec3};
 use shaders_cpu::dispatch;
-use shaders_cpu::lanes::{LANES, Level, Simd, Vector};
+use shaders_cpu::lanes::{Isa, LANES, Simd, Vector};
 use shaders_cpu::ray::Rays;
 
-use super::{Hit, InstanceTree, Probe};
+use super::{Hit, RayHit16, Tlas};
 use crate::scene::testing::{random_point, soup};
 use crate::scene::{Instance, MeshCache};
 
@@ -20,13 +20,13 @@ type Answer = (Option<(i32, i32, f32)>, bool);
 
 const SHADOW_REACH: f32 = 1.0;
 
-fn tree(instances: Vec<Instance>) -> InstanceTree {
-    InstanceTree::build(&Arc::from(instances), |_| true, &mut MeshCache::default()).unwrap()
+fn tree(instances: Vec<Instance>) -> Tlas {
+    Tlas::build(&Arc::from(instances), |_| true, &mut MeshCache::default()).unwrap()
 }
 
-fn trace(tree: &InstanceTree, rays: &[Ray; LANES], exhaustive: bool) -> [Answer; LANES] {
+fn trace(tree: &Tlas, rays: &[Ray; LANES], exhaustive: bool) -> [Answer; LANES] {
     let tracer = tree.tracer(DVec3::ZERO, exhaustive);
-    dispatch!(Level::best(), simd => {
+    dispatch!(Isa::best(), simd => {
         let lanes = |part: usize| {
             let [x, y, z] = [0, 1, 2].map(|axis| simd.floats(rays.map(|ray| ray[part][axis])));
             Vector::new(x, y, z)
@@ -34,7 +34,7 @@ fn trace(tree: &InstanceTree, rays: &[Ray; LANES], exhaustive: bool) -> [Answer;
         let rays = Rays { origin: lanes(0), direction: lanes(1), near: 0.0 };
         let all = simd.mask(u16::MAX);
         // Each ray travels in several of the flock's packets, so packets differ and some lanes are idle.
-        let flock = |reach: f32| -> Vec<_> { (0..5).map(|part| Probe::new(rays, all & (0xFF_u16).rotate_left(part * 4), reach)).collect() };
+        let flock = |reach: f32| -> Vec<_> { (0..5).map(|part| RayHit16::new(rays, all & (0xFF_u16).rotate_left(part * 4), reach)).collect() };
         let mut probes = flock(f32::MAX);
         let mut shadows = flock(SHADOW_REACH);
         tracer.nearest(simd, &mut probes);
@@ -49,16 +49,16 @@ fn trace(tree: &InstanceTree, rays: &[Ray; LANES], exhaustive: bool) -> [Answer;
 }
 
 /// The same answers from the walk for rays that all have the first one's origin.
-fn trace_fan(tree: &InstanceTree, rays: &[Ray; LANES], exhaustive: bool) -> [Answer; LANES] {
+fn trace_fan(tree: &Tlas, rays: &[Ray; LANES], exhaustive: bool) -> [Answer; LANES] {
     let tracer = tree.tracer(rays[0][0].as_dvec3(), exhaustive);
-    dispatch!(Level::best(), simd => {
+    dispatch!(Isa::best(), simd => {
         let (direction, _) = Vector::gather(simd, |lane| rays[lane][1].extend(0.0).into());
         let origin = simd.splat_vector(Vec3::ZERO);
         let all = simd.mask(u16::MAX);
-        let mut probes = [Probe::new(Rays { origin, direction, near: 0.0 }, all, f32::MAX)];
-        let mut shadows = [Probe::new(Rays { origin: direction, direction: -direction, near: 0.0 }, all, 0.9999)];
+        let mut probes = [RayHit16::new(Rays { origin, direction, near: 0.0 }, all, f32::MAX)];
+        let mut shadows = [RayHit16::new(Rays { origin: direction, direction: -direction, near: 0.0 }, all, 0.9999)];
         tracer.nearest_from_eye(simd, &mut probes);
-        tracer.block_toward(simd, Vec3::ZERO, &mut shadows);
+        tracer.occluded_shared_origin(simd, Vec3::ZERO, &mut shadows);
         std::array::from_fn(|lane| {
             let hit = Some(Hit::of(&probes[0].hits, lane)).filter(|hit| hit.instance != Hit::NOTHING.instance);
             answer(hit, shadows[0].lanes.bits() >> lane & 1 == 0)
@@ -67,18 +67,18 @@ fn trace_fan(tree: &InstanceTree, rays: &[Ray; LANES], exhaustive: bool) -> [Ans
 }
 
 /// And from the walk for single rays.
-fn trace_stray(tree: &InstanceTree, rays: &[Ray; LANES], exhaustive: bool) -> [Answer; LANES] {
+fn trace_stray(tree: &Tlas, rays: &[Ray; LANES], exhaustive: bool) -> [Answer; LANES] {
     let tracer = tree.tracer(DVec3::ZERO, exhaustive);
     rays.map(|[origin, direction]| {
         let ray = |reach| super::Ray { origin: origin.into(), direction: direction.into(), near: 0.0, reach };
-        dispatch!(Level::best(), simd => {
-            answer(tracer.first(simd, &ray(f32::MAX)), tracer.is_blocked(simd, &ray(SHADOW_REACH), true))
+        dispatch!(Isa::best(), simd => {
+            answer(tracer.first(simd, &ray(f32::MAX)), tracer.is_occluded(simd, &ray(SHADOW_REACH), true))
         })
     })
 }
 
-fn answer(hit: Option<Hit>, is_blocked: bool) -> Answer {
-    (hit.map(|hit| (hit.instance as i32, hit.primitive as i32, hit.distance)), is_blocked)
+fn answer(hit: Option<Hit>, is_occluded: bool) -> Answer {
+    (hit.map(|hit| (hit.instance as i32, hit.primitive as i32, hit.distance)), is_occluded)
 }
 
 fn from_one_point(rays: [Ray; LANES]) -> [Ray; LANES] {

@@ -2,18 +2,18 @@
 
 use glam::DVec3;
 use shaders_cpu::lanes::{Mask, SetBits, Simd};
-use shaders_cpu::outlined;
+use shaders_cpu::no_inline;
 use shaders_cpu::surface::Shape;
 
-use super::beam::{Beams, WORTH_A_BEAM};
-use super::bundle::{Flock, Headings, Probe};
-use super::instances::InstanceTree;
-use super::walk::{Stack, Walk, all_of};
+use super::beam::{Frusta, WORTH_A_BEAM};
+use super::bundle::{DominantAxes, PacketGroup, RayHit16};
+use super::instances::Tlas;
+use super::walk::{Stack, Traversal, all_of};
 use crate::scene::Hits;
 
 /// An instance that is in the way of some shadow rays.
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
-pub struct Crossing {
+pub struct TranslucentHit {
     pub instance: u32,
     pub probe: usize,
     pub lanes: u16,
@@ -21,7 +21,7 @@ pub struct Crossing {
 
 #[derive(Clone, Copy)]
 pub struct Tracer<'a> {
-    pub(super) tree: &'a InstanceTree,
+    pub(super) tree: &'a Tlas,
     /// What the rays are relative to.
     pub(super) eye: DVec3,
     /// Whether to test every ray against everything.
@@ -30,30 +30,30 @@ pub struct Tracer<'a> {
 
 impl Tracer<'_> {
     /// Gives each probe the first thing that its rays hit.
-    pub fn nearest<S: Simd>(&self, simd: S, probes: &mut [Probe<S>]) {
-        outlined!(simd, self.hit_instances(simd, probes, None));
+    pub fn nearest<S: Simd>(&self, simd: S, probes: &mut [RayHit16<S>]) {
+        no_inline!(simd, self.hit_instances(simd, probes, None));
     }
 
     /// Adds to each probe's layers the first hit on every instance that comes before the hits that it has.
-    pub fn layers<S: Simd>(&self, simd: S, probes: &mut [Probe<S>], layers: &mut [Vec<Hits<S>>]) {
-        outlined!(simd, self.hit_instances(simd, probes, Some(layers)));
+    pub fn layers<S: Simd>(&self, simd: S, probes: &mut [RayHit16<S>], layers: &mut [Vec<Hits<S>>]) {
+        no_inline!(simd, self.hit_instances(simd, probes, Some(layers)));
     }
 
     /// Takes from each probe the lanes that are blocked within reach by something that casts a shadow.
-    pub fn block<S: Simd>(&self, simd: S, probes: &mut [Probe<S>]) {
-        outlined!(simd, self.cross_instances(simd, probes, None));
+    pub fn block<S: Simd>(&self, simd: S, probes: &mut [RayHit16<S>]) {
+        no_inline!(simd, self.cross_instances(simd, probes, None));
     }
 
     /// Adds to `crossings` everything that casts a shadow on the probes.
-    pub fn cross<S: Simd>(&self, simd: S, probes: &mut [Probe<S>], crossings: &mut Vec<Crossing>) {
-        outlined!(simd, self.cross_instances(simd, probes, Some(crossings)));
+    pub fn cross<S: Simd>(&self, simd: S, probes: &mut [RayHit16<S>], crossings: &mut Vec<TranslucentHit>) {
+        no_inline!(simd, self.cross_instances(simd, probes, Some(crossings)));
     }
 
     #[inline(always)]
     fn hit_instances<S: Simd>(
         &self,
         simd: S,
-        probes: &mut [Probe<S>],
+        probes: &mut [RayHit16<S>],
         mut layers: Option<&mut [Vec<Hits<S>>]>,
     ) {
         self.walk::<S, true>(
@@ -61,7 +61,7 @@ impl Tracer<'_> {
             probes,
             #[inline(always)]
             |instance, number, probe, local, _| {
-                let distance = local.hits.distance * self.tree.instances[instance as usize].handicap;
+                let distance = local.hits.distance * self.tree.instances[instance as usize].depth_bias;
                 let hits = Hits { instance: simd.splat_int(instance as i32), distance, ..local.hits };
                 let nearer = local.hits.primitive.lt(Hits::<S>::NOTHING) & hits.is_before(&probe.hits);
                 match &mut layers {
@@ -78,8 +78,8 @@ impl Tracer<'_> {
     fn cross_instances<S: Simd>(
         &self,
         simd: S,
-        probes: &mut [Probe<S>],
-        mut crossings: Option<&mut Vec<Crossing>>,
+        probes: &mut [RayHit16<S>],
+        mut crossings: Option<&mut Vec<TranslucentHit>>,
     ) {
         self.walk::<S, false>(
             simd,
@@ -89,7 +89,7 @@ impl Tracer<'_> {
                 let blocked = entered ^ local.lanes;
                 match &mut crossings {
                     Some(crossings) if blocked.any() => {
-                        crossings.push(Crossing { instance, probe: number, lanes: blocked.bits() })
+                        crossings.push(TranslucentHit { instance, probe: number, lanes: blocked.bits() })
                     }
                     _ => probe.lanes ^= blocked,
                 }
@@ -103,24 +103,24 @@ impl Tracer<'_> {
     fn walk<S: Simd, const NEAREST: bool>(
         &self,
         simd: S,
-        probes: &mut [Probe<S>],
-        mut report: impl FnMut(u32, usize, &mut Probe<S>, &Probe<S>, Mask<S>),
+        probes: &mut [RayHit16<S>],
+        mut report: impl FnMut(u32, usize, &mut RayHit16<S>, &RayHit16<S>, Mask<S>),
     ) {
-        let InstanceTree { instances, tree, center, leaves } = self.tree;
-        let mut headings = Headings::new();
-        let mut bundles = Flock::new();
+        let Tlas { instances, tree, center, leaves } = self.tree;
+        let mut headings = DominantAxes::new();
+        let mut bundles = PacketGroup::new();
         let mut stack = Stack::new();
-        let mut locals = Flock::new();
-        let mut entrants = Flock::new();
+        let mut locals = PacketGroup::new();
+        let mut entrants = PacketGroup::new();
         headings.sort(probes);
         while let Some(heading) =
             headings.take(probes, (self.eye - *center).as_vec3(), tree.extent, &mut bundles)
         {
             let mut beams = None;
             if !self.exhaustive && leaves.len() > WORTH_A_BEAM {
-                beams = Some(Beams::around(simd, &bundles, probes, heading, tree.extent));
+                beams = Some(Frusta::around(simd, &bundles, probes, heading, tree.extent));
             }
-            let mut walk = Walk::<S, NEAREST>::new(simd, tree, heading, beams.as_ref(), &mut stack);
+            let mut walk = Traversal::<S, NEAREST>::new(simd, tree, heading, beams.as_ref(), &mut stack);
             let mut open = all_of(bundles.len());
             while let Some((leaf, slot, reaching)) = walk.next(beams.as_ref(), open) {
                 let (index, mesh) = &leaves[leaf.index];
@@ -137,8 +137,8 @@ impl Tracer<'_> {
                             bundle.enters(&slot, probe.hits.distance)
                         };
                     if lanes.any() {
-                        locals.push(Probe {
-                            rays: instance.model.placement.localize(&probe.rays, self.eye),
+                        locals.push(RayHit16 {
+                            rays: instance.model.transform.to_object(&probe.rays, self.eye),
                             lanes,
                             hits: Hits::none(probe.hits.distance),
                         });
@@ -149,7 +149,7 @@ impl Tracer<'_> {
                     _ if locals.is_empty() => continue,
                     (Some(mesh), _) if NEAREST => mesh.nearest(simd, instance, &mut locals, self.exhaustive),
                     (Some(mesh), _) => mesh.block(simd, instance, &mut locals, self.exhaustive),
-                    (None, Shape::Round(round)) => {
+                    (None, Shape::Quadric(round)) => {
                         for local in &mut locals {
                             let (found, distance, primitive) =
                                 instance.cross_round(*round, &local.rays, local.hits.distance, local.lanes);

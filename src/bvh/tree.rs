@@ -51,7 +51,7 @@ impl<T> std::ops::Index<Axis> for [T; 3] {
 }
 
 /// The box of one child of a node, on renamed axes.
-pub struct Slot {
+pub struct ChildBounds {
     pub min: [f32; 3],
     pub max: [f32; 3],
 }
@@ -123,9 +123,9 @@ impl Node {
     }
 
     #[inline(always)]
-    pub fn slot(&self, index: usize, [a, b, c]: [Axis; 3]) -> Slot {
+    pub fn slot(&self, index: usize, [a, b, c]: [Axis; 3]) -> ChildBounds {
         let [min, max] = &self.bounds;
-        Slot {
+        ChildBounds {
             min: [min[a].0[index], min[b].0[index], min[c].0[index]],
             max: [max[a].0[index], max[b].0[index], max[c].0[index]],
         }

@@ -6,7 +6,7 @@
 use glam::Vec3;
 use shaders_cpu::lanes::{Float, LANES, Mask, Simd};
 
-use super::bundle::Bundle;
+use super::bundle::TraversalPacket;
 use super::tree::Axis;
 use crate::scene::TriangleBlock;
 
@@ -26,11 +26,11 @@ pub fn corners(block: &TriangleBlock, index: usize, [x, y, z]: [Axis; 3]) -> [Ve
 /// Those of `lanes` whose lines pass through a triangle, and at what distance.
 #[inline(always)]
 pub fn intersect<S: Simd>(
-    bundle: &Bundle<S>,
+    bundle: &TraversalPacket<S>,
     [a, b, c]: [Vec3; 3],
     lanes: Mask<S>,
 ) -> Option<(Mask<S>, Float<S>)> {
-    let Bundle { origin, direction, slope, .. } = bundle;
+    let TraversalPacket { origin, direction, slope, .. } = bundle;
     let z = [a.z - origin[2], b.z - origin[2], c.z - origin[2]];
     let to_a = [a.x - origin[0], a.y - origin[1]];
     let x = [to_a[0] - slope[0] * z[0], b.x - origin[0] - slope[0] * z[1], c.x - origin[0] - slope[0] * z[2]];

@@ -3,10 +3,10 @@
 use arrayvec::ArrayVec;
 use shaders_cpu::lanes::{LANES, Simd};
 
-use super::beam::Beams;
+use super::beam::Frusta;
 use super::build::MAX_DEPTH;
-use super::bundle::Heading;
-use super::tree::{Leaf, Node, Slot, Tree};
+use super::bundle::DominantAxis;
+use super::tree::{ChildBounds, Leaf, Node, Tree};
 
 /// A node that is being walked.
 #[derive(Clone, Copy)]
@@ -23,21 +23,21 @@ pub type Stack<'a> = ArrayVec<Visit<'a>, MAX_DEPTH>;
 
 /// Yields the leaves that some beams touch, or with no beams every leaf. The nearest-hit walk takes children
 /// from front to back; the any-hit walk takes them as they come.
-pub struct Walk<'a, 'tree, S: Simd, const FRONT_TO_BACK: bool> {
+pub struct Traversal<'a, 'tree, S: Simd, const FRONT_TO_BACK: bool> {
     simd: S,
     nodes: &'tree [Node],
-    heading: Heading,
+    heading: DominantAxis,
     visit: Visit<'tree>,
     above: &'a mut Stack<'tree>,
 }
 
-impl<'a, 'tree, S: Simd, const FRONT_TO_BACK: bool> Walk<'a, 'tree, S, FRONT_TO_BACK> {
+impl<'a, 'tree, S: Simd, const FRONT_TO_BACK: bool> Traversal<'a, 'tree, S, FRONT_TO_BACK> {
     #[inline(always)]
     pub fn new(
         simd: S,
         tree: &'tree Tree,
-        heading: Heading,
-        beams: Option<&Beams>,
+        heading: DominantAxis,
+        beams: Option<&Frusta>,
         above: &'a mut Stack<'tree>,
     ) -> Self {
         above.clear();
@@ -49,7 +49,7 @@ impl<'a, 'tree, S: Simd, const FRONT_TO_BACK: bool> Walk<'a, 'tree, S, FRONT_TO_
 
     /// The next leaf that some of the `open` bundles may enter, its box, and which they are.
     #[inline(always)]
-    pub fn next(&mut self, beams: Option<&Beams>, open: u16) -> Option<(Leaf, Slot, u16)> {
+    pub fn next(&mut self, beams: Option<&Frusta>, open: u16) -> Option<(Leaf, ChildBounds, u16)> {
         loop {
             if self.visit.pending == 0 {
                 self.visit = self.above.pop()?;
@@ -90,7 +90,7 @@ impl<'a, 'tree, S: Simd, const FRONT_TO_BACK: bool> Walk<'a, 'tree, S, FRONT_TO_
 
     /// The children of the current node that are worth trying, a bit for each turn.
     #[inline(always)]
-    fn candidates(&self, beams: Option<&Beams>) -> u16 {
+    fn candidates(&self, beams: Option<&Frusta>) -> u16 {
         let simd = self.simd;
         let node = self.visit.node;
         let [min, max] = &node.bounds;

@@ -7,7 +7,7 @@ use serde_json::json;
 use super::terminal::{print, print_json, tell};
 use super::{Outcome, Status};
 use crate::base::diagnostic::Diagnostic;
-use crate::base::files::{check_png_name, spare_inputs};
+use crate::base::files::{check_png_name, reject_overwriting_inputs};
 use crate::{Comparison, Picture, PixelBudget, Tolerance};
 
 #[derive(clap::Args)]
@@ -45,7 +45,7 @@ pub fn run(arguments: &Arguments) -> Outcome {
         Comparison::new(&expected, &actual, Tolerance { levels: *levels, pixels: *pixels, flip: *flip })?;
     if let Some(out) = out {
         check_png_name(out)?;
-        spare_inputs([a, b], out)?;
+        reject_overwriting_inputs([a, b], out)?;
         match comparison.heat_map(&actual) {
             Some(heat_map) => heat_map.save(out)?,
             None => {

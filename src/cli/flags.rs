@@ -3,7 +3,7 @@
 use std::path::{Path, PathBuf};
 
 use clap::{Args, ValueEnum, value_parser};
-use shaders_cpu::lanes::Level;
+use shaders_cpu::lanes::Isa;
 
 use super::terminal::tell;
 use crate::base::limits;
@@ -110,11 +110,11 @@ enum Simd {
 
 impl Machine {
     /// Starts the threads, and picks the instruction set.
-    pub fn start(&self) -> Result<Level, Error> {
+    pub fn start(&self) -> Result<Isa, Error> {
         let pool = rayon::ThreadPoolBuilder::new().num_threads(self.threads.unwrap_or(0) as usize);
         pool.build_global().map_err(|why| Error::new(format!("can't start the threads: {why}")))?;
         let wanted = format!("{:?}", self.simd).to_lowercase();
-        let available = Level::available();
+        let available = Isa::available();
         let level = available.iter().rfind(|level| self.simd == Simd::Auto || level.name() == wanted);
         level.copied().ok_or_else(|| {
             let names: Vec<&str> = available.iter().map(|level| level.name()).collect();

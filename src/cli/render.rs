@@ -8,10 +8,10 @@ use clap::ArgGroup;
 use super::flags::{Drawing, Reading};
 use super::terminal::{Bar, tell};
 use super::{Outcome, Status};
-use crate::base::files::{self, Replacement, unwritable};
+use crate::base::files::{self, AtomicFile, unwritable};
 use crate::base::limits::FRAMES;
 use crate::output::sink::{self, Sink, Stream};
-use crate::output::{self, Order, Pass, Plan, Shard, Turntable};
+use crate::output::{self, OutputSpec, Pass, Plan, Shard, Turntable};
 use crate::render::Painter;
 use crate::{Error, Shot, World, advice};
 
@@ -111,9 +111,9 @@ pub fn run(arguments: &Arguments) -> Outcome {
         return Err(unwritable(&out, &"--aov needs a file for each frame to be named after").into());
     }
     let world = reading.load(world)?;
-    let order = Order::new(&out, passes, plan.is_none());
+    let order = OutputSpec::new(&out, passes, plan.is_none());
     order.check(&out, &world, !shot.overlays.is_empty())?;
-    order.files(&out).iter().try_for_each(|file| files::spare_inputs(&world.files, file))?;
+    order.files(&out).iter().try_for_each(|file| files::reject_overwriting_inputs(&world.files, file))?;
     match plan {
         None => draw_one(&world, &shot, &order, &mut painter, &out)?,
         Some(plan) => {
@@ -130,7 +130,7 @@ pub fn run(arguments: &Arguments) -> Outcome {
 fn draw_one(
     world: &World,
     shot: &Shot,
-    order: &Order,
+    order: &OutputSpec,
     painter: &mut Painter,
     out: &Path,
 ) -> Result<(), Error> {
@@ -141,7 +141,7 @@ fn draw_one(
     if !sink::is_stream(out) && !is_discarded {
         order.check_name(out)?;
         // Better to learn now that the file can't be written than after a long render.
-        drop(Replacement::begin(out)?);
+        drop(AtomicFile::begin(out)?);
     }
     let scene = world.scene(shot)?;
     let print = order.draw(world, &scene, painter, &Bar::new("{percent}%"));

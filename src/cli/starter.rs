@@ -6,7 +6,7 @@ use super::terminal::{print, print_json};
 use super::{Outcome, Status};
 use crate::base::files::{self, unwritable};
 use crate::base::text::printable;
-use crate::world::Description;
+use crate::world::WorldDesc;
 
 #[derive(clap::Args)]
 pub struct Arguments {
@@ -17,7 +17,7 @@ pub struct Arguments {
 const SCHEMA_FILE: &str = "rayster.schema.json";
 
 pub fn schema() -> Outcome {
-    print_json(&Description::schema())?;
+    print_json(&WorldDesc::schema())?;
     Ok(Status::Done)
 }
 
@@ -35,7 +35,7 @@ pub fn new(Arguments { path }: &Arguments) -> Outcome {
     files::make_folder_for(&world)?;
     files::write_whole(
         &world.with_file_name(SCHEMA_FILE),
-        format!("{:#}\n", Description::schema()).as_bytes(),
+        format!("{:#}\n", WorldDesc::schema()).as_bytes(),
     )?;
     let text = include_str!("starter.json").replace("\"NAME\"", &serde_json::Value::from(name).to_string());
     files::write_whole(&world, text.as_bytes())?;

@@ -7,7 +7,7 @@ use std::time::Duration;
 use indicatif::{ProgressBar, ProgressFinish, ProgressStyle};
 
 use crate::base::diagnostic::Error;
-use crate::render::Observer;
+use crate::render::Progress;
 
 /// Prints a message. If even that fails, there is nobody to tell.
 pub fn tell(message: &dyn Display) {
@@ -50,7 +50,7 @@ impl Bar {
     }
 }
 
-impl Observer for Bar {
+impl Progress for Bar {
     fn advance(&self, done: usize, total: usize) {
         self.show(done, total);
     }

@@ -29,7 +29,7 @@ pub fn run(arguments: &Arguments) -> Outcome {
     let level = arguments.drawing.machine.start()?;
     let loaded_at = SystemTime::now();
     let world = arguments.reading.load(&arguments.world)?;
-    world.admit(&shot)?;
+    world.validate_shot(&shot)?;
     viewer::open(Preview {
         world,
         loaded_at,
@@ -38,7 +38,7 @@ pub fn run(arguments: &Arguments) -> Outcome {
         level,
         playing: arguments.play,
         bindings: Bindings::load(arguments.keys.as_deref())?,
-        tell,
+        set_status: tell,
     })?;
     Ok(Status::Done)
 }

@@ -9,9 +9,9 @@ use crate::base::bounds::Bounds;
 use crate::base::diagnostic::Error;
 use crate::base::size::Size;
 use crate::base::text::abridged;
-use crate::motion::{Moment, State, Timeline};
-use crate::scene::{Aperture, Camera, Lens};
-use crate::world::{DEFAULT_FOV, Object, Projection, Target};
+use crate::motion::{ObjectState, Timeline, WorldSnapshot};
+use crate::scene::{Aperture, Camera, Projection};
+use crate::world::{DEFAULT_FOV, Object, ProjectionKind, Target};
 
 /// A camera that is known to exist.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -71,23 +71,25 @@ impl World {
         )
     }
 
-    pub(crate) fn camera(&self, viewpoint: Viewpoint, moment: &Moment, size: Size) -> Camera {
+    pub(crate) fn camera(&self, viewpoint: Viewpoint, snapshot: &WorldSnapshot, size: Size) -> Camera {
         if let Some(stage) = self.description.stage() {
-            return self.stage_camera(stage, moment, size);
+            return self.stage_camera(stage, snapshot, size);
         }
         let index = match (viewpoint, self.assets.map()) {
             (Viewpoint::Placed(index), _) => index,
-            (Viewpoint::Plan, Some(map)) => return plan_camera(map.bounds(), self.framed().max.y, size),
+            (Viewpoint::Plan, Some(map)) => {
+                return plan_camera(map.bounds(), self.scene_bounds().max.y, size);
+            }
             _ => return self.automatic_camera(size),
         };
-        let state = &moment.objects[index];
+        let state = &snapshot.objects[index];
         let lens = match self.description.objects[index].camera().map(|camera| &camera.lens) {
-            Some(lens) if lens.projection == Projection::Orthographic => {
-                Lens::Parallel { height: lens.ortho_height, near: 0.0 }
+            Some(lens) if lens.projection == ProjectionKind::Orthographic => {
+                Projection::Parallel { height: lens.ortho_height, near: 0.0 }
             }
-            _ => Lens::with_field_of_view(state.fov),
+            _ => Projection::with_field_of_view(state.fov),
         };
-        match self.aim(viewpoint, moment).and_then(|target| (target - state.position).try_normalize()) {
+        match self.aim(viewpoint, snapshot).and_then(|target| (target - state.position).try_normalize()) {
             Some(forward) => Camera::facing(state.position, forward, lens),
             None => Camera::turned(state.position, state.rotation, lens),
         }
@@ -96,13 +98,13 @@ impl World {
     pub(super) fn aperture(
         &self,
         viewpoint: Viewpoint,
-        moment: &Moment,
+        snapshot: &WorldSnapshot,
         camera: &Camera,
     ) -> Option<Aperture> {
         let (Viewpoint::Placed(index), None) = (viewpoint, self.description.stage()) else { return None };
         let lens = &self.description.objects[index].camera()?.lens;
         let aimed = self
-            .aim(viewpoint, moment)
+            .aim(viewpoint, snapshot)
             .map(|target| target.distance(camera.eye))
             .filter(|&distance| distance > 0.0);
         let focus = lens.focus_distance.or(aimed).unwrap_or(10.0) as f32;
@@ -110,58 +112,58 @@ impl World {
     }
 
     /// The point that a camera looks at, if it has one.
-    pub(crate) fn aim(&self, viewpoint: Viewpoint, moment: &Moment) -> Option<DVec3> {
+    pub(crate) fn aim(&self, viewpoint: Viewpoint, snapshot: &WorldSnapshot) -> Option<DVec3> {
         let index = match (viewpoint, self.assets.map()) {
             (Viewpoint::Placed(index), _) => index,
             (Viewpoint::Plan, Some(map)) => return Some(map.bounds().center()),
-            _ => return Some(self.framed().center()),
+            _ => return Some(self.scene_bounds().center()),
         };
         match self.description.objects[index].camera()?.followed {
-            Some(Target::Outside) => Some(moment.viewer.unwrap_or(VIEWER)),
-            Some(Target::Platform) => Some(moment.platform),
-            Some(Target::Object(followed)) => Some(moment.objects[followed].position),
-            None => moment.objects[index].look_at,
+            Some(Target::Outside) => Some(snapshot.viewer.unwrap_or(VIEWER)),
+            Some(Target::Platform) => Some(snapshot.platform),
+            Some(Target::Object(followed)) => Some(snapshot.objects[followed].position),
+            None => snapshot.objects[index].look_at,
         }
     }
 
     fn automatic_camera(&self, size: Size) -> Camera {
-        let framed = self.framed();
-        let lens = Lens::with_field_of_view(DEFAULT_FOV);
+        let scene_bounds = self.scene_bounds();
+        let lens = Projection::with_field_of_view(DEFAULT_FOV);
         let tangent = lens.height() / 2.0 * (size.as_dvec2().x / size.as_dvec2().y).min(1.0);
-        let distance = framed.extent().length() * (1.0 + tangent * tangent).sqrt() / tangent;
+        let distance = scene_bounds.extent().length() * (1.0 + tangent * tangent).sqrt() / tangent;
         let side = AUTOMATIC_SIDE.normalize();
-        Camera::facing(framed.center() + side * distance, -side, lens)
+        Camera::facing(scene_bounds.center() + side * distance, -side, lens)
     }
 
     /// The box around the objects at time 0, placements included; if there are none, around the terrain or
     /// the platform.
-    pub(crate) fn framed(&self) -> Bounds {
-        if let Some(framed) = self.framed.get() {
-            return *framed;
+    pub(crate) fn scene_bounds(&self) -> Bounds {
+        if let Some(scene_bounds) = self.scene_bounds.get() {
+            return *scene_bounds;
         }
         let start = Timeline::default().solids_at(&self.description, &self.assets, 0.0);
         let objects =
             self.description.objects.par_iter().zip(&start.objects).filter(|(_, state)| state.visible);
-        let mut framed = objects
+        let mut scene_bounds = objects
             .filter_map(|(object, state)| self.bounds(object, state))
             .reduce(|| Bounds::EMPTY, Bounds::union);
-        let placed =
-            (0..start.standings.len()).flat_map(|index| start.parts(&self.description, &self.assets, index));
-        framed = placed
+        let placed = (0..start.placement_poses.len())
+            .flat_map(|index| start.parts(&self.description, &self.assets, index));
+        scene_bounds = placed
             .filter(|(_, state)| state.visible)
             .filter_map(|(part, state)| self.bounds(part, &state))
-            .fold(framed, Bounds::union);
-        if let Some(map) = self.assets.map().filter(|_| framed.is_empty()) {
-            framed = map.bounds();
-        } else if framed.is_empty() {
+            .fold(scene_bounds, Bounds::union);
+        if let Some(map) = self.assets.map().filter(|_| scene_bounds.is_empty()) {
+            scene_bounds = map.bounds();
+        } else if scene_bounds.is_empty() {
             let platform = Geometry::of_platform(&self.description.platform);
-            framed = platform.bounds(platform.pose(start.platform, DMat3::IDENTITY, DVec3::ONE));
+            scene_bounds = platform.bounds(platform.pose(start.platform, DMat3::IDENTITY, DVec3::ONE));
         }
-        *self.framed.get_or_init(|| framed)
+        *self.scene_bounds.get_or_init(|| scene_bounds)
     }
 
     /// The least box that holds a shape or a mesh.
-    pub(crate) fn bounds(&self, object: &Object, state: &State) -> Option<Bounds> {
+    pub(crate) fn bounds(&self, object: &Object, state: &ObjectState) -> Option<Bounds> {
         let geometry = Geometry::of(object.solid()?, &self.assets)?;
         Some(geometry.bounds(geometry.pose(state.position, state.rotation, state.scale)))
     }
@@ -174,6 +176,6 @@ fn plan_camera(map: Bounds, tallest: f64, size: Size) -> Camera {
     Camera {
         eye: map.center().with_y(map.max.y.max(tallest) + 1.0),
         axes: DMat3::from_cols(DVec3::X, DVec3::NEG_Z, DVec3::NEG_Y),
-        lens: Lens::Parallel { height: whole.z.max(whole.x * shape.y / shape.x), near: f32::MIN },
+        lens: Projection::Parallel { height: whole.z.max(whole.x * shape.y / shape.x), near: f32::MIN },
     }
 }

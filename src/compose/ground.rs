@@ -4,12 +4,12 @@ use std::sync::Arc;
 
 use glam::{DMat3, DVec4};
 use shaders_cpu::material::Material;
-use shaders_cpu::ray::Placement;
-use shaders_cpu::surface::{Model, Shape};
+use shaders_cpu::ray::Transform;
+use shaders_cpu::surface::{Primitive, Shape};
 
 use super::{Shot, World};
-use crate::map::Look;
-use crate::motion::Moment;
+use crate::map::TerrainMaterial;
+use crate::motion::WorldSnapshot;
 use crate::overlay::MapOverlay;
 use crate::scene::{Annotation, Instance, Owner};
 use crate::world::Color;
@@ -26,20 +26,26 @@ impl World {
     fn build_ground(&self) -> Option<Arc<[Instance]>> {
         let layout = self.assets.map()?;
         let terrain = &self.description.map()?.terrain;
-        let material = |look: &Look| match look {
-            Look::Terrain => self.skinned(terrain.land.color, &terrain.skin, 0.0),
-            Look::Paint(patch) => {
+        let material = |look: &TerrainMaterial| match look {
+            TerrainMaterial::Terrain => self.material_for(terrain.land.color, &terrain.material_desc, 0.0),
+            TerrainMaterial::Paint(patch) => {
                 let paint = patch.cover.color.unwrap_or(Color::WHITE);
-                self.skinned(Color(terrain.land.color.0.lerp(paint.0, paint.opacity())), &patch.skin, 0.0)
+                self.material_for(
+                    Color(terrain.land.color.0.lerp(paint.0, paint.opacity())),
+                    &patch.material_desc,
+                    0.0,
+                )
             }
-            Look::Deck { patch, .. } => self.skinned(patch.cover.color.unwrap_or(TIMBER), &patch.skin, 0.0),
+            TerrainMaterial::Deck { patch, .. } => {
+                self.material_for(patch.cover.color.unwrap_or(TIMBER), &patch.material_desc, 0.0)
+            }
         };
         let materials: Arc<[Material]> = layout.looks.iter().map(material).collect();
-        let placement = Placement::new(DMat3::IDENTITY, layout.ground.origin);
+        let placement = Transform::new(DMat3::IDENTITY, layout.ground.origin);
         let instance = |mesh| Instance {
-            handicap: Instance::GIVES_WAY,
+            depth_bias: Instance::COPLANAR_BIAS,
             ..Instance::new(
-                Model::new(Shape::Mesh(Arc::clone(mesh)), placement, materials.clone()),
+                Primitive::new(Shape::Mesh(Arc::clone(mesh)), placement, materials.clone()),
                 Owner::Ground,
             )
         };
@@ -48,12 +54,12 @@ impl World {
         Some(layout.ground.decks.iter().map(instance).chain(land).collect())
     }
 
-    pub(super) fn annotation(&self, moment: &Moment, shot: &Shot) -> Option<Arc<dyn Annotation>> {
+    pub(super) fn annotation(&self, snapshot: &WorldSnapshot, shot: &Shot) -> Option<Arc<dyn Annotation>> {
         let layout = self.assets.map().filter(|_| !shot.overlays.is_empty())?;
         Some(Arc::new(MapOverlay {
             shown: shot.overlays.clone(),
             layout: layout.clone(),
-            standings: moment.standings.clone(),
+            placement_poses: snapshot.placement_poses.clone(),
             ground: self.ground().clone(),
         }))
     }

@@ -6,14 +6,14 @@ use shaders_cpu::light::{Area, Emitter, Light, Spot};
 
 use super::World;
 use super::cameras::Viewpoint;
-use crate::motion::{Moment, State};
+use crate::motion::{ObjectState, WorldSnapshot};
 use crate::world::{LightKind, Object};
 
 impl World {
     /// The lights that stay in place, and the one that goes with the camera.
     pub(crate) fn lights(
         &self,
-        moment: &Moment,
+        snapshot: &WorldSnapshot,
         viewpoint: Viewpoint,
         camera_light: bool,
     ) -> (Vec<Light>, Option<Light>) {
@@ -21,13 +21,13 @@ impl World {
         let graphics = &self.description.graphics;
         let mut lights: Vec<Light> = objects
             .iter()
-            .zip(&moment.objects)
+            .zip(&snapshot.objects)
             .filter_map(|(object, state)| self.light(object, state))
             .collect();
         let mut unlit = objects.iter().all(|object| object.light().is_none());
         if self.description.map().is_some_and(|map| map.parts().any(|part| part.light().is_some())) {
-            let parts = (0..moment.standings.len())
-                .flat_map(|index| moment.parts(&self.description, &self.assets, index));
+            let parts = (0..snapshot.placement_poses.len())
+                .flat_map(|index| snapshot.parts(&self.description, &self.assets, index));
             for (part, state) in parts.filter(|(part, _)| part.light().is_some()) {
                 lights.extend(self.light(part, &state));
                 unlit = false;
@@ -80,7 +80,7 @@ impl World {
         }
     }
 
-    fn light(&self, object: &Object, state: &State) -> Option<Light> {
+    fn light(&self, object: &Object, state: &ObjectState) -> Option<Light> {
         let light = object.light().filter(|_| state.visible && state.power > 0.0)?;
         // Keyframes may pass through zero on the way from one aim to its opposite.
         let aim = state.direction.normalize_or(DVec3::NEG_Y);

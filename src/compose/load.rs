@@ -5,10 +5,10 @@ use std::sync::{Arc, Mutex, OnceLock};
 
 use crate::assets::{Assets, Locator, Log};
 use crate::base::bounds::Bounds;
-use crate::base::diagnostic::{Diagnostic, Error, Place};
+use crate::base::diagnostic::{Diagnostic, Error, SourceLocation};
 use crate::motion::{self, Timeline};
 use crate::scene::Instance;
-use crate::world::{Description, Document, Setting};
+use crate::world::{Document, Setting, WorldDesc};
 
 /// How a world is loaded.
 ///
@@ -38,7 +38,7 @@ pub struct LoadOptions {
 #[derive(Debug)]
 pub struct World {
     pub(crate) document: Document,
-    pub(crate) description: Description,
+    pub(crate) description: WorldDesc,
     pub(crate) assets: Assets,
     /// The world file, and every other that was read or wanted.
     pub(crate) files: Vec<PathBuf>,
@@ -46,7 +46,7 @@ pub struct World {
     pub(crate) incomplete: bool,
     warnings: Vec<Diagnostic>,
     /// What the automatic camera frames.
-    pub(super) framed: OnceLock<Bounds>,
+    pub(super) scene_bounds: OnceLock<Bounds>,
     pub(super) ground: OnceLock<Arc<[Instance]>>,
     pub(super) timeline: Mutex<Timeline>,
     pub(super) is_simulated: bool,
@@ -100,7 +100,7 @@ impl World {
     ) -> Result<Self, Error> {
         if let Some(folder) = options.asset_folders.iter().find(|folder| !folder.is_dir()) {
             return Err(Diagnostic::error("there is no such folder for --assets")
-                .at(Place::file(folder))
+                .at(SourceLocation::file(folder))
                 .into());
         }
         options.settings.iter().try_for_each(|setting| document.apply(setting))?;
@@ -125,7 +125,7 @@ impl World {
             files,
             incomplete,
             warnings: report.finish()?,
-            framed: OnceLock::new(),
+            scene_bounds: OnceLock::new(),
             ground: OnceLock::new(),
         })
     }

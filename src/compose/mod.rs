@@ -17,16 +17,16 @@ pub use shot::{CameraChoice, Shot, Switches};
 
 use std::sync::PoisonError;
 
-use crate::base::diagnostic::{Diagnostic, Error, Place};
+use crate::base::diagnostic::{Diagnostic, Error, SourceLocation};
 use crate::base::limits;
-use crate::motion::Moment;
+use crate::motion::WorldSnapshot;
 use crate::scene::{Scene, Settings};
 
 impl World {
     /// How everything stands at the time of an admitted shot. Physics steps on from the last call.
-    pub(crate) fn moment(&self, shot: &Shot) -> Moment {
+    pub(crate) fn snapshot(&self, shot: &Shot) -> WorldSnapshot {
         let mut timeline = self.timeline.lock().unwrap_or_else(PoisonError::into_inner);
-        Moment {
+        WorldSnapshot {
             viewer: shot.viewer,
             pan: shot.pan,
             ..timeline.at(&self.description, &self.assets, shot.time, &shot.presses)
@@ -43,7 +43,7 @@ impl World {
     }
 
     /// Checks that a shot can be taken of this world, and finds its camera.
-    pub(crate) fn admit(&self, shot: &Shot) -> Result<Viewpoint, Error> {
+    pub(crate) fn validate_shot(&self, shot: &Shot) -> Result<Viewpoint, Error> {
         shot.check()?;
         if shot.time > self.duration() {
             let time = shot.time;
@@ -62,30 +62,31 @@ impl World {
     }
 
     pub(crate) fn refusal(&self, why: impl Into<String>) -> Diagnostic {
-        Diagnostic::error(why).at(Place::file(self.document.path()))
+        Diagnostic::error(why).at(SourceLocation::file(self.document.path()))
     }
 
     pub(crate) fn scene(&self, shot: &Shot) -> Result<Scene, Error> {
-        let viewpoint = self.admit(shot)?;
-        Ok(self.scene_at(&self.moment(shot), viewpoint, shot))
+        let viewpoint = self.validate_shot(shot)?;
+        Ok(self.scene_at(&self.snapshot(shot), viewpoint, shot))
     }
 
     /// The scene of a moment from a viewpoint. The shot's own time and camera are not used.
-    pub(crate) fn scene_at(&self, moment: &Moment, viewpoint: Viewpoint, shot: &Shot) -> Scene {
+    pub(crate) fn scene_at(&self, snapshot: &WorldSnapshot, viewpoint: Viewpoint, shot: &Shot) -> Scene {
         let settings = self.settings(shot);
         let switches = self.switches(shot);
-        let (lights, camera_light) = self.lights(moment, viewpoint, switches.camera_light);
-        let camera = self.camera(viewpoint, moment, settings.size);
-        let sprites = self.description.stage().map(|stage| self.sprites(stage, moment, settings.size).into());
+        let (lights, camera_light) = self.lights(snapshot, viewpoint, switches.camera_light);
+        let camera = self.camera(viewpoint, snapshot, settings.size);
+        let sprites =
+            self.description.stage().map(|stage| self.sprites(stage, snapshot, settings.size).into());
         Scene {
-            instances: self.instances(moment, switches.platform),
+            instances: self.instances(snapshot, switches.platform),
             lights,
             camera_light,
             camera,
             sprites,
-            aperture: self.aperture(viewpoint, moment, &camera),
+            aperture: self.aperture(viewpoint, snapshot, &camera),
             environment: self.environment(),
-            annotation: self.annotation(moment, shot),
+            annotation: self.annotation(snapshot, shot),
             settings,
         }
     }

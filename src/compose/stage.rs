@@ -9,20 +9,20 @@ use shaders_cpu::texture::Filter;
 use super::World;
 use crate::base::diagnostic::Diagnostic;
 use crate::base::size::Size;
-use crate::motion::{Actor, Moment, draw_order, floor};
-use crate::scene::{Blit, Camera, Lens, Sheet, Sprites};
+use crate::motion::{SpriteState, WorldSnapshot, draw_order, floor};
+use crate::scene::{Blit, Camera, Projection, SpriteImage, Sprites};
 use crate::world::{Layer, Located, Space, Sprite, Stage, Target};
 
 /// How far above the platform the eye is. Rays see behind it too; this only keeps ordinary depths positive.
 const EYE_HEIGHT: f64 = 256.0;
 
 /// A disc that fades toward its rim.
-static BLOB: LazyLock<Arc<Sheet>> = LazyLock::new(|| {
+static BLOB: LazyLock<Arc<SpriteImage>> = LazyLock::new(|| {
     let pixel = |at: u32| {
         let inside = 1.0 - ((UVec2::new(at % 64, at / 64).as_dvec2() - 31.5) / 32.0).length_squared();
         [0, 0, 0, ((inside * 2.0).clamp(0.0, 1.0) * 120.0) as u8]
     };
-    Arc::new(Sheet::new(UVec2::splat(64), (0..64 * 64).map(pixel)))
+    Arc::new(SpriteImage::new(UVec2::splat(64), (0..64 * 64).map(pixel)))
 });
 
 /// The pixel of a point of the level, as a float, so that the furthest are merely off screen.
@@ -32,39 +32,39 @@ fn project(point: DVec3, scroll: DVec2) -> DVec2 {
 
 impl World {
     /// The point of the level that is at the screen's top left.
-    pub(crate) fn scroll(&self, stage: &Stage, moment: &Moment, screen: Size) -> DVec2 {
-        let scroll = stage.scroll + stage.scroll_velocity * moment.updates as f64;
+    pub(crate) fn scroll(&self, stage: &Stage, snapshot: &WorldSnapshot, screen: Size) -> DVec2 {
+        let scroll = stage.scroll + stage.scroll_velocity * snapshot.updates as f64;
         let width = screen.as_dvec2().x;
         let followed = match self.description.followed {
-            Target::Outside => return scroll + moment.pan,
-            Target::Platform => moment.platform,
-            Target::Object(index) => moment.objects[index].position,
+            Target::Outside => return scroll + snapshot.pan,
+            Target::Platform => snapshot.platform,
+            Target::Object(index) => snapshot.objects[index].position,
         };
         scroll.with_x((followed.x - width / 2.0).min(stage.width.unwrap_or(f64::INFINITY) - width).max(0.0))
-            + moment.pan
+            + snapshot.pan
     }
 
     /// The parallel view along (0, -1, -1) that puts 3D objects where sprites would be.
-    pub(super) fn stage_camera(&self, stage: &Stage, moment: &Moment, screen: Size) -> Camera {
-        let center = self.scroll(stage, moment, screen) + screen.as_dvec2() / 2.0;
-        let height = moment.platform.y + EYE_HEIGHT;
+    pub(super) fn stage_camera(&self, stage: &Stage, snapshot: &WorldSnapshot, screen: Size) -> Camera {
+        let center = self.scroll(stage, snapshot, screen) + screen.as_dvec2() / 2.0;
+        let height = snapshot.platform.y + EYE_HEIGHT;
         Camera {
             eye: DVec3::new(center.x, height, center.y + height),
             axes: DMat3::from_cols(DVec3::X, DVec3::Z, DVec3::new(0.0, -1.0, -1.0)),
-            lens: Lens::Parallel { height: screen.as_dvec2().y, near: f32::MIN },
+            lens: Projection::Parallel { height: screen.as_dvec2().y, near: f32::MIN },
         }
     }
 
     /// The pixel that a sprite's position is drawn at.
-    pub(crate) fn sprite_pixel(actor: &Actor, sprite: &Sprite, scroll: DVec2) -> DVec2 {
+    pub(crate) fn sprite_pixel(actor: &SpriteState, sprite: &Sprite, scroll: DVec2) -> DVec2 {
         match sprite.fields.space {
             Space::World => project(actor.position(), scroll),
             Space::Screen => actor.position().truncate().map(floor),
         }
     }
 
-    pub(super) fn sprites(&self, stage: &Stage, moment: &Moment, screen: Size) -> Sprites {
-        let scroll = self.scroll(stage, moment, screen);
+    pub(super) fn sprites(&self, stage: &Stage, snapshot: &WorldSnapshot, screen: Size) -> Sprites {
+        let scroll = self.scroll(stage, snapshot, screen);
         let layers = |front: bool| {
             stage
                 .layers
@@ -72,13 +72,13 @@ impl World {
                 .filter(move |layer| layer.value.front == front)
                 .filter_map(move |layer| self.layer(layer, scroll))
         };
-        let order = draw_order(&self.description, &moment.actors);
+        let order = draw_order(&self.description, &snapshot.actors);
         let (in_world, on_screen) =
             order.split_at(order.partition_point(|(_, sprite)| sprite.fields.space == Space::World));
 
         // A shadow comes straight after the sprite that it falls on. On the ground, or on a 3D object, it is first.
         let is_drawn_sprite = |&object: &usize| {
-            self.description.objects[object].sprite().is_some() && moment.objects[object].visible
+            self.description.objects[object].sprite().is_some() && snapshot.objects[object].visible
         };
         let mut shadows: HashMap<Option<usize>, Vec<Blit>> = HashMap::new();
         for &(actor, sprite) in in_world.iter().filter(|(_, sprite)| sprite.fields.shadow) {
@@ -105,11 +105,11 @@ impl World {
     }
 
     /// The visible sprites in the order of drawing, each with the index of its object.
-    pub(crate) fn blits(&self, moment: &Moment, screen: Size) -> Vec<(usize, Blit)> {
-        let Some(scroll) = self.description.stage().map(|stage| self.scroll(stage, moment, screen)) else {
+    pub(crate) fn blits(&self, snapshot: &WorldSnapshot, screen: Size) -> Vec<(usize, Blit)> {
+        let Some(scroll) = self.description.stage().map(|stage| self.scroll(stage, snapshot, screen)) else {
             return Vec::new();
         };
-        let order = draw_order(&self.description, &moment.actors).into_iter();
+        let order = draw_order(&self.description, &snapshot.actors).into_iter();
         order.filter_map(|(actor, sprite)| Some((actor.object, self.blit(actor, sprite, scroll)?))).collect()
     }
 
@@ -126,7 +126,7 @@ impl World {
         })
     }
 
-    fn blit(&self, actor: &Actor, sprite: &Sprite, scroll: DVec2) -> Option<Blit> {
+    fn blit(&self, actor: &SpriteState, sprite: &Sprite, scroll: DVec2) -> Option<Blit> {
         let fields = &sprite.fields;
         let frame = actor.frame(sprite);
         let whole = Blit::of(self.assets.sheet_of(sprite, frame)?, DVec2::ZERO);
@@ -152,7 +152,7 @@ impl World {
     }
 
     /// As wide as the sprite on the ground, and smaller and fainter as it rises.
-    fn shadow(&self, actor: &Actor, sprite: &Sprite, scroll: DVec2) -> Option<Blit> {
+    fn shadow(&self, actor: &SpriteState, sprite: &Sprite, scroll: DVec2) -> Option<Blit> {
         let figure = self.blit(actor, sprite, scroll)?;
         let foot = actor.position().with_y(actor.base);
         let nearness = 1.0 / (1.0 + (actor.position().y - actor.base).max(0.0) / 120.0);
@@ -170,9 +170,9 @@ impl World {
     pub(crate) fn sprites_off_screen(&self) -> Vec<Diagnostic> {
         const MOST: usize = 20;
         let Some(stage) = self.description.stage() else { return Vec::new() };
-        let moment = self.moment(&super::Shot::default());
-        let scroll = self.scroll(stage, &moment, stage.size);
-        let warn = |actor: &Actor| {
+        let snapshot = self.snapshot(&super::Shot::default());
+        let scroll = self.scroll(stage, &snapshot, stage.size);
+        let warn = |actor: &SpriteState| {
             let object = &self.description.objects[actor.object];
             let blit = self
                 .blit(actor, object.sprite()?, scroll)
@@ -187,6 +187,6 @@ impl World {
                 .with_help("a sprite stands on the screen's row z - y, so at z = 0 it is just above the top")
             })
         };
-        moment.actors.iter().filter_map(warn).take(MOST).collect()
+        snapshot.actors.iter().filter_map(warn).take(MOST).collect()
     }
 }

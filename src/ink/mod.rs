@@ -35,7 +35,7 @@ impl Canvas<'_> {
         self.0.size().as_uvec2().as_ivec2()
     }
 
-    pub fn dab(&mut self, at: IVec2, color: Pixel, cover: f64) {
+    pub fn blend_pixel(&mut self, at: IVec2, color: Pixel, cover: f64) {
         let size = self.size();
         if at.min_element() >= 0 && at.cmplt(size).all() {
             blend(&mut self.0.pixels_mut()[(at.y * size.x + at.x) as usize], color, cover);
@@ -46,7 +46,7 @@ impl Canvas<'_> {
         let first = corner.max(IVec2::ZERO);
         let end = (corner + size).min(self.size());
         for y in first.y..end.y {
-            (first.x..end.x).for_each(|x| self.dab(IVec2::new(x, y), color, 1.0));
+            (first.x..end.x).for_each(|x| self.blend_pixel(IVec2::new(x, y), color, 1.0));
         }
     }
 
@@ -70,7 +70,7 @@ impl Canvas<'_> {
             for x in pixels(a.min(b), a.max(b), size.x) {
                 let offset = DVec2::new(f64::from(x) + 0.5, row) - from;
                 let share = (offset.dot(along) / along.length_squared().max(1e-12)).clamp(0.0, 1.0);
-                self.dab(IVec2::new(x, y), color, reach - offset.distance(along * share));
+                self.blend_pixel(IVec2::new(x, y), color, reach - offset.distance(along * share));
             }
         }
     }

@@ -64,7 +64,7 @@ impl Canvas<'_> {
         for (column, glyph) in (0..).zip(line.chars().filter_map(|c| raster(c).or_else(|| raster('?')))) {
             for (y, row) in (1..).zip(glyph.rows()) {
                 for (x, &cover) in (column * GLYPH.x..).zip(row) {
-                    self.dab(corner + IVec2::new(x, y), color, f64::from(cover) / 255.0);
+                    self.blend_pixel(corner + IVec2::new(x, y), color, f64::from(cover) / 255.0);
                 }
             }
         }

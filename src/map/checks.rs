@@ -1,12 +1,12 @@
 //! The usual mistakes in a map.
 
 use super::grid::Grid;
-use super::routes::{Hindrance, Way};
+use super::routes::{Path, PathError};
 use super::{Layout, patches};
 use crate::base::diagnostic::{Diagnostic, Report};
 use crate::base::limits::COVERED_TILES;
 use crate::tiles::{Footprint, Layer, Position, Tile};
-use crate::world::{Document, Map, Patch, Placement, Role, Span};
+use crate::world::{Document, Map, Placement, Role, Span, TerrainPatch};
 
 pub struct Inspector<'a> {
     pub document: &'a Document,
@@ -19,7 +19,7 @@ impl Inspector<'_> {
     }
 
     /// Refuses a map that would take too long to lay out.
-    pub fn admit(&mut self, map: &Map, layout: &Layout) -> Option<()> {
+    pub fn validate_shot(&mut self, map: &Map, layout: &Layout) -> Option<()> {
         let rectangles = patches(map).map(|(_, patch)| (patch.tiles, patch.span));
         let mut covered = 0;
         for (tiles, span) in
@@ -42,7 +42,7 @@ impl Inspector<'_> {
         Some(())
     }
 
-    pub fn patch(&mut self, layer: Layer, patch: &Patch, layout: &Layout) {
+    pub fn patch(&mut self, layer: Layer, patch: &TerrainPatch, layout: &Layout) {
         let why = match patch.cover.height {
             _ if layout.cells.parts(patch.tiles).is_empty() => {
                 "these tiles are all outside the active regions"
@@ -95,17 +95,17 @@ impl Inspector<'_> {
         }
     }
 
-    pub fn route(&mut self, placement: &Placement, way: &Way) {
+    pub fn route(&mut self, placement: &Placement, way: &Path) {
         let (Some((index, hindrance)), Some((here, _))) = (way.stuck, way.stops.last()) else { return };
         let id = placement.id.unwrap_or_default();
         let waypoint = &placement.route[index];
         let goal = waypoint.value.position.tile();
         let why = match hindrance {
-            Hindrance::Outside => format!("it is in region {}, which is not active", goal.region()),
-            Hindrance::Blocked(layer) => {
+            PathError::Outside => format!("it is in region {}, which is not active", goal.region()),
+            PathError::Blocked(layer) => {
                 format!("the npc's footprint is not free there on layer {}", layer.id())
             }
-            Hindrance::CutOff(layer) => format!("every way to it is blocked on layer {}", layer.id()),
+            PathError::CutOff(layer) => format!("every way to it is blocked on layer {}", layer.id()),
         };
         let message = format!(
             "the route of placement {id} ends at tile {here}: the waypoint at tile {goal} is unreachable"

@@ -9,14 +9,14 @@ const SIDE: usize = Region::TILES as usize;
 
 /// Which regions there are, and where each one's values start.
 #[derive(Debug)]
-struct Atlas {
+struct RegionIndex {
     regions: Vec<Region>,
     area: Footprint,
     /// For each region of the area, by x and then z: its index in `regions`.
     places: Vec<Option<u16>>,
 }
 
-impl Atlas {
+impl RegionIndex {
     fn slot(&self, tile: Tile) -> usize {
         let offset = (tile.as_ivec2() - self.area.south_west().as_ivec2()).as_usizevec2() / SIDE;
         offset.x * (self.area.size()[1] as usize / SIDE) + offset.y
@@ -31,7 +31,7 @@ impl Atlas {
 
 #[derive(Debug)]
 pub struct Grid<T> {
-    atlas: Arc<Atlas>,
+    atlas: Arc<RegionIndex>,
     values: Vec<T>,
 }
 
@@ -43,7 +43,7 @@ impl<T: Copy + Default> Grid<T> {
         let last = Region { x: xs.max().unwrap_or(0), z: zs.max().unwrap_or(0) };
         let area = Footprint::between(first.tiles().south_west(), last.tiles().north_east());
         let places = vec![None; area.size().into_iter().product::<u64>() as usize / (SIDE * SIDE)];
-        let mut atlas = Atlas { regions: regions.iter().copied().collect(), area, places };
+        let mut atlas = RegionIndex { regions: regions.iter().copied().collect(), area, places };
         for (place, region) in (0..).zip(regions) {
             let slot = atlas.slot(region.tiles().south_west());
             atlas.places[slot] = Some(place);

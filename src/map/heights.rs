@@ -7,14 +7,14 @@ use crate::tiles::{Footprint, Position, Tile};
 
 /// A grey image, in rows from the north.
 #[derive(Debug)]
-pub struct Relief {
+pub struct Heightmap {
     pub size: UVec2,
     pub greys: Vec<u16>,
 }
 
 #[derive(Debug)]
 pub struct Heights {
-    relief: Option<Relief>,
+    relief: Option<Heightmap>,
     /// The height of white.
     white: f64,
     /// The south-west and the north-east point of what the image covers.
@@ -22,7 +22,7 @@ pub struct Heights {
 }
 
 impl Heights {
-    pub fn new(relief: Option<Relief>, white: f64, area: Footprint) -> Self {
+    pub fn new(relief: Option<Heightmap>, white: f64, area: Footprint) -> Self {
         Self { relief, white, corners: area.corners().map(Position::as_dvec2) }
     }
 
@@ -37,7 +37,7 @@ impl Heights {
 
     /// Bilinear between the centres of the image's pixels.
     pub fn at(&self, position: Position) -> f64 {
-        let Some(Relief { size, greys }) = &self.relief else { return 0.0 };
+        let Some(Heightmap { size, greys }) = &self.relief else { return 0.0 };
         let share = (position.as_dvec2() - self.corners[0]) / (self.corners[1] - self.corners[0]);
         let pixel = (DVec2::new(share.x, 1.0 - share.y) * size.as_dvec2() - 0.5)
             .clamp(DVec2::ZERO, size.as_dvec2() - 1.0);

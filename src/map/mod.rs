@@ -8,16 +8,16 @@ mod routes;
 mod terrain;
 
 pub use grid::Grid;
-pub use heights::{Heights, Relief};
-pub use placed::{Placed, Standing};
-pub use terrain::{Ground, Look};
+pub use heights::{Heightmap, Heights};
+pub use placed::{Placed, PlacementPose};
+pub use terrain::{Ground, TerrainMaterial};
 
 use glam::DVec3;
 
 use crate::base::bounds::Bounds;
 use crate::base::diagnostic::Report;
 use crate::tiles::{Footprint, Layer, LayerMask, Position, Region, Tile};
-use crate::world::{Document, Map, Patch, Role};
+use crate::world::{Document, Map, Role, TerrainPatch};
 use checks::Inspector;
 
 use routes::Router;
@@ -36,7 +36,7 @@ pub struct Layout {
     /// The least rectangle that holds the active regions.
     pub area: Footprint,
     pub heights: Heights,
-    pub looks: Vec<Look>,
+    pub looks: Vec<TerrainMaterial>,
     /// In file order, those outside the active regions included.
     pub placed: Vec<Placed>,
     pub ground: Ground,
@@ -44,7 +44,12 @@ pub struct Layout {
 
 impl Layout {
     /// `None` if the map is past a limit, which is reported.
-    pub fn new(map: &Map, relief: Option<Relief>, document: &Document, report: &mut Report) -> Option<Self> {
+    pub fn new(
+        map: &Map,
+        relief: Option<Heightmap>,
+        document: &Document,
+        report: &mut Report,
+    ) -> Option<Self> {
         let mut inspector = Inspector { document, report };
         let cells = Grid::over(&map.regions.0);
         let area = cells.area();
@@ -53,12 +58,12 @@ impl Layout {
             cells,
             area,
             heights,
-            looks: vec![Look::Terrain],
+            looks: vec![TerrainMaterial::Terrain],
             placed: Vec::new(),
             ground: Ground::default(),
         };
         layout.placed = map.placements.iter().map(|placement| Placed::new(placement, map, &layout)).collect();
-        inspector.admit(map, &layout)?;
+        inspector.validate_shot(map, &layout)?;
 
         for (layer, patch) in patches(map) {
             inspector.patch(layer, patch, &layout);
@@ -77,19 +82,19 @@ impl Layout {
         Some(layout)
     }
 
-    fn cover(&mut self, layer: Layer, patch: &Patch) {
+    fn cover(&mut self, layer: Layer, patch: &TerrainPatch) {
         let Some(tiles) = patch.tiles.overlap(self.area) else { return };
         let look = match patch.cover.height {
-            _ if layer == Layer::TERRAIN => patch.has_look().then(|| Look::Paint(patch.clone())),
-            Some(0.0) => Some(Look::Terrain),
-            Some(height) => Some(Look::Deck {
+            _ if layer == Layer::TERRAIN => patch.has_look().then(|| TerrainMaterial::Paint(patch.clone())),
+            Some(0.0) => Some(TerrainMaterial::Terrain),
+            Some(height) => Some(TerrainMaterial::Deck {
                 patch: patch.clone(),
                 top: self.heights.highest(tiles, &self.cells) + height,
             }),
             None => None,
         };
         let index = look.map(|look| {
-            if matches!(look, Look::Terrain) {
+            if matches!(look, TerrainMaterial::Terrain) {
                 return 0;
             }
             self.looks.push(look);
@@ -135,7 +140,7 @@ impl Layout {
     /// The height of a layer's deck, if the tile is raised on it.
     pub fn deck(&self, tile: Tile, layer: Layer) -> Option<f64> {
         match self.looks[self.cells.get(tile)?.looks[layer.index()] as usize] {
-            Look::Deck { top, .. } => Some(top),
+            TerrainMaterial::Deck { top, .. } => Some(top),
             _ => None,
         }
     }
@@ -163,7 +168,7 @@ impl Layout {
 }
 
 /// The terrain's paint, and then each layer's rectangles.
-fn patches(map: &Map) -> impl Iterator<Item = (Layer, &Patch)> {
+fn patches(map: &Map) -> impl Iterator<Item = (Layer, &TerrainPatch)> {
     let layers =
         map.height_layers.iter().filter_map(|layer| Some((layer.value.layer()?, &layer.value.tiles)));
     let all = [(Layer::TERRAIN, &map.terrain.land.paint)].into_iter().chain(layers);

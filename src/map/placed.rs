@@ -28,7 +28,7 @@ pub struct Placed {
 
 /// A placement at one time.
 #[derive(Clone, Copy, Debug)]
-pub struct Standing {
+pub struct PlacementPose {
     /// As of the last whole tick.
     pub footprint: Footprint,
     pub layer: Layer,
@@ -74,7 +74,7 @@ impl Placed {
         Footprint::square(tile, self.footprint.size()[0] as u32)
     }
 
-    pub fn at(&self, time: f64, layout: &Layout) -> Standing {
+    pub fn at(&self, time: f64, layout: &Layout) -> PlacementPose {
         let Some(last) = self.stops.len().checked_sub(1) else {
             return self.standing(
                 self.footprint,
@@ -97,7 +97,7 @@ impl Placed {
         self.standing(self.footprint_at(tile), layer, bearing, start.lerp(end, walked - step as f64))
     }
 
-    fn standing(&self, footprint: Footprint, layer: Layer, bearing: Bearing, center: DVec3) -> Standing {
+    fn standing(&self, footprint: Footprint, layer: Layer, bearing: Bearing, center: DVec3) -> PlacementPose {
         // An npc's model faces -Z at rest.
         let degrees = bearing.degrees() + if self.role == Role::Npc { 180.0 } else { 0.0 };
         let turn = DMat3::from_rotation_y(degrees.to_radians());
@@ -107,6 +107,6 @@ impl Placed {
         } else {
             turn
         };
-        Standing { footprint, layer, bearing, center, rotation }
+        PlacementPose { footprint, layer, bearing, center, rotation }
     }
 }

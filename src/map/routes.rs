@@ -12,14 +12,14 @@ use crate::tiles::{Facing, Footprint, Layer, Tile};
 use crate::world::{Map, Placement, Role};
 
 /// The way of one npc.
-pub struct Way {
+pub struct Path {
     pub stops: Vec<Stop>,
     /// The waypoint that it stops short of, and why.
-    pub stuck: Option<(usize, Hindrance)>,
+    pub stuck: Option<(usize, PathError)>,
 }
 
 #[derive(Clone, Copy)]
-pub enum Hindrance {
+pub enum PathError {
     Outside,
     Blocked(Layer),
     CutOff(Layer),
@@ -27,9 +27,9 @@ pub enum Hindrance {
 
 /// Where an npc of one size can be on one layer. Tiles between which it can walk share a number, and 0 is
 /// where it doesn't fit. So a hopeless search is never begun, which would try the whole map.
-struct Islands(Grid<u32>);
+struct ConnectedComponents(Grid<u32>);
 
-impl Islands {
+impl ConnectedComponents {
     fn new(layout: &Layout, layer: Layer, side: u32) -> Self {
         // The side of the largest free square that has each tile at its south-west.
         let mut room: Grid<u32> = layout.cells.alike();
@@ -106,12 +106,12 @@ fn columns_from_the_east(layout: &Layout) -> Vec<Footprint> {
 pub struct Router<'a> {
     layout: &'a Layout,
     /// For npcs of one size, on each layer that one of them is ever on.
-    islands: BTreeMap<Layer, Islands>,
+    islands: BTreeMap<Layer, ConnectedComponents>,
 }
 
 impl<'a> Router<'a> {
     /// The way of each npc that has a route, with the index of its placement.
-    pub fn plan(map: &Map, layout: &'a Layout) -> Vec<(usize, Way)> {
+    pub fn plan(map: &Map, layout: &'a Layout) -> Vec<(usize, Path)> {
         let mut by_side: BTreeMap<u32, Vec<(usize, &Placed, &Placement)>> = BTreeMap::new();
         for (index, (placed, placement)) in layout.placed.iter().zip(&map.placements).enumerate() {
             if placed.is_active && placed.role == Role::Npc && !placement.value.route.is_empty() {
@@ -130,8 +130,10 @@ impl<'a> Router<'a> {
                 .filter_map(|point| Layer::from_id(point.value.layer_id?));
             let layers: BTreeSet<Layer> =
                 walkers.iter().map(|(_, placed, _)| placed.layer).chain(changes).collect();
-            let islands =
-                layers.into_par_iter().map(|layer| (layer, Islands::new(layout, layer, side))).collect();
+            let islands = layers
+                .into_par_iter()
+                .map(|layer| (layer, ConnectedComponents::new(layout, layer, side)))
+                .collect();
             let router = Self { layout, islands };
             ways.par_extend(
                 walkers
@@ -143,7 +145,7 @@ impl<'a> Router<'a> {
         ways
     }
 
-    fn follow(&self, placed: &Placed, placement: &Placement) -> Way {
+    fn follow(&self, placed: &Placed, placement: &Placement) -> Path {
         let mut here = placed.footprint.south_west();
         let mut layer = placed.layer;
         let mut stops = Vec::new();
@@ -153,9 +155,9 @@ impl<'a> Router<'a> {
             let islands = &self.islands[&layer];
             let Some(leg) = (if goal == here { Some(Vec::new()) } else { islands.way(here, goal) }) else {
                 let why = match islands.island(goal) {
-                    _ if self.layout.mask(goal).is_none() => Hindrance::Outside,
-                    None => Hindrance::Blocked(layer),
-                    Some(_) => Hindrance::CutOff(layer),
+                    _ if self.layout.mask(goal).is_none() => PathError::Outside,
+                    None => PathError::Blocked(layer),
+                    Some(_) => PathError::CutOff(layer),
                 };
                 stuck = Some((index, why));
                 break;
@@ -164,6 +166,6 @@ impl<'a> Router<'a> {
             layer = waypoint.value.layer_id.and_then(Layer::from_id).unwrap_or(layer);
         }
         stops.push((here, layer));
-        Way { stops, stuck }
+        Path { stops, stuck }
     }
 }

@@ -9,16 +9,16 @@ use shaders_cpu::surface::{Triangle, TriangleMesh, Vertex};
 
 use super::Layout;
 use crate::tiles::{Facing, Layer, Position, Region, Tile};
-use crate::world::Patch;
+use crate::world::TerrainPatch;
 
 /// What a [`Triangle::material`] of the ground stands for.
 #[derive(Debug)]
-pub enum Look {
+pub enum TerrainMaterial {
     Terrain,
-    Paint(Patch),
+    Paint(TerrainPatch),
     /// `top` is its height in the world.
     Deck {
-        patch: Patch,
+        patch: TerrainPatch,
         top: f64,
     },
 }
@@ -50,7 +50,7 @@ impl Ground {
             };
             regions.par_iter().filter_map(mesh).collect()
         };
-        let has_decks = layout.looks.iter().any(|look| matches!(look, Look::Deck { .. }));
+        let has_decks = layout.looks.iter().any(|look| matches!(look, TerrainMaterial::Deck { .. }));
         let decks = if has_decks { build(&|builder, region| builder.decks(region)) } else { Vec::new() };
         Self { origin, terrain: build(&|builder, region| builder.terrain(region, &cuts)), decks }
     }
@@ -62,7 +62,7 @@ fn cuts(layout: &Layout) -> [BTreeSet<i32>; 2] {
     let painted = layout
         .looks
         .iter()
-        .filter_map(|look| if let Look::Paint(patch) = look { Some(patch.tiles) } else { None });
+        .filter_map(|look| if let TerrainMaterial::Paint(patch) = look { Some(patch.tiles) } else { None });
     let edges = painted
         .chain(layout.regions().map(Region::tiles))
         .flat_map(|tiles| [tiles.south_west(), tiles.north_east().moved(1, 1)]);

@@ -12,28 +12,28 @@ pub use physics::check;
 use placements::parts_of;
 #[cfg(feature = "window")]
 pub use stage::Pad;
-pub use stage::{Actor, Press, draw_order, floor, stage_to_screen};
-pub use state::State;
+pub use stage::{Press, SpriteState, draw_order, floor, stage_to_screen};
+pub use state::ObjectState;
 
 use glam::{DVec2, DVec3};
 
 use crate::assets::Assets;
-use crate::map::Standing;
-use crate::world::Description;
+use crate::map::PlacementPose;
+use crate::world::WorldDesc;
 use physics::Simulation;
-use stage::Play;
+use stage::StageSimulation;
 
 /// How everything stands at one time.
 #[derive(Clone, Debug)]
-pub struct Moment {
+pub struct WorldSnapshot {
     pub time: f64,
     /// In the order of the world's objects.
-    pub objects: Vec<State>,
+    pub objects: Vec<ObjectState>,
     pub platform: DVec3,
     /// In the order of a map's placements.
-    pub standings: Vec<Standing>,
+    pub placement_poses: Vec<PlacementPose>,
     /// On a stage: its sprites in file order, and how many updates have run.
-    pub actors: Vec<Actor>,
+    pub actors: Vec<SpriteState>,
     pub updates: u64,
     /// What the window adds: the eye of its user's body, and more scrolling for a stage.
     pub viewer: Option<DVec3>,
@@ -44,30 +44,30 @@ pub struct Moment {
 #[derive(Default)]
 pub struct Timeline {
     simulation: Option<Box<Simulation>>,
-    play: Option<Box<Play>>,
+    play: Option<Box<StageSimulation>>,
 }
 
 impl Timeline {
     /// `presses` steer the sprite that a stage follows.
-    pub fn at(&mut self, world: &Description, assets: &Assets, time: f64, presses: &[Press]) -> Moment {
-        let mut moment = self.solids_at(world, assets, time);
+    pub fn at(&mut self, world: &WorldDesc, assets: &Assets, time: f64, presses: &[Press]) -> WorldSnapshot {
+        let mut snapshot = self.solids_at(world, assets, time);
         if let Some(stage) = world.stage() {
             let updates = stage.updates_by(time);
             self.play.take_if(|play| !play.leads_to(updates, presses));
-            let play = self.play.get_or_insert_with(|| Play::new(world, assets).into());
+            let play = self.play.get_or_insert_with(|| StageSimulation::new(world, assets).into());
             play.advance(world, stage, assets, updates, presses);
-            play.place(&mut moment);
+            play.place(&mut snapshot);
         }
-        moment
+        snapshot
     }
 
     /// The moment with any sprites left where they start.
-    pub fn solids_at(&mut self, world: &Description, assets: &Assets, time: f64) -> Moment {
-        let objects = world.objects.iter().map(|object| State::at(object, time, assets)).collect();
-        let mut moment = Moment {
+    pub fn solids_at(&mut self, world: &WorldDesc, assets: &Assets, time: f64) -> WorldSnapshot {
+        let objects = world.objects.iter().map(|object| ObjectState::at(object, time, assets)).collect();
+        let mut snapshot = WorldSnapshot {
             time,
             objects,
-            standings: placements::standings(assets, time),
+            placement_poses: placements::placement_poses(assets, time),
             platform: world.platform.floor.position,
             actors: Vec::new(),
             updates: 0,
@@ -78,9 +78,9 @@ impl Timeline {
             self.simulation.take_if(|simulation| simulation.is_past(time));
             let simulation = self.simulation.get_or_insert_with(|| Simulation::new(world, assets).into());
             simulation.advance(world, assets, time);
-            simulation.place(time, &mut moment);
+            simulation.place(time, &mut snapshot);
         }
-        moment
+        snapshot
     }
 }
 

@@ -4,12 +4,12 @@ use glam::{DMat3, DQuat, DVec3};
 
 use super::keyframes::Playhead;
 use crate::assets::Assets;
-use crate::map::Standing;
+use crate::map::PlacementPose;
 use crate::tiles::Position;
 use crate::world::{Color, Light, Object};
 
 #[derive(Clone, Debug, PartialEq)]
-pub struct State {
+pub struct ObjectState {
     pub position: DVec3,
     pub rotation: DMat3,
     /// The same turn as written, unless spin or physics has changed it.
@@ -26,7 +26,7 @@ pub struct State {
     pub fov: f64,
 }
 
-impl State {
+impl ObjectState {
     /// The state that spin, keyframes and the terrain give. Physics may then move the object.
     pub fn at(object: &Object, time: f64, assets: &Assets) -> Self {
         let state = Self::keyed(object, time);
@@ -37,7 +37,7 @@ impl State {
     }
 
     /// The state of one object of a placement's model.
-    pub fn of_part(part: &Object, time: f64, standing: &Standing) -> Self {
+    pub fn of_part(part: &Object, time: f64, standing: &PlacementPose) -> Self {
         Self::keyed(part, time).carried(standing.center, standing.rotation)
     }
 

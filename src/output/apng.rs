@@ -5,9 +5,9 @@ use std::io::{self, Seek};
 use std::path::{Path, PathBuf};
 
 use super::sink::Sink;
-use super::{Plan, Print};
+use super::{Plan, RenderedFrame};
 use crate::base::diagnostic::Error;
-use crate::base::files::{Replacement, scratch_for, unwritable};
+use crate::base::files::{AtomicFile, scratch_for, unwritable};
 use crate::base::picture::Picture;
 
 pub struct Apng {
@@ -54,12 +54,12 @@ impl Apng {
 }
 
 impl Sink for Apng {
-    fn put(&mut self, _: u32, Print { picture, .. }: Print) -> Result<(), Error> {
+    fn put(&mut self, _: u32, RenderedFrame { picture, .. }: RenderedFrame) -> Result<(), Error> {
         Ok(self.write(&picture).map_err(|why| unwritable(&self.path, &why))?)
     }
 
     fn finish(mut self: Box<Self>) -> Result<(), Error> {
-        let mut file = Replacement::begin(&self.path)?;
+        let mut file = AtomicFile::begin(&self.path)?;
         let mut copy = || {
             self.writer.take().map(png::Writer::finish).transpose()?;
             self.scratch.rewind()?;

@@ -8,11 +8,11 @@ use std::path::{Path, PathBuf};
 
 use gif::{DisposalMethod, Encoder, Frame, Repeat};
 
-use super::palette::{CLEAR, Census};
+use super::palette::{CLEAR, ColorHistogram};
 use super::sink::Sink;
-use super::{Plan, Print};
+use super::{Plan, RenderedFrame};
 use crate::base::diagnostic::Error;
-use crate::base::files::{Replacement, scratch_for, unwritable};
+use crate::base::files::{AtomicFile, scratch_for, unwritable};
 use crate::base::picture::PngUse;
 
 /// Players slow down a frame that is shorter than two hundredths of a second.
@@ -22,7 +22,7 @@ pub struct Gif {
     path: PathBuf,
     /// Each frame's length in bytes, and then the frame as a PNG.
     spool: File,
-    census: Census,
+    census: ColorHistogram,
     plan: Plan,
 }
 
@@ -31,7 +31,7 @@ impl Gif {
         Ok(Self {
             path: path.into(),
             spool: scratch_for(path)?,
-            census: Census::default(),
+            census: ColorHistogram::default(),
             plan: plan.clone(),
         })
     }
@@ -77,7 +77,7 @@ impl Gif {
             let indices = palette.indices(picture.as_chunks().0, width.into());
             let mut frame = Frame::from_indexed_pixels(width, height, indices.clone(), Some(CLEAR));
             frame.delay = self.delay_of(number);
-            if self.census.has_holes() {
+            if self.census.is_alpha_masked() {
                 frame.dispose = DisposalMethod::Background;
             } else {
                 // What hasn't changed shows through from the last frame, which compresses far better.
@@ -104,7 +104,7 @@ impl Sink for Gif {
         self.delay_of(number) > 0
     }
 
-    fn put(&mut self, _: u32, Print { picture, .. }: Print) -> Result<(), Error> {
+    fn put(&mut self, _: u32, RenderedFrame { picture, .. }: RenderedFrame) -> Result<(), Error> {
         self.census.count(picture.pixels());
         let png = picture.to_png(PngUse::Frame);
         let spooled =
@@ -113,7 +113,7 @@ impl Sink for Gif {
     }
 
     fn finish(mut self: Box<Self>) -> Result<(), Error> {
-        let mut file = Replacement::begin(&self.path)?;
+        let mut file = AtomicFile::begin(&self.path)?;
         self.encode(&mut file).map_err(|why| unwritable(&self.path, &why))?;
         Ok(file.finish()?)
     }

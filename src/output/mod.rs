@@ -10,31 +10,31 @@ mod print;
 pub mod sink;
 
 pub use plan::{Plan, Shard, Turntable};
-pub use print::{Order, Pass, Print, id_color};
+pub use print::{OutputSpec, Pass, RenderedFrame, id_color};
 
 use std::sync::mpsc::sync_channel;
 
 use crate::base::diagnostic::Error;
-use crate::base::files::spare_inputs;
+use crate::base::files::reject_overwriting_inputs;
 use crate::compose::{Shot, World};
 use crate::render::Painter;
-use plan::Director;
+use plan::FrameSequencer;
 use sink::Sink;
 
 /// Draws those of the plan's frames that `sink` wants. `progress` is told how many are done, and of how many.
 pub fn render_sequence(
     world: &World,
     shot: &Shot,
-    (plan, order): (&Plan, &Order),
+    (plan, order): (&Plan, &OutputSpec),
     painter: &mut Painter,
     mut sink: Box<dyn Sink>,
     progress: &dyn Fn(usize, usize),
 ) -> Result<(), Error> {
-    let director = Director::new(world, shot, plan)?;
+    let director = FrameSequencer::new(world, shot, plan)?;
     // Four bytes for each frame, where a picture has millions.
     let wanted: Vec<u32> = plan.numbers().filter(|&number| sink.wants(number)).collect();
     for &number in &wanted {
-        sink.files_of(number).iter().try_for_each(|file| spare_inputs(&world.files, file))?;
+        sink.files_of(number).iter().try_for_each(|file| reject_overwriting_inputs(&world.files, file))?;
     }
     let (pictures, inbox) = sync_channel(0);
     std::thread::scope(|scope| {

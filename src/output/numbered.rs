@@ -4,7 +4,7 @@ use std::io::{Read, Seek, SeekFrom};
 use std::path::{Path, PathBuf};
 
 use super::sink::Sink;
-use super::{Order, Print};
+use super::{OutputSpec, RenderedFrame};
 use crate::assets::decode_image;
 use crate::base::diagnostic::Error;
 use crate::base::files::{self, unwritable};
@@ -13,13 +13,13 @@ pub struct Numbered {
     /// The name on each side of the number.
     parts: [String; 2],
     digits: usize,
-    order: Order,
+    order: OutputSpec,
     skip_existing: bool,
 }
 
 impl Numbered {
     /// The last run of `#` in `pattern` is the frame's number, padded to that many digits.
-    pub fn new(pattern: &Path, order: &Order, skip_existing: bool) -> Result<Self, Error> {
+    pub fn new(pattern: &Path, order: &OutputSpec, skip_existing: bool) -> Result<Self, Error> {
         order.check_name(pattern)?;
         let Some((before, after)) = pattern.to_str().and_then(|pattern| pattern.rsplit_once('#')) else {
             return Err(unwritable(
@@ -52,7 +52,7 @@ impl Sink for Numbered {
         self.order.files(&self.path(number))
     }
 
-    fn put(&mut self, number: u32, print: Print) -> Result<(), Error> {
+    fn put(&mut self, number: u32, print: RenderedFrame) -> Result<(), Error> {
         files::make_folder_for(&self.path(number))?;
         print.save(&self.path(number))
     }

@@ -4,15 +4,15 @@ use std::collections::HashMap;
 use std::sync::mpsc::{Sender, channel};
 
 use crate::base::picture::{Picture, Pixel, PngForm, PngUse};
-use crate::render::{Observer, Painter};
+use crate::render::{Painter, Progress};
 use crate::scene::Scene;
 
-struct Relay<'a> {
-    progress: &'a dyn Observer,
+struct RowChannel<'a> {
+    progress: &'a dyn Progress,
     bands: Sender<(usize, Vec<Pixel>)>,
 }
 
-impl Observer for Relay<'_> {
+impl Progress for RowChannel<'_> {
     fn advance(&self, done: usize, total: usize) {
         self.progress.advance(done, total);
     }
@@ -27,7 +27,7 @@ impl Observer for Relay<'_> {
 pub fn paint(
     scene: &Scene,
     painter: &mut Painter,
-    progress: &dyn Observer,
+    progress: &dyn Progress,
 ) -> Option<(Picture, Option<Vec<u8>>)> {
     if scene.sprites.is_some() || scene.annotation.is_some() {
         return Some((painter.paint_observed(scene, progress)?, None));
@@ -43,7 +43,7 @@ pub fn paint(
     });
     std::thread::scope(|scope| {
         let encoder = scope.spawn(move || form.encode(in_order, PngUse::Frame));
-        let picture = painter.paint_observed(scene, &Relay { progress, bands })?;
+        let picture = painter.paint_observed(scene, &RowChannel { progress, bands })?;
         Some((picture, Some(encoder.join().unwrap_or_else(|panic| std::panic::resume_unwind(panic)))))
     })
 }

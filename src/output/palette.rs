@@ -14,7 +14,7 @@ pub const CLEAR: u8 = 255;
 const CELL_BITS: u32 = 6;
 
 /// About how many colours the quantizer is shown.
-const LESSONS: f64 = 200_000.0;
+const TRAINING_SAMPLES: f64 = 200_000.0;
 
 fn is_hole(pixel: &Pixel) -> bool {
     pixel[3] < 128
@@ -22,18 +22,18 @@ fn is_hole(pixel: &Pixel) -> bool {
 
 /// What has been seen of an animation's colours, in a fixed amount of memory.
 #[derive(Default)]
-pub struct Census {
+pub struct ColorHistogram {
     /// Every colour, until there are too many for a palette.
     distinct: BTreeSet<[u8; 3]>,
     /// For each cell, the sums of its pixels' red, green and blue, and how many they are.
     cells: Vec<[u64; 4]>,
-    has_holes: bool,
+    is_alpha_masked: bool,
 }
 
-impl Census {
+impl ColorHistogram {
     pub fn count(&mut self, pixels: &[Pixel]) {
         self.cells.resize(1 << (3 * CELL_BITS), [0; 4]);
-        self.has_holes |= pixels.iter().any(is_hole);
+        self.is_alpha_masked |= pixels.iter().any(is_hole);
         for &[red, green, blue, _] in pixels.iter().filter(|pixel| !is_hole(pixel)) {
             if self.distinct.len() <= CLEAR.into() {
                 self.distinct.insert([red, green, blue]);
@@ -48,8 +48,8 @@ impl Census {
         }
     }
 
-    pub fn has_holes(&self) -> bool {
-        self.has_holes
+    pub fn is_alpha_masked(&self) -> bool {
+        self.is_alpha_masked
     }
 
     pub fn palette(&self) -> Palette {
@@ -59,7 +59,7 @@ impl Census {
         // Weighing by the root of the count keeps a large wall from taking the colours of a small ball.
         let used =
             || self.cells.iter().filter(|cell| cell[3] > 0).map(|&cell| (cell, (cell[3] as f64).sqrt()));
-        let per_weight = LESSONS / used().map(|(_, weight)| weight).sum::<f64>();
+        let per_weight = TRAINING_SAMPLES / used().map(|(_, weight)| weight).sum::<f64>();
         let repeated = |([red, green, blue, count], weight): ([u64; 4], f64)| {
             let mean = [red, green, blue, 255 * count].map(|sum| (sum / count) as u8);
             std::iter::repeat_n(mean, (weight * per_weight).ceil() as usize)

@@ -55,36 +55,36 @@ impl Plan {
     }
 }
 
-pub enum Director<'a> {
+pub enum FrameSequencer<'a> {
     Playing { world: &'a World, shot: &'a Shot, viewpoint: Viewpoint, fps: f64 },
     Circling { still: Box<Scene>, pivot: DVec3, period: u32 },
 }
 
-impl<'a> Director<'a> {
+impl<'a> FrameSequencer<'a> {
     pub fn new(world: &'a World, shot: &'a Shot, plan: &Plan) -> Result<Self, Error> {
         let Some(Turntable { period, pivot }) = plan.turntable else {
             let last = Shot { time: f64::from(plan.frames.end - 1) / plan.fps, ..shot.clone() };
-            return Ok(Self::Playing { world, shot, viewpoint: world.admit(&last)?, fps: plan.fps });
+            return Ok(Self::Playing { world, shot, viewpoint: world.validate_shot(&last)?, fps: plan.fps });
         };
         if world.description.stage().is_some() {
             return Err(Error::new("a stage has one fixed view, so --turntable can't circle it"));
         }
-        let viewpoint = world.admit(shot)?;
-        let moment = world.moment(shot);
+        let viewpoint = world.validate_shot(shot)?;
+        let snapshot = world.snapshot(shot);
         let pivot =
             match pivot.map(|id| (id, world.description.objects.iter().position(|object| object.id == id))) {
-                Some((_, Some(index))) => moment.objects[index].position,
-                Some((0, None)) => moment.platform,
+                Some((_, Some(index))) => snapshot.objects[index].position,
+                Some((0, None)) => snapshot.platform,
                 Some((id, None)) => return Err(Error::new(format!("--pivot {id}: no object has that id"))),
-                None => world.aim(viewpoint, &moment).unwrap_or_else(|| world.framed().center()),
+                None => world.aim(viewpoint, &snapshot).unwrap_or_else(|| world.scene_bounds().center()),
             };
-        Ok(Self::Circling { still: world.scene_at(&moment, viewpoint, shot).into(), pivot, period })
+        Ok(Self::Circling { still: world.scene_at(&snapshot, viewpoint, shot).into(), pivot, period })
     }
 
     pub fn scene(&self, frame: u32) -> Scene {
         match *self {
             Self::Playing { world, shot, viewpoint, fps } => world.scene_at(
-                &world.moment(&Shot { time: f64::from(frame) / fps, ..shot.clone() }),
+                &world.snapshot(&Shot { time: f64::from(frame) / fps, ..shot.clone() }),
                 viewpoint,
                 shot,
             ),

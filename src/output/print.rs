@@ -12,7 +12,7 @@ use crate::base::picture::{Picture, Pixel, PngUse};
 use crate::base::size::Size;
 use crate::compose::World;
 use crate::pick::Part;
-use crate::render::{Observer, Painter};
+use crate::render::{Painter, Progress};
 use crate::scene::{Scene, Sighting, Survey};
 
 /// What is at each pixel's centre, in a file beside the picture.
@@ -85,14 +85,14 @@ fn exr(size: Size, pixel: impl Fn(usize) -> [f32; 4] + Sync) -> Vec<u8> {
 
 /// Which files each frame has.
 #[derive(Clone, Debug)]
-pub struct Order {
+pub struct OutputSpec {
     is_linear: bool,
     /// Whether it has no next frame to be encoded during.
     is_single: bool,
     passes: Vec<Pass>,
 }
 
-pub struct Print {
+pub struct RenderedFrame {
     pub picture: Picture,
     light: Option<Vec<[f32; 4]>>,
     /// The picture's, if it is already encoded.
@@ -100,7 +100,7 @@ pub struct Print {
     passes: Vec<(Pass, Vec<u8>)>,
 }
 
-impl Order {
+impl OutputSpec {
     /// For frames that are named like `out`.
     pub fn new(out: &Path, passes: &[Pass], is_single: bool) -> Self {
         Self { is_single, is_linear: has_extension(out, "exr"), passes: passes.to_vec() }
@@ -143,8 +143,8 @@ impl Order {
         world: &World,
         scene: &Scene,
         painter: &mut Painter,
-        observer: &dyn Observer,
-    ) -> Print {
+        observer: &dyn Progress,
+    ) -> RenderedFrame {
         let drawn = match self {
             Self { is_linear: true, .. } => {
                 painter.paint_linear(scene, observer).map(|(picture, light)| (picture, Some(light), None))
@@ -160,11 +160,11 @@ impl Order {
             .iter()
             .flat_map(|survey| self.passes.iter().map(|&pass| (pass, pass.encode(survey, world))))
             .collect();
-        Print { picture, light, png, passes }
+        RenderedFrame { picture, light, png, passes }
     }
 }
 
-impl Print {
+impl RenderedFrame {
     /// The picture comes last, so a frame that has one is whole.
     pub fn save(&self, path: &Path) -> Result<(), Error> {
         self.passes.iter().try_for_each(|(pass, bytes)| files::write_whole(&pass.beside(path), bytes))?;

@@ -6,7 +6,7 @@ use std::path::{Path, PathBuf};
 use super::apng::Apng;
 use super::gif::Gif;
 use super::numbered::Numbered;
-use super::{Order, Plan, Print, Shard};
+use super::{OutputSpec, Plan, RenderedFrame, Shard};
 use crate::base::diagnostic::Error;
 use crate::base::files::{has_extension, unwritable};
 use crate::base::picture::PngUse;
@@ -23,7 +23,7 @@ pub trait Sink: Send {
     }
 
     /// Takes each wanted frame, in order.
-    fn put(&mut self, number: u32, print: Print) -> Result<(), Error>;
+    fn put(&mut self, number: u32, print: RenderedFrame) -> Result<(), Error>;
 
     fn finish(self: Box<Self>) -> Result<(), Error> {
         Ok(())
@@ -31,7 +31,12 @@ pub trait Sink: Send {
 }
 
 /// The sink that a name asks for.
-pub fn open(out: &Path, plan: &Plan, order: &Order, skip_existing: bool) -> Result<Box<dyn Sink>, Error> {
+pub fn open(
+    out: &Path,
+    plan: &Plan,
+    order: &OutputSpec,
+    skip_existing: bool,
+) -> Result<Box<dyn Sink>, Error> {
     if !is_animation(out) && !is_stream(out) {
         return Ok(Box::new(Numbered::new(out, order, skip_existing)?));
     }
@@ -61,7 +66,7 @@ pub fn is_stream(out: &Path) -> bool {
 pub struct Stream;
 
 impl Sink for Stream {
-    fn put(&mut self, _: u32, Print { picture, .. }: Print) -> Result<(), Error> {
+    fn put(&mut self, _: u32, RenderedFrame { picture, .. }: RenderedFrame) -> Result<(), Error> {
         let mut stdout = io::stdout().lock();
         let written = stdout.write_all(&picture.to_png(PngUse::Frame)).and_then(|()| stdout.flush());
         written.map_err(|why| Error::new(format!("can't write to standard output: {why}")))

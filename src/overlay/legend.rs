@@ -44,7 +44,7 @@ pub fn key(canvas: &mut Canvas<'_>, shown: &[Overlay]) {
                 Swatch::Hatch { rises } => is_hatched(at, rises),
                 Swatch::Solid => true,
             };
-            canvas.dab(panel.cell(0, row) + at + IVec2::Y * 3, color, f64::from(is_inked));
+            canvas.blend_pixel(panel.cell(0, row) + at + IVec2::Y * 3, color, f64::from(is_inked));
         }
     }
 }

@@ -6,7 +6,7 @@ use super::{MapOverlay, NPC, OBJECT, REGION, ROUTE};
 use crate::base::overlay::Overlay;
 use crate::base::size::Size;
 use crate::ink::{Canvas, SHADE, arrow};
-use crate::map::{Placed, Standing};
+use crate::map::{Placed, PlacementPose};
 use crate::scene::Camera;
 use crate::tiles::{Layer, Tile};
 use crate::world::Role;
@@ -72,7 +72,7 @@ impl MapOverlay {
 }
 
 /// An outline with a nose on the side that the placement faces.
-fn footprint(canvas: &mut Canvas<'_>, camera: &Camera, placed: &Placed, standing: &Standing) {
+fn footprint(canvas: &mut Canvas<'_>, camera: &Camera, placed: &Placed, standing: &PlacementPose) {
     let [east, north] = standing.footprint.size().map(|tiles| tiles as f64 * Tile::SIDE / 2.0);
     let size = canvas.0.size();
     let half = DVec2::new(east, north);

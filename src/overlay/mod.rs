@@ -9,7 +9,7 @@ use std::sync::Arc;
 use crate::base::overlay::Overlay;
 use crate::base::picture::{Picture, Pixel};
 use crate::ink::Canvas;
-use crate::map::{Layout, Placed, Standing};
+use crate::map::{Layout, Placed, PlacementPose};
 use crate::scene::{Annotation, Camera, Instance, Survey};
 
 const GRID: Pixel = [255, 255, 255, 90];
@@ -25,7 +25,7 @@ const ROUTE: Pixel = [255, 110, 235, 255];
 pub struct MapOverlay {
     pub shown: Vec<Overlay>,
     pub layout: Arc<Layout>,
-    pub standings: Vec<Standing>,
+    pub placement_poses: Vec<PlacementPose>,
     pub ground: Arc<[Instance]>,
 }
 
@@ -34,8 +34,8 @@ impl MapOverlay {
         self.shown.contains(&overlay)
     }
 
-    fn active(&self) -> impl Iterator<Item = (&Placed, &Standing)> {
-        self.layout.placed.iter().zip(&self.standings).filter(|(placed, _)| placed.is_active)
+    fn active(&self) -> impl Iterator<Item = (&Placed, &PlacementPose)> {
+        self.layout.placed.iter().zip(&self.placement_poses).filter(|(placed, _)| placed.is_active)
     }
 }
 

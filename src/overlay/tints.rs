@@ -13,14 +13,14 @@ use crate::tiles::{Layer, Position, Region, Tile};
 use crate::world::Role;
 
 /// The ground at one pixel.
-struct Spot {
+struct GroundSample {
     pixel: IVec2,
     point: DVec3,
     /// How many tiles east, and how many north, the pixel spans.
     span: DVec2,
 }
 
-impl Spot {
+impl GroundSample {
     fn at(pixel: IVec2, camera: &Camera, ground: &Survey) -> Option<Self> {
         let sighting = ground.at(pixel)?;
         let center = pixel.as_dvec2() + 0.5;
@@ -64,14 +64,14 @@ impl MapOverlay {
         }
         picture.pixels_mut().par_chunks_mut(ground.size.width() as usize).enumerate().for_each(|(y, row)| {
             for (x, pixel) in (0..).zip(row) {
-                if let Some(spot) = Spot::at(IVec2::new(x, y as i32), camera, ground) {
+                if let Some(spot) = GroundSample::at(IVec2::new(x, y as i32), camera, ground) {
                     self.tint_pixel(pixel, &spot, &in_range);
                 }
             }
         });
     }
 
-    fn tint_pixel(&self, pixel: &mut Pixel, spot: &Spot, in_range: &Grid<bool>) {
+    fn tint_pixel(&self, pixel: &mut Pixel, spot: &GroundSample, in_range: &Grid<bool>) {
         let tile = Position::under(spot.point).tile();
         if in_range.get(tile) == Some(true) {
             let gap = spot.to_lines(1.0);

@@ -3,25 +3,25 @@
 use glam::{U16Vec2, UVec2, Vec2};
 use rayon::prelude::*;
 use shaders_cpu::dispatch;
-use shaders_cpu::lanes::{Float, LANES, Level, Mask, SetBits, Simd, Vector};
+use shaders_cpu::lanes::{Float, Isa, LANES, Mask, SetBits, Simd, Vector};
 
 use super::clusters::{Batch, Boxes, ClusteredInstances};
-use super::projection::{Projection, flip_depth};
+use super::projection::{ScreenTransform, flip_depth};
 use crate::base::size::Size;
 use crate::scene::{Screen, Tile};
 
 /// A cluster, or a whole round shape, that may be seen.
 #[derive(Clone, Copy, Debug, Default)]
-pub(super) struct Entry {
+pub(super) struct BinEntry {
     pub member: u32,
     pub block: u32,
     /// Nothing in it is nearer than this.
-    pub nearness: f32,
+    pub inv_depth: f32,
     /// The first and the last pixel that it may touch.
     pub pixels: [U16Vec2; 2],
 }
 
-impl Entry {
+impl BinEntry {
     fn for_each_tile(&self, across: u32, mut visit: impl FnMut(usize)) {
         let [first, last] = self.pixels.map(|pixel| pixel.as_uvec2() / Tile::SIZE);
         for row in first.y..last.y + 1 {
@@ -32,13 +32,13 @@ impl Entry {
 
 /// The entries that one task found, sorted by tile.
 struct Sorted {
-    entries: Vec<Entry>,
+    entries: Vec<BinEntry>,
     /// Where each tile's entries start, and at the end how many there are.
     starts: Vec<usize>,
 }
 
 impl Sorted {
-    fn new(found: &[Entry], tiles: UVec2) -> Self {
+    fn new(found: &[BinEntry], tiles: UVec2) -> Self {
         let mut starts = vec![0; (tiles.x * tiles.y) as usize + 1];
         found.iter().for_each(|entry| entry.for_each_tile(tiles.x, |tile| starts[tile] += 1));
         let mut total = 0;
@@ -46,7 +46,7 @@ impl Sorted {
             total += *end;
             *end = total;
         }
-        let mut entries = vec![Entry::default(); total];
+        let mut entries = vec![BinEntry::default(); total];
         for entry in found {
             entry.for_each_tile(tiles.x, |tile| {
                 starts[tile] -= 1;
@@ -62,19 +62,19 @@ pub struct Bins<'a> {
     pub(super) scene: &'a ClusteredInstances,
     pub(super) screen: Screen,
     /// One for each member.
-    pub(super) projections: Vec<Projection>,
+    pub(super) projections: Vec<ScreenTransform>,
     size: Size,
     tasks: Vec<Sorted>,
 }
 
 impl<'a> Bins<'a> {
-    pub fn new(scene: &'a ClusteredInstances, screen: Screen, size: Size, level: Level) -> Self {
+    pub fn new(scene: &'a ClusteredInstances, screen: Screen, size: Size, level: Isa) -> Self {
         const LEAST_BATCHES_IN_A_TASK: usize = 4;
         let screen_from_world = screen.world_from_screen.inverse();
         let instances =
             scene.members.par_iter().with_min_len(1024).map(|member| &scene.instances[member.index as usize]);
         let projections =
-            instances.map(|instance| Projection::new(instance, &screen, &screen_from_world)).collect();
+            instances.map(|instance| ScreenTransform::new(instance, &screen, &screen_from_world)).collect();
         let mut bins = Self { scene, screen, projections, size, tasks: Vec::new() };
 
         let per_task =
@@ -91,7 +91,7 @@ impl<'a> Bins<'a> {
     }
 
     /// Replaces `entries` with a tile's, from front to back.
-    pub(super) fn collect(&self, tile: &Tile, entries: &mut Vec<Entry>) {
+    pub(super) fn collect(&self, tile: &Tile, entries: &mut Vec<BinEntry>) {
         let place = tile.corner / Tile::SIZE;
         let index = (place.y * Tile::counts(self.size).x + place.x) as usize;
         entries.clear();
@@ -100,12 +100,12 @@ impl<'a> Bins<'a> {
         }
         // The order is total, so nothing depends on how the work was shared out.
         entries.sort_unstable_by(|a, b| {
-            b.nearness.total_cmp(&a.nearness).then((a.member, a.block).cmp(&(b.member, b.block)))
+            b.inv_depth.total_cmp(&a.inv_depth).then((a.member, a.block).cmp(&(b.member, b.block)))
         });
     }
 
     #[inline(always)]
-    fn project<S: Simd>(&self, simd: S, batch: &Batch, found: &mut Vec<Entry>) {
+    fn project<S: Simd>(&self, simd: S, batch: &Batch, found: &mut Vec<BinEntry>) {
         let member = &self.scene.members[batch.member as usize];
         let projection = &self.projections[batch.member as usize];
         let extent = simd.splat_vector(self.scene.instances[member.index as usize].model.extent());
@@ -114,14 +114,14 @@ impl<'a> Bins<'a> {
                 Some(clusters) => (load(simd, &clusters.boxes[row]), clusters.blocks_in(row)),
                 None => ([-extent, extent], 1),
             };
-            let (visible, [low, high], nearness) = self.outline(projection, corners);
+            let (visible, [low, high], inv_depth) = self.outline(projection, corners);
             let [left, top] = [whole(low[0]), whole(low[1])];
             let [right, bottom] = [whole(high[0]), whole(high[1])];
-            let nearness = nearness.to_array();
-            found.extend(SetBits(visible.bits() & used).map(|lane| Entry {
+            let inv_depth = inv_depth.to_array();
+            found.extend(SetBits(visible.bits() & used).map(|lane| BinEntry {
                 member: batch.member,
                 block: (row * LANES + lane) as u32,
-                nearness: nearness[lane],
+                inv_depth: inv_depth[lane],
                 pixels: [
                     U16Vec2::new(left[lane] as u16, top[lane] as u16),
                     U16Vec2::new(right[lane] as u16, bottom[lane] as u16),
@@ -134,7 +134,7 @@ impl<'a> Bins<'a> {
     #[inline(always)]
     fn outline<S: Simd>(
         &self,
-        projection: &Projection,
+        projection: &ScreenTransform,
         [min, max]: [Vector<S>; 2],
     ) -> (Mask<S>, [[Float<S>; 2]; 2], Float<S>) {
         /// Covers snapping to the subpixel grid, and rounding.
@@ -156,12 +156,12 @@ impl<'a> Bins<'a> {
         let z = simd.splat_vector(matrix.z_axis) * half.z;
         for offset in [x + y + z, x + y - z, x - y + z, x - y - z] {
             for corner in [center + offset, center - offset] {
-                let corner = projection.flatten(corner);
+                let corner = projection.perspective_divide(corner);
                 low = [corner.x.min(low[0]), corner.y.min(low[1])];
                 high = [corner.x.max(high[0]), corner.y.max(high[1])];
             }
         }
-        let mut nearness = flip_depth(nearest, projection.is_perspective) * projection.favour;
+        let mut inv_depth = flip_depth(nearest, projection.is_perspective) * projection.inv_depth_scale;
         if projection.is_perspective {
             // A box that reaches behind the eye is bounded only on the sides of the view axis that it avoids.
             let surrounds = nearest.le(0.0);
@@ -176,7 +176,7 @@ impl<'a> Bins<'a> {
                     greatest.lt(0.0).select(greatest / farthest, simd.splat(f32::MAX)),
                 );
             }
-            surrounds.assign(&mut nearness, simd.splat(f32::MAX));
+            surrounds.assign(&mut inv_depth, simd.splat(f32::MAX));
         }
 
         let size: Vec2 = self.size.as_uvec2().as_vec2();
@@ -188,7 +188,7 @@ impl<'a> Bins<'a> {
             low[axis] = first.clamp(0.0, size[axis] - 1.0);
             high[axis] = last.clamp(0.0, size[axis] - 1.0);
         }
-        (visible, [low, high], (nearness + nearness.abs() * 1e-4).min(f32::MAX))
+        (visible, [low, high], (inv_depth + inv_depth.abs() * 1e-4).min(f32::MAX))
     }
 }
 

@@ -73,7 +73,7 @@ fn sort_key([a, b, c]: [Vec3; 3], extent: Vec3) -> u32 {
 
 /// An opaque instance, with its clusters unless it is round.
 #[derive(Debug)]
-pub(super) struct Member {
+pub(super) struct ClusterEntry {
     pub index: u32,
     pub clusters: Option<Arc<Clusters>>,
 }
@@ -89,7 +89,7 @@ pub(super) struct Batch {
 #[derive(Debug)]
 pub struct ClusteredInstances {
     pub(super) instances: Arc<[Instance]>,
-    pub(super) members: Vec<Member>,
+    pub(super) members: Vec<ClusterEntry>,
     pub(super) batches: Vec<Batch>,
 }
 
@@ -98,9 +98,9 @@ impl ClusteredInstances {
         const ROWS_IN_A_BATCH: usize = 32;
         let opaque = || (0..).zip(instances.iter()).filter(|(_, instance)| instance.is_opaque());
         let clusters = cache.for_each_of(opaque().map(|(_, instance)| instance), Clusters::build);
-        let members: Vec<Member> =
-            opaque().zip(clusters).map(|((index, _), clusters)| Member { index, clusters }).collect();
-        let batches_of = |(member, Member { clusters, .. }): (u32, &Member)| {
+        let members: Vec<ClusterEntry> =
+            opaque().zip(clusters).map(|((index, _), clusters)| ClusterEntry { index, clusters }).collect();
+        let batches_of = |(member, ClusterEntry { clusters, .. }): (u32, &ClusterEntry)| {
             let rows = clusters.as_ref().map_or(1, |clusters| clusters.boxes.len());
             (0..rows)
                 .step_by(ROWS_IN_A_BATCH)

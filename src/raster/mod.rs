@@ -18,4 +18,4 @@ mod tests;
 
 pub use bins::Bins;
 pub use clusters::{ClusteredInstances, Clusters};
-pub use target::Target;
+pub use target::TileRasterizer;

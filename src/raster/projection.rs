@@ -9,7 +9,7 @@ use shaders_cpu::lanes::{Float, Simd, Vector};
 use crate::scene::{Instance, Screen};
 
 #[derive(Clone, Copy, Debug)]
-pub struct Projection {
+pub struct ScreenTransform {
     /// The eye in object space. Subtracting it first keeps what is near the eye precise.
     pub eye: Vec3,
     /// Gives x and y in pixels from the centre, both times the depth in perspective, and then the depth.
@@ -18,20 +18,24 @@ pub struct Projection {
     pub screen_from_normal: Mat3,
     pub is_perspective: bool,
     /// Multiplies nearness, to apply the instance's handicap.
-    pub favour: f32,
+    pub inv_depth_scale: f32,
 }
 
-impl Projection {
+impl ScreenTransform {
     pub fn new(instance: &Instance, screen: &Screen, screen_from_world: &glam::DMat3) -> Self {
-        let placement = &instance.model.placement;
+        let transform = &instance.model.transform;
         Self {
-            eye: placement.object_from_world * placement.offset_of(screen.eye),
-            screen_from_object: (*screen_from_world * placement.world_from_object.as_dmat3()).as_mat3(),
-            screen_from_normal: (placement.object_from_world.as_dmat3() * screen.world_from_screen)
+            eye: transform.object_from_world * transform.offset_of(screen.eye),
+            screen_from_object: (*screen_from_world * transform.world_from_object.as_dmat3()).as_mat3(),
+            screen_from_normal: (transform.object_from_world.as_dmat3() * screen.world_from_screen)
                 .transpose()
                 .as_mat3(),
             is_perspective: screen.is_perspective,
-            favour: if screen.is_perspective { 1.0 / instance.handicap } else { instance.handicap },
+            inv_depth_scale: if screen.is_perspective {
+                1.0 / instance.depth_bias
+            } else {
+                instance.depth_bias
+            },
         }
     }
 
@@ -48,23 +52,23 @@ impl Projection {
 
     /// Pixels from the centre, and nearness, for a point that is in front of the eye.
     #[inline(always)]
-    pub fn flatten<S: Simd>(&self, point: Vector<S>) -> Vector<S> {
+    pub fn perspective_divide<S: Simd>(&self, point: Vector<S>) -> Vector<S> {
         if !self.is_perspective {
-            return Vector::new(point.x, point.y, -point.z * self.favour);
+            return Vector::new(point.x, point.y, -point.z * self.inv_depth_scale);
         }
         let inverse = 1.0 / point.z;
-        Vector::new(point.x * inverse, point.y * inverse, inverse * self.favour)
+        Vector::new(point.x * inverse, point.y * inverse, inverse * self.inv_depth_scale)
     }
 
-    /// The nearness of a plane as `x * result.x + y * result.y + result.z`, with x and y as for [`Self::flatten`].
+    /// The nearness of a plane as `x * result.x + y * result.y + result.z`, with x and y as for [`Self::perspective_divide`].
     #[inline(always)]
     pub fn plane<S: Simd>(&self, point: Vector<S>, normal: Vector<S>) -> Vector<S> {
         let height = normal.dot(point - self.eye);
         let tilt = normal.transformed(&self.screen_from_normal);
         if self.is_perspective {
-            tilt * (self.favour / height)
+            tilt * (self.inv_depth_scale / height)
         } else {
-            Vector::new(tilt.x, tilt.y, -height) * (self.favour / tilt.z)
+            Vector::new(tilt.x, tilt.y, -height) * (self.inv_depth_scale / tilt.z)
         }
     }
 }

@@ -8,24 +8,24 @@ use crate::scene::{PACKET, Packet, Tile};
 /// A surface at each sample of a packet.
 #[derive(Clone, Copy)]
 pub struct Fragments<S: Simd> {
-    pub nearness: Float<S>,
+    pub inv_depth: Float<S>,
     pub instance: Int<S>,
     pub primitive: Int<S>,
 }
 
 #[derive(Clone, Copy)]
 struct Stored {
-    nearness: Row<f32>,
+    inv_depth: Row<f32>,
     instance: Row<i32>,
     primitive: Row<i32>,
 }
 
 /// What is nearest so far at each sample. Of two that are equally near, the earlier in the file wins.
-pub struct Samples(Box<[Stored; Tile::PACKETS]>);
+pub struct VisibilityBuffer(Box<[Stored; Tile::PACKETS]>);
 
-impl Samples {
+impl VisibilityBuffer {
     const EMPTY: Stored = Stored {
-        nearness: Row([f32::NEG_INFINITY; LANES]),
+        inv_depth: Row([f32::NEG_INFINITY; LANES]),
         instance: Row([i32::MAX; LANES]),
         primitive: Row([i32::MAX; LANES]),
     };
@@ -43,9 +43,9 @@ impl Samples {
 
     #[inline(always)]
     pub fn get<S: Simd>(&self, simd: S, packet: Packet) -> Fragments<S> {
-        let Stored { nearness, instance, primitive } = &self.0[packet.index()];
+        let Stored { inv_depth, instance, primitive } = &self.0[packet.index()];
         Fragments {
-            nearness: simd.floats(nearness.0),
+            inv_depth: simd.floats(inv_depth.0),
             instance: simd.ints(instance.0),
             primitive: simd.ints(primitive.0),
         }
@@ -55,8 +55,8 @@ impl Samples {
     #[inline(always)]
     pub fn test<S: Simd>(&self, packet: Packet, new: &Fragments<S>, lanes: Mask<S>) -> Mask<S> {
         let old = self.get(lanes.simd(), packet);
-        let nearer = lanes & new.nearness.gt(old.nearness);
-        let tied = lanes & new.nearness.eq(old.nearness);
+        let nearer = lanes & new.inv_depth.gt(old.inv_depth);
+        let tied = lanes & new.inv_depth.eq(old.inv_depth);
         if tied.none() {
             return nearer;
         }
@@ -70,7 +70,7 @@ impl Samples {
     pub fn write<S: Simd>(&mut self, packet: Packet, new: &Fragments<S>, lanes: Mask<S>) {
         let old = self.get(lanes.simd(), packet);
         self.0[packet.index()] = Stored {
-            nearness: Row(lanes.select(new.nearness, old.nearness).to_array()),
+            inv_depth: Row(lanes.select(new.inv_depth, old.inv_depth).to_array()),
             instance: Row(lanes.select(new.instance, old.instance).to_array()),
             primitive: Row(lanes.select(new.primitive, old.primitive).to_array()),
         };
@@ -78,17 +78,17 @@ impl Samples {
 
     /// Tests and writes a single sample.
     #[inline(always)]
-    pub fn plot(&mut self, pixel: UVec2, nearness: f32, instance: i32, primitive: i32) {
+    pub fn plot(&mut self, pixel: UVec2, inv_depth: f32, instance: i32, primitive: i32) {
         let stored = &mut self.0[Packet { column: pixel.x / PACKET, row: pixel.y / PACKET }.index()];
         let lane = (pixel.y % PACKET * PACKET + pixel.x % PACKET) as usize;
-        let old = (stored.nearness.0[lane], stored.instance.0[lane], stored.primitive.0[lane]);
-        let mut wins = nearness > old.0;
-        if nearness == old.0 {
+        let old = (stored.inv_depth.0[lane], stored.instance.0[lane], stored.primitive.0[lane]);
+        let mut wins = inv_depth > old.0;
+        if inv_depth == old.0 {
             wins = (instance, primitive) < (old.1, old.2);
         }
         // Front and back faces come in no order, so a branch here would often be mispredicted.
         let kept = i32::from(wins) - 1;
-        stored.nearness.0[lane] = if nearness > old.0 { nearness } else { old.0 };
+        stored.inv_depth.0[lane] = if inv_depth > old.0 { inv_depth } else { old.0 };
         stored.instance.0[lane] = instance ^ (instance ^ old.1) & kept;
         stored.primitive.0[lane] = primitive ^ (primitive ^ old.2) & kept;
     }

@@ -5,7 +5,7 @@ use shaders_cpu::lanes::{Float, Int, LANES, Mask, SetBits, Simd, Vector};
 
 use super::clip;
 use super::edges::{self, Edge, GUARD_BAND, SMALL};
-use super::projection::Projection;
+use super::projection::ScreenTransform;
 use crate::scene::{SUBPIXEL_BITS, SampleOffset, Tile, TriangleBlock};
 
 const STEPS: f32 = (1 << SUBPIXEL_BITS) as f32;
@@ -26,14 +26,14 @@ pub struct Triangle {
 
 /// One sample in each pixel of a tile.
 #[derive(Clone, Copy)]
-pub struct Grid {
+pub struct SampleGrid {
     /// The first sample, in pixels from the picture's centre.
     first: Vec2,
     /// The last pixel of the tile.
     last: IVec2,
 }
 
-impl Grid {
+impl SampleGrid {
     pub fn new(tile: &Tile, offset: SampleOffset) -> Self {
         Self { first: tile.from_center + offset.in_pixels(), last: tile.size.as_ivec2() - 1 }
     }
@@ -88,15 +88,18 @@ impl<'a> Setup<'a> {
     pub fn new<S: Simd>(
         block: &'a TriangleBlock,
         used: Mask<S>,
-        projection: &Projection,
-        grid: &Grid,
+        projection: &ScreenTransform,
+        grid: &SampleGrid,
     ) -> Option<Self> {
         let simd = used.simd();
         let local = [block.corners(simd, 0), block.corners(simd, 1), block.corners(simd, 2)];
         let mut corners =
             [projection.apply(local[0]), projection.apply(local[1]), projection.apply(local[2])];
-        let [a, b, c] =
-            [projection.flatten(corners[0]), projection.flatten(corners[1]), projection.flatten(corners[2])];
+        let [a, b, c] = [
+            projection.perspective_divide(corners[0]),
+            projection.perspective_divide(corners[1]),
+            projection.perspective_divide(corners[2]),
+        ];
         let mut unclipped = used;
         for corner in &mut corners {
             corner.z = projection.divisor(corner.z);
@@ -192,15 +195,15 @@ impl<'a> Setup<'a> {
     pub fn sample(&self, lane: usize, bit: u32) -> (UVec2, f32, u32) {
         let x = self.spans[0][0][lane] + (bit % TINY) as i32;
         let y = self.spans[1][0][lane] + (bit / TINY) as i32;
-        let nearness = x as f32 * self.plane[0][lane] + y as f32 * self.plane[1][lane] + self.plane[2][lane];
-        let raised = if nearness > self.range[0][lane] { nearness } else { self.range[0][lane] };
-        let nearness = if raised < self.range[1][lane] { raised } else { self.range[1][lane] };
-        (UVec2::new(x as u32, y as u32), nearness, self.block.primitives.0[lane])
+        let inv_depth = x as f32 * self.plane[0][lane] + y as f32 * self.plane[1][lane] + self.plane[2][lane];
+        let raised = if inv_depth > self.range[0][lane] { inv_depth } else { self.range[0][lane] };
+        let inv_depth = if raised < self.range[1][lane] { raised } else { self.range[1][lane] };
+        (UVec2::new(x as u32, y as u32), inv_depth, self.block.primitives.0[lane])
     }
 
     /// Adds the pieces of the large and the clipped triangles that touch the tile.
     #[inline(never)]
-    pub fn large(&self, grid: &Grid, pieces: &mut Vec<Triangle>) {
+    pub fn large(&self, grid: &SampleGrid, pieces: &mut Vec<Triangle>) {
         for lane in SetBits(self.large) {
             let corners = self.corners.each_ref().map(|[x, y, w]| Vec3::new(x[lane], y[lane], w[lane]));
             let is_inside =
@@ -223,7 +226,7 @@ impl<'a> Setup<'a> {
 
 /// The triangles that lie wholly beyond one side of the tile, or behind the eye.
 #[inline(always)]
-fn outside_tile<S: Simd>([a, b, c]: &[Vector<S>; 3], grid: &Grid) -> Mask<S> {
+fn outside_tile<S: Simd>([a, b, c]: &[Vector<S>; 3], grid: &SampleGrid) -> Mask<S> {
     let low = grid.first - 1.0;
     let high = grid.first + grid.last.as_vec2() + 1.0;
     let mut outside = a.z.max(b.z).max(c.z).le(0.0);
@@ -241,7 +244,7 @@ fn outside_tile<S: Simd>([a, b, c]: &[Vector<S>; 3], grid: &Grid) -> Mask<S> {
 /// The triangles that have the tile wholly on the left of one edge and wholly on the right of another. That
 /// rules a triangle out whichever way it is wound, which is uncertain for one that is seen edge on.
 #[inline(always)]
-fn beside_tile<S: Simd>([a, b, c]: &[Vector<S>; 3], grid: &Grid) -> Mask<S> {
+fn beside_tile<S: Simd>([a, b, c]: &[Vector<S>; 3], grid: &SampleGrid) -> Mask<S> {
     let half = grid.last.as_vec2() / 2.0;
     let center = (grid.first + half).extend(1.0);
     let reach = (half + 1.0).extend(0.0);

@@ -4,54 +4,54 @@ use std::hint::select_unpredictable;
 
 use glam::UVec2;
 use shaders_cpu::lanes::{Float, Int, LANES, Mask, SetBits, Simd};
-use shaders_cpu::outlined;
+use shaders_cpu::no_inline;
 use shaders_cpu::ray::Rays;
-use shaders_cpu::surface::{Round, Shape};
+use shaders_cpu::surface::{Quadric, Shape};
 
-use super::bins::{Bins, Entry};
+use super::bins::{BinEntry, Bins};
 use super::clusters::Clusters;
 use super::projection::flip_depth;
-use super::samples::{Fragments, Samples};
-use super::setup::{Grid, Setup, Triangle};
+use super::samples::{Fragments, VisibilityBuffer};
+use super::setup::{SampleGrid, Setup, Triangle};
 use crate::scene::{Hits, Instance, PACKET, Packet, SampleOffset, Tile};
 
 /// How a triangle's edge functions and nearness change within a packet, which is the same for every packet.
-struct Stamp<S: Simd> {
+struct EdgeOffsets<S: Simd> {
     edges: [Int<S>; 3],
-    nearness: Float<S>,
+    inv_depth: Float<S>,
 }
 
-impl<S: Simd> Stamp<S> {
+impl<S: Simd> EdgeOffsets<S> {
     #[inline(always)]
     fn of(simd: S, Triangle { edges: [a, b, c], plane, .. }: &Triangle) -> Self {
         let [x, y] = Packet { column: 0, row: 0 }.pixels(simd);
         Self {
             edges: [x * a.across + y * a.down, x * b.across + y * b.down, x * c.across + y * c.down],
-            nearness: x.to_float() * plane.x + y.to_float() * plane.y,
+            inv_depth: x.to_float() * plane.x + y.to_float() * plane.y,
         }
     }
 }
 
 /// The buffers of one tile, for one sample of each pixel at a time.
-pub struct Target<'a, S: Simd> {
+pub struct TileRasterizer<'a, S: Simd> {
     simd: S,
     bins: &'a Bins<'a>,
     tile: Tile,
     offset: SampleOffset,
-    entries: Vec<Entry>,
+    entries: Vec<BinEntry>,
     pieces: Vec<Triangle>,
-    samples: Samples,
+    samples: VisibilityBuffer,
     is_clear: bool,
 }
 
 /// The instance that is being drawn.
 #[derive(Clone, Copy)]
-struct Subject<'a> {
+struct DrawItem<'a> {
     instance: &'a Instance,
     index: i32,
 }
 
-impl<'a, S: Simd> Target<'a, S> {
+impl<'a, S: Simd> TileRasterizer<'a, S> {
     #[inline(always)]
     pub fn new(simd: S, bins: &'a Bins<'a>, tile: Tile) -> Self {
         let mut entries = Vec::new();
@@ -64,7 +64,7 @@ impl<'a, S: Simd> Target<'a, S> {
             offset: SampleOffset(UVec2::ZERO),
             entries,
             pieces: Vec::new(),
-            samples: Samples::new(),
+            samples: VisibilityBuffer::new(),
             is_clear: true,
         }
     }
@@ -73,27 +73,29 @@ impl<'a, S: Simd> Target<'a, S> {
     pub fn draw(&mut self, offset: SampleOffset) {
         let simd = self.simd;
         let scene = self.bins.scene;
-        outlined!(simd, {
+        no_inline!(simd, {
             self.offset = offset;
             if !std::mem::take(&mut self.is_clear) {
                 self.samples.clear();
             }
-            let grid = Grid::new(&self.tile, offset);
+            let grid = SampleGrid::new(&self.tile, offset);
             for position in 0..self.entries.len() {
                 let entry = self.entries[position];
                 let [first, last] =
                     entry.pixels.map(|pixel| pixel.as_uvec2().saturating_sub(self.tile.corner));
                 let pixels = [first, last.min(self.tile.size - 1)];
-                if self.is_hidden(pixels, entry.nearness) {
+                if self.is_hidden(pixels, entry.inv_depth) {
                     continue;
                 }
                 let member = &scene.members[entry.member as usize];
-                let subject =
-                    Subject { instance: &scene.instances[member.index as usize], index: member.index as i32 };
+                let subject = DrawItem {
+                    instance: &scene.instances[member.index as usize],
+                    index: member.index as i32,
+                };
                 match (&member.clusters, subject.instance.model.shape()) {
                     (Some(clusters), _) => self.draw_cluster(subject, clusters, &entry, &grid),
-                    (None, Shape::Round(round)) => {
-                        outlined!(simd, self.draw_round(subject, *round, pixels, entry.nearness))
+                    (None, Shape::Quadric(round)) => {
+                        no_inline!(simd, self.draw_round(subject, *round, pixels, entry.inv_depth))
                     }
                     (None, Shape::Mesh(_)) => unreachable!("every mesh has clusters"),
                 }
@@ -103,8 +105,8 @@ impl<'a, S: Simd> Target<'a, S> {
 
     #[inline(always)]
     pub fn hits(&self, packet: Packet) -> Hits<S> {
-        let Fragments { nearness, instance, primitive } = self.samples.get(self.simd, packet);
-        let depth = flip_depth(nearness, self.bins.screen.is_perspective).min(f32::MAX);
+        let Fragments { inv_depth, instance, primitive } = self.samples.get(self.simd, packet);
+        let depth = flip_depth(inv_depth, self.bins.screen.is_perspective).min(f32::MAX);
         Hits {
             instance,
             primitive,
@@ -113,9 +115,9 @@ impl<'a, S: Simd> Target<'a, S> {
     }
 
     #[inline(always)]
-    fn is_hidden(&self, pixels: [UVec2; 2], nearness: f32) -> bool {
+    fn is_hidden(&self, pixels: [UVec2; 2], inv_depth: f32) -> bool {
         for packet in Packets::over(pixels) {
-            if self.samples.get(self.simd, packet).nearness.le(nearness).any() {
+            if self.samples.get(self.simd, packet).inv_depth.le(inv_depth).any() {
                 return false;
             }
         }
@@ -123,12 +125,18 @@ impl<'a, S: Simd> Target<'a, S> {
     }
 
     #[inline(always)]
-    fn draw_cluster(&mut self, subject: Subject<'_>, clusters: &Clusters, entry: &Entry, grid: &Grid) {
+    fn draw_cluster(
+        &mut self,
+        subject: DrawItem<'_>,
+        clusters: &Clusters,
+        entry: &BinEntry,
+        grid: &SampleGrid,
+    ) {
         let block = entry.block as usize;
         let projection = &self.bins.projections[entry.member as usize];
         let used = self.simd.mask(clusters.triangles_in(block));
         let Some(setup) = &Setup::new(&clusters.blocks[block], used, projection, grid) else { return };
-        let tiny = if subject.instance.model.has_holes() { 0 } else { setup.tiny };
+        let tiny = if subject.instance.model.is_alpha_masked() { 0 } else { setup.tiny };
         if tiny != 0 {
             self.plot(subject, setup, tiny);
         }
@@ -139,14 +147,14 @@ impl<'a, S: Simd> Target<'a, S> {
             let mut pieces = std::mem::take(&mut self.pieces);
             setup.large(grid, &mut pieces);
             for piece in pieces.drain(..) {
-                outlined!(self.simd, self.fill_large(subject, &piece));
+                no_inline!(self.simd, self.fill_large(subject, &piece));
             }
             self.pieces = pieces;
         }
     }
 
     #[inline(always)]
-    fn plot(&mut self, subject: Subject<'_>, setup: &Setup<'_>, tiny: u16) {
+    fn plot(&mut self, subject: DrawItem<'_>, setup: &Setup<'_>, tiny: u16) {
         let coverage = setup.coverage(self.simd);
         let mut lanes = tiny & coverage.gt(0).bits();
         let coverage = coverage.to_array();
@@ -156,9 +164,9 @@ impl<'a, S: Simd> Target<'a, S> {
         while lanes != 0 {
             let lane = lanes.trailing_zeros() as usize % LANES;
             let pending = coverage[lane] as u32 & !plotted;
-            let (pixel, nearness, primitive) = setup.sample(lane, pending.trailing_zeros());
-            if nearness < nearest {
-                self.samples.plot(pixel, nearness, subject.index, primitive as i32);
+            let (pixel, inv_depth, primitive) = setup.sample(lane, pending.trailing_zeros());
+            if inv_depth < nearest {
+                self.samples.plot(pixel, inv_depth, subject.index, primitive as i32);
             }
             let is_last = pending & (pending - 1) == 0;
             plotted = select_unpredictable(is_last, 0, pending ^ (pending - 1));
@@ -167,8 +175,8 @@ impl<'a, S: Simd> Target<'a, S> {
     }
 
     #[inline(always)]
-    fn fill(&mut self, subject: Subject<'_>, triangle: &Triangle) {
-        let stamp = Stamp::of(self.simd, triangle);
+    fn fill(&mut self, subject: DrawItem<'_>, triangle: &Triangle) {
+        let stamp = EdgeOffsets::of(self.simd, triangle);
         for packet in Packets::over(triangle.pixels) {
             self.fill_packet(subject, triangle, &stamp, packet);
         }
@@ -176,11 +184,11 @@ impl<'a, S: Simd> Target<'a, S> {
 
     /// Skips the packets that are wholly outside an edge, a row of the tile at a time.
     #[inline(always)]
-    fn fill_large(&mut self, subject: Subject<'_>, triangle: &Triangle) {
+    fn fill_large(&mut self, subject: DrawItem<'_>, triangle: &Triangle) {
         let [first, last] = triangle.pixels.map(|pixel| pixel / PACKET);
         let columns = u16::MAX << first.x & u16::MAX >> (Tile::PACKETS_ACROSS - 1 - last.x);
         let lefts = self.simd.ints(std::array::from_fn(|column| column as i32 * PACKET as i32));
-        let stamp = Stamp::of(self.simd, triangle);
+        let stamp = EdgeOffsets::of(self.simd, triangle);
         for row in first.y..last.y + 1 {
             let mut innermost = self.simd.splat_int(0);
             for edge in &triangle.edges {
@@ -194,7 +202,13 @@ impl<'a, S: Simd> Target<'a, S> {
     }
 
     #[inline(always)]
-    fn fill_packet(&mut self, subject: Subject<'_>, triangle: &Triangle, stamp: &Stamp<S>, packet: Packet) {
+    fn fill_packet(
+        &mut self,
+        subject: DrawItem<'_>,
+        triangle: &Triangle,
+        stamp: &EdgeOffsets<S>,
+        packet: Packet,
+    ) {
         let simd = self.simd;
         let x = (packet.column * PACKET) as i32;
         let y = (packet.row * PACKET) as i32;
@@ -203,19 +217,19 @@ impl<'a, S: Simd> Target<'a, S> {
             signs |= within + (x * edge.across + y * edge.down + edge.constant);
         }
         let Triangle { plane, range: [least, greatest], primitive, .. } = *triangle;
-        let nearness =
-            (stamp.nearness + (x as f32 * plane.x + y as f32 * plane.y + plane.z)).clamp(least, greatest);
+        let inv_depth =
+            (stamp.inv_depth + (x as f32 * plane.x + y as f32 * plane.y + plane.z)).clamp(least, greatest);
         let mut covered = signs.gt(-1);
         if !self.bins.screen.is_perspective {
-            covered &= nearness.lt(-self.bins.screen.near);
+            covered &= inv_depth.lt(-self.bins.screen.near);
         }
         let fragment = Fragments {
-            nearness,
+            inv_depth,
             instance: simd.splat_int(subject.index),
             primitive: simd.splat_int(primitive as i32),
         };
         let mut wins = self.samples.test(packet, &fragment, covered);
-        if subject.instance.model.has_holes() && wins.any() {
+        if subject.instance.model.is_alpha_masked() && wins.any() {
             wins = self.solid(subject.instance, primitive, packet, wins);
         }
         self.samples.write(packet, &fragment, wins);
@@ -224,28 +238,28 @@ impl<'a, S: Simd> Target<'a, S> {
     #[cold]
     #[inline(never)]
     fn solid(&self, instance: &Instance, primitive: u32, packet: Packet, lanes: Mask<S>) -> Mask<S> {
-        outlined!(self.simd, instance.solid(&self.local_rays(instance, packet), primitive, lanes))
+        no_inline!(self.simd, instance.solid(&self.local_rays(instance, packet), primitive, lanes))
     }
 
     /// Round shapes use the ray tracer's own intersector, within their bounds on the screen.
     #[inline(always)]
     fn draw_round(
         &mut self,
-        Subject { instance, index }: Subject<'_>,
-        round: Round,
+        DrawItem { instance, index }: DrawItem<'_>,
+        round: Quadric,
         pixels: [UVec2; 2],
         nearest: f32,
     ) {
         let simd = self.simd;
         for packet in Packets::over(pixels) {
-            let open = self.samples.get(self.simd, packet).nearness.le(nearest);
+            let open = self.samples.get(self.simd, packet).inv_depth.le(nearest);
             if open.none() {
                 continue;
             }
             let (found, depth, primitive) =
                 instance.cross_round(round, &self.local_rays(instance, packet), simd.splat(f32::MAX), open);
-            let nearness = flip_depth(depth * instance.handicap, self.bins.screen.is_perspective);
-            let fragment = Fragments { nearness, instance: simd.splat_int(index), primitive };
+            let inv_depth = flip_depth(depth * instance.depth_bias, self.bins.screen.is_perspective);
+            let fragment = Fragments { inv_depth, instance: simd.splat_int(index), primitive };
             self.samples.write(packet, &fragment, self.samples.test(packet, &fragment, found));
         }
     }
@@ -253,7 +267,7 @@ impl<'a, S: Simd> Target<'a, S> {
     #[inline(always)]
     fn local_rays(&self, instance: &Instance, packet: Packet) -> Rays<S> {
         let [x, y] = self.tile.positions(self.simd, packet, self.offset);
-        instance.model.placement.localize(&self.bins.screen.rays(x, y), self.bins.screen.eye)
+        instance.model.transform.to_object(&self.bins.screen.rays(x, y), self.bins.screen.eye)
     }
 }
 

@@ -6,12 +6,12 @@ use fastrand::Rng;
 use glam::{DMat3, DVec3, UVec2, Vec2, Vec3};
 use rayon::prelude::*;
 use shaders_cpu::dispatch;
-use shaders_cpu::lanes::Level;
+use shaders_cpu::lanes::Isa;
 
-use super::{Bins, ClusteredInstances, Target};
+use super::{Bins, ClusteredInstances, TileRasterizer};
 use crate::base::size::Size;
 use crate::scene::testing::soup;
-use crate::scene::{Camera, Lens, MeshCache, SampleOffset, Tile};
+use crate::scene::{Camera, MeshCache, Projection, SampleOffset, Tile};
 
 /// Triangles of every size that tile a square far larger than the guard band, in pixels from the centre.
 /// Many corners and edges fall exactly on samples, where only the fill rule decides.
@@ -67,17 +67,17 @@ fn assert_covered_once(seed: u64, size: Size, offset: SampleOffset) {
     let camera = Camera {
         eye: DVec3::ZERO,
         axes: DMat3::IDENTITY,
-        lens: Lens::Parallel { height: size.height().into(), near: 0.0 },
+        lens: Projection::Parallel { height: size.height().into(), near: 0.0 },
     };
-    let bins = scenes.each_ref().map(|scene| Bins::new(scene, camera.screen(size), size, Level::best()));
+    let bins = scenes.each_ref().map(|scene| Bins::new(scene, camera.screen(size), size, Isa::best()));
 
     let counts = Tile::counts(size);
     (0..counts.x * counts.y).into_par_iter().for_each(|index| {
         let tile = Tile::at(UVec2::new(index % counts.x, index / counts.x), size);
-        dispatch!(Level::best(), simd => {
-            let mut targets = [Target::new(simd, &bins[0], tile), Target::new(simd, &bins[1], tile)];
+        dispatch!(Isa::best(), simd => {
+            let mut targets = [TileRasterizer::new(simd, &bins[0], tile), TileRasterizer::new(simd, &bins[1], tile)];
             targets.iter_mut().for_each(|target| target.draw(offset));
-            for packet in tile.flocks().flatten() {
+            for packet in tile.packet_groups().flatten() {
                 let first = targets[0].hits(packet);
                 let second = targets[1].hits(packet);
                 assert!(first.found().all(), "seed {seed}: a gap in {packet:?} of {tile:?}");

@@ -5,7 +5,7 @@ use shaders_cpu::lanes::{Float, LANES, Simd, Vector};
 
 use super::tiling::Rows;
 use crate::base::picture::Pixel;
-use crate::bvh::Probe;
+use crate::bvh::RayHit16;
 use crate::scene::{Packet, Settings};
 
 /// Displayed colour, multiplied by its alpha.
@@ -40,7 +40,7 @@ impl<'a, 'picture, S: Simd> Film<'a, 'picture, S> {
     }
 
     #[inline(always)]
-    pub fn record_z(&mut self, packet: Packet, Probe { rays, hits, .. }: &Probe<S>, eye: DVec3) {
+    pub fn record_z(&mut self, packet: Packet, RayHit16 { rays, hits, .. }: &RayHit16<S>, eye: DVec3) {
         if self.planes.z.is_wanted() {
             let z = rays.at(hits.distance).z + eye.z as f32;
             self.planes
@@ -51,7 +51,7 @@ impl<'a, 'picture, S: Simd> Film<'a, 'picture, S> {
 
     /// Adds one sample to the tile's `number`th packet. Samples must come in order; the last one is developed.
     #[inline(always)]
-    pub fn expose(
+    pub fn add_sample(
         &mut self,
         sample: usize,
         number: usize,
@@ -78,7 +78,7 @@ impl<'a, 'picture, S: Simd> Film<'a, 'picture, S> {
                 let is_bare = self.covered >> number & 1 == 0;
                 let pixels = match self.bare {
                     Some(pixels) if is_bare => pixels,
-                    _ => self.develop(light),
+                    _ => self.resolve(light),
                 };
                 if is_bare {
                     self.bare = Some(pixels);
@@ -91,7 +91,7 @@ impl<'a, 'picture, S: Simd> Film<'a, 'picture, S> {
     }
 
     #[inline(always)]
-    fn develop(&mut self, Premultiplied { color, alpha }: Premultiplied<S>) -> [Pixel; LANES] {
+    fn resolve(&mut self, Premultiplied { color, alpha }: Premultiplied<S>) -> [Pixel; LANES] {
         let simd = alpha.simd();
         let per_sample = 1.0 / self.samples as f32;
         let (color, alpha) = if self.settings.background_alpha < 1.0 {

@@ -1,21 +1,21 @@
 //! One frame's fixed data, and its camera rays.
 
-use shaders_cpu::lanes::{Level, Simd};
+use shaders_cpu::lanes::{Isa, Simd};
 use shaders_cpu::light::Light;
 use shaders_cpu::sampling::Sobol;
-use shaders_cpu::surface::Viewpoint;
+use shaders_cpu::surface::ShadingContext;
 
 use super::prepared::Prepared;
 use super::surfaces::Surfaces;
-use crate::bvh::{Flock, Hit, InstanceTree, Probe, Ray, Tracer};
-use crate::raster::{Bins, Target};
+use crate::bvh::{Hit, PacketGroup, Ray, RayHit16, Tlas, Tracer};
+use crate::raster::{Bins, TileRasterizer};
 use crate::scene::{Hits, Packet, SampleOffset, Scene, Screen, Tile};
 
-pub struct Frame<'a> {
+pub struct FrameContext<'a> {
     pub scene: &'a Scene,
     pub lights: Vec<Light>,
     pub has_area_light: bool,
-    pub viewpoint: Viewpoint,
+    pub viewpoint: ShadingContext,
     pub opaque: Option<Tracer<'a>>,
     pub see_through: Option<Tracer<'a>>,
     pub offsets: Vec<SampleOffset>,
@@ -27,20 +27,19 @@ pub struct Frame<'a> {
 /// The purpose of the random numbers that pick a point of the lens. Paths count theirs up from 0.
 const LENS: u32 = u32::MAX;
 
-impl<'a> Frame<'a> {
-    pub fn new(scene: &'a Scene, prepared: &'a Prepared, level: Level) -> Self {
+impl<'a> FrameContext<'a> {
+    pub fn new(scene: &'a Scene, prepared: &'a Prepared, level: Isa) -> Self {
         let settings = &scene.settings;
         let screen = scene.camera.screen(settings.size);
-        let tracer = |tree: &'a Option<InstanceTree>| {
-            tree.as_ref().map(|tree| tree.tracer(screen.eye, settings.exhaustive))
-        };
+        let tracer =
+            |tree: &'a Option<Tlas>| tree.as_ref().map(|tree| tree.tracer(screen.eye, settings.exhaustive));
         let clustered = prepared.clustered.as_ref().filter(|_| scene.is_rasterized());
         let leaves_surfaces = scene.has_shadows() || scene.has_bounces();
         Self {
             scene,
             lights: scene.all_lights(),
             has_area_light: scene.has_area_light(),
-            viewpoint: Viewpoint { eye: screen.eye, spread: screen.spread, shadows: leaves_surfaces },
+            viewpoint: ShadingContext { eye: screen.eye, spread: screen.spread, shadows: leaves_surfaces },
             opaque: tracer(&prepared.opaque),
             see_through: tracer(&prepared.see_through),
             offsets: SampleOffset::pattern(settings.samples),
@@ -54,27 +53,27 @@ impl<'a> Frame<'a> {
     }
 
     #[inline(always)]
-    pub fn target<S: Simd>(&self, simd: S, tile: Tile) -> Option<Target<'_, S>> {
-        Some(Target::new(simd, self.bins.as_ref()?, tile))
+    pub fn target<S: Simd>(&self, simd: S, tile: Tile) -> Option<TileRasterizer<'_, S>> {
+        Some(TileRasterizer::new(simd, self.bins.as_ref()?, tile))
     }
 
     /// Replaces `probes` with the camera rays of one sample of some packets, and their first opaque hits.
     #[inline(always)]
-    pub fn look<S: Simd>(
+    pub fn trace_primary<S: Simd>(
         &self,
         simd: S,
         tile: &Tile,
         packets: impl Iterator<Item = Packet>,
         (sample, offset): (usize, SampleOffset),
-        target: Option<&Target<'_, S>>,
-        probes: &mut Flock<Probe<S>>,
+        target: Option<&TileRasterizer<'_, S>>,
+        probes: &mut PacketGroup<RayHit16<S>>,
     ) {
         let mut count = 0;
         for packet in packets {
             let [x, y] = tile.positions(simd, packet, offset);
             // Probes are large, so those that are there already are filled in place.
             if count == probes.len() {
-                probes.push(Probe::new(self.screen.rays(x, y), simd.mask(0), 0.0));
+                probes.push(RayHit16::new(self.screen.rays(x, y), simd.mask(0), 0.0));
             }
             let probe = &mut probes[count];
             probe.rays = self.screen.rays(x, y);
@@ -105,7 +104,7 @@ impl<'a> Frame<'a> {
 
     /// Replaces `hits` with the first on each see-through instance along a ray, from front to back.
     #[inline(always)]
-    pub fn veils<S: Simd>(&self, simd: S, ray: &Ray, hits: &mut Vec<Hit>) {
+    pub fn translucent_hits<S: Simd>(&self, simd: S, ray: &Ray, hits: &mut Vec<Hit>) {
         hits.clear();
         if let Some(see_through) = &self.see_through {
             see_through.each(simd, ray, hits);
@@ -117,15 +116,15 @@ impl<'a> Frame<'a> {
     #[inline(always)]
     pub fn visibility<S: Simd>(&self, simd: S, ray: &Ray, casters_only: bool, scratch: &mut Vec<Hit>) -> f32 {
         if let Some(opaque) = &self.opaque
-            && opaque.is_blocked(simd, ray, casters_only)
+            && opaque.is_occluded(simd, ray, casters_only)
         {
             return 0.0;
         }
-        self.veils(simd, ray, scratch);
+        self.translucent_hits(simd, ray, scratch);
         let crossed = scratch.iter().map(|hit| &self.scene.instances[hit.instance as usize]);
         crossed
             .filter(|instance| instance.casts_shadow || !casters_only)
-            .map(|instance| instance.clarity())
+            .map(|instance| instance.transmittance())
             .product()
     }
 }

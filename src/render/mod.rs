@@ -14,21 +14,21 @@ use std::sync::atomic::{AtomicUsize, Ordering};
 
 use shaders_cpu::color::ToneMap;
 use shaders_cpu::dispatch;
-use shaders_cpu::lanes::{LANES, Level};
+use shaders_cpu::lanes::{Isa, LANES};
 
 use crate::base::method::Method;
 use crate::base::picture::{Picture, Pixel};
 use crate::scene::{Scene, Settings, Survey, Tile};
 use crate::stage::{self, Solids};
-use direct::Direct;
+use direct::WhittedIntegrator;
 use film::Planes;
-use frame::Frame;
+use frame::FrameContext;
 use path::PathTracer;
 use prepared::Prepared;
 use tiling::{Rows, for_each_tile};
 
 /// Follows a frame while it is drawn.
-pub trait Observer: Sync {
+pub trait Progress: Sync {
     /// Is told how many tiles are done, and how many there are.
     fn advance(&self, _done: usize, _total: usize) {}
 
@@ -41,10 +41,10 @@ pub trait Observer: Sync {
     }
 }
 
-impl Observer for () {}
+impl Progress for () {}
 
 enum Integrator<'a> {
-    Direct(Direct<'a>),
+    WhittedIntegrator(WhittedIntegrator<'a>),
     Path(PathTracer<'a>),
 }
 
@@ -57,14 +57,14 @@ enum Extra<'a> {
 
 /// Draws scenes. It keeps what it builds from meshes and instances, so later frames start sooner.
 pub struct Painter {
-    level: Level,
+    level: Isa,
     prepared: Prepared,
     /// For an annotation's ground, which is another list of instances.
     ground: Prepared,
 }
 
 impl Painter {
-    pub fn new(level: Level) -> Self {
+    pub fn new(level: Isa) -> Self {
         Self { level, prepared: Prepared::default(), ground: Prepared::default() }
     }
 
@@ -78,7 +78,7 @@ impl Painter {
     }
 
     /// `None` if the observer cancelled it.
-    pub fn paint_observed(&mut self, scene: &Scene, observer: &dyn Observer) -> Option<Picture> {
+    pub fn paint_observed(&mut self, scene: &Scene, observer: &dyn Progress) -> Option<Picture> {
         self.prepare(scene);
         let Some(sprites) = &scene.sprites else {
             let mut picture = self.draw_tiles(scene, Extra::Z(&mut []), observer)?;
@@ -103,7 +103,7 @@ impl Painter {
     pub fn paint_linear(
         &mut self,
         scene: &Scene,
-        observer: &dyn Observer,
+        observer: &dyn Progress,
     ) -> Option<(Picture, Vec<[f32; 4]>)> {
         self.prepare(scene);
         let unbounded =
@@ -113,18 +113,18 @@ impl Painter {
     }
 
     /// Draws the 3D part.
-    fn draw_tiles(&self, scene: &Scene, extra: Extra<'_>, observer: &dyn Observer) -> Option<Picture> {
+    fn draw_tiles(&self, scene: &Scene, extra: Extra<'_>, observer: &dyn Progress) -> Option<Picture> {
         let size = scene.settings.size;
-        let frame = Frame::new(scene, &self.prepared, self.level);
+        let frame = FrameContext::new(scene, &self.prepared, self.level);
         let integrator = match scene.settings.method {
             Method::Path => Integrator::Path(PathTracer::new(&frame)),
-            Method::Ray | Method::Raster => Integrator::Direct(Direct::new(&frame)),
+            Method::Ray | Method::Raster => Integrator::WhittedIntegrator(WhittedIntegrator::new(&frame)),
         };
         let done = AtomicUsize::new(0);
         let total = Tile::counts(size).element_product() as usize;
         let draw = |tile: Tile, planes: Planes<'_>| {
             match &integrator {
-                Integrator::Direct(direct) => {
+                Integrator::WhittedIntegrator(direct) => {
                     dispatch!(self.level, simd => direct.draw_tile(simd, tile, planes, observer))
                 }
                 Integrator::Path(path) => {
@@ -168,10 +168,10 @@ impl Painter {
     }
 }
 
-fn survey(scene: &Scene, prepared: &mut Prepared, level: Level) -> Survey {
+fn survey(scene: &Scene, prepared: &mut Prepared, level: Isa) -> Survey {
     let scene = &Scene { aperture: None, ..scene.clone() };
     prepared.update(scene);
-    let frame = Frame::new(scene, prepared, level);
+    let frame = FrameContext::new(scene, prepared, level);
     let size = scene.settings.size;
     let mut sightings = vec![None; size.area()];
     for_each_tile::<_, ()>(

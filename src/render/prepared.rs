@@ -2,18 +2,18 @@
 
 use std::sync::Arc;
 
-use crate::bvh::{InstanceTree, MeshTree};
+use crate::bvh::{Blas, Tlas};
 use crate::raster::{ClusteredInstances, Clusters};
 use crate::scene::{Instance, MeshCache, Scene};
 
 #[derive(Default)]
 pub struct Prepared {
-    mesh_trees: MeshCache<MeshTree>,
+    mesh_trees: MeshCache<Blas>,
     mesh_clusters: MeshCache<Clusters>,
     /// The list that the rest was built from.
     instances: Option<Arc<[Instance]>>,
-    pub opaque: Option<InstanceTree>,
-    pub see_through: Option<InstanceTree>,
+    pub opaque: Option<Tlas>,
+    pub see_through: Option<Tlas>,
     pub clustered: Option<ClusteredInstances>,
 }
 
@@ -24,14 +24,13 @@ impl Prepared {
             self.opaque = None;
             self.clustered = None;
             self.instances = Some(instances.clone());
-            self.see_through =
-                InstanceTree::build(instances, |instance| !instance.is_opaque(), &mut self.mesh_trees);
+            self.see_through = Tlas::build(instances, |instance| !instance.is_opaque(), &mut self.mesh_trees);
             self.mesh_trees.forget_unused();
             self.mesh_clusters.forget_unused();
         }
         let is_rasterized = scene.is_rasterized();
         if self.opaque.is_none() && (!is_rasterized || scene.has_shadows() || scene.has_bounces()) {
-            self.opaque = InstanceTree::build(instances, Instance::is_opaque, &mut self.mesh_trees);
+            self.opaque = Tlas::build(instances, Instance::is_opaque, &mut self.mesh_trees);
         }
         if self.clustered.is_none() && is_rasterized {
             self.clustered = Some(ClusteredInstances::build(instances, &mut self.mesh_clusters));

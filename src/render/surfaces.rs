@@ -1,9 +1,9 @@
 //! Running the surface stage on a packet's hits.
 
 use shaders_cpu::lanes::Simd;
-use shaders_cpu::outlined;
+use shaders_cpu::no_inline;
 use shaders_cpu::ray::Rays;
-use shaders_cpu::surface::{Coat, Facet, Surface, Viewpoint};
+use shaders_cpu::surface::{BsdfParams, ShadingContext, SurfaceInteraction, UniformTriangle};
 
 use crate::scene::{Hits, Instance};
 
@@ -12,13 +12,13 @@ const REMEMBERED: usize = 8;
 
 pub struct Surfaces<'a> {
     instances: &'a [Instance],
-    pub viewpoint: Viewpoint,
+    pub viewpoint: ShadingContext,
     /// By a hash of the instance and the primitive, which are kept with it.
-    facets: [([i32; 2], Option<Facet>); REMEMBERED],
+    facets: [([i32; 2], Option<UniformTriangle>); REMEMBERED],
 }
 
 impl<'a> Surfaces<'a> {
-    pub fn new(instances: &'a [Instance], viewpoint: Viewpoint) -> Self {
+    pub fn new(instances: &'a [Instance], viewpoint: ShadingContext) -> Self {
         Self { instances, viewpoint, facets: [([-1; 2], None); REMEMBERED] }
     }
 
@@ -28,8 +28,8 @@ impl<'a> Surfaces<'a> {
         &mut self,
         rays: &Rays<S>,
         hits: &Hits<S>,
-        surface: &mut Surface<S>,
-        coat: &mut Option<Coat<S>>,
+        surface: &mut SurfaceInteraction<S>,
+        coat: &mut Option<BsdfParams<S>>,
     ) {
         *coat = None;
         let simd = hits.distance.simd();
@@ -39,13 +39,13 @@ impl<'a> Surfaces<'a> {
             let (known, facet) = &mut self.facets[(instance as usize * 3 + primitive as usize) % REMEMBERED];
             if *known != key {
                 *known = key;
-                *facet = outlined!(simd, model.facet(simd, &self.viewpoint, primitive as u32));
+                *facet = no_inline!(simd, model.facet(simd, &self.viewpoint, primitive as u32));
             }
             if let Some(facet) = facet {
-                return outlined!(simd, model.flat_surface(facet, &self.viewpoint, rays, surface));
+                return no_inline!(simd, model.flat_surface(facet, &self.viewpoint, rays, surface));
             }
         }
-        outlined!(simd, {
+        no_inline!(simd, {
             let mut remaining = hits.found();
             let mut is_first = true;
             while remaining.any() {

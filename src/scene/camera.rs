@@ -2,7 +2,7 @@
 
 use glam::{DMat3, DVec2, DVec3, Vec3};
 use shaders_cpu::lanes::{Float, Simd, Vector};
-use shaders_cpu::ray::{RaySpread, Rays};
+use shaders_cpu::ray::{RayDifferentials, Rays};
 use shaders_cpu::sampling::warp;
 
 use crate::base::size::Size;
@@ -12,18 +12,18 @@ pub struct Camera {
     pub eye: DVec3,
     /// Its columns point right on the screen, down it, and into it.
     pub axes: DMat3,
-    pub lens: Lens,
+    pub lens: Projection,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq)]
-pub enum Lens {
+pub enum Projection {
     /// Rays spread from the eye. The picture is `height` high at a depth of 1.
     Perspective { height: f64 },
     /// Rays are parallel, and see what is deeper than `near`. The picture is `height` high.
     Parallel { height: f64, near: f32 },
 }
 
-impl Lens {
+impl Projection {
     pub fn with_field_of_view(degrees: f64) -> Self {
         Self::Perspective { height: 2.0 * libm::tan(degrees.to_radians() / 2.0) }
     }
@@ -36,12 +36,12 @@ impl Lens {
 
 impl Camera {
     /// A camera that is turned by `rotation` from looking along +X, with +Y up and +Z to the right.
-    pub fn turned(eye: DVec3, rotation: DMat3, lens: Lens) -> Self {
+    pub fn turned(eye: DVec3, rotation: DMat3, lens: Projection) -> Self {
         Self { eye, axes: DMat3::from_cols(rotation.z_axis, -rotation.y_axis, rotation.x_axis), lens }
     }
 
     /// A camera with no roll that looks along the unit vector `forward`.
-    pub fn facing(eye: DVec3, forward: DVec3, lens: Lens) -> Self {
+    pub fn facing(eye: DVec3, forward: DVec3, lens: Projection) -> Self {
         let right = forward.cross(DVec3::Y).normalize_or(DVec3::Z);
         Self { eye, axes: DMat3::from_cols(right, forward.cross(right), forward), lens }
     }
@@ -60,8 +60,8 @@ impl Camera {
     pub fn project(&self, point: DVec3, size: Size) -> Option<DVec2> {
         let seen = self.world_from_screen(size).inverse() * (point - self.eye);
         let centered = match self.lens {
-            Lens::Perspective { .. } => (seen.z > 0.0).then(|| seen.truncate() / seen.z),
-            Lens::Parallel { near, .. } => (seen.z > near.into()).then(|| seen.truncate()),
+            Projection::Perspective { .. } => (seen.z > 0.0).then(|| seen.truncate() / seen.z),
+            Projection::Parallel { near, .. } => (seen.z > near.into()).then(|| seen.truncate()),
         };
         Some(centered? + size.as_dvec2() / 2.0)
     }
@@ -80,7 +80,7 @@ impl Camera {
     /// The point at a depth behind a position in the picture.
     pub fn unproject(&self, pixel: DVec2, depth: f64, size: Size) -> DVec3 {
         let centered = pixel - size.as_dvec2() / 2.0;
-        let spread = if matches!(self.lens, Lens::Perspective { .. }) { depth } else { 1.0 };
+        let spread = if matches!(self.lens, Projection::Perspective { .. }) { depth } else { 1.0 };
         self.eye + self.world_from_screen(size) * (centered * spread).extend(depth)
     }
 
@@ -89,8 +89,8 @@ impl Camera {
         let point = |depth| self.unproject(pixel, depth, size);
         let height = self.lens.height() / f64::from(size.height());
         let lens = match self.lens {
-            Lens::Perspective { .. } => Lens::Perspective { height },
-            Lens::Parallel { near, .. } => Lens::Parallel { height, near },
+            Projection::Perspective { .. } => Projection::Perspective { height },
+            Projection::Parallel { near, .. } => Projection::Parallel { height, near },
         };
         Self { eye: point(0.0), axes: DMat3 { z_axis: point(1.0) - point(0.0), ..self.axes }, lens }
     }
@@ -99,10 +99,14 @@ impl Camera {
         let world_from_screen = self.world_from_screen(size);
         let steps = [world_from_screen.x_axis.as_vec3(), world_from_screen.y_axis.as_vec3()];
         let (spread, near) = match self.lens {
-            Lens::Perspective { .. } => (RaySpread { direction: steps, ..RaySpread::default() }, 0.0),
-            Lens::Parallel { near, .. } => (RaySpread { origin: steps, ..RaySpread::default() }, near),
+            Projection::Perspective { .. } => {
+                (RayDifferentials { direction: steps, ..RayDifferentials::default() }, 0.0)
+            }
+            Projection::Parallel { near, .. } => {
+                (RayDifferentials { origin: steps, ..RayDifferentials::default() }, near)
+            }
         };
-        let is_perspective = matches!(self.lens, Lens::Perspective { .. });
+        let is_perspective = matches!(self.lens, Projection::Perspective { .. });
         Screen {
             eye: self.eye,
             world_from_screen,
@@ -119,7 +123,7 @@ impl Camera {
 pub struct Screen {
     pub eye: DVec3,
     pub world_from_screen: DMat3,
-    pub spread: RaySpread,
+    pub spread: RayDifferentials,
     forward: Vec3,
     pub near: f32,
     pub is_perspective: bool,
@@ -130,7 +134,7 @@ impl Screen {
     #[inline(always)]
     pub fn rays<S: Simd>(&self, x: Float<S>, y: Float<S>) -> Rays<S> {
         let simd = x.simd();
-        let RaySpread { origin, direction } = self.spread;
+        let RayDifferentials { origin, direction } = self.spread;
         let (origin, direction) = if self.is_perspective {
             (simd.splat_vector(Vec3::ZERO), Vector::affine(direction[0], x, direction[1], y, self.forward))
         } else {

@@ -2,31 +2,31 @@
 
 use glam::DVec3;
 use shaders_cpu::lanes::{Float, Int, Mask, Simd};
-use shaders_cpu::outlined;
+use shaders_cpu::no_inline;
 use shaders_cpu::ray::Rays;
-use shaders_cpu::surface::{Model, Round, Shape};
+use shaders_cpu::surface::{Primitive, Quadric, Shape};
 
 use super::Owner;
 use crate::base::bounds::Bounds;
 
 #[derive(Clone, Debug)]
 pub struct Instance {
-    pub model: Model,
+    pub model: Primitive,
     pub owner: Owner,
     /// Above 0 and at most 1.
     pub opacity: f32,
     pub casts_shadow: bool,
     /// Its hits are ordered as if their distance were this many times greater.
-    pub handicap: f32,
+    pub depth_bias: f32,
 }
 
 impl Instance {
     /// The handicap that makes a surface lose to any other in its plane, whatever the rounding.
-    pub const GIVES_WAY: f32 = 1.0 + 1.0 / 8192.0;
+    pub const COPLANAR_BIAS: f32 = 1.0 + 1.0 / 8192.0;
 
     /// An opaque instance that casts a shadow.
-    pub fn new(model: Model, owner: Owner) -> Self {
-        Self { model, owner, opacity: 1.0, casts_shadow: true, handicap: 1.0 }
+    pub fn new(model: Primitive, owner: Owner) -> Self {
+        Self { model, owner, opacity: 1.0, casts_shadow: true, depth_bias: 1.0 }
     }
 
     pub fn is_opaque(&self) -> bool {
@@ -34,13 +34,13 @@ impl Instance {
     }
 
     /// The share of light that a shadow ray keeps when it crosses this.
-    pub fn clarity(&self) -> f32 {
+    pub fn transmittance(&self) -> f32 {
         1.0 - self.opacity
     }
 
     /// The world box around a box in object space.
     pub fn place(&self, local: Bounds) -> Bounds {
-        local.transformed(self.model.placement.world_from_object.as_dmat3(), self.model.placement.position)
+        local.transformed(self.model.transform.world_from_object.as_dmat3(), self.model.transform.position)
     }
 
     /// A world box around the instance: quick to find, but loose when it is turned.
@@ -51,7 +51,7 @@ impl Instance {
     /// Those of `lanes` in which the object-space `rays` meet `primitive` outside any hole.
     #[inline(always)]
     pub fn solid<S: Simd>(&self, rays: &Rays<S>, primitive: u32, lanes: Mask<S>) -> Mask<S> {
-        if self.model.has_holes() && lanes.any() {
+        if self.model.is_alpha_masked() && lanes.any() {
             self.look_for_holes(rays, primitive, lanes)
         } else {
             lanes
@@ -61,7 +61,7 @@ impl Instance {
     #[cold]
     #[inline(never)]
     fn look_for_holes<S: Simd>(&self, rays: &Rays<S>, primitive: u32, lanes: Mask<S>) -> Mask<S> {
-        outlined!(lanes.simd(), self.model.solid(rays, primitive, lanes))
+        no_inline!(lanes.simd(), self.model.solid(rays, primitive, lanes))
     }
 
     /// Whether the points that these rays see of it are sure not to be in its own shadow: it is flat, or it is
@@ -71,24 +71,25 @@ impl Instance {
         let model = &self.model;
         let extent = self.model.extent();
         let is_convex = match model.shape() {
-            Shape::Round(_) => true,
+            Shape::Quadric(_) => true,
             Shape::Mesh(mesh) => super::shapes::is_solid(mesh),
         };
         let is_outside =
-            (model.placement.localize(rays, eye).origin.abs() - extent).max_element().gt(0.0).all();
-        !model.is_fancy() && (extent.min_element() == 0.0 || is_convex && is_outside && !model.has_holes())
+            (model.transform.to_object(rays, eye).origin.abs() - extent).max_element().gt(0.0).all();
+        !model.has_specular_or_normal_map()
+            && (extent.min_element() == 0.0 || is_convex && is_outside && !model.is_alpha_masked())
     }
 
     /// The first solid crossing of a round instance within `reach`: where there is one, how far, and which.
     pub fn cross_round<S: Simd>(
         &self,
-        round: Round,
+        round: Quadric,
         rays: &Rays<S>,
         reach: Float<S>,
         lanes: Mask<S>,
     ) -> (Mask<S>, Float<S>, Int<S>) {
         let simd = lanes.simd();
-        outlined!(simd, {
+        no_inline!(simd, {
             let mut found = simd.mask(0);
             let mut nearest = reach;
             let mut primitives = simd.splat_int(0);

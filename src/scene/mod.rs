@@ -13,18 +13,18 @@ pub mod testing;
 mod tile;
 
 pub use block::TriangleBlock;
-pub use camera::{Aperture, Camera, Lens, Screen};
+pub use camera::{Aperture, Camera, Projection, Screen};
 pub use hits::Hits;
 pub use instance::Instance;
 pub use mesh_cache::MeshCache;
-pub use sprites::{Blit, Sheet, Sprites};
+pub use sprites::{Blit, SpriteImage, Sprites};
 pub use survey::{Annotation, Owner, Sighting, Survey};
 pub use tile::{PACKET, Packet, SUBPIXEL_BITS, SampleOffset, Tile};
 
 use std::sync::Arc;
 
 use glam::Vec3;
-use shaders_cpu::color::{Encoding, ToneMap};
+use shaders_cpu::color::{ToneMap, TransferFunction};
 use shaders_cpu::environment::Environment;
 use shaders_cpu::light::{Emitter, Light};
 
@@ -62,7 +62,7 @@ pub struct Settings {
     pub light_samples: u32,
     pub bounces: u32,
     pub tone_map: ToneMap,
-    pub encoding: Encoding,
+    pub encoding: TransferFunction,
     /// Whether an annotation gets its labels. The window adds them itself, after it has stretched a draft.
     pub labels: bool,
 }
@@ -82,9 +82,9 @@ impl Scene {
 
     /// Whether any ray will leave a surface, other than toward a light.
     pub fn has_bounces(&self) -> bool {
-        let is_fancy = |instance: &Instance| instance.model.is_fancy();
+        let has_specular_or_normal_map = |instance: &Instance| instance.model.has_specular_or_normal_map();
         self.settings.method == Method::Path
-            || self.settings.bounces > 0 && self.instances.iter().any(is_fancy)
+            || self.settings.bounces > 0 && self.instances.iter().any(has_specular_or_normal_map)
     }
 
     pub fn has_area_light(&self) -> bool {

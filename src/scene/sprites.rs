@@ -9,13 +9,13 @@ use crate::base::picture::Pixel;
 
 /// An 8-bit image with straight alpha. Its pixels are words whose lowest byte is red.
 #[derive(Debug)]
-pub struct Sheet {
+pub struct SpriteImage {
     pub size: UVec2,
     /// With a row of lanes to spare at each end, so that whole rows of lanes can be read around any pixel.
     padded: Vec<i32>,
 }
 
-impl Sheet {
+impl SpriteImage {
     pub fn new(size: UVec2, pixels: impl Iterator<Item = Pixel>) -> Self {
         Self {
             size,
@@ -38,7 +38,7 @@ impl Sheet {
 /// One image, or a part of one, on the screen.
 #[derive(Clone, Debug)]
 pub struct Blit {
-    pub sheet: Arc<Sheet>,
+    pub sheet: Arc<SpriteImage>,
     /// The top left and the size of the part.
     pub rect: [UVec2; 2],
     /// Where the part's own top left is on the screen. With a negative scale, the rest lies left of or above it.
@@ -56,7 +56,7 @@ pub struct Blit {
 
 impl Blit {
     /// A whole sheet, as it is.
-    pub fn of(sheet: &Arc<Sheet>, origin: DVec2) -> Self {
+    pub fn of(sheet: &Arc<SpriteImage>, origin: DVec2) -> Self {
         let rect = [UVec2::ZERO, sheet.size];
         let scale = DVec2::ONE;
         let tint = [u8::MAX; 4];

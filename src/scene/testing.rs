@@ -4,8 +4,8 @@ use std::sync::Arc;
 
 use glam::{DMat3, DVec3, Vec3};
 use shaders_cpu::material::Material;
-use shaders_cpu::ray::Placement;
-use shaders_cpu::surface::{Model, Shape, Triangle, TriangleMesh, Vertex};
+use shaders_cpu::ray::Transform;
+use shaders_cpu::surface::{Primitive, Shape, Triangle, TriangleMesh, Vertex};
 
 use super::{Instance, Owner};
 
@@ -21,9 +21,9 @@ pub fn soup(triangles: &[[Vec3; 3]], world_from_object: DMat3) -> Instance {
         extent: corners.iter().fold(Vec3::ZERO, |extent, corner| extent.max(corner.abs())),
         ..TriangleMesh::default()
     };
-    let placement = Placement::new(world_from_object, DVec3::ZERO);
+    let transform = Transform::new(world_from_object, DVec3::ZERO);
     let materials = [Material::plain(Vec3::ONE)];
-    Instance::new(Model::new(Shape::Mesh(Arc::new(mesh)), placement, materials.into()), Owner::Ground)
+    Instance::new(Primitive::new(Shape::Mesh(Arc::new(mesh)), transform, materials.into()), Owner::Ground)
 }
 
 /// A point in the cube from -1 to 1.

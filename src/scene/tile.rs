@@ -44,7 +44,9 @@ impl Tile {
     }
 
     /// The packets that hold some of the picture, in squares of up to sixteen.
-    pub fn flocks(&self) -> impl Iterator<Item = impl Iterator<Item = Packet> + Clone + use<>> + use<> {
+    pub fn packet_groups(
+        &self,
+    ) -> impl Iterator<Item = impl Iterator<Item = Packet> + Clone + use<>> + use<> {
         const SIDE: u32 = 4;
         let counts = (self.size + PACKET - 1) / PACKET;
         let flock = move |left: u32, top: u32| {

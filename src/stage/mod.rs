@@ -10,11 +10,11 @@ use std::sync::Arc;
 use glam::{DVec2, UVec2};
 use rayon::prelude::*;
 use shaders_cpu::dispatch;
-use shaders_cpu::lanes::Level;
+use shaders_cpu::lanes::Isa;
 
 use crate::base::picture::Picture;
 use crate::base::size::Size;
-use crate::scene::{Blit, Sheet, Sprites};
+use crate::scene::{Blit, SpriteImage, Sprites};
 use band::Band;
 
 /// Rows in a band. A band of a wide screen should still fit a core's own cache.
@@ -28,10 +28,10 @@ pub struct Solids {
     pub z: Vec<f32>,
 }
 
-pub fn draw(sprites: &Sprites, solids: Option<&Solids>, screen: Size, level: Level) -> Picture {
+pub fn draw(sprites: &Sprites, solids: Option<&Solids>, screen: Size, level: Isa) -> Picture {
     let solid_layer = solids.map(|solids| {
         Blit::of(
-            &Arc::new(Sheet::new(screen.as_uvec2(), solids.picture.pixels().iter().copied())),
+            &Arc::new(SpriteImage::new(screen.as_uvec2(), solids.picture.pixels().iter().copied())),
             DVec2::ZERO,
         )
     });

@@ -4,8 +4,8 @@ use std::path::{Path, PathBuf};
 
 use serde_json::Value;
 
-use super::input::{Action, Chord, Edit, Way};
-use crate::base::diagnostic::{Diagnostic, Error, Place, Report};
+use super::input::{Action, Chord, Edit, MoveDirection};
+use crate::base::diagnostic::{Diagnostic, Error, Report, SourceLocation};
 use crate::base::files;
 use crate::base::overlay::Overlay;
 use crate::base::text::{abridged, probably_meant};
@@ -18,12 +18,12 @@ const fn turn(axis: usize, is_clockwise: bool) -> Action {
 /// Each action's name in the settings file, its usual keys, and its line on the help page. One with no line of
 /// its own adds its keys to the line before.
 const ACTIONS: &[(&str, &str, Action, &str)] = &[
-    ("forward", "W", Action::Go(Way::Forward), "move; Shift is faster"),
-    ("left", "A", Action::Go(Way::Left), ""),
-    ("back", "S", Action::Go(Way::Back), ""),
-    ("right", "D", Action::Go(Way::Right), ""),
-    ("up", "Space", Action::Go(Way::Up), "up or jump, down"),
-    ("down", "C", Action::Go(Way::Down), ""),
+    ("forward", "W", Action::Go(MoveDirection::Forward), "move; Shift is faster"),
+    ("left", "A", Action::Go(MoveDirection::Left), ""),
+    ("back", "S", Action::Go(MoveDirection::Back), ""),
+    ("right", "D", Action::Go(MoveDirection::Right), ""),
+    ("up", "Space", Action::Go(MoveDirection::Up), "up or jump, down"),
+    ("down", "C", Action::Go(MoveDirection::Down), ""),
     ("walk", "F1", Action::ToggleWalking, "fly or walk"),
     ("person", "F7", Action::TogglePerson, "first or third person"),
     ("camera", "F8", Action::NextCamera, "next placed camera"),
@@ -54,12 +54,12 @@ const ACTIONS: &[(&str, &str, Action, &str)] = &[
     ("spawn", "B", Action::Edit(Edit::Spawn), "spawn it at the pointer"),
     ("previous", "LeftBracket", Action::Edit(Edit::SelectPrevious), "select in turn"),
     ("next", "RightBracket", Action::Edit(Edit::SelectNext), ""),
-    ("moveLeft", "Left", Action::Edit(Edit::Nudge(Way::Left)), "move; Shift is finer"),
-    ("moveRight", "Right", Action::Edit(Edit::Nudge(Way::Right)), ""),
-    ("moveAway", "Up", Action::Edit(Edit::Nudge(Way::Forward)), ""),
-    ("moveNear", "Down", Action::Edit(Edit::Nudge(Way::Back)), ""),
-    ("raise", "PageUp", Action::Edit(Edit::Nudge(Way::Up)), "raise, lower"),
-    ("lower", "PageDown", Action::Edit(Edit::Nudge(Way::Down)), ""),
+    ("moveLeft", "Left", Action::Edit(Edit::Nudge(MoveDirection::Left)), "move; Shift is finer"),
+    ("moveRight", "Right", Action::Edit(Edit::Nudge(MoveDirection::Right)), ""),
+    ("moveAway", "Up", Action::Edit(Edit::Nudge(MoveDirection::Forward)), ""),
+    ("moveNear", "Down", Action::Edit(Edit::Nudge(MoveDirection::Back)), ""),
+    ("raise", "PageUp", Action::Edit(Edit::Nudge(MoveDirection::Up)), "raise, lower"),
+    ("lower", "PageDown", Action::Edit(Edit::Nudge(MoveDirection::Down)), ""),
     ("turn", "E", turn(1, true), "turn"),
     ("turnBack", "Q", turn(1, false), ""),
     ("tilt", "X", turn(0, true), "about X, Z; Shift back"),
@@ -141,7 +141,7 @@ impl Bindings {
     fn read(document: &Document) -> Result<Self, Error> {
         let shape = || {
             Diagnostic::error(r#"keys are set by an object such as {"save": "Ctrl+S"}"#)
-                .at(Place::file(document.path()))
+                .at(SourceLocation::file(document.path()))
         };
         let mut bindings = Self::default();
         let mut report = Report::default();
@@ -246,7 +246,7 @@ mod tests {
     fn the_manuals_example_is_read() {
         let example =
             include_str!("../../docs/window.md").split("```").nth(1).unwrap().trim_start_matches("jsonc");
-        assert_eq!(read(example).unwrap().key(Action::Go(Way::Forward)), "Up");
+        assert_eq!(read(example).unwrap().key(Action::Go(MoveDirection::Forward)), "Up");
     }
 
     #[test]

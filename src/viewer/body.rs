@@ -17,7 +17,7 @@ const STRIDE: f64 = 0.1;
 /// A body that falls this far below where it began is put back.
 const ABYSS: f64 = 60.0;
 
-pub struct Legs {
+pub struct CharacterController {
     pub obstacles: Obstacles,
     /// Where the eye was when it began to walk.
     pub start: DVec3,
@@ -25,7 +25,7 @@ pub struct Legs {
     is_grounded: bool,
 }
 
-impl Legs {
+impl CharacterController {
     pub fn new(start: DVec3) -> Self {
         Self { obstacles: Obstacles::default(), start, rising: 0.0, is_grounded: false }
     }

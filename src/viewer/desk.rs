@@ -3,18 +3,18 @@
 use std::sync::Arc;
 
 use glam::{DVec2, DVec3};
-use shaders_cpu::lanes::Level;
+use shaders_cpu::lanes::Isa;
 
 use super::bindings::Bindings;
 use super::editor::Editor;
-use super::input::{Action, Chord, Edit, Event, Input, Steering, Way};
+use super::input::{Action, Chord, Edit, Event, Input, MoveDirection, Steering};
 use super::state::State;
 use crate::base::diagnostic::Error;
 use crate::base::size::Size;
 use crate::compose::{LoadOptions, Shot, World};
 use crate::motion::Pad;
 
-pub struct Desk {
+pub struct App {
     pub state: State,
     pub editor: Editor,
     pub bindings: Bindings,
@@ -24,13 +24,13 @@ pub struct Desk {
     buttons: [bool; 3],
 }
 
-impl Desk {
+impl App {
     pub fn new(
         world: World,
         options: LoadOptions,
         shot: Shot,
         bindings: Bindings,
-        level: Level,
+        level: Isa,
     ) -> Result<Self, Error> {
         let window = world.settings(&shot).size;
         let world = Arc::new(world);
@@ -66,11 +66,12 @@ impl Desk {
             .filter_map(|action| if let Action::Go(way) = action { Some(way.vector()) } else { None });
         let fly = going.sum::<DVec3>() * if input.shift { 4.0 } else { 1.0 };
         // Outside the editor, the keys that move a selection walk a stage's hero.
-        let is_down =
-            |way: Way| i8::from(!self.editor.is_open && held.contains(&Action::Edit(Edit::Nudge(way))));
+        let is_down = |way: MoveDirection| {
+            i8::from(!self.editor.is_open && held.contains(&Action::Edit(Edit::Nudge(way))))
+        };
         let pad = Pad {
-            across: is_down(Way::Right) - is_down(Way::Left),
-            toward: is_down(Way::Back) - is_down(Way::Forward),
+            across: is_down(MoveDirection::Right) - is_down(MoveDirection::Left),
+            toward: is_down(MoveDirection::Back) - is_down(MoveDirection::Forward),
             jump: fly.y > 0.0,
         };
         self.state.tick(Steering { fly, pad, ..steering }, seconds);

@@ -28,13 +28,13 @@ pub enum Action {
     Save,
     Revert,
     /// Lasts as long as its key is held.
-    Go(Way),
+    Go(MoveDirection),
     /// Only while the editor is open.
     Edit(Edit),
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Way {
+pub enum MoveDirection {
     Forward,
     Back,
     Left,
@@ -43,7 +43,7 @@ pub enum Way {
     Down,
 }
 
-impl Way {
+impl MoveDirection {
     /// Right, up and forward.
     pub fn vector(self) -> DVec3 {
         [DVec3::Z, DVec3::NEG_Z, DVec3::NEG_X, DVec3::X, DVec3::Y, DVec3::NEG_Y][self as usize]
@@ -56,7 +56,7 @@ pub enum Edit {
     Spawn,
     SelectNext,
     SelectPrevious,
-    Nudge(Way),
+    Nudge(MoveDirection),
     Turn { axis: usize, is_clockwise: bool },
     Grow,
     Shrink,

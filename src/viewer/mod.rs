@@ -1,6 +1,6 @@
 //! The preview window and its editor.
 //!
-//! Three threads keep it responsive: the window's takes input and shows pictures, the [`studio`]'s draws,
+//! Three threads keep it responsive: the window's takes input and shows pictures, the [`render_thread`]'s draws,
 //! and the [`watch`]er's reloads. Only [`window`] knows of a window; the rest is plain state.
 
 mod bindings;

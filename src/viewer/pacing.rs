@@ -11,18 +11,18 @@ const BUDGET: Duration = Duration::from_millis(20);
 const FEWEST: f64 = 400.0;
 
 #[derive(Debug)]
-pub struct Pacer {
+pub struct DynamicResolution {
     /// How many pixels can be drawn within the budget.
     affordable: f64,
 }
 
-impl Default for Pacer {
+impl Default for DynamicResolution {
     fn default() -> Self {
         Self { affordable: 200_000.0 }
     }
 }
 
-impl Pacer {
+impl DynamicResolution {
     pub fn draft_size(&self, window: Size) -> Size {
         let sides = (window.as_dvec2() * (self.affordable / window.area() as f64).sqrt().min(1.0)).round();
         Size::clamped(sides.x as u32, sides.y as u32)
@@ -53,16 +53,16 @@ mod tests {
     use super::*;
 
     fn settled(nanoseconds_a_pixel: u64) -> Size {
-        let mut pacer = Pacer::default();
+        let mut resolution = DynamicResolution::default();
         let window = Size::clamped(1280, 720);
         for _ in 0..80 {
-            let size = pacer.draft_size(window);
-            pacer.record(
+            let size = resolution.draft_size(window);
+            resolution.record(
                 size,
-                Duration::from_nanos(size.area() as u64 * nanoseconds_a_pixel).min(pacer.patience()),
+                Duration::from_nanos(size.area() as u64 * nanoseconds_a_pixel).min(resolution.patience()),
             );
         }
-        pacer.draft_size(window)
+        resolution.draft_size(window)
     }
 
     #[test]

@@ -5,10 +5,10 @@ use std::f64::consts::{FRAC_PI_2, PI};
 use glam::{DMat3, DVec2, DVec3};
 
 use super::input::Steering;
-use crate::scene::{Camera, Lens};
+use crate::scene::{Camera, Projection};
 
 #[derive(Clone, Copy, Debug, PartialEq)]
-pub struct Rig {
+pub struct CameraController {
     pub camera: Camera,
     /// How far ahead the point is that it orbits and zooms toward.
     pub focus: f64,
@@ -25,7 +25,7 @@ const FLYING_RATE: f64 = 0.6;
 /// Just short of straight up, where "up" would flip.
 const STEEPEST: f64 = FRAC_PI_2 - 0.001;
 
-impl Rig {
+impl CameraController {
     pub fn pivot(&self) -> DVec3 {
         self.camera.eye + self.camera.forward() * self.focus
     }
@@ -33,8 +33,8 @@ impl Rig {
     /// How many units the picture is high at the focus.
     fn height_at_focus(&self) -> f64 {
         match self.camera.lens {
-            Lens::Perspective { height } => height * self.focus,
-            Lens::Parallel { height, .. } => height,
+            Projection::Perspective { height } => height * self.focus,
+            Projection::Parallel { height, .. } => height,
         }
     }
 
@@ -73,9 +73,9 @@ impl Rig {
             (length * factor).clamp(length.min(self.radius * 1e-4), length.max(self.radius * 1e3))
         };
         match self.camera.lens {
-            Lens::Perspective { .. } => self.focus = within_reason(self.focus),
-            Lens::Parallel { height, near } => {
-                self.camera.lens = Lens::Parallel { height: within_reason(height), near }
+            Projection::Perspective { .. } => self.focus = within_reason(self.focus),
+            Projection::Parallel { height, near } => {
+                self.camera.lens = Projection::Parallel { height: within_reason(height), near }
             }
         }
     }
@@ -86,39 +86,44 @@ mod tests {
     use super::*;
 
     /// Looks at the origin from +Z.
-    fn rig(size: f64) -> Rig {
-        Rig {
-            camera: Camera::facing(DVec3::Z * size, DVec3::NEG_Z, Lens::Perspective { height: 1.0 }),
+    fn camera_controller(size: f64) -> CameraController {
+        CameraController {
+            camera: Camera::facing(DVec3::Z * size, DVec3::NEG_Z, Projection::Perspective { height: 1.0 }),
             focus: size,
             radius: size,
         }
     }
 
-    fn steered(mut rig: Rig, steering: Steering) -> Rig {
-        rig.steer(steering, 0.5);
-        rig
+    fn steered(mut camera_controller: CameraController, steering: Steering) -> CameraController {
+        camera_controller.steer(steering, 0.5);
+        camera_controller
     }
 
     #[test]
     fn orbiting_keeps_the_pivot_and_looking_keeps_the_eye() {
-        let orbited = steered(rig(10.0), Steering { orbit: DVec2::new(0.5, 0.0), ..Steering::default() });
+        let orbited =
+            steered(camera_controller(10.0), Steering { orbit: DVec2::new(0.5, 0.0), ..Steering::default() });
         assert!(orbited.camera.eye.distance(DVec3::X * -10.0) < 1e-9 && orbited.pivot().length() < 1e-9);
-        let looked = steered(rig(10.0), Steering { look: DVec2::new(0.1, 0.1), ..Steering::default() });
+        let looked =
+            steered(camera_controller(10.0), Steering { look: DVec2::new(0.1, 0.1), ..Steering::default() });
         assert_eq!(looked.camera.eye, DVec3::Z * 10.0);
         assert!(looked.camera.forward().x > 0.09 && looked.camera.forward().y < -0.09);
     }
 
     #[test]
     fn the_camera_never_flips_over() {
-        let above = steered(rig(10.0), Steering { orbit: DVec2::new(0.0, 3.0), ..Steering::default() });
+        let above =
+            steered(camera_controller(10.0), Steering { orbit: DVec2::new(0.0, 3.0), ..Steering::default() });
         assert!(above.camera.eye.y > 9.99 && above.camera.axes.y_axis.y < 0.0);
     }
 
     #[test]
     fn speed_suits_the_scene() {
         for size in [1e-3, 1.0, 1e6] {
-            let flown =
-                steered(rig(size), Steering { fly: DVec3::new(1.0, 1.0, 1.0), ..Steering::default() });
+            let flown = steered(
+                camera_controller(size),
+                Steering { fly: DVec3::new(1.0, 1.0, 1.0), ..Steering::default() },
+            );
             assert!((flown.camera.eye / size).distance(DVec3::new(0.3, 0.3, 0.7)) < 1e-9);
         }
     }
@@ -126,11 +131,15 @@ mod tests {
     #[test]
     fn zooming_never_passes_the_pivot() {
         assert!(
-            (steered(rig(10.0), Steering { zoom: 1.0, ..Steering::default() }).camera.eye.z - 8.8).abs()
+            (steered(camera_controller(10.0), Steering { zoom: 1.0, ..Steering::default() }).camera.eye.z
+                - 8.8)
+                .abs()
                 < 1e-9
         );
         assert!(
-            (steered(rig(10.0), Steering { zoom: 5000.0, ..Steering::default() }).camera.eye.z - 1e-3).abs()
+            (steered(camera_controller(10.0), Steering { zoom: 5000.0, ..Steering::default() }).camera.eye.z
+                - 1e-3)
+                .abs()
                 < 1e-9
         );
     }

@@ -3,17 +3,17 @@
 use std::path::PathBuf;
 use std::sync::Mutex;
 
-use shaders_cpu::lanes::Level;
+use shaders_cpu::lanes::Isa;
 
-use super::view::{Staged, View};
+use super::view::{PreparedView, View};
 use crate::base::files;
 use crate::render::Painter;
 
 /// Draws the view to the first free `WORLD-001.png` in the current folder, and says how that went.
-pub fn take(view: &View, level: Level) -> String {
+pub fn take(view: &View, level: Isa) -> String {
     /// Keeps two screenshots from choosing one name.
     static CHOOSING: Mutex<()> = Mutex::new(());
-    let mut scene = Staged::new(view, None).scene;
+    let mut scene = PreparedView::new(view, None).scene;
     scene.settings.exhaustive = false;
     let picture = Painter::new(level).paint(&scene);
 

@@ -4,9 +4,9 @@ use glam::{DMat3, DVec3};
 
 use crate::assets::Geometry;
 use crate::compose::World;
-use crate::motion::Moment;
+use crate::motion::WorldSnapshot;
 use crate::scene::Owner;
-use crate::world::{Description, Fields, Joint, Target};
+use crate::world::{Fields, Joint, Target, WorldDesc};
 
 /// Each number is an index into the list of its kind.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -29,7 +29,7 @@ impl Selection {
         }
     }
 
-    pub fn all(world: &Description) -> impl Iterator<Item = Self> + use<> {
+    pub fn all(world: &WorldDesc) -> impl Iterator<Item = Self> + use<> {
         let objects = (0..world.objects.len()).map(Self::Object);
         let joints = (0..world.joints.len()).map(Self::Joint);
         let placements = (0..world.map().map_or(0, |map| map.placements.len())).map(Self::Placement);
@@ -55,17 +55,17 @@ impl Selection {
         format!("{}.{key}", self.path())
     }
 
-    pub fn fields(self, world: &Description) -> Fields {
+    pub fn fields(self, world: &WorldDesc) -> Fields {
         match self {
             Self::Object(index) => world.fields_of(&world.objects[index]),
-            Self::Joint(_) => Description::joint_fields(),
-            Self::Placement(_) => Description::placement_fields(),
+            Self::Joint(_) => WorldDesc::joint_fields(),
+            Self::Placement(_) => WorldDesc::placement_fields(),
             Self::Platform => world.platform_fields(),
-            Self::Terrain => Description::terrain_fields(),
+            Self::Terrain => WorldDesc::terrain_fields(),
         }
     }
 
-    pub fn label(self, world: &Description) -> String {
+    pub fn label(self, world: &WorldDesc) -> String {
         match (self, world.map()) {
             (Self::Object(index), _) => {
                 format!("{} {}", world.objects[index].type_name(), world.objects[index].label())
@@ -81,12 +81,12 @@ impl Selection {
 }
 
 /// The centre and the turn of what one end of a joint holds.
-pub fn frame_of(end: Target, world: &World, moment: &Moment) -> (DVec3, DMat3) {
+pub fn frame_of(end: Target, world: &World, snapshot: &WorldSnapshot) -> (DVec3, DMat3) {
     match end {
         Target::Outside => (DVec3::ZERO, DMat3::IDENTITY),
-        Target::Platform => (moment.platform, DMat3::IDENTITY),
+        Target::Platform => (snapshot.platform, DMat3::IDENTITY),
         Target::Object(index) => {
-            let state = &moment.objects[index];
+            let state = &snapshot.objects[index];
             let geometry =
                 world.description.objects[index].solid().and_then(|solid| Geometry::of(solid, &world.assets));
             (
@@ -99,9 +99,9 @@ pub fn frame_of(end: Target, world: &World, moment: &Moment) -> (DVec3, DMat3) {
 }
 
 /// The world points of a joint's anchors.
-pub fn anchors(joint: &Joint, world: &World, moment: &Moment) -> [DVec3; 2] {
+pub fn anchors(joint: &Joint, world: &World, snapshot: &WorldSnapshot) -> [DVec3; 2] {
     [(joint.ends[0], joint.link.anchor_a), (joint.ends[1], joint.link.anchor_b)].map(|(end, anchor)| {
-        let (center, turn) = frame_of(end, world, moment);
+        let (center, turn) = frame_of(end, world, snapshot);
         center + turn * anchor
     })
 }

@@ -7,14 +7,14 @@ use std::sync::mpsc::{Receiver, RecvTimeoutError, Sender, channel};
 use std::time::{Duration, Instant};
 
 use glam::IVec2;
-use shaders_cpu::lanes::Level;
+use shaders_cpu::lanes::Isa;
 
-use super::pacing::Pacer;
+use super::pacing::DynamicResolution;
 use super::selection::Selection;
-use super::view::{Staged, View};
+use super::view::{PreparedView, View};
 use crate::base::method::Method;
 use crate::base::picture::Picture;
-use crate::render::{Observer, Painter};
+use crate::render::{Painter, Progress};
 use crate::scene::{Scene, Settings};
 
 /// How long a view must stay the same before it is refined.
@@ -23,9 +23,9 @@ const CALM: Duration = Duration::from_millis(90);
 /// A draft has no more points than this on an area light.
 const DRAFT_LIGHT_SAMPLES: u32 = 2;
 
-pub struct Frame {
+pub struct RenderedView {
     pub picture: Picture,
-    pub staged: Arc<Staged>,
+    pub prepared: Arc<PreparedView>,
     /// The pixels of the picture that are on the rim of the selection.
     pub outline: Vec<IVec2>,
     pub took: Duration,
@@ -33,27 +33,27 @@ pub struct Frame {
     pub is_final: bool,
 }
 
-pub struct Studio {
+pub struct RenderThread {
     views: Sender<View>,
     /// How many views were sent and not yet looked at.
     waiting: Arc<AtomicUsize>,
-    pub frames: Receiver<Frame>,
+    pub frames: Receiver<RenderedView>,
 }
 
-impl Studio {
-    pub fn start(level: Level) -> Self {
+impl RenderThread {
+    pub fn start(level: Isa) -> Self {
         let (views, inbox) = channel();
         let (outbox, frames) = channel();
         let waiting = Arc::default();
-        let easel = Easel {
+        let worker = RenderWorker {
             painter: Painter::new(level),
             outliner: Painter::new(level),
-            pacer: Pacer::default(),
+            resolution: DynamicResolution::default(),
             inbox,
             outbox,
             waiting: Arc::clone(&waiting),
         };
-        std::thread::spawn(|| easel.serve());
+        std::thread::spawn(|| worker.serve());
         Self { views, waiting, frames }
     }
 
@@ -64,72 +64,72 @@ impl Studio {
     }
 }
 
-struct Easel {
+struct RenderWorker {
     painter: Painter,
     outliner: Painter,
-    pacer: Pacer,
+    resolution: DynamicResolution,
     inbox: Receiver<View>,
-    outbox: Sender<Frame>,
+    outbox: Sender<RenderedView>,
     waiting: Arc<AtomicUsize>,
 }
 
 struct Until<F>(F);
 
-impl<F: Fn() -> bool + Sync> Observer for Until<F> {
+impl<F: Fn() -> bool + Sync> Progress for Until<F> {
     fn is_cancelled(&self) -> bool {
         self.0()
     }
 }
 
-impl Easel {
+impl RenderWorker {
     fn serve(mut self) {
         let mut next: Option<View> = None;
-        let mut last: Option<Arc<Staged>> = None;
+        let mut last: Option<Arc<PreparedView>> = None;
         while let Some(first) = next.take().or_else(|| self.inbox.recv().ok()) {
             let (skipped, view) =
                 self.inbox.try_iter().fold((0, first), |(skipped, _), view| (skipped + 1, view));
             self.waiting.fetch_sub(skipped + 1, Ordering::Relaxed);
-            let staged = Arc::new(Staged::new(&view, last.as_deref()));
-            self.painter.prepare(&staged.scene);
-            let drafted = self.draft(&staged);
+            let prepared = Arc::new(PreparedView::new(&view, last.as_deref()));
+            self.painter.prepare(&prepared.scene);
+            let drafted = self.draft(&prepared);
             match self.inbox.recv_timeout(CALM) {
-                Err(RecvTimeoutError::Timeout) => self.refine(&staged, drafted),
+                Err(RecvTimeoutError::Timeout) => self.refine(&prepared, drafted),
                 newer => next = newer.ok(),
             }
-            last = Some(staged);
+            last = Some(prepared);
         }
     }
 
     /// Sends a picture as soon as it can, and returns the settings that it had.
-    fn draft(&mut self, staged: &Arc<Staged>) -> Settings {
-        let scene = &staged.scene;
+    fn draft(&mut self, prepared: &Arc<PreparedView>) -> Settings {
+        let scene = &prepared.scene;
         loop {
             // A smaller stage would show less of the level, not the same more coarsely.
             if scene.sprites.is_some() {
-                self.send(staged, rough(scene), &());
+                self.send(prepared, rough(scene), &());
                 return rough(scene);
             }
-            let size = self.pacer.draft_size(scene.settings.size);
+            let size = self.resolution.draft_size(scene.settings.size);
             let settings = Settings { size, ..rough(scene) };
             let start = Instant::now();
-            let patience = self.pacer.patience();
-            let finished = self.send(staged, settings, &Until(|| start.elapsed() > patience));
-            self.pacer.record(size, start.elapsed());
+            let patience = self.resolution.patience();
+            let finished = self.send(prepared, settings, &Until(|| start.elapsed() > patience));
+            self.resolution.record(size, start.elapsed());
             if finished {
                 return settings;
             }
         }
     }
 
-    fn refine(&mut self, staged: &Arc<Staged>, mut shown: Settings) {
-        let scene = &staged.scene;
+    fn refine(&mut self, prepared: &Arc<PreparedView>, mut shown: Settings) {
+        let scene = &prepared.scene;
         let waiting = Arc::clone(&self.waiting);
         // Many samples take long, so fewer are shown on the way.
         let steps = [8, 64, 512].into_iter().filter(|samples| samples * 4 <= scene.settings.samples);
         let steps = steps.map(|samples| Settings { samples, ..scene.settings });
         for settings in [rough(scene)].into_iter().chain(steps).chain([scene.settings]) {
             if settings != shown
-                && !self.send(staged, settings, &Until(|| waiting.load(Ordering::Relaxed) > 0))
+                && !self.send(prepared, settings, &Until(|| waiting.load(Ordering::Relaxed) > 0))
             {
                 return;
             }
@@ -138,18 +138,18 @@ impl Easel {
     }
 
     /// Whether the picture was finished.
-    fn send(&mut self, staged: &Arc<Staged>, settings: Settings, observer: &dyn Observer) -> bool {
-        let scene = &staged.scene;
+    fn send(&mut self, prepared: &Arc<PreparedView>, settings: Settings, observer: &dyn Progress) -> bool {
+        let scene = &prepared.scene;
         let start = Instant::now();
         let drawn = Scene { settings: Settings { labels: false, ..settings }, ..scene.clone() };
         let Some(picture) = self.painter.paint_observed(&drawn, observer) else {
             return false;
         };
-        let outline = staged.view.selection.map_or(Vec::new(), |selection| self.outline(&drawn, selection));
+        let outline = prepared.view.selection.map_or(Vec::new(), |selection| self.outline(&drawn, selection));
         // If the window is gone, the inbox says so.
-        _ = self.outbox.send(Frame {
+        _ = self.outbox.send(RenderedView {
             picture,
-            staged: staged.clone(),
+            prepared: prepared.clone(),
             outline,
             took: start.elapsed(),
             is_final: settings == scene.settings,
@@ -196,16 +196,18 @@ mod tests {
         let view = |samples: u32| View {
             world: world.clone(),
             shot: Shot { size: Size::new(800, 600).ok(), samples: Some(samples), ..Shot::default() },
-            rig: None,
+            camera_controller: None,
             selection: None,
         };
-        let studio = Studio::start(Level::best());
-        studio.request(view(65_536));
-        assert!(!studio.frames.iter().find(|frame| frame.picture.size().width() == 800).unwrap().is_final);
+        let render_thread = RenderThread::start(Isa::best());
+        render_thread.request(view(65_536));
+        assert!(
+            !render_thread.frames.iter().find(|frame| frame.picture.size().width() == 800).unwrap().is_final
+        );
 
-        studio.request(view(2));
-        let settled = studio.frames.iter().find(|frame| frame.is_final).unwrap();
+        render_thread.request(view(2));
+        let settled = render_thread.frames.iter().find(|frame| frame.is_final).unwrap();
         assert_eq!(settled.picture, Renderer::new().render(&world, &view(2).shot).unwrap());
-        assert!(studio.frames.recv_timeout(CALM * 3).is_err());
+        assert!(render_thread.frames.recv_timeout(CALM * 3).is_err());
     }
 }

@@ -4,10 +4,10 @@ use std::sync::Arc;
 
 use glam::DVec3;
 
-use super::rig::Rig;
+use super::rig::CameraController;
 use super::selection::Selection;
 use crate::compose::{Shot, Viewpoint, World};
-use crate::motion::Moment;
+use crate::motion::WorldSnapshot;
 use crate::scene::Scene;
 
 /// Everything that a picture depends on.
@@ -16,7 +16,7 @@ pub struct View {
     pub world: Arc<World>,
     pub shot: Shot,
     /// In place of the shot's camera, once the user has moved.
-    pub rig: Option<Rig>,
+    pub camera_controller: Option<CameraController>,
     /// What gets an outline.
     pub selection: Option<Selection>,
 }
@@ -25,47 +25,53 @@ impl PartialEq for View {
     fn eq(&self, other: &Self) -> bool {
         Arc::ptr_eq(&self.world, &other.world)
             && self.shot == other.shot
-            && self.rig == other.rig
+            && self.camera_controller == other.camera_controller
             && self.selection == other.selection
     }
 }
 
 /// A view that is ready to be drawn.
-pub struct Staged {
+pub struct PreparedView {
     pub view: View,
-    pub moment: Arc<Moment>,
+    pub snapshot: Arc<WorldSnapshot>,
     pub scene: Scene,
-    pub rig: Rig,
+    pub camera_controller: CameraController,
 }
 
-impl Staged {
+impl PreparedView {
     /// It shares the last one's instances if nothing in them changed.
     pub fn new(view: &View, last: Option<&Self>) -> Self {
-        let View { world, shot, rig, .. } = view;
-        let (moment, scene) = match last.filter(|last| {
+        let View { world, shot, camera_controller, .. } = view;
+        let (snapshot, scene) = match last.filter(|last| {
             Arc::ptr_eq(&last.view.world, world)
                 && last.view.shot == *shot
-                && (rig.is_some() || last.view.rig.is_none())
+                && (camera_controller.is_some() || last.view.camera_controller.is_none())
         }) {
-            Some(last) => (last.moment.clone(), last.scene.clone()),
+            Some(last) => (last.snapshot.clone(), last.scene.clone()),
             None => {
-                let moment = world.moment(shot);
-                let scene = world.scene_at(&moment, view.viewpoint(), shot);
-                (moment.into(), scene)
+                let snapshot = world.snapshot(shot);
+                let scene = world.scene_at(&snapshot, view.viewpoint(), shot);
+                (snapshot.into(), scene)
             }
         };
-        let rig = rig.unwrap_or_else(|| {
+        let camera_controller = camera_controller.unwrap_or_else(|| {
             let camera = scene.camera;
-            let framed = world.framed();
-            let radius = framed.extent().length().max(f64::MIN_POSITIVE);
+            let scene_bounds = world.scene_bounds();
+            let radius = scene_bounds.extent().length().max(f64::MIN_POSITIVE);
             let ahead = |point: DVec3| (point - camera.eye).dot(camera.forward());
-            let focus =
-                world.aim(view.viewpoint(), &moment).map_or(ahead(framed.center()).max(radius / 4.0), ahead);
-            Rig { camera, focus: focus.max(radius * 1e-4), radius }
+            let focus = world
+                .aim(view.viewpoint(), &snapshot)
+                .map_or(ahead(scene_bounds.center()).max(radius / 4.0), ahead);
+            CameraController { camera, focus: focus.max(radius * 1e-4), radius }
         });
         // A placed camera's focus would be wrong from anywhere else.
-        let aperture = scene.aperture.filter(|_| view.rig.is_none());
-        Self { view: view.clone(), moment, scene: Scene { camera: rig.camera, aperture, ..scene }, rig }
+        let aperture = scene.aperture.filter(|_| view.camera_controller.is_none());
+        Self {
+            view: view.clone(),
+            snapshot,
+            scene: Scene { camera: camera_controller.camera, aperture, ..scene },
+            camera_controller,
+        }
     }
 }
 

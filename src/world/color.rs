@@ -4,7 +4,7 @@ use std::fmt;
 
 use glam::{DVec3, DVec4};
 use serde_json::{Value as Schema, json};
-use shaders_cpu::color::Encoding;
+use shaders_cpu::color::TransferFunction;
 
 use super::reader::{Reader, Value};
 use super::syntax::Node;
@@ -39,7 +39,7 @@ impl Color {
     pub const YELLOW: Self = Self(DVec4::new(255.0, 255.0, 0.0, 255.0));
 
     /// The amounts of red, green and blue light.
-    pub fn light(self, encoding: Encoding) -> DVec3 {
+    pub fn light(self, encoding: TransferFunction) -> DVec3 {
         self.0.truncate().map(|channel| encoding.decode(channel / 255.0))
     }
 

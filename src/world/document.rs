@@ -2,11 +2,11 @@
 
 use std::path::{Path, PathBuf};
 
-use super::Description;
+use super::WorldDesc;
 use super::reader::Reader;
 use super::setting::Setting;
 use super::syntax::{self, Node, Span};
-use crate::base::diagnostic::{Diagnostic, Place, Report};
+use crate::base::diagnostic::{Diagnostic, Report, SourceLocation};
 use crate::base::{files, limits};
 
 #[derive(Clone, Debug)]
@@ -38,7 +38,7 @@ impl Document {
         if text.len() as u64 > limits::WORLD_BYTES {
             let message =
                 format!("the world has {} bytes, and the limit is {}", text.len(), limits::WORLD_BYTES);
-            return Err(Diagnostic::error(message).at(Place::file(path)));
+            return Err(Diagnostic::error(message).at(SourceLocation::file(path)));
         }
         // The parser ends a comment only at a line feed.
         let text = if text.contains('\n') { text } else { text.replace('\r', "\n") };
@@ -47,7 +47,9 @@ impl Document {
             start: range.start as u32,
             end: range.end as u32,
         })
-        .map_err(|why| Diagnostic::error(why.message).at(Place::span(path, &text, why.span.bytes())))?;
+        .map_err(|why| {
+            Diagnostic::error(why.message).at(SourceLocation::span(path, &text, why.span.bytes()))
+        })?;
         Ok(Self { path: path.to_owned(), sources: vec![text], root, is_model: false })
     }
 
@@ -79,20 +81,20 @@ impl Document {
     }
 
     /// The typed form. Whatever can't be used is reported, and left at its default.
-    pub fn describe(&self, report: &mut Report) -> Description {
-        Description::read(&self.root, &mut Reader::new(self, report))
+    pub fn describe(&self, report: &mut Report) -> WorldDesc {
+        WorldDesc::read(&self.root, &mut Reader::new(self, report))
     }
 
     pub fn written(&self, span: Span) -> &str {
         self.sources[span.source as usize].get(span.bytes()).unwrap_or("")
     }
 
-    pub fn place(&self, span: Span) -> Place {
+    pub fn place(&self, span: Span) -> SourceLocation {
         let text = &self.sources[span.source as usize];
         match span.source {
-            0 if self.is_model => Place::file(&self.path),
-            0 => Place::span(&self.path, text, span.bytes()),
-            _ => Place::within("--set".into(), text, span.bytes()),
+            0 if self.is_model => SourceLocation::file(&self.path),
+            0 => SourceLocation::span(&self.path, text, span.bytes()),
+            _ => SourceLocation::within("--set".into(), text, span.bytes()),
         }
     }
 

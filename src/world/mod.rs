@@ -15,7 +15,7 @@ mod values;
 pub use color::Color;
 pub use document::Document;
 #[cfg(feature = "window")]
-pub use edit::Source;
+pub use edit::SourceEditor;
 pub use ids::{Id, Target};
 pub use schema::*;
 pub use setting::Setting;

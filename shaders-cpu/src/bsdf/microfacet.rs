@@ -24,7 +24,7 @@ impl<S: Simd> Ggx<S> {
 
     /// Smith's share of facets that are seen from a direction at this cosine, over that cosine.
     #[inline(always)]
-    pub fn exposure(self, cosine: Float<S>) -> Float<S> {
+    pub fn smith_g1_over_cos(self, cosine: Float<S>) -> Float<S> {
         let square = self.alpha * self.alpha;
         2.0 / (cosine + (square + (1.0 - square) * cosine * cosine).sqrt())
     }
@@ -39,14 +39,14 @@ impl<S: Simd> Ggx<S> {
 }
 
 /// Light that meets a clear boundary.
-pub struct Boundary<S: Simd> {
+pub struct FresnelDielectric<S: Simd> {
     /// The share that is reflected.
     pub reflected: Float<S>,
     /// The cosine on the far side; 0 if nothing gets there.
     cosine: Float<S>,
 }
 
-impl<S: Simd> Boundary<S> {
+impl<S: Simd> FresnelDielectric<S> {
     /// `specular` scales the reflection, unless it is total.
     #[inline(always)]
     pub fn new(cosine: Float<S>, eta: Float<S>, specular: Float<S>) -> Self {

@@ -8,10 +8,10 @@ mod microfacet;
 use std::f32::consts::{FRAC_1_PI, PI};
 
 use crate::lanes::{Float, Simd, Vector};
-use crate::outlined;
+use crate::no_inline;
 use crate::sampling::warp::{self, Basis};
-use crate::surface::{Coat, Surface};
-use microfacet::{Boundary, Ggx, metal, reflect};
+use crate::surface::{BsdfParams, SurfaceInteraction};
+use microfacet::{FresnelDielectric, Ggx, metal, reflect};
 
 /// A surface that is less rough than this is a perfect mirror, or perfect glass.
 const SMOOTH: f32 = 0.03;
@@ -22,13 +22,13 @@ const TIGHTEST_HIGHLIGHT: f32 = 0.14;
 #[derive(Clone, Copy)]
 pub struct Bsdf<'a, S: Simd> {
     /// Their colour and normal.
-    pub surface: &'a Surface<S>,
+    pub surface: &'a SurfaceInteraction<S>,
     /// Their finish.
-    pub coat: Option<&'a Coat<S>>,
+    pub coat: Option<&'a BsdfParams<S>>,
 }
 
 /// What a surface does with light from one direction.
-pub struct Response<S: Simd> {
+pub struct BsdfEval<S: Simd> {
     /// The scattering function times pi and the cosine.
     pub value: Vector<S>,
     /// How densely [`Bsdf::sample`] picks the direction, for each unit of solid angle.
@@ -37,14 +37,14 @@ pub struct Response<S: Simd> {
 
 /// A ray that leaves a surface.
 #[derive(Clone, Copy)]
-pub struct Scattered<S: Simd> {
+pub struct BsdfSample<S: Simd> {
     /// Just off the surface.
     pub origin: Vector<S>,
     /// Of length 1.
     pub direction: Vector<S>,
     /// What the light that comes back along it is multiplied by.
     pub weight: Vector<S>,
-    /// As in [`Response`], or 0 for a perfect reflection or refraction, which no other sampling can find.
+    /// As in [`BsdfEval`], or 0 for a perfect reflection or refraction, which no other sampling can find.
     pub density: Float<S>,
 }
 
@@ -59,48 +59,48 @@ impl<S: Simd> Bsdf<'_, S> {
 
     /// The response to light from a unit direction. `diffuse` takes the albedo's place in the diffuse part.
     #[inline(always)]
-    pub fn respond(&self, direction: Vector<S>, diffuse: Vector<S>) -> Response<S> {
+    pub fn eval(&self, direction: Vector<S>, diffuse: Vector<S>) -> BsdfEval<S> {
         let Some(coat) = self.coat else {
             let cosine = direction.dot(self.surface.normal).max(0.0);
-            return Response { value: diffuse * cosine, density: cosine * FRAC_1_PI };
+            return BsdfEval { value: diffuse * cosine, density: cosine * FRAC_1_PI };
         };
-        Coated { surface: self.surface, coat }.respond(direction, diffuse, 0.0)
+        PrincipledBsdf { surface: self.surface, coat }.eval(direction, diffuse, 0.0)
     }
 
     /// A direction in proportion to what it may bring. `lobe` chooses among reflection, refraction and diffusion.
     #[inline(always)]
-    pub fn sample(&self, random: [Float<S>; 2], lobe: Float<S>) -> Scattered<S> {
-        let Surface { normal, albedo, shadow_origin, .. } = self.surface;
+    pub fn sample(&self, random: [Float<S>; 2], lobe: Float<S>) -> BsdfSample<S> {
+        let SurfaceInteraction { normal, albedo, shadow_origin, .. } = self.surface;
         let simd = lobe.simd();
         let basis = Basis::around(*normal);
         let local = warp::cosine(random);
-        let diffuse = Scattered {
+        let diffuse = BsdfSample {
             origin: *shadow_origin,
             direction: basis.leave(local),
             weight: *albedo,
             density: local.z * FRAC_1_PI,
         };
         let Some(coat) = self.coat else { return diffuse };
-        outlined!(
+        no_inline!(
             simd,
-            Coated { surface: self.surface, coat }.sample(&basis, diffuse.direction, random, lobe)
+            PrincipledBsdf { surface: self.surface, coat }.sample(&basis, diffuse.direction, random, lobe)
         )
     }
 }
 
 /// Shading points that have a finish.
 #[derive(Clone, Copy)]
-pub struct Coated<'a, S: Simd> {
+pub struct PrincipledBsdf<'a, S: Simd> {
     /// Their colour and normal.
-    pub surface: &'a Surface<S>,
+    pub surface: &'a SurfaceInteraction<S>,
     /// Their finish.
-    pub coat: &'a Coat<S>,
+    pub coat: &'a BsdfParams<S>,
 }
 
-impl<S: Simd> Coated<'_, S> {
+impl<S: Simd> PrincipledBsdf<'_, S> {
     #[inline(always)]
-    fn boundary(&self, cosine: Float<S>) -> Boundary<S> {
-        Boundary::new(cosine, self.coat.eta, self.coat.specular)
+    fn boundary(&self, cosine: Float<S>) -> FresnelDielectric<S> {
+        FresnelDielectric::new(cosine, self.coat.eta, self.coat.specular)
     }
 
     #[inline(always)]
@@ -110,8 +110,8 @@ impl<S: Simd> Coated<'_, S> {
 
     /// What a facet reflects and what it lets through, when it is seen at this cosine.
     #[inline(always)]
-    fn split(&self, cosine: Float<S>, boundary: &Boundary<S>) -> [Vector<S>; 2] {
-        let Coat { metallic, transmission, eta, .. } = *self.coat;
+    fn split(&self, cosine: Float<S>, boundary: &FresnelDielectric<S>) -> [Vector<S>; 2] {
+        let BsdfParams { metallic, transmission, eta, .. } = *self.coat;
         let albedo = self.surface.albedo;
         // Light is concentrated where it enters a denser medium, by the square of the ratio.
         let through = (1.0 - metallic) * transmission * (1.0 - boundary.reflected) / (eta * eta);
@@ -126,7 +126,7 @@ impl<S: Simd> Coated<'_, S> {
     /// The chances of sampling a reflection and a refraction. The rest is diffusion's.
     #[inline(always)]
     fn odds(&self) -> [Float<S>; 2] {
-        let Coat { metallic, roughness, specular, transmission, .. } = *self.coat;
+        let BsdfParams { metallic, roughness, specular, transmission, .. } = *self.coat;
         let head_on = self.boundary(self.facing()).reflected;
         // A rough surface's facets may reflect where its mean plane doesn't, and the other way round.
         let hedged = head_on.clamp(specular.max(transmission) * 0.15, 0.85);
@@ -135,10 +135,10 @@ impl<S: Simd> Coated<'_, S> {
     }
 
     #[inline(always)]
-    fn respond(&self, direction: Vector<S>, diffuse: Vector<S>, least_roughness: f32) -> Response<S> {
+    fn eval(&self, direction: Vector<S>, diffuse: Vector<S>, least_roughness: f32) -> BsdfEval<S> {
         let simd = direction.simd();
-        outlined!(simd, {
-            let Coat { view, eta, .. } = *self.coat;
+        no_inline!(simd, {
+            let BsdfParams { view, eta, .. } = *self.coat;
             let normal = self.surface.normal;
             let zero = simd.splat(0.0);
             let facing = self.facing();
@@ -154,14 +154,16 @@ impl<S: Simd> Coated<'_, S> {
             let bent = toward + eta * away;
             let stretch = is_above.select(simd.splat(0.25), -away * toward * eta * eta / (bent * bent));
             let is_possible = roughness.ge(SMOOTH) & toward.gt(0.0) & stretch.gt(0.0);
-            let glossy = is_possible
-                .select((ggx.density(normal, facet) * ggx.exposure(facing) * stretch).min(1e18), zero);
+            let glossy = is_possible.select(
+                (ggx.density(normal, facet) * ggx.smith_g1_over_cos(facing) * stretch).min(1e18),
+                zero,
+            );
             let [reflected, refracted] = self.split(toward, &self.boundary(toward.max(0.0)));
             let [reflects, refracts] = self.odds();
-            let unhidden = ggx.exposure(rise.abs()) * rise.abs();
+            let unhidden = ggx.smith_g1_over_cos(rise.abs()) * rise.abs();
             let cosine = rise.max(0.0);
             let diffusion = self.diffusion(self.boundary(facing.min(cosine)).reflected) * cosine;
-            Response {
+            BsdfEval {
                 value: is_above.select(reflected, refracted) * (glossy * unhidden * PI) + diffuse * diffusion,
                 density: glossy * is_above.select(reflects, refracts)
                     + (1.0 - reflects - refracts).max(0.0) * cosine * FRAC_1_PI,
@@ -176,8 +178,8 @@ impl<S: Simd> Coated<'_, S> {
         diffused: Vector<S>,
         random: [Float<S>; 2],
         lobe: Float<S>,
-    ) -> Scattered<S> {
-        let Coat { view, eta, roughness, beneath, .. } = *self.coat;
+    ) -> BsdfSample<S> {
+        let BsdfParams { view, eta, roughness, beneath, .. } = *self.coat;
         let normal = self.surface.normal;
         let is_smooth = roughness.lt(SMOOTH);
         let [reflects, refracts] = self.odds();
@@ -197,7 +199,7 @@ impl<S: Simd> Coated<'_, S> {
         let is_perfect = is_smooth & is_glossy;
         let mut density = zero;
         if !is_perfect.all() {
-            let response = self.respond(direction, self.surface.albedo, 0.0);
+            let response = self.eval(direction, self.surface.albedo, 0.0);
             weight = is_perfect.select(weight, response.value * (FRAC_1_PI / response.density));
             density = is_perfect.select(zero, response.density);
         }
@@ -205,7 +207,7 @@ impl<S: Simd> Coated<'_, S> {
         let is_sound = (direction.dot(normal).gt(0.0) ^ is_through)
             & !(is_through & boundary.reflected.ge(1.0))
             & (is_perfect | density.gt(0.0));
-        Scattered {
+        BsdfSample {
             origin: is_through.select(beneath, self.surface.shadow_origin),
             direction,
             weight: is_sound.select(weight, Vector::new(zero, zero, zero)),
@@ -217,28 +219,28 @@ impl<S: Simd> Coated<'_, S> {
     #[inline(always)]
     pub fn highlight(&self, direction: Vector<S>, diffuse: Vector<S>) -> Vector<S> {
         let direction = direction.normalized();
-        self.respond(direction, diffuse, TIGHTEST_HIGHLIGHT).value
+        self.eval(direction, diffuse, TIGHTEST_HIGHLIGHT).value
             * (1.0 / direction.dot(self.surface.normal).max(1e-6))
     }
 
     /// For the same: the perfect reflection and refraction, and the share of ambient light that it returns instead.
     /// Roughness trades the reflection for ambient light.
     #[inline(always)]
-    pub fn perfect_rays(&self) -> ([Scattered<S>; 2], Vector<S>) {
-        let Coat { view, eta, roughness, transmission, beneath, .. } = *self.coat;
-        let Surface { normal, albedo, shadow_origin, .. } = *self.surface;
+    pub fn specular_rays(&self) -> ([BsdfSample<S>; 2], Vector<S>) {
+        let BsdfParams { view, eta, roughness, transmission, beneath, .. } = *self.coat;
+        let SurfaceInteraction { normal, albedo, shadow_origin, .. } = *self.surface;
         let boundary = self.boundary(self.facing());
         let density = eta.simd().splat(0.0);
         let [reflected, refracted] = self.split(self.facing(), &boundary);
         let sharpness = (1.0 - roughness * 2.0).max(transmission);
         let rays = [
-            Scattered {
+            BsdfSample {
                 origin: shadow_origin,
                 direction: reflect(view, normal),
                 weight: reflected * sharpness,
                 density,
             },
-            Scattered {
+            BsdfSample {
                 origin: beneath,
                 direction: boundary.refract(view, normal, eta),
                 weight: refracted * (eta * eta),

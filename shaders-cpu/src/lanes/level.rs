@@ -8,7 +8,7 @@ use super::{avx2::Avx2, avx512::Avx512};
 
 /// An instruction set that this processor has.
 #[derive(Clone, Copy, Debug)]
-pub enum Level {
+pub enum Isa {
     /// Plain Rust.
     Portable(Portable),
     /// x86-64-v3.
@@ -22,7 +22,7 @@ pub enum Level {
     Neon(Neon),
 }
 
-impl Level {
+impl Isa {
     /// Every level that this processor has, slowest first.
     pub fn available() -> Vec<Self> {
         let levels = [
@@ -56,7 +56,7 @@ impl Level {
     }
 }
 
-/// Compiles a kernel for every instruction set, and runs the one of a [`Level`](crate::lanes::Level).
+/// Compiles a kernel for every instruction set, and runs the one of a [`Isa`](crate::lanes::Level).
 ///
 /// ```
 /// use shaders_cpu::{dispatch, lanes::{Level, Simd}};
@@ -68,13 +68,13 @@ impl Level {
 macro_rules! dispatch {
     ($level:expr, $simd:ident => $kernel:expr) => {
         match $level {
-            $crate::lanes::Level::Portable($simd) => $crate::outlined!($simd, $kernel),
+            $crate::lanes::Isa::Portable($simd) => $crate::no_inline!($simd, $kernel),
             #[cfg(target_arch = "x86_64")]
-            $crate::lanes::Level::Avx2($simd) => $crate::outlined!($simd, $kernel),
+            $crate::lanes::Isa::Avx2($simd) => $crate::no_inline!($simd, $kernel),
             #[cfg(target_arch = "x86_64")]
-            $crate::lanes::Level::Avx512($simd) => $crate::outlined!($simd, $kernel),
+            $crate::lanes::Isa::Avx512($simd) => $crate::no_inline!($simd, $kernel),
             #[cfg(target_arch = "aarch64")]
-            $crate::lanes::Level::Neon($simd) => $crate::outlined!($simd, $kernel),
+            $crate::lanes::Isa::Neon($simd) => $crate::no_inline!($simd, $kernel),
         }
     };
 }

@@ -4,7 +4,7 @@
 //! exactly are offered: no fused multiply-add and no estimates.
 //!
 //! A kernel is compiled for an instruction set by being inlined into [`dispatch!`](crate::dispatch) or
-//! [`Simd::outlined`]. So every function and closure that touches lanes must be `#[inline(always)]`; one
+//! [`Simd::no_inline`]. So every function and closure that touches lanes must be `#[inline(always)]`; one
 //! that isn't still gives the right answer, but tens of times slower.
 
 #[cfg(target_arch = "x86_64")]
@@ -24,7 +24,7 @@ mod vector;
 
 pub use float::Float;
 pub use int::Int;
-pub use level::Level;
+pub use level::Isa;
 pub use mask::{Mask, SetBits};
 pub use vector::Vector;
 
@@ -86,7 +86,7 @@ pub trait Simd: Backend {
 
     /// Runs `kernel` as a function of its own, which keeps its caller small.
     #[inline(never)]
-    fn outlined<R>(self, kernel: impl FnOnce() -> R) -> R {
+    fn no_inline<R>(self, kernel: impl FnOnce() -> R) -> R {
         self.enter(kernel)
     }
 }
@@ -95,9 +95,9 @@ impl<B: Backend> Simd for B {}
 
 /// Compiles an expression as a function of its own for the instruction set of a [`Simd`] token.
 #[macro_export]
-macro_rules! outlined {
+macro_rules! no_inline {
     ($simd:expr, $kernel:expr) => {
-        $crate::lanes::Simd::outlined(
+        $crate::lanes::Simd::no_inline(
             $simd,
             #[inline(always)]
             || $kernel,

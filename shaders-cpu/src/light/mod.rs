@@ -6,12 +6,12 @@ mod tree;
 
 pub use area::{Area, AreaShape};
 pub use spot::{ConeShape, Spot};
-pub use tree::{LightTree, Source};
+pub use tree::{LightBounds, LightTree};
 
 use glam::{DVec3, Vec3};
 
 use crate::lanes::{Float, Simd, Vector};
-use crate::surface::Surface;
+use crate::surface::SurfaceInteraction;
 
 /// A light.
 #[derive(Clone, Debug)]
@@ -45,7 +45,7 @@ pub enum Emitter {
 pub struct Incidence<S: Simd> {
     /// The share of the light's intensity that arrives.
     pub term: Float<S>,
-    /// The direction of the shadow ray from [`Surface::shadow_origin`].
+    /// The direction of the shadow ray from [`SurfaceInteraction::shadow_origin`].
     pub direction: Vector<S>,
     /// The distance at which that ray ends.
     pub reach: f32,
@@ -72,7 +72,7 @@ impl Light {
     #[inline(always)]
     pub fn incidence<S: Simd>(
         &self,
-        surface: &Surface<S>,
+        surface: &SurfaceInteraction<S>,
         eye: DVec3,
         on_area: [Float<S>; 2],
     ) -> Incidence<S> {
@@ -122,15 +122,15 @@ impl Light {
     }
 
     /// How a [`LightTree`] sees it. A directional light stands `far` away.
-    pub fn source(&self, eye: DVec3, far: f32) -> Source {
+    pub fn source(&self, eye: DVec3, far: f32) -> LightBounds {
         let center = (self.position - eye).as_vec3();
         let power = self.intensity.element_sum() * std::f32::consts::PI;
-        let point = Source { center, radius: 0.0, power, facing: None, softening: 1.0 };
+        let point = LightBounds { center, radius: 0.0, power, facing: None, softening: 1.0 };
         match &self.emitter {
             Emitter::Directional(aim) => {
-                Source { center: *aim * -far, power: power * far * far / DIRECTIONAL_FALLOFF, ..point }
+                LightBounds { center: *aim * -far, power: power * far * far / DIRECTIONAL_FALLOFF, ..point }
             }
-            Emitter::Area(area) => Source { radius: area.radius(), ..point },
+            Emitter::Area(area) => LightBounds { radius: area.radius(), ..point },
             Emitter::Point | Emitter::Spot(_) => point,
         }
     }
@@ -154,7 +154,7 @@ impl Light {
 }
 
 #[inline(always)]
-fn from_point<S: Simd>(point: Vector<S>, surface: &Surface<S>) -> Incidence<S> {
+fn from_point<S: Simd>(point: Vector<S>, surface: &SurfaceInteraction<S>) -> Incidence<S> {
     let to_light = point - surface.position;
     let square = to_light.dot(to_light);
     Incidence {

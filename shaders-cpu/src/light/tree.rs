@@ -7,7 +7,7 @@ use crate::lanes::{Float, Int, LANES, Mask, Simd, Vector};
 
 /// Something that gives light.
 #[derive(Clone, Copy, Debug)]
-pub struct Source {
+pub struct LightBounds {
     /// It lies within `radius` of this point.
     pub center: Vec3,
     /// See `center`.
@@ -44,7 +44,7 @@ pub struct LightTree(Vec<Node>);
 const DEEPEST: u32 = 24;
 
 impl Node {
-    fn around<T>(run: &[(Source, T)]) -> Self {
+    fn around<T>(run: &[(LightBounds, T)]) -> Self {
         let sources = || run.iter().map(|(source, _)| source);
         let least = sources().fold(Vec3::MAX, |least, source| least.min(source.center));
         let center = sources().fold(Vec3::MIN, |most, source| most.max(source.center)).midpoint(least);
@@ -75,7 +75,7 @@ impl Node {
 
 impl LightTree {
     /// Reorders the sources, each of which carries a `T`. The tree then knows them by their places.
-    pub fn new<T>(sources: &mut [(Source, T)]) -> Option<Self> {
+    pub fn new<T>(sources: &mut [(LightBounds, T)]) -> Option<Self> {
         let mut tree = Self(vec![Node::around(sources)]);
         (!sources.is_empty()).then(|| {
             tree.grow(0, sources, 0, 0);
@@ -83,14 +83,14 @@ impl LightTree {
         })
     }
 
-    fn grow<T>(&mut self, node: usize, run: &mut [(Source, T)], first: usize, depth: u32) {
+    fn grow<T>(&mut self, node: usize, run: &mut [(LightBounds, T)], first: usize, depth: u32) {
         self.0[node].middle = first as u32;
         if run.len() == 1 {
             return;
         }
         // Three ways of cutting go by position and three by facing.
-        let cut = |run: &mut [(Source, T)], way: usize| {
-            let key = |(source, _): &(Source, T)| {
+        let cut = |run: &mut [(LightBounds, T)], way: usize| {
+            let key = |(source, _): &(LightBounds, T)| {
                 if way < 3 { source.center[way] } else { source.facing.unwrap_or_default()[way - 3] }
             };
             let middle = run

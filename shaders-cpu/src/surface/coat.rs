@@ -1,11 +1,11 @@
 //! What a surface needs beyond its colour, if it isn't Lambert's.
 
 use crate::lanes::{Float, Mask, Simd, Vector};
-use crate::material::Finish;
+use crate::material::PbrParams;
 
 /// The finish at sixteen shading points.
 #[derive(Clone, Copy)]
-pub struct Coat<S: Simd> {
+pub struct BsdfParams<S: Simd> {
     /// The unit vector back along the ray.
     pub view: Vector<S>,
     /// Where rays that go through the surface start.
@@ -18,7 +18,7 @@ pub struct Coat<S: Simd> {
     pub(crate) eta: Float<S>,
 }
 
-impl<S: Simd> Coat<S> {
+impl<S: Simd> BsdfParams<S> {
     /// A Lambert surface, seen along `direction`.
     #[inline(always)]
     pub fn matte(direction: Vector<S>) -> Self {
@@ -37,7 +37,7 @@ impl<S: Simd> Coat<S> {
 
     /// Gives some lanes a finish. Those of `inside` see the surface from within.
     #[inline(always)]
-    pub fn apply(&mut self, finish: &Finish, lanes: Mask<S>, inside: Mask<S>) {
+    pub fn apply(&mut self, finish: &PbrParams, lanes: Mask<S>, inside: Mask<S>) {
         // At exactly 1 there is no half vector for a refraction.
         let simd = lanes.simd();
         let ior = finish.ior.max(1.001);

@@ -3,13 +3,13 @@
 
 use glam::Vec3;
 
-use super::{Chart, Model, ROUNDING, Shape, Surface, Viewpoint};
+use super::{Primitive, ROUNDING, ShadingContext, Shape, SurfaceInteraction, UvWithDerivatives};
 use crate::lanes::Simd;
 use crate::ray::Rays;
 
 /// A triangle that has one normal, and no vertex colours or finish.
 #[derive(Clone, Copy, Debug)]
-pub struct Facet {
+pub struct UniformTriangle {
     /// Its points are those whose dot product with this unit vector is `height`.
     normal: Vec3,
     height: f32,
@@ -23,27 +23,27 @@ pub struct Facet {
 /// Vertex normals that are this close to their face's, in radians, are the same but for rounding in the file.
 const FLAT: f32 = 2e-4;
 
-impl Model {
+impl Primitive {
     /// The facet of a primitive, if it is one.
     #[inline(always)]
-    pub fn facet<S: Simd>(&self, simd: S, view: &Viewpoint, primitive: u32) -> Option<Facet> {
+    pub fn facet<S: Simd>(&self, simd: S, view: &ShadingContext, primitive: u32) -> Option<UniformTriangle> {
         let Shape::Mesh(mesh) = &self.shape else { return None };
         let triangle = mesh.triangles[primitive as usize];
-        let placement = &self.placement;
+        let transform = &self.transform;
         let [a, b, c] = triangle.corners.map(|corner| mesh.vertices[corner as usize]);
         let edges = [b.position - a.position, c.position - a.position];
         let normal = edges[0].cross(edges[1]);
         let is_flat =
             |smooth: Vec3| smooth.cross(normal).length_squared() <= FLAT * FLAT * normal.length_squared();
-        if self.is_fancy
+        if self.has_specular_or_normal_map
             || !mesh.colors.is_empty()
             || ![a.normal, b.normal, c.normal].into_iter().all(is_flat)
         {
             return None;
         }
-        let outward = placement.world_from_normal * normal;
+        let outward = transform.world_from_normal * normal;
         let per_length = outward.length_recip();
-        let eye = placement.object_from_world * placement.offset_of(view.eye);
+        let eye = transform.object_from_world * transform.offset_of(view.eye);
         let chart = if mesh.has_uvs {
             let dual = normal / normal.length_squared();
             [[a.u, b.u, c.u], [a.v, b.v, c.v]].map(|[at_a, at_b, at_c]| {
@@ -51,16 +51,16 @@ impl Model {
                 (gradient, at_a + gradient.dot(eye - a.position))
             })
         } else {
-            let Chart { uv, gradients } =
-                Chart::on_box(simd.splat_vector(eye), simd.splat_vector(normal), mesh.extent);
+            let UvWithDerivatives { uv, gradients } =
+                UvWithDerivatives::on_box(simd.splat_vector(eye), simd.splat_vector(normal), mesh.extent);
             [(gradients[0].lane(0), uv[0].to_array()[0]), (gradients[1].lane(0), uv[1].to_array()[0])]
         };
-        per_length.is_finite().then(|| Facet {
+        per_length.is_finite().then(|| UniformTriangle {
             normal: outward * per_length,
-            height: normal.dot(a.position - eye) * placement.normal_scale * per_length,
+            height: normal.dot(a.position - eye) * transform.normal_scale * per_length,
             slack: normal.abs().dot(self.slack(view)) * per_length,
             chart: chart
-                .map(|(gradient, at_eye)| (placement.object_from_world.transpose() * gradient, at_eye)),
+                .map(|(gradient, at_eye)| (transform.object_from_world.transpose() * gradient, at_eye)),
             material: triangle.material as i32,
         })
     }
@@ -69,10 +69,10 @@ impl Model {
     #[inline(always)]
     pub fn flat_surface<S: Simd>(
         &self,
-        facet: &Facet,
-        view: &Viewpoint,
+        facet: &UniformTriangle,
+        view: &ShadingContext,
         rays: &Rays<S>,
-        surface: &mut Surface<S>,
+        surface: &mut SurfaceInteraction<S>,
     ) {
         let simd = rays.direction.simd();
         let material = self.material(facet.material);
@@ -88,7 +88,8 @@ impl Model {
         if material.texture.is_some() {
             let [(across, u), (down, v)] = facet.chart;
             let uv = [surface.position.dot(across) + u, surface.position.dot(down) + v];
-            let chart = Chart { uv, gradients: [simd.splat_vector(across), simd.splat_vector(down)] };
+            let chart =
+                UvWithDerivatives { uv, gradients: [simd.splat_vector(across), simd.splat_vector(down)] };
             coord =
                 Some(chart.coord(distance, simd.splat_vector(facet.normal), rays.direction, &view.spread));
         }

@@ -3,17 +3,17 @@
 use glam::Vec3;
 
 use crate::lanes::{Float, Mask, Select, Simd, Vector};
-use crate::ray::RaySpread;
+use crate::ray::RayDifferentials;
 use crate::texture::TexCoord;
 
 /// Texture coordinates at a point, with their gradients in object space.
 #[derive(Clone, Copy)]
-pub(super) struct Chart<S: Simd> {
+pub(super) struct UvWithDerivatives<S: Simd> {
     pub uv: [Float<S>; 2],
     pub gradients: [Vector<S>; 2],
 }
 
-impl<S: Simd> Chart<S> {
+impl<S: Simd> UvWithDerivatives<S> {
     /// The mapping of the side that `normal` faces, on a box that spans `-extent..extent`.
     #[inline(always)]
     pub fn on_box(point: Vector<S>, normal: Vector<S>, extent: Vec3) -> Self {
@@ -41,7 +41,7 @@ impl<S: Simd> Chart<S> {
         distance: Float<S>,
         normal: Vector<S>,
         direction: Vector<S>,
-        spread: &RaySpread,
+        spread: &RayDifferentials,
     ) -> TexCoord<S> {
         let along_ray = direction * (1.0 / normal.dot(direction));
         let mut steps = [self.uv; 2];
@@ -59,7 +59,7 @@ impl<S: Simd> Chart<S> {
     }
 }
 
-impl<S: Simd> Select<S> for Chart<S> {
+impl<S: Simd> Select<S> for UvWithDerivatives<S> {
     #[inline(always)]
     fn select(mask: Mask<S>, yes: Self, no: Self) -> Self {
         Self {

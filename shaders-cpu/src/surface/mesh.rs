@@ -3,7 +3,7 @@
 use bytemuck::{Pod, Zeroable};
 use glam::Vec3;
 
-use super::{Chart, Patch, Wanted};
+use super::{HitGeometry, UvWithDerivatives, Wanted};
 use crate::lanes::{Float, Int, LANES, Simd, Vector};
 use crate::ray::Rays;
 
@@ -87,7 +87,12 @@ impl TriangleMesh {
     }
 
     #[inline(always)]
-    pub(super) fn patch<S: Simd>(&self, rays: &Rays<S>, primitives: Int<S>, wanted: Wanted) -> Patch<S> {
+    pub(super) fn patch<S: Simd>(
+        &self,
+        rays: &Rays<S>,
+        primitives: Int<S>,
+        wanted: Wanted,
+    ) -> HitGeometry<S> {
         let uniform = primitives.eq(primitives.to_array()[0]).all();
         let (corners, material) =
             Lookup::new(primitives, uniform).fetch::<1>(bytemuck::cast_slice(&self.triangles), 0);
@@ -102,7 +107,7 @@ impl TriangleMesh {
         let edges = [second - first, third - first];
         let normal = edges[0].cross(edges[1]);
         let distance = distance_to_plane(rays, [first, second, third], normal);
-        let mut patch = Patch {
+        let mut patch = HitGeometry {
             distance,
             normal,
             smooth_normal: None,
@@ -113,7 +118,7 @@ impl TriangleMesh {
         };
         let point = rays.at(distance);
         if wanted.chart && !self.has_uvs {
-            patch.chart = Some(Chart::on_box(point, normal, self.extent));
+            patch.chart = Some(UvWithDerivatives::on_box(point, normal, self.extent));
         }
         let charted = wanted.chart && self.has_uvs;
         let smooth = wanted.shading && self.has_normals;
@@ -134,7 +139,7 @@ impl TriangleMesh {
         if charted {
             let du = [ub - ua, uc - ua];
             let dv = [vb - va, vc - va];
-            patch.chart = Some(Chart {
+            patch.chart = Some(UvWithDerivatives {
                 uv: [ua + du[0] * wb + du[1] * wc, va + dv[0] * wb + dv[1] * wc],
                 gradients: [
                     gradients[0] * du[0] + gradients[1] * du[1],

@@ -9,10 +9,10 @@ mod mapping;
 mod mesh;
 mod round;
 
-pub use coat::Coat;
-pub use facet::Facet;
+pub use coat::BsdfParams;
+pub use facet::UniformTriangle;
 pub use mesh::{Triangle, TriangleMesh, Vertex};
-pub use round::Round;
+pub use round::Quadric;
 
 use std::sync::Arc;
 
@@ -20,9 +20,9 @@ use glam::{DVec3, Vec3};
 
 use crate::lanes::{Float, Int, Mask, Simd, Vector};
 use crate::material::Material;
-use crate::ray::{Placement, RaySpread, Rays};
+use crate::ray::{RayDifferentials, Rays, Transform};
 use crate::texture::TexCoord;
-use mapping::Chart;
+use mapping::UvWithDerivatives;
 
 /// What can be hit.
 #[derive(Clone, Debug)]
@@ -30,7 +30,7 @@ pub enum Shape {
     /// Triangles; a primitive is one of them.
     Mesh(Arc<TriangleMesh>),
     /// An analytic shape; a primitive is one of its sides.
-    Round(Round),
+    Quadric(Quadric),
 }
 
 impl Shape {
@@ -38,7 +38,7 @@ impl Shape {
     pub fn extent(&self) -> Vec3 {
         match self {
             Self::Mesh(mesh) => mesh.extent,
-            Self::Round(round) => round.extent(),
+            Self::Quadric(round) => round.extent(),
         }
     }
 
@@ -50,19 +50,19 @@ impl Shape {
 
 /// A shape, placed in the world and given materials.
 #[derive(Clone, Debug)]
-pub struct Model {
+pub struct Primitive {
     /// Where it is.
-    pub placement: Placement,
+    pub transform: Transform,
     shape: Shape,
     materials: Arc<[Material]>,
     textured: bool,
-    has_holes: bool,
-    is_fancy: bool,
+    is_alpha_masked: bool,
+    has_specular_or_normal_map: bool,
 }
 
 /// Sixteen shading points in world space.
 #[derive(Clone, Copy)]
-pub struct Surface<S: Simd> {
+pub struct SurfaceInteraction<S: Simd> {
     /// The point that was hit.
     pub position: Vector<S>,
     /// The unit shading normal, on the viewer's side.
@@ -75,7 +75,7 @@ pub struct Surface<S: Simd> {
     pub emission: Vector<S>,
 }
 
-impl<S: Simd> Surface<S> {
+impl<S: Simd> SurfaceInteraction<S> {
     /// Room for a surface.
     #[inline(always)]
     pub fn blank(simd: S) -> Self {
@@ -96,16 +96,16 @@ impl<S: Simd> Surface<S> {
 
 /// What the surface stage needs to know of the frame.
 #[derive(Clone, Copy, Debug)]
-pub struct Viewpoint {
+pub struct ShadingContext {
     /// The point that world space is relative to.
     pub eye: DVec3,
     /// For choosing mip levels.
-    pub spread: RaySpread,
-    /// Whether [`Surface::shadow_origin`] will be used.
+    pub spread: RayDifferentials,
+    /// Whether [`SurfaceInteraction::shadow_origin`] will be used.
     pub shadows: bool,
 }
 
-/// The parts of a [`Patch`] that are worked out only on request.
+/// The parts of a [`HitGeometry`] that are worked out only on request.
 #[derive(Clone, Copy)]
 struct Wanted {
     chart: bool,
@@ -114,7 +114,7 @@ struct Wanted {
 }
 
 /// A shape around a hit, in object space.
-struct Patch<S: Simd> {
+struct HitGeometry<S: Simd> {
     distance: Float<S>,
     /// The true normal, of any length and on either side.
     normal: Vector<S>,
@@ -122,7 +122,7 @@ struct Patch<S: Simd> {
     smooth_normal: Option<Vector<S>>,
     /// The way from the flat triangle to the curved surface that its normals suggest.
     lift: Option<Vector<S>>,
-    chart: Option<Chart<S>>,
+    chart: Option<UvWithDerivatives<S>>,
     painted: Option<Vector<S>>,
     material: Int<S>,
 }
@@ -130,15 +130,15 @@ struct Patch<S: Simd> {
 /// A bound on the relative rounding error of a hit point, and of a second ray's test against it.
 const ROUNDING: f32 = 10.0 * f32::EPSILON;
 
-impl Model {
+impl Primitive {
     /// `materials` has one entry for the whole shape, or one for each [`Triangle::material`].
-    pub fn new(shape: Shape, placement: Placement, materials: Arc<[Material]>) -> Self {
+    pub fn new(shape: Shape, transform: Transform, materials: Arc<[Material]>) -> Self {
         let textured =
             materials.iter().any(|material| material.texture.is_some() || material.normal_map.is_some());
-        let is_fancy =
+        let has_specular_or_normal_map =
             materials.iter().any(|material| !material.finish.is_matte() || material.normal_map.is_some());
-        let has_holes = materials.iter().any(|material| material.cutout.is_some());
-        Self { placement, shape, materials, textured, has_holes, is_fancy }
+        let is_alpha_masked = materials.iter().any(|material| material.cutout.is_some());
+        Self { transform, shape, materials, textured, is_alpha_masked, has_specular_or_normal_map }
     }
 
     /// Its geometry.
@@ -147,8 +147,8 @@ impl Model {
     }
 
     /// Whether some material has a finish or a normal map.
-    pub fn is_fancy(&self) -> bool {
-        self.is_fancy
+    pub fn has_specular_or_normal_map(&self) -> bool {
+        self.has_specular_or_normal_map
     }
 
     /// Its materials.
@@ -157,8 +157,8 @@ impl Model {
     }
 
     /// Whether hits must be confirmed by [`Self::solid`].
-    pub fn has_holes(&self) -> bool {
-        self.has_holes
+    pub fn is_alpha_masked(&self) -> bool {
+        self.is_alpha_masked
     }
 
     /// Half the size of the box around the shape, which is centred on the object's origin.
@@ -172,7 +172,7 @@ impl Model {
         let simd = lanes.simd();
         let material = match &self.shape {
             Shape::Mesh(mesh) => self.material(mesh.triangles[primitive as usize].material as i32),
-            Shape::Round(_) => self.material(0),
+            Shape::Quadric(_) => self.material(0),
         };
         if material.cutout.is_none() {
             return lanes;
@@ -189,15 +189,15 @@ impl Model {
     #[inline(always)]
     pub fn surface<S: Simd>(
         &self,
-        view: &Viewpoint,
+        view: &ShadingContext,
         rays: &Rays<S>,
         primitives: Int<S>,
         lanes: Mask<S>,
-        coat: &mut Option<Coat<S>>,
-    ) -> Surface<S> {
+        coat: &mut Option<BsdfParams<S>>,
+    ) -> SurfaceInteraction<S> {
         let simd = lanes.simd();
-        let placement = &self.placement;
-        let local = placement.localize(rays, view.eye);
+        let transform = &self.transform;
+        let local = transform.to_object(rays, view.eye);
         let primitives = lanes.select(primitives, simd.splat_int(primitives.first(lanes)));
         let patch = self.patch(
             &local,
@@ -207,12 +207,12 @@ impl Model {
 
         let position = rays.at(patch.distance);
         let toward_viewer = patch.normal.times_sign(-patch.normal.dot(local.direction));
-        let outward = toward_viewer.transformed(&placement.world_from_normal);
+        let outward = toward_viewer.transformed(&transform.world_from_normal);
         let per_length = 1.0 / outward.dot(outward).max(f32::MIN_POSITIVE).sqrt();
         let face_normal = outward * per_length;
         let mut normal = face_normal;
         if let Some(smooth) = patch.smooth_normal {
-            let smooth = smooth.transformed(&placement.world_from_normal).normalized();
+            let smooth = smooth.transformed(&transform.world_from_normal).normalized();
             normal = smooth.times_sign(smooth.dot(face_normal));
         }
 
@@ -221,7 +221,7 @@ impl Model {
         let clearance = face_normal * ((in_object + in_world) * ROUNDING);
         let mut shadow_origin = position + clearance;
         if let Some(lift) = patch.lift {
-            shadow_origin += lift.transformed(&placement.world_from_object);
+            shadow_origin += lift.transformed(&transform.world_from_object);
         }
         let mut coord = None;
         if let Some(chart) = &patch.chart {
@@ -229,11 +229,12 @@ impl Model {
                 patch.distance,
                 patch.normal,
                 local.direction,
-                &view.spread.transformed(&placement.object_from_world),
+                &view.spread.transformed(&transform.object_from_world),
             ));
         }
         let black = simd.splat_vector(Vec3::ZERO);
-        let mut surface = Surface { position, normal, shadow_origin, albedo: black, emission: black };
+        let mut surface =
+            SurfaceInteraction { position, normal, shadow_origin, albedo: black, emission: black };
         let mut remaining = lanes;
         while remaining.any() {
             let index = patch.material.first(remaining);
@@ -242,18 +243,20 @@ impl Model {
             let material = self.material(index);
             alike.assign(&mut surface.albedo, material.albedo(simd, coord.as_ref(), patch.painted.as_ref()));
             alike.assign(&mut surface.emission, simd.splat_vector(material.emission));
-            if self.is_fancy {
-                if let (Some(Chart { gradients: [across, down], .. }), Some(coord)) = (&patch.chart, &coord) {
+            if self.has_specular_or_normal_map {
+                if let (Some(UvWithDerivatives { gradients: [across, down], .. }), Some(coord)) =
+                    (&patch.chart, &coord)
+                {
                     let gradients = [
-                        across.transformed(&placement.world_from_normal),
-                        down.transformed(&placement.world_from_normal),
+                        across.transformed(&transform.world_from_normal),
+                        down.transformed(&transform.world_from_normal),
                     ];
-                    alike.assign(&mut surface.normal, material.bumped(normal, gradients, coord));
+                    alike.assign(&mut surface.normal, material.apply_normal_map(normal, gradients, coord));
                 }
                 if !material.finish.is_matte() {
                     let coat = match coat {
                         Some(coat) => coat,
-                        None => coat.insert(Coat::matte(rays.direction)),
+                        None => coat.insert(BsdfParams::matte(rays.direction)),
                     };
                     coat.apply(&material.finish, alike, patch.normal.dot(local.direction).gt(0.0));
                     alike.assign(&mut coat.beneath, position - clearance);
@@ -269,20 +272,22 @@ impl Model {
     }
 
     #[inline(always)]
-    fn patch<S: Simd>(&self, rays: &Rays<S>, primitives: Int<S>, wanted: Wanted) -> Patch<S> {
+    fn patch<S: Simd>(&self, rays: &Rays<S>, primitives: Int<S>, wanted: Wanted) -> HitGeometry<S> {
         match &self.shape {
             Shape::Mesh(mesh) => mesh.patch(rays, primitives, wanted),
-            Shape::Round(round) => crate::outlined!(primitives.simd(), round.patch(rays, primitives, wanted)),
+            Shape::Quadric(round) => {
+                crate::no_inline!(primitives.simd(), round.patch(rays, primitives, wanted))
+            }
         }
     }
 
     /// How large coordinates are along each of the object's axes. Errors are bounded axis by axis, so a vast
     /// floor doesn't loosen the shadows of what stands on it.
     #[inline(always)]
-    fn slack(&self, view: &Viewpoint) -> Vec3 {
-        let placement = &self.placement;
-        (placement.object_from_world.abs() * placement.offset_of(view.eye).abs() + self.extent())
-            * placement.normal_scale
+    fn slack(&self, view: &ShadingContext) -> Vec3 {
+        let transform = &self.transform;
+        (transform.object_from_world.abs() * transform.offset_of(view.eye).abs() + self.extent())
+            * transform.normal_scale
     }
 
     /// The material of the triangles that have this [`Triangle::material`].

@@ -4,13 +4,13 @@ use std::f32::consts::{FRAC_1_PI, TAU};
 
 use glam::Vec3;
 
-use super::{Chart, Patch, Wanted};
+use super::{HitGeometry, UvWithDerivatives, Wanted};
 use crate::lanes::{Float, Int, Simd, Vector};
 use crate::ray::Rays;
 
 /// A shape of radius 1 around the Y axis.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Round {
+pub enum Quadric {
     /// A ball.
     Sphere,
     /// Capped at y = -1 and y = 1.
@@ -25,7 +25,7 @@ pub enum Round {
 const TOP: i32 = 2;
 const BASE: i32 = 3;
 
-impl Round {
+impl Quadric {
     /// Half the size of the box around the shape.
     pub fn extent(self) -> Vec3 {
         if self == Self::Disc { Vec3::new(1.0, 0.0, 1.0) } else { Vec3::ONE }
@@ -75,7 +75,7 @@ impl Round {
     }
 
     #[inline(always)]
-    pub(super) fn patch<S: Simd>(self, rays: &Rays<S>, primitives: Int<S>, wanted: Wanted) -> Patch<S> {
+    pub(super) fn patch<S: Simd>(self, rays: &Rays<S>, primitives: Int<S>, wanted: Wanted) -> HitGeometry<S> {
         let simd = primitives.simd();
         let zero = simd.splat(0.0);
         let [first, second, top, base] = self.crossings(rays);
@@ -94,11 +94,12 @@ impl Round {
         let normal = on_wall.select(Vector::new(point.x, rise, point.z), cap_normal);
         let mut chart = None;
         if wanted.chart {
-            chart = Some(
-                on_wall.select(self.wall_chart(point, radius), Chart::on_box(point, cap_normal, Vec3::ONE)),
-            );
+            chart = Some(on_wall.select(
+                self.wall_chart(point, radius),
+                UvWithDerivatives::on_box(point, cap_normal, Vec3::ONE),
+            ));
         }
-        Patch {
+        HitGeometry {
             distance,
             normal,
             smooth_normal: None,
@@ -110,7 +111,7 @@ impl Round {
     }
 
     #[inline(always)]
-    fn wall_chart<S: Simd>(self, point: Vector<S>, radius: Float<S>) -> Chart<S> {
+    fn wall_chart<S: Simd>(self, point: Vector<S>, radius: Float<S>) -> UvWithDerivatives<S> {
         let zero = point.simd().splat(0.0);
         let u = 0.5 - point.z.atan2(point.x) * (1.0 / TAU);
         let around = Vector::new(point.z, zero, -point.x) * (1.0 / TAU / (radius * radius));
@@ -118,7 +119,7 @@ impl Round {
             Self::Sphere => (0.5 - point.y.atan2(radius) * FRAC_1_PI, -FRAC_1_PI / radius),
             _ => (0.5 - point.y * 0.5, zero - 0.5),
         };
-        Chart { uv: [u, v], gradients: [around, Vector::new(zero, down, zero)] }
+        UvWithDerivatives { uv: [u, v], gradients: [around, Vector::new(zero, down, zero)] }
     }
 }
 

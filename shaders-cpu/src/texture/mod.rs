@@ -51,7 +51,7 @@ impl Texture {
             starts.0[level as usize] = starts.0[level as usize - 1] + larger.len() as i32;
             let smaller;
             (smaller, rest) = rest.split_at_mut(stored(level));
-            let mut shrinker = shrink::Shrinker::new(larger, size(level - 1), size(level));
+            let mut shrinker = shrink::Downsampler::new(larger, size(level - 1), size(level));
             write_level(smaller, size(level), |y, row| shrinker.write_row(y, row));
             larger = smaller;
         }

@@ -28,7 +28,7 @@ impl Span {
     }
 }
 
-pub struct Shrinker<'a> {
+pub struct Downsampler<'a> {
     larger: &'a [Texel],
     heights: [usize; 2],
     columns: Vec<Span>,
@@ -36,7 +36,7 @@ pub struct Shrinker<'a> {
     blended: Vec<Vec4>,
 }
 
-impl<'a> Shrinker<'a> {
+impl<'a> Downsampler<'a> {
     pub fn new(larger: &'a [Texel], from: [usize; 2], to: [usize; 2]) -> Self {
         let columns = (0..to[0]).map(|x| Span::new(x, from[0], to[0])).collect();
         Self { larger, heights: [from[1], to[1]], columns, blended: vec![Vec4::ZERO; from[0]] }

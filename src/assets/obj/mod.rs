@@ -13,8 +13,8 @@ use std::{panic, thread};
 use glam::DVec3;
 
 use crate::base::bounds::Bounds;
-use crate::base::diagnostic::{Diagnostic, Place, Report};
-use tidy::{Notes, Tidier};
+use crate::base::diagnostic::{Diagnostic, Report, SourceLocation};
+use tidy::{ObjMetadata, ObjRepairer};
 
 /// The bytes of text from which tidying and parsing are done at the same time.
 const WORTH_A_THREAD: usize = 1 << 20;
@@ -23,7 +23,7 @@ const WORTH_A_THREAD: usize = 1 << 20;
 pub struct Obj {
     /// The first texture coordinate and the first normal are placeholders that mean "none".
     faces: tobj::Mesh,
-    notes: Notes,
+    notes: ObjMetadata,
     /// Around the vertices that faces use.
     pub bounds: Bounds,
 }
@@ -31,7 +31,7 @@ pub struct Obj {
 impl Obj {
     /// `path` is only for messages.
     pub fn parse(text: &str, path: &Path, report: &mut Report) -> Option<Self> {
-        let mut tidier = Tidier::new(text, path, report);
+        let mut tidier = ObjRepairer::new(text, path, report);
         let loaded = if text.len() >= WORTH_A_THREAD && rayon::current_num_threads() > 1 {
             load_alongside(&mut tidier)
         } else {
@@ -42,7 +42,8 @@ impl Obj {
             Ok(models) => models.into_iter().next()?.mesh,
             Err(why) => {
                 report.add(
-                    Diagnostic::error(format!("can't be read as an OBJ file: {why}")).at(Place::file(path)),
+                    Diagnostic::error(format!("can't be read as an OBJ file: {why}"))
+                        .at(SourceLocation::file(path)),
                 );
                 return None;
             }
@@ -75,7 +76,7 @@ fn load(tidy: &mut impl BufRead) -> io::Result<Vec<tobj::Model>> {
 }
 
 /// Tidies on this thread while another parses. That is not one of rayon's, since each waits for the other.
-fn load_alongside(tidier: &mut Tidier<'_>) -> io::Result<Vec<tobj::Model>> {
+fn load_alongside(tidier: &mut ObjRepairer<'_>) -> io::Result<Vec<tobj::Model>> {
     let (reader, mut writer) = io::pipe()?;
     let parser = thread::Builder::new().spawn(|| load(&mut BufReader::with_capacity(1 << 16, reader)))?;
     let copied = io::copy(tidier, &mut writer);

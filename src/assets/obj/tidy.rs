@@ -1,14 +1,14 @@
 //! Turns an OBJ file as exporters write it into the one plain form that tobj reads correctly.
 //!
 //! The tidy text is produced as tobj asks for it, and holds only `v`, `vt`, `vn`, and `f` with absolute
-//! `v/vt/vn` corners. What tobj would misplace or drop is kept in [`Notes`], and errors keep their lines.
+//! `v/vt/vn` corners. What tobj would misplace or drop is kept in [`ObjMetadata`], and errors keep their lines.
 
 use std::collections::{BTreeSet, HashMap};
 use std::io::{self, BufRead, Read};
 use std::path::Path;
 
 use crate::assets::statements::{Statement, number, statements};
-use crate::base::diagnostic::{Diagnostic, Place, Report, Severity};
+use crate::base::diagnostic::{Diagnostic, Report, Severity, SourceLocation};
 use crate::base::limits::{FACE_CORNERS, MAGNITUDE, TRIANGLES};
 use crate::base::text::abridged;
 
@@ -16,7 +16,7 @@ use crate::base::text::abridged;
 #[derive(Clone, Debug)]
 pub struct Named {
     pub name: String,
-    pub place: Place,
+    pub place: SourceLocation,
 }
 
 /// The state that applies from one face on.
@@ -29,7 +29,7 @@ pub struct Run {
 }
 
 #[derive(Default)]
-pub struct Notes {
+pub struct ObjMetadata {
     pub libraries: Vec<Named>,
     pub materials: Vec<Named>,
     pub runs: Vec<Run>,
@@ -49,7 +49,7 @@ const VERTEX_KEYWORDS: [&str; 3] = ["v", "vt", "vn"];
 /// The placeholders that a corner without a `vt` or a `vn` refers to.
 const PREAMBLE: &str = "vt 0 1\nvn 0 0 0\n";
 
-pub struct Tidier<'a> {
+pub struct ObjRepairer<'a> {
     statements: Box<dyn Iterator<Item = Statement<'a>> + 'a>,
     path: &'a Path,
     report: &'a mut Report,
@@ -64,13 +64,13 @@ pub struct Tidier<'a> {
     /// How many vertices ZBrush's comments have painted.
     painted: usize,
     material_numbers: HashMap<String, u32>,
-    notes: Notes,
+    notes: ObjMetadata,
     ignored: BTreeSet<String>,
-    first_ignored: Option<Place>,
+    first_ignored: Option<SourceLocation>,
     failed: bool,
 }
 
-impl<'a> Tidier<'a> {
+impl<'a> ObjRepairer<'a> {
     pub fn new(text: &'a str, path: &'a Path, report: &'a mut Report) -> Self {
         let mut total = Counts::default();
         for kind in statements(text).filter_map(|statement| vertex_kind(&statement)) {
@@ -89,7 +89,7 @@ impl<'a> Tidier<'a> {
             triangles: 0,
             painted: 0,
             material_numbers: HashMap::new(),
-            notes: Notes { runs: vec![Run::default()], ..Notes::default() },
+            notes: ObjMetadata { runs: vec![Run::default()], ..ObjMetadata::default() },
             ignored: BTreeSet::new(),
             first_ignored: None,
             failed: false,
@@ -97,7 +97,7 @@ impl<'a> Tidier<'a> {
     }
 
     /// The notes, unless an error was reported.
-    pub fn finish(self) -> Option<Notes> {
+    pub fn finish(self) -> Option<ObjMetadata> {
         if self.failed {
             return None;
         }
@@ -105,7 +105,9 @@ impl<'a> Tidier<'a> {
             let problem =
                 Diagnostic::error("the model has no faces (`f` lines), so there is nothing to draw");
             self.report.add(
-                problem.at(Place::file(self.path)).with_help("export it as a polygon mesh in OBJ format"),
+                problem
+                    .at(SourceLocation::file(self.path))
+                    .with_help("export it as a polygon mesh in OBJ format"),
             );
             return None;
         }
@@ -302,7 +304,7 @@ fn is_plain_decimal(word: &str) -> bool {
         && digits.iter().all(|byte| matches!(byte, b'0'..=b'9' | b'.'))
 }
 
-impl BufRead for Tidier<'_> {
+impl BufRead for ObjRepairer<'_> {
     fn fill_buf(&mut self) -> io::Result<&[u8]> {
         const BATCH: usize = 1 << 14;
         if self.consumed == self.output.len() {
@@ -329,7 +331,7 @@ impl BufRead for Tidier<'_> {
     }
 }
 
-impl Read for Tidier<'_> {
+impl Read for ObjRepairer<'_> {
     fn read(&mut self, buffer: &mut [u8]) -> io::Result<usize> {
         let amount = self.fill_buf()?.read(buffer)?;
         self.consume(amount);

@@ -4,7 +4,7 @@ use std::collections::HashMap;
 use std::ops::Range;
 
 use glam::{DVec3, Vec3};
-use shaders_cpu::color::Encoding;
+use shaders_cpu::color::TransferFunction;
 use shaders_cpu::surface::{Triangle, TriangleMesh, Vertex};
 
 use super::tidy::Run;
@@ -50,7 +50,7 @@ struct Smoothed {
 impl Obj {
     /// The triangles, centred on the bounds and divided by [`Obj::unit`].
     /// With `smooth`, all faces that have no normals are in one smoothing group.
-    pub fn weld(&self, smooth: bool, encoding: Encoding) -> TriangleMesh {
+    pub fn weld(&self, smooth: bool, encoding: TransferFunction) -> TriangleMesh {
         let faces = &self.faces;
         let center = self.bounds.center();
         let unit = self.unit();
@@ -156,7 +156,7 @@ impl Obj {
         }
     }
 
-    fn color(&self, position: u32, scale: f64, encoding: Encoding) -> [f32; 4] {
+    fn color(&self, position: u32, scale: f64, encoding: TransferFunction) -> [f32; 4] {
         let written = self
             .notes
             .colors

@@ -5,7 +5,7 @@
 
 use shaders_cpu::lanes::{Float, LANES, Mask, Row, Simd, Vector};
 
-use super::sheaf::{STEEPEST, Sheaf, Spokes};
+use super::sheaf::{ProjectedPacket, ProjectedPacketGroup, STEEPEST};
 use crate::bvh::triangle::crosses;
 use crate::scene::TriangleBlock;
 
@@ -13,7 +13,7 @@ use crate::scene::TriangleBlock;
 const WIDEST: f32 = 1e4;
 
 #[derive(Default)]
-pub struct FlatBlock {
+pub struct ProjectedTriangles {
     /// By corner: x, y, and what they are still to be divided by.
     corners: [[Row<f32>; 3]; 3],
     /// The least and the greatest x, and then y.
@@ -38,9 +38,9 @@ fn load<S: Simd>(simd: S, [x, y, z]: &[Row<f32>; 3]) -> Vector<S> {
     Vector::new(simd.floats(x.0), simd.floats(y.0), simd.floats(z.0))
 }
 
-impl FlatBlock {
+impl ProjectedTriangles {
     #[inline(always)]
-    pub fn project<S: Simd>(&mut self, simd: S, block: &TriangleBlock, sheaf: &Sheaf<S>) {
+    pub fn project<S: Simd>(&mut self, simd: S, block: &TriangleBlock, sheaf: &ProjectedPacketGroup<S>) {
         let [x, y, z] = sheaf.heading.axes();
         let sign = sheaf.heading.sign();
         let x = &block.coordinates[x];
@@ -61,8 +61,8 @@ impl FlatBlock {
             );
             let Vector { x, y, z } = *point - glam::Vec3::new(apex[0], apex[1], apex[2] * sign);
             let is_ahead = (z * WIDEST).gt(x.abs().max(y.abs()));
-            let nearness = is_ahead.select(1.0 / z, one);
-            let flat = Vector::new(x * nearness, y * nearness, nearness);
+            let inv_depth = is_ahead.select(1.0 / z, one);
+            let flat = Vector::new(x * inv_depth, y * inv_depth, inv_depth);
             self.corners[corner] = rows(Vector { z: is_ahead.select(one, z), ..flat });
             least = least.min(flat);
             greatest = greatest.max(flat);
@@ -82,9 +82,9 @@ impl FlatBlock {
 
     /// The triangles that aren't wholly outside the window of some spokes, or beyond their reach.
     #[inline(always)]
-    pub fn touched<S: Simd>(&self, simd: S, sheaf: &Sheaf<S>, index: usize) -> u16 {
-        let mut touched = simd.floats(self.range[1].0).ge(sheaf.floors.0[index % LANES]);
-        for (bounds, window) in self.bounds.iter().zip(&sheaf.windows) {
+    pub fn touched<S: Simd>(&self, simd: S, sheaf: &ProjectedPacketGroup<S>, index: usize) -> u16 {
+        let mut touched = simd.floats(self.range[1].0).ge(sheaf.min_inv_depth.0[index % LANES]);
+        for (bounds, window) in self.bounds.iter().zip(&sheaf.slope_bounds) {
             touched &= simd.floats(bounds[0].0).le(window[1].0[index % LANES])
                 & simd.floats(bounds[1].0).ge(window[0].0[index % LANES]);
         }
@@ -109,8 +109,8 @@ impl FlatBlock {
 
     /// A finer test than [`Self::touched`], by edges and planes, that pays for triangles much larger than a window.
     #[inline(always)]
-    pub fn overlapped<S: Simd>(&self, simd: S, sheaf: &Sheaf<S>, index: usize) -> u16 {
-        let [[left, right], [top, bottom]] = &sheaf.windows;
+    pub fn overlapped<S: Simd>(&self, simd: S, sheaf: &ProjectedPacketGroup<S>, index: usize) -> u16 {
+        let [[left, right], [top, bottom]] = &sheaf.slope_bounds;
         let [left, right, top, bottom] = [left, right, top, bottom].map(|row| row.0[index % LANES]);
         let mut is_left_of_one = simd.mask(0);
         let mut is_right_of_one = simd.mask(0);
@@ -124,7 +124,7 @@ impl FlatBlock {
         }
         let Vector { x, y, z } = load(simd, &self.plane);
         let nearest = (x * left).max(x * right) + (y * top).max(y * bottom) + z;
-        let is_hidden = nearest.max(simd.floats(self.range[0].0)).lt(sheaf.floors.0[index % LANES]);
+        let is_hidden = nearest.max(simd.floats(self.range[0].0)).lt(sheaf.min_inv_depth.0[index % LANES]);
         !(is_left_of_one & is_right_of_one | is_hidden).bits()
     }
 
@@ -133,9 +133,9 @@ impl FlatBlock {
     pub fn intersect<S: Simd, const BOUNDED: bool>(
         &self,
         index: usize,
-        spokes: &Spokes<S>,
+        spokes: &ProjectedPacket<S>,
     ) -> (Mask<S>, Float<S>) {
-        let Spokes { slope, lanes, .. } = spokes;
+        let ProjectedPacket { slope, lanes, .. } = spokes;
         let index = index % LANES;
         let mut offsets = [[slope[0]; 3]; 2];
         for (corner, coordinates) in self.corners.iter().enumerate() {
@@ -145,12 +145,12 @@ impl FlatBlock {
             }
         }
         let inside = crosses(offsets[0], offsets[1], *lanes);
-        let nearness =
+        let inv_depth =
             slope[0] * self.plane[0].0[index] + slope[1] * self.plane[1].0[index] + self.plane[2].0[index];
         // At a grazing angle the plane is less sure. Keeping within the corners' depths is what makes culling exact.
         (
-            if BOUNDED { inside } else { inside & nearness.gt(0.0) },
-            nearness.clamp(self.range[0].0[index], self.range[1].0[index]),
+            if BOUNDED { inside } else { inside & inv_depth.gt(0.0) },
+            inv_depth.clamp(self.range[0].0[index], self.range[1].0[index]),
         )
     }
 }

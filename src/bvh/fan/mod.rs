@@ -9,31 +9,31 @@ mod trial;
 
 use glam::{Mat3, Vec3};
 use shaders_cpu::lanes::{LANES, Mask, SetBits, Simd};
-use shaders_cpu::outlined;
-use shaders_cpu::surface::{Round, Shape};
+use shaders_cpu::no_inline;
+use shaders_cpu::surface::{Quadric, Shape};
 
 use super::beam::WORTH_A_BEAM;
-use super::bundle::{Heading, Probe};
-use super::mesh::MeshTree;
+use super::bundle::{DominantAxis, RayHit16};
+use super::mesh::Blas;
 use super::tracer::Tracer;
-use super::walk::{Stack, Walk, all_of};
+use super::walk::{Stack, Traversal, all_of};
 use crate::scene::{Hits, Instance};
-use flat::FlatBlock;
-use sheaf::{Apex, Pending, Sheaf, Spokes};
-use trial::Trial;
+use flat::ProjectedTriangles;
+use sheaf::{Pending, ProjectedPacket, ProjectedPacketGroup, SharedOrigin};
+use trial::LeafIntersector;
 
 impl Tracer<'_> {
     /// [`Self::nearest`] for rays that start at the eye.
     #[inline(always)]
-    pub fn nearest_from_eye<S: Simd>(&self, simd: S, probes: &mut [Probe<S>]) {
-        outlined!(simd, Fan::<S, true>::new(simd, self, Vec3::ZERO).trace(probes));
+    pub fn nearest_from_eye<S: Simd>(&self, simd: S, probes: &mut [RayHit16<S>]) {
+        no_inline!(simd, SharedOriginTraversal::<S, true>::new(simd, self, Vec3::ZERO).trace(probes));
     }
 
     /// [`Self::block`] for rays that arrive at `light` at a distance of 1. They are traced back from there, so
     /// their origins must be off any surface by [`FAN_ROUNDING`] of their length.
     #[inline(always)]
-    pub fn block_toward<S: Simd>(&self, simd: S, light: Vec3, probes: &mut [Probe<S>]) {
-        outlined!(simd, Fan::<S, false>::new(simd, self, light).trace(probes));
+    pub fn occluded_shared_origin<S: Simd>(&self, simd: S, light: Vec3, probes: &mut [RayHit16<S>]) {
+        no_inline!(simd, SharedOriginTraversal::<S, false>::new(simd, self, light).trace(probes));
     }
 }
 
@@ -43,18 +43,18 @@ pub const FAN_ROUNDING: f32 = 16.0 * f32::EPSILON;
 /// A leaf that this many packets enter is taken to have large triangles.
 const LARGE: u32 = 10;
 
-struct Fan<'a, S: Simd, const NEAREST: bool> {
+struct SharedOriginTraversal<'a, S: Simd, const NEAREST: bool> {
     simd: S,
     tracer: &'a Tracer<'a>,
     apex: Vec3,
     /// The direction of one ray. Those that are near enough to it all take its heading.
     lead: Vec3,
     /// These two are for the instance at hand.
-    sheaf: Sheaf<S>,
-    flat: FlatBlock,
+    sheaf: ProjectedPacketGroup<S>,
+    flat: ProjectedTriangles,
 }
 
-impl<'a, S: Simd, const NEAREST: bool> Fan<'a, S, NEAREST> {
+impl<'a, S: Simd, const NEAREST: bool> SharedOriginTraversal<'a, S, NEAREST> {
     /// Shadow rays point toward the apex.
     const OUTWARD: f32 = if NEAREST { 1.0 } else { -1.0 };
     /// They stop short of the apex and not of their origins, which are a little beyond their reach.
@@ -62,36 +62,43 @@ impl<'a, S: Simd, const NEAREST: bool> Fan<'a, S, NEAREST> {
 
     #[inline(always)]
     fn new(simd: S, tracer: &'a Tracer<'a>, apex: Vec3) -> Self {
-        Self { simd, tracer, apex, lead: Vec3::X, sheaf: Sheaf::new(), flat: FlatBlock::default() }
+        Self {
+            simd,
+            tracer,
+            apex,
+            lead: Vec3::X,
+            sheaf: ProjectedPacketGroup::new(),
+            flat: ProjectedTriangles::default(),
+        }
     }
 
     #[inline(always)]
-    fn trace(&mut self, probes: &mut [Probe<S>]) {
+    fn trace(&mut self, probes: &mut [RayHit16<S>]) {
         let simd = self.simd;
         let Tracer { tree: top, eye, exhaustive, .. } = *self.tracer;
-        let Some(Probe { rays, lanes, .. }) = probes.first() else { return };
+        let Some(RayHit16 { rays, lanes, .. }) = probes.first() else { return };
         self.lead = rays.direction.lane(lanes.bits().trailing_zeros() as usize);
         let position = (eye + self.apex.as_dvec3() - top.center).as_vec3();
-        let apex = Apex {
+        let apex = SharedOrigin {
             position,
             turn: Mat3::IDENTITY * Self::OUTWARD,
             stretch: Self::STRETCH,
             extent: top.tree.extent,
         };
         let mut pending = Pending::default();
-        let mut sheaf = Sheaf::new();
+        let mut sheaf = ProjectedPacketGroup::new();
         let mut stack = Stack::new();
         for (index, probe) in probes.iter().enumerate() {
             pending.set(index, probe.lanes.bits());
         }
-        for heading in Heading::starting_with(apex.turn * self.lead) {
+        for heading in DominantAxis::starting_with(apex.turn * self.lead) {
             if pending.is_empty() {
                 break;
             } else if !sheaf.gather(simd, heading, &apex, probes, &mut pending) {
                 continue;
             }
             let mut beams = sheaf.enclose(simd);
-            let mut walk = Walk::<S, NEAREST>::new(
+            let mut walk = Traversal::<S, NEAREST>::new(
                 simd,
                 &top.tree,
                 heading,
@@ -107,21 +114,21 @@ impl<'a, S: Simd, const NEAREST: bool> Fan<'a, S, NEAREST> {
                 let instance = &top.instances[*index as usize];
                 let mut entrants = Pending::default();
                 for number in SetBits(if NEAREST || instance.casts_shadow { reaching } else { 0 }) {
-                    let Spokes { lanes, probe, .. } = sheaf.spokes[number];
+                    let ProjectedPacket { lanes, probe, .. } = sheaf.spokes[number];
                     entrants.set(probe, (lanes & probes[probe].lanes).bits());
                 }
                 let changed = match (mesh, instance.model.shape()) {
                     _ if entrants.is_empty() => continue,
                     (Some(mesh), _) => {
-                        outlined!(simd, self.enter_mesh((*index, instance), mesh, probes, entrants))
+                        no_inline!(simd, self.enter_mesh((*index, instance), mesh, probes, entrants))
                     }
-                    (None, Shape::Round(round)) => {
+                    (None, Shape::Quadric(round)) => {
                         self.enter_round((*index, instance), *round, probes, entrants)
                     }
                     (None, Shape::Mesh(_)) => unreachable!("every mesh has a tree"),
                 };
                 for number in SetBits(if walk.is_finished() { 0 } else { reaching }) {
-                    let Spokes { lanes, probe, .. } = sheaf.spokes[number];
+                    let ProjectedPacket { lanes, probe, .. } = sheaf.spokes[number];
                     if !NEAREST {
                         open ^= u16::from((lanes & probes[probe].lanes).none()) << number;
                     } else if changed >> probe & 1 == 1 {
@@ -137,20 +144,20 @@ impl<'a, S: Simd, const NEAREST: bool> Fan<'a, S, NEAREST> {
     fn enter_round(
         &self,
         (index, instance): (u32, &Instance),
-        round: Round,
-        probes: &mut [Probe<S>],
+        round: Quadric,
+        probes: &mut [RayHit16<S>],
         entrants: Pending,
     ) -> u16 {
         let mut changed = 0;
         for (number, lanes) in entrants.iter() {
             let probe = &mut probes[number];
-            let local = instance.model.placement.localize(&probe.rays, self.tracer.eye);
+            let local = instance.model.transform.to_object(&probe.rays, self.tracer.eye);
             let (found, distance, primitive) =
                 instance.cross_round(round, &local, probe.hits.distance, self.simd.mask(lanes));
             let hits = Hits {
                 instance: self.simd.splat_int(index as i32),
                 primitive,
-                distance: distance * instance.handicap,
+                distance: distance * instance.depth_bias,
             };
             changed |= u16::from(Self::settle(probe, &hits, found)) << number;
         }
@@ -158,7 +165,7 @@ impl<'a, S: Simd, const NEAREST: bool> Fan<'a, S, NEAREST> {
     }
 
     #[inline(always)]
-    fn settle(probe: &mut Probe<S>, hits: &Hits<S>, found: Mask<S>) -> bool {
+    fn settle(probe: &mut RayHit16<S>, hits: &Hits<S>, found: Mask<S>) -> bool {
         if NEAREST {
             probe.hits.take_nearer(hits, found)
         } else {
@@ -171,30 +178,31 @@ impl<'a, S: Simd, const NEAREST: bool> Fan<'a, S, NEAREST> {
     fn enter_mesh(
         &mut self,
         (index, instance): (u32, &Instance),
-        mesh: &MeshTree,
-        probes: &mut [Probe<S>],
+        mesh: &Blas,
+        probes: &mut [RayHit16<S>],
         mut entrants: Pending,
     ) -> u16 {
         let simd = self.simd;
-        let placement = &instance.model.placement;
+        let transform = &instance.model.transform;
         let mut changed = 0;
         let position =
-            placement.object_from_world * placement.offset_of(self.tracer.eye + self.apex.as_dvec3());
-        let apex = Apex {
+            transform.object_from_world * transform.offset_of(self.tracer.eye + self.apex.as_dvec3());
+        let apex = SharedOrigin {
             position,
-            turn: placement.object_from_world * Self::OUTWARD,
+            turn: transform.object_from_world * Self::OUTWARD,
             stretch: Self::STRETCH,
             extent: mesh.tree.extent,
         };
-        for heading in Heading::starting_with(apex.turn * self.lead) {
+        for heading in DominantAxis::starting_with(apex.turn * self.lead) {
             if entrants.is_empty() {
                 break;
             } else if !self.sheaf.gather(simd, heading, &apex, probes, &mut entrants) {
                 continue;
             }
             self.walk(instance, mesh, probes);
-            for Spokes { per_depth, nearness, primitive, probe, .. } in &self.sheaf.spokes {
-                let distance = if NEAREST { *per_depth / *nearness * instance.handicap } else { *nearness };
+            for ProjectedPacket { per_depth, inv_depth, primitive, probe, .. } in &self.sheaf.spokes {
+                let distance =
+                    if NEAREST { *per_depth / *inv_depth * instance.depth_bias } else { *inv_depth };
                 let hits = Hits { instance: simd.splat_int(index as i32), primitive: *primitive, distance };
                 changed |=
                     u16::from(Self::settle(&mut probes[*probe], &hits, primitive.lt(Hits::<S>::NOTHING)))
@@ -206,7 +214,7 @@ impl<'a, S: Simd, const NEAREST: bool> Fan<'a, S, NEAREST> {
 
     /// Leaves in the spokes what they hit.
     #[inline(always)]
-    fn walk(&mut self, instance: &Instance, mesh: &MeshTree, probes: &[Probe<S>]) {
+    fn walk(&mut self, instance: &Instance, mesh: &Blas, probes: &[RayHit16<S>]) {
         let simd = self.simd;
         let mut stack = Stack::new();
         let mut beams = None;
@@ -214,7 +222,7 @@ impl<'a, S: Simd, const NEAREST: bool> Fan<'a, S, NEAREST> {
             beams = Some(self.sheaf.enclose(simd));
         }
         let mut walk =
-            Walk::<S, NEAREST>::new(simd, &mesh.tree, self.sheaf.heading, beams.as_ref(), &mut stack);
+            Traversal::<S, NEAREST>::new(simd, &mesh.tree, self.sheaf.heading, beams.as_ref(), &mut stack);
         let mut open = all_of(self.sheaf.spokes.len());
         while let Some((leaf, slot, mut reaching)) = walk.next(beams.as_ref(), open) {
             if beams.is_some() {
@@ -244,7 +252,7 @@ impl<'a, S: Simd, const NEAREST: bool> Fan<'a, S, NEAREST> {
             for index in SetBits(worth_testing) {
                 let spokes = &mut self.sheaf.spokes[index];
                 let picked = candidates[index];
-                let trial = Trial {
+                let trial = LeafIntersector {
                     tracer: self.tracer,
                     instance,
                     block,

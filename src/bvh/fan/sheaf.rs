@@ -3,9 +3,9 @@
 use glam::{Mat3, Vec3};
 use shaders_cpu::lanes::{Float, Int, LANES, Mask, Row, SetBits, Simd};
 
-use crate::bvh::beam::Beams;
-use crate::bvh::bundle::{Flock, Heading, Probe};
-use crate::bvh::tree::Slot;
+use crate::bvh::beam::Frusta;
+use crate::bvh::bundle::{DominantAxis, PacketGroup, RayHit16};
+use crate::bvh::tree::ChildBounds;
 use crate::scene::Hits;
 
 /// A ray goes with a heading if it moves no further than this sideways for each unit of depth.
@@ -14,7 +14,7 @@ pub const STEEPEST: f32 = 2.0;
 const PADDING: f32 = 32.0 * f32::EPSILON;
 
 /// The point that the rays leave, in the space of one tree.
-pub struct Apex {
+pub struct SharedOrigin {
     pub position: Vec3,
     /// Takes a probe's direction to the way from the apex in that space.
     pub turn: Mat3,
@@ -25,14 +25,14 @@ pub struct Apex {
 }
 
 /// The rays of one probe that go with a heading.
-pub struct Spokes<S: Simd> {
+pub struct ProjectedPacket<S: Simd> {
     pub lanes: Mask<S>,
     /// Where each ray is at a depth of 1.
     pub slope: [Float<S>; 2],
     /// One over the depth that it gains in a unit of distance.
     pub per_depth: Float<S>,
     /// One over the depth of its reach, or of its nearest hit so far.
-    pub nearness: Float<S>,
+    pub inv_depth: Float<S>,
     pub primitive: Int<S>,
     /// The index of its probe.
     pub probe: usize,
@@ -63,26 +63,26 @@ impl Pending {
 }
 
 /// All the spokes of a flock that go with one heading. Depth is counted from the apex, along the heading.
-pub struct Sheaf<S: Simd> {
-    pub heading: Heading,
+pub struct ProjectedPacketGroup<S: Simd> {
+    pub heading: DominantAxis,
     /// On the heading's renamed axes.
     pub apex: [f32; 3],
-    pub spokes: Flock<Spokes<S>>,
+    pub spokes: PacketGroup<ProjectedPacket<S>>,
     /// For each of the spokes: the least and the greatest slope on each axis, and the least nearness.
-    pub windows: [[Row<f32>; 2]; 2],
-    pub floors: Row<f32>,
+    pub slope_bounds: [[Row<f32>; 2]; 2],
+    pub min_inv_depth: Row<f32>,
     padding: f32,
 }
 
-impl<S: Simd> Sheaf<S> {
+impl<S: Simd> ProjectedPacketGroup<S> {
     #[inline(always)]
     pub fn new() -> Self {
         Self {
-            heading: Heading(0),
+            heading: DominantAxis(0),
             apex: [0.0; 3],
-            spokes: Flock::new(),
-            windows: Default::default(),
-            floors: Row::default(),
+            spokes: PacketGroup::new(),
+            slope_bounds: Default::default(),
+            min_inv_depth: Row::default(),
             padding: 0.0,
         }
     }
@@ -92,9 +92,9 @@ impl<S: Simd> Sheaf<S> {
     pub fn gather(
         &mut self,
         simd: S,
-        heading: Heading,
-        apex: &Apex,
-        probes: &[Probe<S>],
+        heading: DominantAxis,
+        apex: &SharedOrigin,
+        probes: &[RayHit16<S>],
         pending: &mut Pending,
     ) -> bool {
         let axes = heading.axes();
@@ -107,7 +107,7 @@ impl<S: Simd> Sheaf<S> {
             (apex.extent.to_array()[axes[2]] - self.apex[2] * heading.sign()).max(0.0) + 2.0 * self.padding;
         self.spokes.clear();
         for (probe, wanted) in pending.iter() {
-            let Probe { rays, hits, .. } = &probes[probe];
+            let RayHit16 { rays, hits, .. } = &probes[probe];
             let rise = rays.direction.dot(along);
             let per_depth = 1.0 / rise;
             let slope = [
@@ -118,10 +118,10 @@ impl<S: Simd> Sheaf<S> {
             pending.set(probe, wanted ^ lanes.bits());
             if lanes.any() {
                 // A hit at the very reach must be found however it rounds, since it may win a tie.
-                let nearness =
+                let inv_depth =
                     (1.0 - PADDING) / ((hits.distance * apex.stretch).min(1e18) * rise).min(deepest);
                 let primitive = simd.splat_int(Hits::<S>::NOTHING);
-                self.spokes.push(Spokes { lanes, slope, per_depth, nearness, primitive, probe });
+                self.spokes.push(ProjectedPacket { lanes, slope, per_depth, inv_depth, primitive, probe });
             }
         }
         !self.spokes.is_empty()
@@ -129,19 +129,19 @@ impl<S: Simd> Sheaf<S> {
 
     /// Finds the windows and the floors, and the beams that they make.
     #[inline(always)]
-    pub fn enclose(&mut self, simd: S) -> Beams {
-        self.windows = [[Row([STEEPEST; LANES]), Row([-STEEPEST; LANES])]; 2];
-        self.floors = Row([f32::MAX; LANES]);
+    pub fn enclose(&mut self, simd: S) -> Frusta {
+        self.slope_bounds = [[Row([STEEPEST; LANES]), Row([-STEEPEST; LANES])]; 2];
+        self.min_inv_depth = Row([f32::MAX; LANES]);
         for index in 0..self.spokes.len() {
             self.frame(index);
             self.floor(index);
         }
-        Beams::from_apex(
+        Frusta::from_apex(
             simd,
             self.heading,
             self.apex,
-            &self.windows,
-            1.0 / simd.floats(self.floors.0),
+            &self.slope_bounds,
+            1.0 / simd.floats(self.min_inv_depth.0),
             self.padding,
         )
     }
@@ -149,9 +149,9 @@ impl<S: Simd> Sheaf<S> {
     /// Fits the window of some spokes to their lanes.
     #[inline(always)]
     pub fn frame(&mut self, index: usize) {
-        let Spokes { lanes, slope, .. } = &self.spokes[index];
+        let ProjectedPacket { lanes, slope, .. } = &self.spokes[index];
         let none = lanes.simd().splat(f32::MAX);
-        for (window, &slope) in self.windows.iter_mut().zip(slope) {
+        for (window, &slope) in self.slope_bounds.iter_mut().zip(slope) {
             window[0].0[index % LANES] = lanes.select(slope, none).least();
             window[1].0[index % LANES] = -lanes.select(-slope, none).least();
         }
@@ -159,14 +159,14 @@ impl<S: Simd> Sheaf<S> {
 
     #[inline(always)]
     fn floor(&mut self, index: usize) -> f32 {
-        let Spokes { lanes, nearness, .. } = &self.spokes[index];
-        self.floors.0[index % LANES] = lanes.select(*nearness, lanes.simd().splat(f32::MAX)).least();
-        self.floors.0[index % LANES]
+        let ProjectedPacket { lanes, inv_depth, .. } = &self.spokes[index];
+        self.min_inv_depth.0[index % LANES] = lanes.select(*inv_depth, lanes.simd().splat(f32::MAX)).least();
+        self.min_inv_depth.0[index % LANES]
     }
 
     /// Ends the beam of some spokes where they now do.
     #[inline(always)]
-    pub fn shorten(&mut self, index: usize, beams: &mut Beams) {
+    pub fn shorten(&mut self, index: usize, beams: &mut Frusta) {
         let depth = 1.0 / self.floor(index) + self.padding;
         beams.end_at(index, self.apex[2] + depth * self.heading.sign());
     }
@@ -174,33 +174,33 @@ impl<S: Simd> Sheaf<S> {
     /// Those of the `candidates` of which some ray may enter a box. Where a packet straddles the rim of an object,
     /// its window is wide and mostly empty.
     #[inline(always)]
-    pub fn entering(&self, Slot { min, max }: &Slot, candidates: u16) -> u16 {
+    pub fn entering(&self, ChildBounds { min, max }: &ChildBounds, candidates: u16) -> u16 {
         let sign = self.heading.sign();
         let padding = self.padding;
         let [a, b] = [min[2], max[2]].map(|end| (end - self.apex[2]) * sign);
-        let [near, far] = [lesser(a, b) - padding, greater(a, b) + padding]
-            .map(|depth| 1.0 / greater(depth, padding * 1e-6));
+        let [near, far] = [min_ordered(a, b) - padding, max_ordered(a, b) + padding]
+            .map(|depth| 1.0 / max_ordered(depth, padding * 1e-6));
         let slopes = |axis: usize| {
             let low = min[axis] - self.apex[axis] - padding;
             let high = max[axis] - self.apex[axis] + padding;
-            [lesser(low * near, low * far), greater(high * near, high * far)]
+            [min_ordered(low * near, low * far), max_ordered(high * near, high * far)]
         };
         let x = slopes(0);
         let y = slopes(1);
         let mut entering = 0;
         for index in SetBits(candidates) {
-            let Spokes { lanes, slope, nearness, .. } = &self.spokes[index];
+            let ProjectedPacket { lanes, slope, inv_depth, .. } = &self.spokes[index];
             let within = slope[0].ge(x[0]) & slope[0].le(x[1]) & slope[1].ge(y[0]) & slope[1].le(y[1]);
-            entering |= u16::from((*lanes & within & nearness.le(near)).any()) << index;
+            entering |= u16::from((*lanes & within & inv_depth.le(near)).any()) << index;
         }
         entering
     }
 
     /// Takes in that the probe of some spokes has a nearer reach.
     #[inline(always)]
-    pub fn reach(&mut self, index: usize, distance: Float<S>, beams: &mut Beams) {
+    pub fn reach(&mut self, index: usize, distance: Float<S>, beams: &mut Frusta) {
         let spokes = &mut self.spokes[index];
-        spokes.nearness = (spokes.per_depth * (1.0 - PADDING) / distance.min(1e18)).max(spokes.nearness);
+        spokes.inv_depth = (spokes.per_depth * (1.0 - PADDING) / distance.min(1e18)).max(spokes.inv_depth);
         self.shorten(index, beams);
     }
 }
@@ -208,11 +208,11 @@ impl<S: Simd> Sheaf<S> {
 // `f32::min` and `f32::max` take several instructions to treat NaN, which never comes here.
 
 #[inline(always)]
-fn lesser(a: f32, b: f32) -> f32 {
+fn min_ordered(a: f32, b: f32) -> f32 {
     if a < b { a } else { b }
 }
 
 #[inline(always)]
-fn greater(a: f32, b: f32) -> f32 {
+fn max_ordered(a: f32, b: f32) -> f32 {
     if a > b { a } else { b }
 }

@@ -5,15 +5,15 @@ mod needle;
 
 use glam::Vec3A;
 use shaders_cpu::lanes::{LANES, Simd};
-use shaders_cpu::outlined;
+use shaders_cpu::no_inline;
 use shaders_cpu::ray::Rays;
 use shaders_cpu::surface::Shape;
 
-use super::bundle::Heading;
-use super::mesh::MeshTree;
+use super::bundle::DominantAxis;
+use super::mesh::Blas;
 use super::tracer::Tracer;
 use crate::scene::{Hits, Instance};
-use needle::Needle;
+use needle::TraversalRay;
 
 /// Hits count between the distances `near` and `reach`.
 #[derive(Clone, Copy, Debug)]
@@ -83,7 +83,7 @@ impl Tracer<'_> {
     /// The first thing that a ray hits.
     #[inline(always)]
     pub fn first<S: Simd>(&self, simd: S, ray: &Ray) -> Option<Hit> {
-        outlined!(simd, {
+        no_inline!(simd, {
             let mut first: Option<Hit> = None;
             self.visit::<S, true>(
                 simd,
@@ -102,7 +102,7 @@ impl Tracer<'_> {
     /// Adds to `hits` the first on every instance that a ray meets.
     #[inline(always)]
     pub fn each<S: Simd>(&self, simd: S, ray: &Ray, hits: &mut Vec<Hit>) {
-        outlined!(
+        no_inline!(
             simd,
             self.visit::<S, true>(
                 simd,
@@ -119,8 +119,8 @@ impl Tracer<'_> {
 
     /// Whether a ray hits anything, or if `casters_only` anything that casts a shadow.
     #[inline(always)]
-    pub fn is_blocked<S: Simd>(&self, simd: S, ray: &Ray, casters_only: bool) -> bool {
-        outlined!(
+    pub fn is_occluded<S: Simd>(&self, simd: S, ray: &Ray, casters_only: bool) -> bool {
+        no_inline!(
             simd,
             !self.visit::<S, false>(
                 simd,
@@ -143,7 +143,7 @@ impl Tracer<'_> {
     ) -> bool {
         let top = self.tree;
         let shifted = Ray { origin: ray.origin + (self.eye - top.center).as_vec3a(), ..*ray };
-        Needle::new(&shifted, &top.tree, self.exhaustive).walk(
+        TraversalRay::new(&shifted, &top.tree, self.exhaustive).walk(
             simd,
             &top.tree,
             #[inline(always)]
@@ -153,13 +153,13 @@ impl Tracer<'_> {
                 if casters_only && !instance.casts_shadow {
                     return Some(reach);
                 }
-                let placement = &instance.model.placement;
-                let turn = glam::Mat3A::from(placement.object_from_world);
-                let origin = turn * (ray.origin + (self.eye - placement.position).as_vec3a());
+                let transform = &instance.model.transform;
+                let turn = glam::Mat3A::from(transform.object_from_world);
+                let origin = turn * (ray.origin + (self.eye - transform.position).as_vec3a());
                 let local = Ray { origin, direction: turn * ray.direction, near: ray.near, reach };
                 let found = match (mesh, instance.model.shape()) {
-                    (Some(mesh), _) => mesh.pierce::<S, NEAREST>(simd, instance, &local, self.exhaustive),
-                    (None, Shape::Round(round)) => {
+                    (Some(mesh), _) => mesh.intersect::<S, NEAREST>(simd, instance, &local, self.exhaustive),
+                    (None, Shape::Quadric(round)) => {
                         let (found, distance, primitive) =
                             instance.cross_round(*round, &local.splat(simd), simd.splat(reach), simd.mask(1));
                         found.any().then_some((distance.to_array()[0], primitive.to_array()[0] as u32))
@@ -167,8 +167,8 @@ impl Tracer<'_> {
                     (None, Shape::Mesh(_)) => unreachable!("every mesh has a tree"),
                 };
                 match found {
-                    Some((distance, primitive)) if distance * instance.handicap <= reach => {
-                        report(Hit { distance: distance * instance.handicap, instance: *index, primitive })
+                    Some((distance, primitive)) if distance * instance.depth_bias <= reach => {
+                        report(Hit { distance: distance * instance.depth_bias, instance: *index, primitive })
                     }
                     _ => Some(reach),
                 }
@@ -177,31 +177,31 @@ impl Tracer<'_> {
     }
 }
 
-impl MeshTree {
+impl Blas {
     /// The distance and the primitive of the nearest hit, or else of any.
     #[inline(always)]
-    fn pierce<S: Simd, const NEAREST: bool>(
+    fn intersect<S: Simd, const NEAREST: bool>(
         &self,
         simd: S,
         instance: &Instance,
         ray: &Ray,
         exhaustive: bool,
     ) -> Option<(f32, u32)> {
-        let needle = Needle::new(ray, &self.tree, exhaustive);
+        let needle = TraversalRay::new(ray, &self.tree, exhaustive);
         let mut found = None;
-        let axes = Heading::of(ray.direction.into()).axes();
+        let axes = DominantAxis::of(ray.direction.into()).axes();
         needle.walk(
             simd,
             &self.tree,
             #[inline(always)]
             |leaf, mut reach| {
                 let block = &self.blocks[leaf.index];
-                for lane in needle.pierced(block, axes, simd.mask(leaf.items), reach).lanes() {
+                for lane in needle.intersect_block(block, axes, simd.mask(leaf.items), reach).lanes() {
                     let hit = (needle.distance(block, lane), block.primitives.0[lane]);
                     if hit.0 > ray.near
                         && hit.0 <= reach
                         && found.is_none_or(|found| hit < found)
-                        && (!instance.model.has_holes()
+                        && (!instance.model.is_alpha_masked()
                             || instance.solid(&ray.splat(simd), hit.1, simd.mask(1)).any())
                     {
                         found = Some(hit);

@@ -12,7 +12,7 @@ use crate::bvh::triangle::crosses;
 use crate::scene::TriangleBlock;
 
 /// A ray that is ready for one tree.
-pub struct Needle {
+pub struct TraversalRay {
     origin: [f32; 3],
     direction: [f32; 3],
     inverse: [f32; 3],
@@ -24,7 +24,7 @@ pub struct Needle {
     span: [f32; 2],
 }
 
-impl Needle {
+impl TraversalRay {
     #[inline(always)]
     pub fn new(ray: &Ray, tree: &Tree, exhaustive: bool) -> Self {
         let inverse = (1.0 / ray.direction).clamp(Vec3A::splat(-1e30), Vec3A::splat(1e30));
@@ -102,7 +102,7 @@ impl Needle {
 
     /// The first half of [`crate::bvh::triangle::intersect`], with the triangles in the lanes.
     #[inline(always)]
-    pub fn pierced<S: Simd>(
+    pub fn intersect_block<S: Simd>(
         &self,
         block: &TriangleBlock,
         axes: [Axis; 3],

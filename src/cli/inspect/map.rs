@@ -4,7 +4,7 @@ use serde_json::{Value, json};
 
 use super::table::{cell, table};
 use super::{array, hex};
-use crate::motion::Moment;
+use crate::motion::WorldSnapshot;
 use crate::tiles::{Layer, Tile};
 use crate::world::{Id, Role};
 use crate::{Error, Part, World};
@@ -13,10 +13,10 @@ fn pair(tile: Tile) -> [i32; 2] {
     [tile.x, tile.z]
 }
 
-pub fn placements(world: &World, moment: &Moment) -> Option<Vec<Value>> {
+pub fn placements(world: &World, snapshot: &WorldSnapshot) -> Option<Vec<Value>> {
     let layout = world.assets.map()?;
     let map = world.description.map()?;
-    let all = layout.placed.iter().zip(&moment.standings).zip(&map.placements);
+    let all = layout.placed.iter().zip(&snapshot.placement_poses).zip(&map.placements);
     let reports = all.map(|((placed, standing), written)| {
         let tile = standing.footprint.south_west();
         json!({
@@ -38,10 +38,10 @@ pub fn placements(world: &World, moment: &Moment) -> Option<Vec<Value>> {
     Some(reports.collect())
 }
 
-pub fn tile(world: &World, moment: &Moment, tile: Tile, from: Option<Tile>) -> Result<Value, Error> {
+pub fn tile(world: &World, snapshot: &WorldSnapshot, tile: Tile, from: Option<Tile>) -> Result<Value, Error> {
     let layout = world.assets.map().ok_or_else(|| world.refusal("--tile needs a world with a `map`"))?;
     let near = |reach: &dyn Fn(u32) -> u32| -> Vec<Id> {
-        let all = layout.placed.iter().zip(&moment.standings).filter(|(placed, _)| placed.is_active);
+        let all = layout.placed.iter().zip(&snapshot.placement_poses).filter(|(placed, _)| placed.is_active);
         let within = all.filter(|(placed, standing)| {
             standing.footprint.steps_to(tile) <= reach(placed.interact_distance)
         });

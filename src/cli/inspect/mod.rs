@@ -14,7 +14,7 @@ use super::terminal::{print, print_json};
 use super::{Outcome, Status};
 use crate::assets::Geometry;
 
-use crate::motion::{Moment, State, draw_order};
+use crate::motion::{ObjectState, WorldSnapshot, draw_order};
 use crate::output::id_color;
 use crate::scene::Camera;
 use crate::tiles::Tile;
@@ -45,20 +45,20 @@ pub fn run(arguments: &Arguments) -> Outcome {
     let shot = arguments.viewing.shot();
     shot.check()?;
     let world = arguments.reading.load(&arguments.world)?;
-    let viewpoint = world.admit(&shot)?;
-    let moment = world.moment(&shot);
+    let viewpoint = world.validate_shot(&shot)?;
+    let snapshot = world.snapshot(&shot);
     let size = world.settings(&shot).size;
     if let Some(tile) = arguments.tile {
-        let report = map::tile(&world, &moment, tile, arguments.from)?;
+        let report = map::tile(&world, &snapshot, tile, arguments.from)?;
         return if arguments.json { print_json(&report) } else { print(&map::tile_as_text(&report)) }
             .map(|()| Status::Done);
     }
-    let placements = map::placements(&world, &moment);
-    let camera = world.camera(viewpoint, &moment, size);
-    let objects = world.description.objects.par_iter().zip(&moment.objects);
+    let placements = map::placements(&world, &snapshot);
+    let camera = world.camera(viewpoint, &snapshot, size);
+    let objects = world.description.objects.par_iter().zip(&snapshot.objects);
     let mut objects: Vec<Value> =
         objects.map(|(object, state)| describe(&world, object, state, &camera, size)).collect();
-    let order = describe_sprites(&world, &moment, size, &mut objects);
+    let order = describe_sprites(&world, &snapshot, size, &mut objects);
     if arguments.json {
         let mut report = json!({
             "name": world.description.name,
@@ -97,7 +97,7 @@ fn array(vector: DVec3) -> [f64; 3] {
     (vector + 0.0).to_array()
 }
 
-fn describe(world: &World, object: &Object, state: &State, camera: &Camera, size: Size) -> Value {
+fn describe(world: &World, object: &Object, state: &ObjectState, camera: &Camera, size: Size) -> Value {
     let mut report = json!({
         "id": object.id,
         "name": object.common.name,
@@ -123,11 +123,16 @@ fn describe(world: &World, object: &Object, state: &State, camera: &Camera, size
 }
 
 /// On a stage, adds what only sprites have to their reports, and returns their ids in the order of drawing.
-fn describe_sprites(world: &World, moment: &Moment, size: Size, reports: &mut [Value]) -> Option<Vec<Id>> {
+fn describe_sprites(
+    world: &World,
+    snapshot: &WorldSnapshot,
+    size: Size,
+    reports: &mut [Value],
+) -> Option<Vec<Id>> {
     let objects = &world.description.objects;
-    let scroll = world.scroll(world.description.stage()?, moment, size);
+    let scroll = world.scroll(world.description.stage()?, snapshot, size);
     for (actor, sprite) in
-        moment.actors.iter().filter_map(|actor| Some((actor, objects[actor.object].sprite()?)))
+        snapshot.actors.iter().filter_map(|actor| Some((actor, objects[actor.object].sprite()?)))
     {
         let whole = |pixel: f64| if pixel.abs() < 1e15 { json!(pixel as i64) } else { json!(pixel) };
         reports[actor.object]["screen"] =
@@ -135,13 +140,13 @@ fn describe_sprites(world: &World, moment: &Moment, size: Size, reports: &mut [V
         reports[actor.object]["base"] = actor.base.into();
         reports[actor.object]["flip"] = actor.flip.into();
     }
-    let order = draw_order(&world.description, &moment.actors);
+    let order = draw_order(&world.description, &snapshot.actors);
     order.iter().enumerate().for_each(|(place, (actor, _))| reports[actor.object]["order"] = place.into());
     Some(order.iter().map(|(actor, _)| objects[actor.object].id).collect())
 }
 
 /// The `rotation` field that would give the object its present turn.
-fn angles(object: &Object, state: &State) -> DVec3 {
+fn angles(object: &Object, state: &ObjectState) -> DVec3 {
     match state.angles {
         Some(angles) => angles,
         None if object.camera().is_some() => {

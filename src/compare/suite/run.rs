@@ -9,7 +9,7 @@ use std::time::Instant;
 use super::discover::{FoundWorld, REFERENCES, discover};
 use super::summary::Evidence;
 use super::{Outcome, Suite, Summary, TestResult, html};
-use crate::base::diagnostic::{Diagnostic, Error, Place};
+use crate::base::diagnostic::{Diagnostic, Error, SourceLocation};
 use crate::base::files::{self, unwritable};
 use crate::base::picture::{Picture, PngUse, WRITER, WRITER_KEY};
 use crate::base::size::Size;
@@ -83,7 +83,7 @@ impl Suite {
                 format!(" whose name holds `{}`", self.filter)
             };
             return Err(Diagnostic::error(format!("found no test{which}"))
-                .at(Place::file(&self.folder))
+                .at(SourceLocation::file(&self.folder))
                 .into());
         }
 
@@ -91,7 +91,7 @@ impl Suite {
         let orphans: Vec<PathBuf> = orphans.map(|(path, _)| path).collect();
         for orphan in orphans.iter().filter(|_| self.prune) {
             fs::remove_file(orphan).map_err(|why| {
-                Diagnostic::error(format!("can't be removed: {why}")).at(Place::file(orphan))
+                Diagnostic::error(format!("can't be removed: {why}")).at(SourceLocation::file(orphan))
             })?;
         }
         let mut summary = Summary { results, orphans, pruned: self.prune, report: None };
@@ -165,8 +165,8 @@ impl Suite {
             }
         };
         if world.incomplete {
-            let lacking =
-                Diagnostic::error("an asset that it uses is missing or unreadable").at(Place::file(path));
+            let lacking = Diagnostic::error("an asset that it uses is missing or unreadable")
+                .at(SourceLocation::file(path));
             return Err(Error::after(world.warnings(), lacking));
         }
         Ok(world)

@@ -6,10 +6,10 @@ use super::bodies::{is_workable, radius};
 use crate::assets::{Assets, Geometry};
 use crate::base::diagnostic::{Diagnostic, Report};
 use crate::base::limits::SIMULATED_DISTANCE;
-use crate::motion::State;
-use crate::world::{Description, Document, Span};
+use crate::motion::ObjectState;
+use crate::world::{Document, Span, WorldDesc};
 
-pub fn check(world: &Description, assets: &Assets, document: &Document, report: &mut Report) {
+pub fn check(world: &WorldDesc, assets: &Assets, document: &Document, report: &mut Report) {
     let mut refuse = |span: Span, why: &str| document.report(report, span, Diagnostic::error(why));
     let is_far = |point: DVec3| point.abs().max_element() > SIMULATED_DISTANCE;
     for (object, solid) in world
@@ -29,7 +29,7 @@ pub fn check(world: &Description, assets: &Assets, document: &Document, report: 
         if (solid.body.mass as f32) < 1e-12 {
             refuse(object.span, "a dynamic body needs a `mass` above 0");
         }
-        let state = State::at(object, 0.0, assets);
+        let state = ObjectState::at(object, 0.0, assets);
         let Some(geometry) = Geometry::of(solid, assets) else { continue };
         if is_far(state.position)
             || is_far(geometry.center(state.scale))

@@ -7,8 +7,8 @@ use rapier3d::prelude::{
     GenericJointBuilder, JointAxesMask, JointAxis, MotorModel, PhysicsWorld, RigidBodyHandle,
 };
 
-use super::bodies::{Body, Role};
-use super::stance::Stance;
+use super::bodies::{Body, BodyType};
+use super::stance::Pose;
 use crate::world::{Joint, JointKind};
 
 /// Each end's place among the bodies, or `None` for the fixed world.
@@ -23,15 +23,15 @@ const ROD: f64 = 20_000.0;
 /// How hard a motor corrects its speed: so hard that only its torque holds it back.
 const MOTOR_GAIN: f32 = 1e5;
 
-fn starts(ends: Ends, bodies: &[Body]) -> [Stance; 2] {
-    ends.map(|end| end.map_or(Stance::WORLD, |place| bodies[place].start))
+fn starts(ends: Ends, bodies: &[Body]) -> [Pose; 2] {
+    ends.map(|end| end.map_or(Pose::WORLD, |place| bodies[place].start))
 }
 
 /// The end that can be moved: B if both can.
 fn free_end(ends: Ends, bodies: &[Body]) -> Option<(usize, usize)> {
     [1, 0]
         .into_iter()
-        .find_map(|side| Some((side, ends[side].filter(|&place| bodies[place].role == Role::Dynamic)?)))
+        .find_map(|side| Some((side, ends[side].filter(|&place| bodies[place].role == BodyType::Dynamic)?)))
 }
 
 /// Moves a joint's free end to where the joint wants it, so that nothing is flung at the start.
@@ -97,10 +97,11 @@ pub fn insert(
     let midway = if link.limit_enabled { link.lower_limit.midpoint(link.upper_limit) } else { 0.0 };
     let joint = builder
         .local_frame1(
-            Stance { center: link.anchor_a, turn: in_a * DQuat::from_rotation_x(midway) }.pose(DVec3::ZERO),
+            Pose { center: link.anchor_a, turn: in_a * DQuat::from_rotation_x(midway) }
+                .to_rapier(DVec3::ZERO),
         )
         .local_frame2(
-            Stance { center: link.anchor_b, turn: b.turn.inverse() * a.turn * in_a }.pose(DVec3::ZERO),
+            Pose { center: link.anchor_b, turn: b.turn.inverse() * a.turn * in_a }.to_rapier(DVec3::ZERO),
         )
         .contacts_enabled(link.collide);
     let [a, b] = ends.map(|end| end.map_or(ground, |place| bodies[place].handle));

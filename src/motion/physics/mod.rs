@@ -21,12 +21,12 @@ use std::collections::HashMap;
 use glam::{DMat3, DVec3};
 use rapier3d::prelude::{PhysicsWorld, RigidBodyBuilder};
 
-use super::{Moment, State};
+use super::{ObjectState, WorldSnapshot};
 use crate::assets::Assets;
-use crate::world::{Description, Target};
-use bodies::{Body, Role};
+use crate::world::{Target, WorldDesc};
+use bodies::{Body, BodyType};
 use shapes::Shapes;
-use stance::{Stance, vector};
+use stance::{Pose, vector};
 
 const STEPS_PER_SECOND: f64 = 120.0;
 
@@ -37,7 +37,7 @@ pub struct Simulation {
     origin: DVec3,
     bodies: Vec<Body>,
     /// How each body stood one step ago, and how it stands now.
-    stances: [Vec<Stance>; 2],
+    poses: [Vec<Pose>; 2],
     steps: u64,
 }
 
@@ -49,7 +49,7 @@ fn step_at(time: f64) -> (u64, f64) {
 }
 
 impl Simulation {
-    pub fn new(world: &Description, assets: &Assets) -> Self {
+    pub fn new(world: &WorldDesc, assets: &Assets) -> Self {
         let mut bodies = bodies::gather(world, assets);
         let (origin, typical_size) = bodies::middle(&bodies);
         let mut physics = PhysicsWorld::new();
@@ -71,14 +71,14 @@ impl Simulation {
         world.joints.iter().for_each(|joint| joints::assemble(joint, ends(joint), &mut bodies));
         let mut shapes = Shapes::new(typical_size);
         bodies.iter_mut().for_each(|body| body.enter(&mut physics, &mut shapes, origin));
-        let ground = physics.insert_body(RigidBodyBuilder::fixed().pose(Stance::WORLD.pose(origin)));
+        let ground = physics.insert_body(RigidBodyBuilder::fixed().pose(Pose::WORLD.to_rapier(origin)));
         world
             .joints
             .iter()
             .for_each(|joint| joints::insert(joint, ends(joint), &bodies, ground, &mut physics));
 
-        let stances: Vec<Stance> = bodies.iter().map(|body| body.start).collect();
-        Self { physics, shapes, origin, bodies, stances: [stances.clone(), stances], steps: 0 }
+        let poses: Vec<Pose> = bodies.iter().map(|body| body.start).collect();
+        Self { physics, shapes, origin, bodies, poses: [poses.clone(), poses], steps: 0 }
     }
 
     /// Whether it has gone too far to give the poses at `time`.
@@ -87,13 +87,13 @@ impl Simulation {
     }
 
     /// Steps on until `time` lies within the last step.
-    pub fn advance(&mut self, world: &Description, assets: &Assets, time: f64) {
+    pub fn advance(&mut self, world: &WorldDesc, assets: &Assets, time: f64) {
         let wanted = step_at(time).0 + 1;
         let is_driven = self.bodies.iter().any(|body| body.is_driven);
         while self.steps < wanted {
             let is_at_rest = self.steps > 0 && !is_driven && self.physics.islands.num_active_bodies() == 0;
             self.steps += 1;
-            if is_at_rest && self.stances[0] == self.stances[1] {
+            if is_at_rest && self.poses[0] == self.poses[1] {
                 self.steps = wanted;
             } else {
                 self.step(world, assets);
@@ -101,37 +101,37 @@ impl Simulation {
         }
     }
 
-    fn step(&mut self, world: &Description, assets: &Assets) {
+    fn step(&mut self, world: &WorldDesc, assets: &Assets) {
         for body in self.bodies.iter_mut().filter(|body| body.is_driven) {
             let Target::Object(index) = body.target else { continue };
-            let state = State::at(&world.objects[index], self.steps as f64 / STEPS_PER_SECOND, assets);
+            let state = ObjectState::at(&world.objects[index], self.steps as f64 / STEPS_PER_SECOND, assets);
             body.drive(&state, &mut self.physics, &mut self.shapes, self.origin);
         }
         self.physics.step();
         for body in self.bodies.iter().filter(|body| {
-            body.role == Role::Dynamic && body.matter.as_ref().is_some_and(|matter| matter.rolls)
+            body.role == BodyType::Dynamic && body.matter.as_ref().is_some_and(|matter| matter.rolls)
         }) {
             rolling::resist(body.handle, &mut self.physics);
         }
 
-        self.stances.swap(0, 1);
-        for (stance, body) in self.stances[1].iter_mut().zip(&self.bodies) {
-            *stance = Stance::of(self.physics.bodies[body.handle].position(), self.origin);
+        self.poses.swap(0, 1);
+        for (pose, body) in self.poses[1].iter_mut().zip(&self.bodies) {
+            *pose = Pose::of(self.physics.bodies[body.handle].position(), self.origin);
         }
     }
 
     /// Moves the dynamic bodies of a moment to where they are at `time`, which it has advanced to.
-    pub fn place(&self, time: f64, moment: &mut Moment) {
-        let [before, after] = &self.stances;
+    pub fn place(&self, time: f64, snapshot: &mut WorldSnapshot) {
+        let [before, after] = &self.poses;
         for ((body, before), after) in
-            self.bodies.iter().zip(before).zip(after).filter(|((body, _), _)| body.role == Role::Dynamic)
+            self.bodies.iter().zip(before).zip(after).filter(|((body, _), _)| body.role == BodyType::Dynamic)
         {
-            let Stance { center, turn } = before.toward(after, step_at(time).1);
+            let Pose { center, turn } = before.toward(after, step_at(time).1);
             let Target::Object(index) = body.target else {
-                moment.platform = center;
+                snapshot.platform = center;
                 continue;
             };
-            let state = &mut moment.objects[index];
+            let state = &mut snapshot.objects[index];
             if turn != body.start.turn || state.angles.is_none() {
                 state.rotation = DMat3::from_quat(turn);
                 state.angles = None;

@@ -6,7 +6,7 @@ use std::sync::Arc;
 
 use glam::{DVec2, DVec3};
 use rapier3d::prelude::{SharedShape, TriMeshFlags, Vector};
-use shaders_cpu::surface::{Round, Shape, TriangleMesh};
+use shaders_cpu::surface::{Quadric, Shape, TriangleMesh};
 
 use super::stance::vector;
 use crate::scene::shapes::{CUBE, PYRAMID, RAMP, UPRIGHT_SQUARE};
@@ -37,7 +37,7 @@ impl Shapes {
     /// The platform's shape, and its offset.
     pub fn slab(&self, shape: &Shape, size: DVec3) -> (SharedShape, DVec3) {
         let half = size.with_y(self.unit * SLAB / 2.0);
-        let slab = if matches!(shape, Shape::Round(_)) {
+        let slab = if matches!(shape, Shape::Quadric(_)) {
             SharedShape::cylinder(half.y as f32, half.x as f32)
         } else {
             self.cuboid(half)
@@ -50,10 +50,10 @@ impl Shapes {
         let half = size.abs() * shape.extent().as_dvec3();
         let [x, y, z] = size.abs().as_vec3().to_array();
         match shape {
-            Shape::Round(Round::Sphere) if x == y && y == z => SharedShape::ball(x),
-            Shape::Round(Round::Cylinder) if x == z => SharedShape::cylinder(y, x),
-            Shape::Round(Round::Cone) if x == z && size.y > 0.0 => SharedShape::cone(y, x),
-            Shape::Round(round) => {
+            Shape::Quadric(Quadric::Sphere) if x == y && y == z => SharedShape::ball(x),
+            Shape::Quadric(Quadric::Cylinder) if x == z => SharedShape::cylinder(y, x),
+            Shape::Quadric(Quadric::Cone) if x == z && size.y > 0.0 => SharedShape::cone(y, x),
+            Shape::Quadric(round) => {
                 self.hull(outline(*round).map(|point| vector(point * size)).collect(), half)
             }
             Shape::Mesh(mesh) if Arc::ptr_eq(mesh, &CUBE) || Arc::ptr_eq(mesh, &UPRIGHT_SQUARE) => {
@@ -110,14 +110,14 @@ impl Shapes {
 }
 
 /// Points on a round shape, for when it is stretched into one that rapier doesn't have.
-fn outline(round: Round) -> impl Iterator<Item = DVec3> {
+fn outline(round: Quadric) -> impl Iterator<Item = DVec3> {
     const SIDES: u32 = 48;
     let rings: Vec<DVec2> = match round {
-        Round::Sphere => (0..=SIDES / 2)
+        Quadric::Sphere => (0..=SIDES / 2)
             .map(|ring| DVec2::from_angle(PI * (2.0 * f64::from(ring) / f64::from(SIDES) - 0.5)))
             .collect(),
-        Round::Cone => vec![DVec2::new(1.0, -1.0), DVec2::new(0.0, 1.0)],
-        Round::Cylinder | Round::Disc => vec![DVec2::new(1.0, -1.0), DVec2::new(1.0, 1.0)],
+        Quadric::Cone => vec![DVec2::new(1.0, -1.0), DVec2::new(0.0, 1.0)],
+        Quadric::Cylinder | Quadric::Disc => vec![DVec2::new(1.0, -1.0), DVec2::new(1.0, 1.0)],
     };
     rings.into_iter().flat_map(|DVec2 { x: radius, y }| {
         let around =

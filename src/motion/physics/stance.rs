@@ -1,26 +1,29 @@
 //! Where a body is, in the world's terms and in rapier's.
 
 use glam::{DQuat, DVec3};
-use rapier3d::prelude::{Pose, Rotation, Vector};
+use rapier3d::prelude::{Pose as RapierPose, Rotation, Vector};
 
 /// The centre of a body's box, and its turn.
 #[derive(Clone, Copy, Debug, PartialEq)]
-pub struct Stance {
+pub struct Pose {
     pub center: DVec3,
     pub turn: DQuat,
 }
 
-impl Stance {
+impl Pose {
     /// That of the fixed world, whose anchors are world points.
     pub const WORLD: Self = Self { center: DVec3::ZERO, turn: DQuat::IDENTITY };
 
-    pub fn of(pose: &Pose, origin: DVec3) -> Self {
+    pub fn of(pose: &RapierPose, origin: DVec3) -> Self {
         let center = origin + DVec3::from(pose.translation.to_array().map(f64::from));
         Self { center, turn: DQuat::from_array(pose.rotation.to_array().map(f64::from)).normalize() }
     }
 
-    pub fn pose(&self, origin: DVec3) -> Pose {
-        Pose::from_parts(vector(self.center - origin), Rotation::from_array(self.turn.as_quat().to_array()))
+    pub fn to_rapier(self, origin: DVec3) -> RapierPose {
+        RapierPose::from_parts(
+            vector(self.center - origin),
+            Rotation::from_array(self.turn.as_quat().to_array()),
+        )
     }
 
     /// The world point at an offset along the body's own axes.

@@ -2,10 +2,10 @@
 
 use glam::DVec3;
 
-use super::ledges::Ledges;
+use super::ledges::PlatformTops;
 use super::pad::Pad;
-use super::precise::{HAIR, Sum};
-use crate::world::{Color, Frame, Keyframe, Object, Space, Sprite, Stage};
+use super::precise::{CompensatedSum, EPSILON};
+use crate::world::{Color, Keyframe, Object, Space, Sprite, SpriteFrame, Stage};
 
 /// Pixels a second at which a player walks along x; half that along z.
 const WALKING_SPEED: f64 = 90.0;
@@ -13,11 +13,11 @@ const WALKING_SPEED: f64 = 90.0;
 const JUMP_HEIGHT: f64 = 52.0;
 
 #[derive(Clone, Debug)]
-pub struct Actor {
+pub struct SpriteState {
     /// An index into the world's objects.
     pub object: usize,
-    position: Sum,
-    velocity: Sum,
+    position: CompensatedSum,
+    velocity: CompensatedSum,
     /// The height that it would land on, and the object whose top that is.
     pub base: f64,
     pub stands_on: Option<usize>,
@@ -31,14 +31,14 @@ pub struct Actor {
     fired_keys: usize,
 }
 
-impl Actor {
+impl SpriteState {
     pub fn new(index: usize, object: &Object) -> Option<Self> {
         let sprite = object.sprite()?;
         let common = &object.common;
         Some(Self {
             object: index,
-            position: Sum::new(common.position),
-            velocity: Sum::new(sprite.fields.velocity),
+            position: CompensatedSum::new(common.position),
+            velocity: CompensatedSum::new(sprite.fields.velocity),
             base: 0.0,
             stands_on: None,
             flip: sprite.fields.flip,
@@ -55,12 +55,19 @@ impl Actor {
         self.position.get()
     }
 
-    pub fn frame<'a>(&self, sprite: &'a Sprite) -> &'a Frame {
+    pub fn frame<'a>(&self, sprite: &'a Sprite) -> &'a SpriteFrame {
         &sprite.animations[self.animation].frames[self.frame]
     }
 
     /// Runs the `number`th update, counted from 1. With a `pad`, the player takes the place of the keyframes.
-    pub fn update(&mut self, object: &Object, stage: &Stage, number: u64, pad: Option<Pad>, ledges: &Ledges) {
+    pub fn update(
+        &mut self,
+        object: &Object,
+        stage: &Stage,
+        number: u64,
+        pad: Option<Pad>,
+        ledges: &PlatformTops,
+    ) {
         let Some(sprite) = object.sprite() else { return };
         match pad {
             Some(pad) => self.obey(pad, sprite, stage),
@@ -96,7 +103,7 @@ impl Actor {
     }
 
     /// Finds what is under it, and no higher than `height`.
-    pub fn find_base(&mut self, object: &Object, ledges: &Ledges, height: f64) {
+    pub fn find_base(&mut self, object: &Object, ledges: &PlatformTops, height: f64) {
         let is_in_world = object.sprite().is_some_and(|sprite| sprite.fields.space == Space::World);
         let ledge = ledges.under(self.position().with_y(height), self.object).filter(|_| is_in_world);
         self.stands_on = ledge.map(|(owner, _)| owner);
@@ -104,7 +111,7 @@ impl Actor {
     }
 
     fn is_grounded(&self) -> bool {
-        self.position().y <= self.base + HAIR
+        self.position().y <= self.base + EPSILON
     }
 
     fn fire(&mut self, key: &Keyframe, sprite: &Sprite) {

@@ -2,20 +2,20 @@
 
 use glam::{DVec2, DVec3, Vec3Swizzles};
 
-use super::precise::HAIR;
+use super::precise::EPSILON;
 use crate::assets::{Assets, Geometry};
-use crate::motion::State;
-use crate::world::{Description, Object, Top};
+use crate::motion::ObjectState;
+use crate::world::{Object, Top, WorldDesc};
 
 #[derive(Clone, Copy, Debug, Default)]
-pub struct Ledge {
+pub struct PlatformTop {
     /// In x and z.
     min: DVec2,
     max: DVec2,
     height: f64,
 }
 
-impl Ledge {
+impl PlatformTop {
     /// That of an object at `position`, if its `top` gives a size.
     pub fn sized(top: &Top, position: DVec3) -> Option<Self> {
         let Top::Sized(size) = top else { return None };
@@ -26,14 +26,14 @@ impl Ledge {
 }
 
 /// Each with the index of its object, in order.
-pub struct Ledges(Vec<(usize, Ledge)>);
+pub struct PlatformTops(Vec<(usize, PlatformTop)>);
 
-impl Ledges {
-    pub fn new(world: &Description) -> Self {
+impl PlatformTops {
+    pub fn new(world: &WorldDesc) -> Self {
         let owners = world.objects.iter().enumerate().filter(|(_, object)| {
             !matches!(object.common.top, Top::None) && (object.solid().is_some() || object.sprite().is_some())
         });
-        Self(owners.map(|(index, _)| (index, Ledge::default())).collect())
+        Self(owners.map(|(index, _)| (index, PlatformTop::default())).collect())
     }
 
     pub fn owners(&self) -> impl Iterator<Item = usize> {
@@ -43,9 +43,9 @@ impl Ledges {
     /// Moves the ledges of the objects that `picked` accepts to where their states put them.
     pub fn follow(
         &mut self,
-        world: &Description,
+        world: &WorldDesc,
         assets: &Assets,
-        states: &[State],
+        states: &[ObjectState],
         picked: impl Fn(&Object) -> bool,
     ) {
         for (owner, ledge) in self.0.iter_mut().filter(|(owner, _)| picked(&world.objects[*owner])) {
@@ -54,13 +54,14 @@ impl Ledges {
             let of_bounds = || {
                 let geometry = Geometry::of(object.solid()?, assets)?;
                 let bounds = geometry.bounds(geometry.pose(state.position, state.rotation, state.scale));
-                Some(Ledge { min: bounds.min.xz(), max: bounds.max.xz(), height: bounds.max.y })
+                Some(PlatformTop { min: bounds.min.xz(), max: bounds.max.xz(), height: bounds.max.y })
             };
-            *ledge = Ledge::sized(&object.common.top, state.position).or_else(of_bounds).unwrap_or_default();
+            *ledge =
+                PlatformTop::sized(&object.common.top, state.position).or_else(of_bounds).unwrap_or_default();
         }
     }
 
-    pub fn set(&mut self, owner: usize, ledge: Ledge) {
+    pub fn set(&mut self, owner: usize, ledge: PlatformTop) {
         if let Ok(place) = self.0.binary_search_by_key(&owner, |(owner, _)| *owner) {
             self.0[place].1 = ledge;
         }
@@ -68,13 +69,13 @@ impl Ledges {
 
     /// The owner and height of the highest ledge under a point that isn't above it, nor that of `asker`.
     pub fn under(&self, point: DVec3, asker: usize) -> Option<(usize, f64)> {
-        let holds = |ledge: &Ledge| {
-            point.xz().cmpge(ledge.min - HAIR).all() && point.xz().cmple(ledge.max + HAIR).all()
+        let holds = |ledge: &PlatformTop| {
+            point.xz().cmpge(ledge.min - EPSILON).all() && point.xz().cmple(ledge.max + EPSILON).all()
         };
         let below = self
             .0
             .iter()
-            .filter(|(owner, ledge)| *owner != asker && ledge.height <= point.y + HAIR && holds(ledge));
+            .filter(|(owner, ledge)| *owner != asker && ledge.height <= point.y + EPSILON && holds(ledge));
         below.map(|(owner, ledge)| (*owner, ledge.height)).max_by(|a, b| a.1.total_cmp(&b.1))
     }
 }

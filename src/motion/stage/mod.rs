@@ -6,23 +6,23 @@ mod order;
 mod pad;
 mod precise;
 
-pub use actor::Actor;
+pub use actor::SpriteState;
 pub use order::draw_order;
 #[cfg(feature = "window")]
 pub use pad::Pad;
 pub use pad::Press;
 pub use precise::{floor, stage_to_screen};
 
-use super::{Moment, State, Timeline};
+use super::{ObjectState, Timeline, WorldSnapshot};
 use crate::assets::Assets;
-use crate::world::{Description, Stage, Target};
-use ledges::{Ledge, Ledges};
+use crate::world::{Stage, Target, WorldDesc};
+use ledges::{PlatformTop, PlatformTops};
 
 /// A stage after some updates.
-pub struct Play {
+pub struct StageSimulation {
     /// One for each sprite, in file order.
-    actors: Vec<Actor>,
-    ledges: Ledges,
+    actors: Vec<SpriteState>,
+    ledges: PlatformTops,
     /// For the 3D platforms that physics moves. It keeps pace with the updates.
     bodies: Timeline,
     updates: u64,
@@ -30,17 +30,17 @@ pub struct Play {
     presses: Vec<Press>,
 }
 
-impl Play {
-    pub fn new(world: &Description, assets: &Assets) -> Self {
+impl StageSimulation {
+    pub fn new(world: &WorldDesc, assets: &Assets) -> Self {
         let actors = world
             .objects
             .iter()
             .enumerate()
-            .filter_map(|(index, object)| Actor::new(index, object))
+            .filter_map(|(index, object)| SpriteState::new(index, object))
             .collect();
         let mut play = Self {
             actors,
-            ledges: Ledges::new(world),
+            ledges: PlatformTops::new(world),
             bodies: Timeline::default(),
             updates: 0,
             presses: Vec::new(),
@@ -60,7 +60,7 @@ impl Play {
 
     pub fn advance(
         &mut self,
-        world: &Description,
+        world: &WorldDesc,
         stage: &Stage,
         assets: &Assets,
         updates: u64,
@@ -73,7 +73,7 @@ impl Play {
         while self.updates < updates {
             self.updates += 1;
             if has_moving_solids {
-                let states: Vec<State> = self
+                let states: Vec<ObjectState> = self
                     .bodies
                     .solids_at(world, assets, self.updates as f64 / stage.updates_per_second)
                     .objects;
@@ -90,7 +90,7 @@ impl Play {
                     .filter(|_| world.followed == Target::Object(actor.object))
                     .map(|press| press.pad);
                 actor.update(object, stage, self.updates, pad, &self.ledges);
-                if let Some(ledge) = Ledge::sized(&object.common.top, actor.position()) {
+                if let Some(ledge) = PlatformTop::sized(&object.common.top, actor.position()) {
                     self.ledges.set(actor.object, ledge);
                 }
             }
@@ -98,14 +98,14 @@ impl Play {
     }
 
     /// Puts the sprites into a moment.
-    pub fn place(&self, moment: &mut Moment) {
+    pub fn place(&self, snapshot: &mut WorldSnapshot) {
         for actor in &self.actors {
-            let state = &mut moment.objects[actor.object];
+            let state = &mut snapshot.objects[actor.object];
             state.position = actor.position();
             state.color = actor.color;
             state.visible = actor.visible;
         }
-        moment.actors = self.actors.clone();
-        moment.updates = self.updates;
+        snapshot.actors = self.actors.clone();
+        snapshot.updates = self.updates;
     }
 }

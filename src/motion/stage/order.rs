@@ -2,13 +2,13 @@
 
 use std::collections::HashMap;
 
-use super::actor::Actor;
+use super::actor::SpriteState;
 use super::precise::floor;
-use crate::world::{Description, Space, Sprite};
+use crate::world::{Space, Sprite, WorldDesc};
 
 /// The visible sprites, first drawn first. Those in screen space come after all the others.
-pub fn draw_order<'a>(world: &'a Description, actors: &'a [Actor]) -> Vec<(&'a Actor, &'a Sprite)> {
-    let mut sorted: Vec<(&Actor, &Sprite)> =
+pub fn draw_order<'a>(world: &'a WorldDesc, actors: &'a [SpriteState]) -> Vec<(&'a SpriteState, &'a Sprite)> {
+    let mut sorted: Vec<(&SpriteState, &Sprite)> =
         actors.iter().filter_map(|actor| Some((actor, world.objects[actor.object].sprite()?))).collect();
     sorted.sort_by_cached_key(|(actor, Sprite { fields, .. })| {
         (
@@ -43,7 +43,7 @@ pub fn draw_order<'a>(world: &'a Description, actors: &'a [Actor]) -> Vec<(&'a A
 }
 
 /// Whether `rider` is waiting for `platform`, or for something that is.
-fn waits_for(waiting: &HashMap<usize, Vec<(&Actor, &Sprite)>>, rider: usize, platform: usize) -> bool {
+fn waits_for(waiting: &HashMap<usize, Vec<(&SpriteState, &Sprite)>>, rider: usize, platform: usize) -> bool {
     let mut unvisited = vec![platform];
     while let Some(object) = unvisited.pop().filter(|&object| object != rider) {
         unvisited.extend(waiting.get(&object).into_iter().flatten().map(|(actor, _)| actor.object));

@@ -4,12 +4,12 @@ use glam::DVec3;
 
 /// A running sum that keeps what each addition rounds away (Knuth's two-sum).
 #[derive(Clone, Copy, Debug, Default)]
-pub struct Sum {
+pub struct CompensatedSum {
     rounded: DVec3,
     lost: DVec3,
 }
 
-impl Sum {
+impl CompensatedSum {
     pub fn new(start: DVec3) -> Self {
         Self { rounded: start, lost: DVec3::ZERO }
     }
@@ -32,10 +32,10 @@ impl Sum {
 }
 
 /// Decimals such as 0.1 have no exact binary form, so what is this close to a mark counts as on it.
-pub const HAIR: f64 = 1e-9;
+pub const EPSILON: f64 = 1e-9;
 
 pub fn floor(value: f64) -> f64 {
-    (value + HAIR).floor()
+    (value + EPSILON).floor()
 }
 
 /// The pixel at which a stage draws a position, when the point `scroll` of the level is at its top left.

@@ -1,16 +1,16 @@
 //! The light that reaches a flock's surfaces straight from the lights.
 
 use glam::Vec3;
-use shaders_cpu::bsdf::Coated;
+use shaders_cpu::bsdf::PrincipledBsdf;
 use shaders_cpu::lanes::{Float, LANES, Mask, Simd, Vector};
 use shaders_cpu::light::{Emitter, Light};
-use shaders_cpu::outlined;
+use shaders_cpu::no_inline;
 use shaders_cpu::ray::Rays;
 use shaders_cpu::sampling::{Dither, Stratum};
-use shaders_cpu::surface::{Coat, Surface};
+use shaders_cpu::surface::{BsdfParams, SurfaceInteraction};
 
-use crate::bvh::{Crossing, FAN_ROUNDING, Hit, Probe, Ray, Shaft};
-use crate::render::frame::Frame;
+use crate::bvh::{FAN_ROUNDING, Hit, Ray, RayHit16, Shaft, TranslucentHit};
+use crate::render::frame::FrameContext;
 use crate::render::surfaces::Surfaces;
 use crate::scene::Hits;
 
@@ -24,25 +24,25 @@ pub struct Sample<'a, S: Simd> {
 }
 
 /// Some lanes of one packet while they are lit.
-pub struct Lit<S: Simd> {
+pub struct DirectLight<S: Simd> {
     /// Its place in the flock.
     pub packet: usize,
     pub lanes: Mask<S>,
     pub light: Vector<S>,
-    surface: Surface<S>,
+    surface: SurfaceInteraction<S>,
     /// The share of the present light's intensity that arrives, summed over its points.
     term: Float<S>,
-    coat: Option<Coat<S>>,
+    coat: Option<BsdfParams<S>>,
     /// The one instance that it is on, if that can't shadow it.
-    harmless: Option<u32>,
+    ignored_instance: Option<u32>,
     /// Whether nothing at all is between it and the present light.
-    is_exposed: bool,
+    is_unoccluded: bool,
 }
 
-impl<S: Simd> Lit<S> {
+impl<S: Simd> DirectLight<S> {
     #[inline(always)]
-    pub fn coated(&self) -> Option<Coated<'_, S>> {
-        Some(Coated { surface: &self.surface, coat: self.coat.as_ref()? })
+    pub fn coated(&self) -> Option<PrincipledBsdf<'_, S>> {
+        Some(PrincipledBsdf { surface: &self.surface, coat: self.coat.as_ref()? })
     }
 
     /// Takes a term from one of a light's points, each of which has this `share` of it.
@@ -61,23 +61,23 @@ impl<S: Simd> Lit<S> {
 
 pub struct Lighting<'a, S: Simd> {
     simd: S,
-    frame: &'a Frame<'a>,
+    frame: &'a FrameContext<'a>,
     surfaces: Surfaces<'a>,
     /// Whether the surfaces are seen in mirrors, so that neighbouring shadow rays may be far apart.
     is_scattered: bool,
     /// The first `count` are in use. They are large, so they are filled in place.
-    lit: Vec<Lit<S>>,
+    lit: Vec<DirectLight<S>>,
     count: usize,
-    shadow_probes: Vec<Probe<S>>,
+    shadow_probes: Vec<RayHit16<S>>,
     /// For each shadow probe: whose it is, and the term that it carries.
     carried: Vec<(usize, Float<S>)>,
-    crossings: Vec<Crossing>,
+    crossings: Vec<TranslucentHit>,
     hits: Vec<Hit>,
     nodes: Vec<usize>,
 }
 
 impl<'a, S: Simd> Lighting<'a, S> {
-    pub fn new(simd: S, frame: &'a Frame<'a>, is_scattered: bool) -> Self {
+    pub fn new(simd: S, frame: &'a FrameContext<'a>, is_scattered: bool) -> Self {
         let lit = Vec::with_capacity(LANES);
         let shadow_probes = Vec::with_capacity(LANES);
         let carried = Vec::with_capacity(LANES);
@@ -102,7 +102,7 @@ impl<'a, S: Simd> Lighting<'a, S> {
     }
 
     #[inline(always)]
-    pub fn lit(&mut self) -> &mut [Lit<S>] {
+    pub fn lit(&mut self) -> &mut [DirectLight<S>] {
         &mut self.lit[..self.count]
     }
 
@@ -114,32 +114,32 @@ impl<'a, S: Simd> Lighting<'a, S> {
             return false;
         }
         if self.lit.len() == self.count {
-            let surface = Surface::blank(self.simd);
-            self.lit.push(Lit {
+            let surface = SurfaceInteraction::blank(self.simd);
+            self.lit.push(DirectLight {
                 packet,
                 lanes,
                 surface,
                 light: surface.emission,
                 term: self.simd.splat(0.0),
                 coat: None,
-                harmless: None,
-                is_exposed: false,
+                ignored_instance: None,
+                is_unoccluded: false,
             });
         }
         let lit = &mut self.lit[self.count];
         self.count += 1;
         self.surfaces.find(rays, hits, &mut lit.surface, &mut lit.coat);
-        lit.harmless = None;
+        lit.ignored_instance = None;
         if self.frame.has_area_light {
             let index = hits.instance.first(lanes);
             let frame = self.frame;
             let is_alone = (hits.instance.eq(index) ^ lanes).none();
-            lit.harmless = (is_alone
+            lit.ignored_instance = (is_alone
                 && frame.scene.instances[index as usize].spares_itself(rays, frame.viewpoint.eye))
             .then_some(index as u32);
         }
         let returned = match lit.coated() {
-            Some(coated) => outlined!(self.simd, coated.perfect_rays().1),
+            Some(coated) => no_inline!(self.simd, coated.specular_rays().1),
             None => lit.surface.albedo,
         };
         lit.packet = packet;
@@ -153,7 +153,7 @@ impl<'a, S: Simd> Lighting<'a, S> {
     pub fn illuminate(&mut self, sample: Sample<'_, S>) {
         let simd = self.simd;
         let frame = self.frame;
-        outlined!(
+        no_inline!(
             simd,
             for light in &frame.lights {
                 let strata = if matches!(light.emitter, Emitter::Area(_)) {
@@ -180,9 +180,9 @@ impl<'a, S: Simd> Lighting<'a, S> {
         let simd = self.simd;
         let frame = self.frame;
         for lit in &mut self.lit[..self.count] {
-            lit.is_exposed = !(frame.scene.settings.shadows && light.casts_shadow);
+            lit.is_unoccluded = !(frame.scene.settings.shadows && light.casts_shadow);
             let (Emitter::Area(area), false, 2..) =
-                (&light.emitter, lit.is_exposed || frame.scene.settings.exhaustive, points)
+                (&light.emitter, lit.is_unoccluded || frame.scene.settings.exhaustive, points)
             else {
                 continue;
             };
@@ -194,10 +194,10 @@ impl<'a, S: Simd> Lighting<'a, S> {
                 -lit.lanes.select((-origin).min(none), none).least(),
             ];
             let shaft = Shaft { from, to: [center - area.extent(), center + area.extent()] };
-            lit.is_exposed = true;
+            lit.is_unoccluded = true;
             for tracer in frame.opaque.iter().chain(&frame.see_through) {
-                lit.is_exposed =
-                    lit.is_exposed && tracer.is_clear(simd, &shaft, lit.harmless, &mut self.nodes);
+                lit.is_unoccluded =
+                    lit.is_unoccluded && tracer.is_clear(simd, &shaft, lit.ignored_instance, &mut self.nodes);
             }
         }
     }
@@ -209,7 +209,7 @@ impl<'a, S: Simd> Lighting<'a, S> {
         const FARTHEST: f32 = 32.0;
         let apex = light.apex(self.frame.viewpoint.eye).filter(|_| !self.is_scattered)?;
         let mut too_near = self.simd.mask(0);
-        for Lit { surface, lanes, .. } in self.lit() {
+        for DirectLight { surface, lanes, .. } in self.lit() {
             too_near |= *lanes & surface.position.abs().max_element().lt(apex.abs().max_element() / FARTHEST);
         }
         too_near.none().then_some(apex)
@@ -231,7 +231,7 @@ impl<'a, S: Simd> Lighting<'a, S> {
             };
             let incidence = light.incidence(&lit.surface, self.frame.viewpoint.eye, on_area);
             let facing = lit.lanes & incidence.term.gt(0.0);
-            if lit.is_exposed {
+            if lit.is_unoccluded {
                 lit.receive(light, share, &incidence.direction, incidence.term);
             } else if facing.any() {
                 let mut rays =
@@ -241,7 +241,7 @@ impl<'a, S: Simd> Lighting<'a, S> {
                     rays.origin = rays.origin + lift;
                     rays.direction = rays.direction - lift;
                 }
-                self.shadow_probes.push(Probe::new(rays, facing, incidence.reach));
+                self.shadow_probes.push(RayHit16::new(rays, facing, incidence.reach));
                 self.carried.push((index, incidence.term));
             }
         }
@@ -249,7 +249,7 @@ impl<'a, S: Simd> Lighting<'a, S> {
             return;
         }
         if self.is_scattered {
-            outlined!(self.simd, self.shadow_each_ray())
+            no_inline!(self.simd, self.shadow_each_ray())
         } else {
             self.shadow_flock(apex)
         }
@@ -261,9 +261,9 @@ impl<'a, S: Simd> Lighting<'a, S> {
     #[inline(always)]
     fn shadow_flock(&mut self, apex: Option<Vec3>) {
         let simd = self.simd;
-        let Frame { opaque, see_through, scene, .. } = self.frame;
+        let FrameContext { opaque, see_through, scene, .. } = self.frame;
         match (opaque, apex) {
-            (Some(opaque), Some(apex)) => opaque.block_toward(simd, apex, &mut self.shadow_probes),
+            (Some(opaque), Some(apex)) => opaque.occluded_shared_origin(simd, apex, &mut self.shadow_probes),
             (Some(opaque), None) => opaque.block(simd, &mut self.shadow_probes),
             (None, _) => {}
         }
@@ -271,16 +271,18 @@ impl<'a, S: Simd> Lighting<'a, S> {
             see_through.cross(simd, &mut self.shadow_probes, &mut self.crossings);
             // Products round, so they are taken in file order and not in the tree's.
             self.crossings.sort_unstable();
-            for Crossing { instance, probe, lanes } in self.crossings.drain(..) {
+            for TranslucentHit { instance, probe, lanes } in self.crossings.drain(..) {
                 let (_, term) = &mut self.carried[probe];
-                *term = simd.mask(lanes).select(*term * scene.instances[instance as usize].clarity(), *term);
+                *term = simd
+                    .mask(lanes)
+                    .select(*term * scene.instances[instance as usize].transmittance(), *term);
             }
         }
     }
 
     #[inline(always)]
     fn shadow_each_ray(&mut self) {
-        for (Probe { rays, lanes, hits }, (_, term)) in self.shadow_probes.iter().zip(&mut self.carried) {
+        for (RayHit16 { rays, lanes, hits }, (_, term)) in self.shadow_probes.iter().zip(&mut self.carried) {
             let mut shares = hits.distance.to_array();
             for lane in lanes.lanes() {
                 shares[lane] = self.frame.visibility(

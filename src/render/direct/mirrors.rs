@@ -4,13 +4,13 @@ use std::ops::Range;
 
 use glam::Vec3;
 use shaders_cpu::lanes::{LANES, Mask, Simd, Vector};
-use shaders_cpu::outlined;
+use shaders_cpu::no_inline;
 use shaders_cpu::ray::Rays;
 
 use super::layers::{opacities, stack};
-use super::lighting::{Lighting, Lit, Sample};
+use super::lighting::{DirectLight, Lighting, Sample};
 use crate::bvh::{Hit, Ray};
-use crate::render::frame::Frame;
+use crate::render::frame::FrameContext;
 use crate::scene::Hits;
 
 /// A ray that can add less than this share of what it finds isn't followed. The share grows with the square of the
@@ -28,9 +28,9 @@ struct Bounce<S: Simd> {
     depths: Range<u32>,
 }
 
-pub struct Mirrors<'a, S: Simd> {
+pub struct SpecularBounces<'a, S: Simd> {
     simd: S,
-    frame: &'a Frame<'a>,
+    frame: &'a FrameContext<'a>,
     lighting: Lighting<'a, S>,
     pending: Vec<Bounce<S>>,
     /// For each lane, what it meets from front to back.
@@ -38,8 +38,8 @@ pub struct Mirrors<'a, S: Simd> {
     layers: Vec<Hits<S>>,
 }
 
-impl<'a, S: Simd> Mirrors<'a, S> {
-    pub fn new(simd: S, frame: &'a Frame<'a>) -> Self {
+impl<'a, S: Simd> SpecularBounces<'a, S> {
+    pub fn new(simd: S, frame: &'a FrameContext<'a>) -> Self {
         Self {
             simd,
             frame,
@@ -52,8 +52,8 @@ impl<'a, S: Simd> Mirrors<'a, S> {
 
     /// Adds to each surface the light that it reflects and refracts.
     #[inline(always)]
-    pub fn reflect(&mut self, seen: &mut [Lit<S>], sample: Sample<'_, S>) {
-        outlined!(self.simd, {
+    pub fn reflect(&mut self, seen: &mut [DirectLight<S>], sample: Sample<'_, S>) {
+        no_inline!(self.simd, {
             for (owner, lit) in seen.iter().enumerate() {
                 scatter(
                     lit,
@@ -82,7 +82,7 @@ impl<'a, S: Simd> Mirrors<'a, S> {
                 #[inline(always)]
                 |opaque| opaque.first(simd, &ray),
             );
-            frame.veils(
+            frame.translucent_hits(
                 simd,
                 &Ray { reach: last.map_or(ray.reach, |hit| hit.distance), ..ray },
                 &mut self.hits[lane],
@@ -113,14 +113,14 @@ impl<'a, S: Simd> Mirrors<'a, S> {
 /// Adds the rays that leave a surface, if another bounce is allowed.
 #[inline(always)]
 fn scatter<S: Simd>(
-    lit: &Lit<S>,
+    lit: &DirectLight<S>,
     weight: Vector<S>,
     owner: usize,
     mut depths: Range<u32>,
     pending: &mut Vec<Bounce<S>>,
 ) {
     let (Some(coated), Some(depth)) = (lit.coated(), depths.next()) else { return };
-    for ray in outlined!(weight.simd(), coated.perfect_rays().0) {
+    for ray in no_inline!(weight.simd(), coated.specular_rays().0) {
         let weight = weight * ray.weight;
         let lanes = lit.lanes & weight.max_element().gt(FAINTEST * (1.0 + (depth * depth) as f32 / 16.0));
         if lanes.any() {

@@ -9,22 +9,22 @@ use shaders_cpu::lanes::Simd;
 
 use shaders_cpu::sampling::{Dither, Stratum};
 
-use super::Observer;
+use super::Progress;
 use super::film::{Film, Planes};
-use super::frame::Frame;
-use crate::bvh::Flock;
+use super::frame::FrameContext;
+use crate::bvh::PacketGroup;
 use crate::scene::Tile;
 use lighting::Sample;
-use shade::Shader;
+use shade::PacketShader;
 
-pub struct Direct<'a> {
-    frame: &'a Frame<'a>,
+pub struct WhittedIntegrator<'a> {
+    frame: &'a FrameContext<'a>,
     /// The cells of an area light: an equal share for each sample of a pixel, one share after another.
     strata: Vec<Stratum>,
 }
 
-impl<'a> Direct<'a> {
-    pub fn new(frame: &'a Frame<'a>) -> Self {
+impl<'a> WhittedIntegrator<'a> {
+    pub fn new(frame: &'a FrameContext<'a>) -> Self {
         // Each sample's share is spread over the whole light, since samples are tone-mapped one by one.
         let settings = &frame.scene.settings;
         let samples = frame.offsets.len();
@@ -42,26 +42,33 @@ impl<'a> Direct<'a> {
         simd: S,
         tile: Tile,
         planes: Planes<'_>,
-        observer: &dyn Observer,
+        observer: &dyn Progress,
     ) -> Option<()> {
         let frame = self.frame;
         let mut target = frame.target(simd, tile);
-        let mut shader = Shader::new(simd, frame);
+        let mut shader = PacketShader::new(simd, frame);
         let mut film = Film::new(&frame.scene.settings, frame.offsets.len(), planes);
-        let mut probes = Flock::new();
-        let mut dithers = Flock::new();
-        let mut colors = Flock::new();
+        let mut probes = PacketGroup::new();
+        let mut dithers = PacketGroup::new();
+        let mut colors = PacketGroup::new();
         let shares = self.strata.chunks(self.strata.len() / frame.offsets.len());
         for (sample, (&offset, strata)) in frame.offsets.iter().zip(shares).enumerate() {
             if let Some(target) = &mut target {
                 target.draw(offset);
             }
             let mut exposed = 0;
-            for packets in tile.flocks() {
+            for packets in tile.packet_groups() {
                 if observer.is_cancelled() {
                     return None;
                 }
-                frame.look(simd, &tile, packets.clone(), (sample, offset), target.as_ref(), &mut probes);
+                frame.trace_primary(
+                    simd,
+                    &tile,
+                    packets.clone(),
+                    (sample, offset),
+                    target.as_ref(),
+                    &mut probes,
+                );
                 dithers.clear();
                 for packet in packets.clone().take_while(|_| frame.has_area_light) {
                     let [x, y] = tile.pixels(simd, packet);
@@ -72,7 +79,7 @@ impl<'a> Direct<'a> {
                     if sample == 0 {
                         film.record_z(packet, &probes[index], frame.viewpoint.eye);
                     }
-                    film.expose(sample, exposed, packet, &colors[index], covered >> index & 1 == 1);
+                    film.add_sample(sample, exposed, packet, &colors[index], covered >> index & 1 == 1);
                     exposed += 1;
                 }
             }

@@ -1,27 +1,27 @@
 //! From the opaque hits of a flock of packets to their colours.
 
 use shaders_cpu::lanes::{LANES, Simd};
-use shaders_cpu::outlined;
+use shaders_cpu::no_inline;
 
 use super::layers::{opacities, sort_each_lane};
-use super::lighting::{Lighting, Lit, Sample};
-use super::mirrors::Mirrors;
-use crate::bvh::{Flock, Probe};
+use super::lighting::{DirectLight, Lighting, Sample};
+use super::mirrors::SpecularBounces;
+use crate::bvh::{PacketGroup, RayHit16};
 use crate::render::film::Premultiplied;
-use crate::render::frame::Frame;
+use crate::render::frame::FrameContext;
 use crate::scene::Hits;
 
-pub struct Shader<'a, S: Simd> {
+pub struct PacketShader<'a, S: Simd> {
     simd: S,
-    frame: &'a Frame<'a>,
+    frame: &'a FrameContext<'a>,
     lighting: Lighting<'a, S>,
     /// Made when the first is seen.
-    mirrors: Option<Box<Mirrors<'a, S>>>,
+    mirrors: Option<Box<SpecularBounces<'a, S>>>,
     layers: [Vec<Hits<S>>; LANES],
 }
 
-impl<'a, S: Simd> Shader<'a, S> {
-    pub fn new(simd: S, frame: &'a Frame<'a>) -> Self {
+impl<'a, S: Simd> PacketShader<'a, S> {
+    pub fn new(simd: S, frame: &'a FrameContext<'a>) -> Self {
         Self {
             simd,
             frame,
@@ -35,9 +35,9 @@ impl<'a, S: Simd> Shader<'a, S> {
     #[inline(always)]
     pub fn shade(
         &mut self,
-        probes: &mut [Probe<S>],
+        probes: &mut [RayHit16<S>],
         sample: Sample<'_, S>,
-        colors: &mut Flock<Premultiplied<S>>,
+        colors: &mut PacketGroup<Premultiplied<S>>,
     ) -> u16 {
         let simd = self.simd;
         let scene = self.frame.scene;
@@ -51,32 +51,32 @@ impl<'a, S: Simd> Shader<'a, S> {
             if let Some(environment) = &scene.environment
                 && !probe.hits.found().all()
             {
-                color = outlined!(simd, tone_map.apply(environment.light(probe.rays.direction)) * alpha);
+                color = no_inline!(simd, tone_map.apply(environment.light(probe.rays.direction)) * alpha);
                 covered |= 1 << packet;
             }
             colors.push(Premultiplied { color, alpha: simd.splat(alpha) });
             covered |= u16::from(self.lighting.add(packet, &probe.rays, &probe.hits)) << packet;
         }
-        for Lit { packet, lanes, light, .. } in self.light(sample) {
+        for DirectLight { packet, lanes, light, .. } in self.light(sample) {
             lanes.assign(&mut colors[*packet].color, tone_map.apply(*light));
             lanes.assign(&mut colors[*packet].alpha, simd.splat(1.0));
         }
         if let Some(see_through) = &self.frame.see_through {
             self.layers.iter_mut().for_each(Vec::clear);
             see_through.layers(simd, probes, &mut self.layers);
-            covered |= outlined!(simd, self.lay_over(probes, sample, colors));
+            covered |= no_inline!(simd, self.lay_over(probes, sample, colors));
         }
         covered
     }
 
     /// Lights the surfaces that were added.
     #[inline(always)]
-    fn light(&mut self, sample: Sample<'_, S>) -> &[Lit<S>] {
+    fn light(&mut self, sample: Sample<'_, S>) -> &[DirectLight<S>] {
         self.lighting.illuminate(sample);
         let lit = self.lighting.lit();
         if lit.iter().any(|lit| lit.coated().is_some()) {
             self.mirrors
-                .get_or_insert_with(|| Mirrors::new(self.simd, self.frame).into())
+                .get_or_insert_with(|| SpecularBounces::new(self.simd, self.frame).into())
                 .reflect(lit, sample);
         }
         lit
@@ -86,7 +86,7 @@ impl<'a, S: Simd> Shader<'a, S> {
     #[inline(always)]
     fn lay_over(
         &mut self,
-        probes: &[Probe<S>],
+        probes: &[RayHit16<S>],
         sample: Sample<'_, S>,
         colors: &mut [Premultiplied<S>],
     ) -> u16 {
@@ -105,7 +105,7 @@ impl<'a, S: Simd> Shader<'a, S> {
                 }
             }
             self.light(sample);
-            for Lit { packet, lanes, light, .. } in self.lighting.lit() {
+            for DirectLight { packet, lanes, light, .. } in self.lighting.lit() {
                 let opacity = opacities(&self.layers[*packet][depth], &scene.instances);
                 let Premultiplied { color, alpha } = &mut colors[*packet];
                 *color = lanes.select(

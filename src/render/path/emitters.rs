@@ -4,8 +4,8 @@ use std::f32::consts::PI;
 use std::sync::Arc;
 
 use glam::{DVec3, Vec3};
-use shaders_cpu::light::{Light, LightTree, Source};
-use shaders_cpu::surface::{Round, Shape, TriangleMesh};
+use shaders_cpu::light::{Light, LightBounds, LightTree};
+use shaders_cpu::surface::{Quadric, Shape, TriangleMesh};
 
 use crate::scene::{Instance, shapes};
 
@@ -16,22 +16,22 @@ const FEW_LIGHTS: usize = 4;
 #[derive(Clone, Copy)]
 pub enum Emitter<'a> {
     Light(&'a Light),
-    Round(Globe<'a>),
-    Triangle(Panel),
+    Quadric(SphereEmitter<'a>),
+    Triangle(TriangleEmitter),
 }
 
 /// A round shape that glows, and the sphere around it.
 #[derive(Clone, Copy)]
-pub struct Globe<'a> {
+pub struct SphereEmitter<'a> {
     pub instance: &'a Instance,
-    pub round: Round,
+    pub round: Quadric,
     pub center: Vec3,
     pub radius: f32,
 }
 
 /// A triangle that glows, as rows for gathering.
 #[derive(Clone, Copy, Default)]
-pub struct Panel {
+pub struct TriangleEmitter {
     /// A corner and the two edges from it. The first row ends with 1 if only the side that they wind about glows.
     pub rows: [[f32; 4]; 3],
     pub light: [f32; 4],
@@ -43,7 +43,7 @@ pub struct Emitters<'a> {
     pub tree: Option<LightTree>,
     pub emitters: Vec<Emitter<'a>>,
     /// For each emitter. Those that are no triangle have zeros.
-    pub panels: Vec<Panel>,
+    pub panels: Vec<TriangleEmitter>,
     /// For each instance that glows, the emitter of each primitive or -1. A round shape has one for all.
     numbers: Vec<Vec<i32>>,
 }
@@ -52,7 +52,7 @@ impl<'a> Emitters<'a> {
     pub fn new(lights: &'a [Light], instances: &'a [Instance], eye: DVec3) -> Self {
         let (few, many) = lights.split_at(if lights.len() <= FEW_LIGHTS { lights.len() } else { 0 });
         let reach = |instance: &Instance| {
-            instance.model.placement.offset_of(eye).length()
+            instance.model.transform.offset_of(eye).length()
                 + instance.loose_bounds().extent().length() as f32
         };
         let far = if many.is_empty() {
@@ -67,13 +67,13 @@ impl<'a> Emitters<'a> {
         for (index, instance) in instances
             .iter()
             .enumerate()
-            .filter(|(_, instance)| instance.is_opaque() && !instance.model.has_holes())
+            .filter(|(_, instance)| instance.is_opaque() && !instance.model.is_alpha_masked())
         {
             if instance.model.materials().iter().all(|material| material.emission == Vec3::ZERO) {
                 continue;
             }
             let found: Vec<_> = match instance.model.shape() {
-                Shape::Round(round) => vec![Some(globe(instance, *round, eye))],
+                Shape::Quadric(round) => vec![Some(globe(instance, *round, eye))],
                 Shape::Mesh(mesh) => {
                     (0..mesh.triangles.len()).map(|triangle| panel(instance, mesh, triangle, eye)).collect()
                 }
@@ -90,7 +90,11 @@ impl<'a> Emitters<'a> {
         let emitters: Vec<Emitter<'_>> = sources.into_iter().map(|(_, (emitter, _))| emitter).collect();
         let panels = emitters
             .iter()
-            .map(|emitter| if let Emitter::Triangle(panel) = emitter { *panel } else { Panel::default() })
+            .map(
+                |emitter| {
+                    if let Emitter::Triangle(panel) = emitter { *panel } else { TriangleEmitter::default() }
+                },
+            )
             .collect();
         Self { few, tree, emitters, panels, numbers }
     }
@@ -106,20 +110,20 @@ impl<'a> Emitters<'a> {
     }
 }
 
-fn globe(instance: &Instance, round: Round, eye: DVec3) -> (Source, Emitter<'_>) {
-    let placement = &instance.model.placement;
-    let [x, y, z] = [0, 1, 2].map(|axis| placement.world_from_object.col(axis).length());
+fn globe(instance: &Instance, round: Quadric, eye: DVec3) -> (LightBounds, Emitter<'_>) {
+    let transform = &instance.model.transform;
+    let [x, y, z] = [0, 1, 2].map(|axis| transform.world_from_object.col(axis).length());
     let radius = match round {
-        Round::Sphere => x.max(y).max(z),
-        Round::Disc => x.max(z),
-        Round::Cylinder | Round::Cone => (x.max(z) * x.max(z) + y * y).sqrt(),
+        Quadric::Sphere => x.max(y).max(z),
+        Quadric::Disc => x.max(z),
+        Quadric::Cylinder | Quadric::Cone => (x.max(z) * x.max(z) + y * y).sqrt(),
     };
-    let center = -placement.offset_of(eye);
+    let center = -transform.offset_of(eye);
     let outline = PI * (x * y + y * z + z * x) / 3.0;
     let power = instance.model.material(0).emission.element_sum() * outline;
     (
-        Source { center, radius, power, facing: None, softening: 0.0 },
-        Emitter::Round(Globe { instance, round, center, radius }),
+        LightBounds { center, radius, power, facing: None, softening: 0.0 },
+        Emitter::Quadric(SphereEmitter { instance, round, center, radius }),
     )
 }
 
@@ -128,20 +132,20 @@ fn panel<'a>(
     mesh: &Arc<TriangleMesh>,
     triangle: usize,
     eye: DVec3,
-) -> Option<(Source, Emitter<'a>)> {
-    let placement = &instance.model.placement;
+) -> Option<(LightBounds, Emitter<'a>)> {
+    let transform = &instance.model.transform;
     let light = instance.model.material(mesh.triangles[triangle].material as i32).emission;
     let [a, mut b, mut c] = mesh
         .positions(triangle)
-        .map(|corner| placement.world_from_object * corner - placement.offset_of(eye));
-    if placement.world_from_object.as_dmat3().determinant() < 0.0 {
+        .map(|corner| transform.world_from_object * corner - transform.offset_of(eye));
+    if transform.world_from_object.as_dmat3().determinant() < 0.0 {
         std::mem::swap(&mut b, &mut c);
     }
     // The inner sides of a closed shape light nothing outside it.
     let is_closed = shapes::is_solid(mesh);
     let normal = (b - a).cross(c - a);
     let center = (a + b + c) / 3.0;
-    let source = Source {
+    let source = LightBounds {
         center,
         radius: [a, b, c].map(|corner| corner.distance(center)).into_iter().fold(0.0, f32::max),
         power: light.element_sum() * normal.length() / if is_closed { 2.0 } else { 4.0 },
@@ -152,5 +156,5 @@ fn panel<'a>(
     source
         .power
         .is_normal()
-        .then_some((source, Emitter::Triangle(Panel { rows, light: light.extend(0.0).into() })))
+        .then_some((source, Emitter::Triangle(TriangleEmitter { rows, light: light.extend(0.0).into() })))
 }

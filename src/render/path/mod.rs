@@ -7,21 +7,21 @@ mod wave;
 
 use shaders_cpu::lanes::{Float, LANES, Simd, Vector};
 
-use super::Observer;
+use super::Progress;
 use super::film::{Film, Planes, Premultiplied};
-use super::frame::Frame;
-use crate::bvh::Flock;
+use super::frame::FrameContext;
+use crate::bvh::PacketGroup;
 use crate::scene::Tile;
 use emitters::Emitters;
-use wave::Wave;
+use wave::Wavefront;
 
 pub struct PathTracer<'a> {
-    frame: &'a Frame<'a>,
+    frame: &'a FrameContext<'a>,
     emitters: Emitters<'a>,
 }
 
 impl<'a> PathTracer<'a> {
-    pub fn new(frame: &'a Frame<'a>) -> Self {
+    pub fn new(frame: &'a FrameContext<'a>) -> Self {
         Self { frame, emitters: Emitters::new(&frame.lights, &frame.scene.instances, frame.viewpoint.eye) }
     }
 
@@ -32,18 +32,18 @@ impl<'a> PathTracer<'a> {
         simd: S,
         tile: Tile,
         planes: Planes<'_>,
-        observer: &dyn Observer,
+        observer: &dyn Progress,
     ) -> Option<()> {
         let frame = self.frame;
-        let mut wave = Wave::new(simd, frame, &self.emitters, tile);
-        let mut probes = Flock::new();
+        let mut wave = Wavefront::new(simd, frame, &self.emitters, tile);
+        let mut probes = PacketGroup::new();
         let mut film = Film::new(&frame.scene.settings, 1, planes);
         for (sample, &offset) in frame.offsets.iter().enumerate() {
-            for packets in tile.flocks() {
+            for packets in tile.packet_groups() {
                 if observer.is_cancelled() {
                     return None;
                 }
-                frame.look(simd, &tile, packets.clone(), (sample, offset), None, &mut probes);
+                frame.trace_primary(simd, &tile, packets.clone(), (sample, offset), None, &mut probes);
                 for (packet, probe) in packets.zip(&probes) {
                     if sample == 0 {
                         film.record_z(packet, probe, frame.viewpoint.eye);
@@ -53,21 +53,21 @@ impl<'a> PathTracer<'a> {
             }
             wave.finish();
         }
-        for (number, packet) in tile.flocks().flatten().enumerate() {
+        for (number, packet) in tile.packet_groups().flatten().enumerate() {
             let (sum, misses) = Vector::gather(
                 simd,
                 #[inline(always)]
                 |lane| wave.sums[packet.index() * LANES + lane].into(),
             );
             let samples = frame.offsets.len() as f32;
-            film.expose(0, number, packet, &self.develop(sum * (1.0 / samples), misses / samples), true);
+            film.add_sample(0, number, packet, &self.resolve(sum * (1.0 / samples), misses / samples), true);
         }
         Some(())
     }
 
     /// From the mean light of a pixel's samples, and the share of them that saw the plain background.
     #[inline(always)]
-    fn develop<S: Simd>(&self, light: Vector<S>, bare: Float<S>) -> Premultiplied<S> {
+    fn resolve<S: Simd>(&self, light: Vector<S>, bare: Float<S>) -> Premultiplied<S> {
         let settings = &self.frame.scene.settings;
         let tone_map = settings.tone_map;
         let background = bare.simd().splat_vector(settings.background);

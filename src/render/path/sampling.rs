@@ -7,10 +7,10 @@ use shaders_cpu::lanes::{Float, Int, Mask, Simd, Vector};
 use shaders_cpu::ray::Rays;
 use shaders_cpu::sampling::warp::{self, Basis};
 
-use super::emitters::{Emitter, Emitters, Globe};
+use super::emitters::{Emitter, Emitters, SphereEmitter};
 
 /// The way to a point that gives light.
-pub struct Glow<S: Simd> {
+pub struct EmitterSample<S: Simd> {
     pub direction: Vector<S>,
     pub distance: Float<S>,
     pub light: Vector<S>,
@@ -19,14 +19,14 @@ pub struct Glow<S: Simd> {
 }
 
 /// Sixteen glowing triangles.
-pub struct Panels<S: Simd> {
+pub struct TriangleEmitters<S: Simd> {
     corner: Vector<S>,
     edges: [Vector<S>; 2],
     is_one_sided: Mask<S>,
     light: Vector<S>,
 }
 
-impl<S: Simd> Panels<S> {
+impl<S: Simd> TriangleEmitters<S> {
     /// Those of some emitters that are triangles. The others have no area.
     #[inline(always)]
     pub fn of(emitters: &Emitters<'_>, numbers: Int<S>) -> Self {
@@ -62,12 +62,12 @@ impl<S: Simd> Panels<S> {
     }
 
     #[inline(always)]
-    pub fn sample(&self, from: Vector<S>, random: [Float<S>; 2]) -> Glow<S> {
+    pub fn sample(&self, from: Vector<S>, random: [Float<S>; 2]) -> EmitterSample<S> {
         let [u, v] = warp::triangle(random);
         let way = self.corner + self.edges[0] * u + self.edges[1] * v - from;
         let distance = way.dot(way).sqrt();
         let direction = way * (1.0 / distance);
-        Glow { direction, distance, light: self.light, density: self.density(direction, distance) }
+        EmitterSample { direction, distance, light: self.light, density: self.density(direction, distance) }
     }
 
     #[inline(always)]
@@ -78,7 +78,7 @@ impl<S: Simd> Panels<S> {
     }
 }
 
-impl Globe<'_> {
+impl SphereEmitter<'_> {
     /// One less the cosine of half the angle that its sphere takes up; 2 from within.
     #[inline(always)]
     fn cap<S: Simd>(&self, from: Vector<S>) -> Float<S> {
@@ -96,15 +96,15 @@ impl Globe<'_> {
         eye: DVec3,
         random: [Float<S>; 2],
         lanes: Mask<S>,
-    ) -> Glow<S> {
+    ) -> EmitterSample<S> {
         let simd = from.simd();
         let cap = self.cap(from);
         let model = &self.instance.model;
         let direction = Basis::around((-from + self.center).normalized()).leave(warp::cap(random, cap));
-        let local = model.placement.localize(&Rays { origin: from, direction, near: 0.0 }, eye);
+        let local = model.transform.to_object(&Rays { origin: from, direction, near: 0.0 }, eye);
         let (found, distance, _) = self.instance.cross_round(self.round, &local, simd.splat(f32::MAX), lanes);
         let density = found.select((1.0 / (cap * TAU)).min(1e18), simd.splat(0.0));
-        Glow { direction, distance, light: simd.splat_vector(model.material(0).emission), density }
+        EmitterSample { direction, distance, light: simd.splat_vector(model.material(0).emission), density }
     }
 }
 
@@ -127,12 +127,12 @@ impl Emitters<'_> {
         ) else {
             return distance.simd().splat(0.0);
         };
-        let panels = Panels::of(self, numbers);
+        let panels = TriangleEmitters::of(self, numbers);
         let mut density = panels.density(rays.direction, distance);
         let mut others = lanes & !panels.are_triangles();
         while others.any() {
             let number = numbers.first(others);
-            if let Emitter::Round(globe) = &self.emitters[number as usize] {
+            if let Emitter::Quadric(globe) = &self.emitters[number as usize] {
                 numbers.eq(number).assign(&mut density, (1.0 / (globe.cap(rays.origin) * TAU)).min(1e18));
             }
             others &= !numbers.eq(number);
@@ -143,7 +143,7 @@ impl Emitters<'_> {
 
 /// The power heuristic's weight for a sample that was picked at the density `own`.
 #[inline(always)]
-pub fn balance<S: Simd>(own: Float<S>, rival: Float<S>) -> Float<S> {
+pub fn power_heuristic<S: Simd>(own: Float<S>, rival: Float<S>) -> Float<S> {
     let ratio = (rival / own).min(1e18);
     own.gt(0.0).select(1.0 / (1.0 + ratio * ratio), own.simd().splat(1.0))
 }

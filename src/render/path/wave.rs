@@ -4,16 +4,16 @@
 use glam::{Vec3, Vec3A, Vec4};
 use shaders_cpu::bsdf::Bsdf;
 use shaders_cpu::lanes::{Float, Int, LANES, Mask, Simd, Vector};
-use shaders_cpu::outlined;
-use shaders_cpu::ray::{RaySpread, Rays};
+use shaders_cpu::no_inline;
+use shaders_cpu::ray::{RayDifferentials, Rays};
 use shaders_cpu::sampling::Sobol;
-use shaders_cpu::surface::{Surface, Viewpoint};
+use shaders_cpu::surface::{ShadingContext, SurfaceInteraction};
 
-use super::connect::Junction;
+use super::connect::PathVertex;
 use super::emitters::Emitters;
-use super::sampling::balance;
-use crate::bvh::{Hit, Probe, Ray};
-use crate::render::frame::Frame;
+use super::sampling::power_heuristic;
+use crate::bvh::{Hit, Ray, RayHit16};
+use crate::render::frame::FrameContext;
 use crate::render::surfaces::Surfaces;
 use crate::scene::{Packet, Tile};
 
@@ -41,7 +41,7 @@ struct Paths<S: Simd> {
 
 /// What each of a bounce's pairs of random numbers is for.
 #[derive(Clone, Copy)]
-enum Purpose {
+enum SampleDimension {
     Emitter,
     Direction,
     LobeAndSurvival,
@@ -52,11 +52,11 @@ enum Purpose {
 /// Paths are grouped by their instance's number modulo this, and those that hit nothing come after.
 const GROUPS: usize = 64;
 /// A path that carries less than this may be ended, and otherwise is made to carry this.
-const WORTH_FOLLOWING: f32 = 0.2;
+const RUSSIAN_ROULETTE_THRESHOLD: f32 = 0.2;
 
-pub struct Wave<'a, S: Simd> {
+pub struct Wavefront<'a, S: Simd> {
     simd: S,
-    frame: &'a Frame<'a>,
+    frame: &'a FrameContext<'a>,
     emitters: &'a Emitters<'a>,
     tile: Tile,
     sample: u32,
@@ -71,11 +71,11 @@ pub struct Wave<'a, S: Simd> {
     pub sums: Vec<Vec4>,
 }
 
-impl<'a, S: Simd> Wave<'a, S> {
-    pub fn new(simd: S, frame: &'a Frame<'a>, emitters: &'a Emitters<'a>, tile: Tile) -> Self {
+impl<'a, S: Simd> Wavefront<'a, S> {
+    pub fn new(simd: S, frame: &'a FrameContext<'a>, emitters: &'a Emitters<'a>, tile: Tile) -> Self {
         let unfiltered = Surfaces::new(
             &frame.scene.instances,
-            Viewpoint { spread: RaySpread::default(), ..frame.viewpoint },
+            ShadingContext { spread: RayDifferentials::default(), ..frame.viewpoint },
         );
         let (paths, next, hits, order, scratch) = Default::default();
         Self {
@@ -96,7 +96,7 @@ impl<'a, S: Simd> Wave<'a, S> {
 
     /// Starts the paths of a packet from its camera rays.
     #[inline(always)]
-    pub fn start(&mut self, sample: u32, packet: Packet, Probe { rays, hits, .. }: &Probe<S>) {
+    pub fn start(&mut self, sample: u32, packet: Packet, RayHit16 { rays, hits, .. }: &RayHit16<S>) {
         self.sample = sample;
         let pixels = self.simd.ints(std::array::from_fn(|lane| (packet.index() * LANES + lane) as i32));
         let [x, y] = packet.pixels(self.simd);
@@ -120,10 +120,10 @@ impl<'a, S: Simd> Wave<'a, S> {
             self.next.clear();
             let landed = self.group();
             for first in (0..landed).step_by(LANES) {
-                outlined!(simd, self.land(first..landed.min(first + LANES), depth));
+                no_inline!(simd, self.shade_hit(first..landed.min(first + LANES), depth));
             }
             for first in (landed..self.order.len()).step_by(LANES) {
-                outlined!(simd, self.escape(first..self.order.len().min(first + LANES), depth));
+                no_inline!(simd, self.shade_miss(first..self.order.len().min(first + LANES), depth));
             }
             self.hits.clear();
             for index in 0..self.next.len() {
@@ -149,9 +149,9 @@ impl<'a, S: Simd> Wave<'a, S> {
         }
         let path = &self.next[index];
         let mut unstopped = 1.0;
-        self.frame.veils(self.simd, &ray_of(path, near, opaque.distance), &mut self.scratch);
+        self.frame.translucent_hits(self.simd, &ray_of(path, near, opaque.distance), &mut self.scratch);
         let stops = |hit: &&Hit| {
-            unstopped *= self.frame.scene.instances[hit.instance as usize].clarity();
+            unstopped *= self.frame.scene.instances[hit.instance as usize].transmittance();
             path.weight[3] >= unstopped
         };
         self.scratch.iter().find(stops).copied().unwrap_or(opaque)
@@ -209,13 +209,13 @@ impl<'a, S: Simd> Wave<'a, S> {
     }
 
     #[inline(always)]
-    fn random(&self, pixels: Int<S>, depth: u32, purpose: Purpose) -> [Float<S>; 2] {
+    fn random(&self, pixels: Int<S>, depth: u32, purpose: SampleDimension) -> [Float<S>; 2] {
         let packets = pixels >> 4;
         let lanes = pixels & 15;
         let corner = self.tile.corner.as_ivec2();
         let x = (packets & 15) << 2 | lanes & 3;
         let y = (packets >> 4) << 2 | lanes >> 2;
-        outlined!(
+        no_inline!(
             self.simd,
             Sobol::new(x + corner.x, y + corner.y, self.sample).pair(depth * 8 + purpose as u32)
         )
@@ -226,7 +226,7 @@ impl<'a, S: Simd> Wave<'a, S> {
         let pixels = paths.pixels.as_float_bits().to_array();
         let density = paths.density.to_array();
         let veil = if self.frame.see_through.is_some() {
-            self.random(paths.pixels, depth, Purpose::Veil)[0].to_array()
+            self.random(paths.pixels, depth, SampleDimension::Veil)[0].to_array()
         } else {
             density
         };
@@ -242,7 +242,7 @@ impl<'a, S: Simd> Wave<'a, S> {
 
     /// Anything that isn't finite comes from a degenerate surface, and is dropped.
     #[inline(always)]
-    fn deliver(&mut self, paths: &Paths<S>, light: Vector<S>) {
+    fn accumulate(&mut self, paths: &Paths<S>, light: Vector<S>) {
         let light = light * paths.weight;
         let pixels = paths.pixels.to_array();
         let total = light.x + light.y + light.z;
@@ -252,16 +252,16 @@ impl<'a, S: Simd> Wave<'a, S> {
     }
 
     #[inline(always)]
-    fn escape(&mut self, places: std::ops::Range<usize>, depth: u32) {
+    fn shade_miss(&mut self, places: std::ops::Range<usize>, depth: u32) {
         let (paths, _) = self.gather(places);
         let scene = self.frame.scene;
         match &scene.environment {
             None if depth > 0 => {
-                self.deliver(&paths, self.simd.splat_vector(Vec3::splat(scene.settings.ambient)))
+                self.accumulate(&paths, self.simd.splat_vector(Vec3::splat(scene.settings.ambient)))
             }
             Some(environment) if depth > 0 || scene.settings.background_alpha >= 1.0 => {
-                let share = balance(paths.density, environment.density(paths.rays.direction));
-                self.deliver(&paths, environment.light(paths.rays.direction) * share);
+                let share = power_heuristic(paths.density, environment.density(paths.rays.direction));
+                self.accumulate(&paths, environment.light(paths.rays.direction) * share);
             }
             _ => paths
                 .lanes
@@ -271,13 +271,13 @@ impl<'a, S: Simd> Wave<'a, S> {
     }
 
     #[inline(always)]
-    fn land(&mut self, places: std::ops::Range<usize>, depth: u32) {
+    fn shade_hit(&mut self, places: std::ops::Range<usize>, depth: u32) {
         let simd = self.simd;
         let frame = self.frame;
         let black = self.simd.splat_vector(Vec3::ZERO);
         let (paths, indices) = self.gather(places);
         let hits = Hit::pack(simd, indices.map(|index| self.hits[index]));
-        let mut surface = Surface::blank(simd);
+        let mut surface = SurfaceInteraction::blank(simd);
         let mut coat = None;
         self.surfaces[usize::from(depth > 0)].find(&paths.rays, &hits, &mut surface, &mut coat);
         let mut light = surface.emission;
@@ -291,35 +291,38 @@ impl<'a, S: Simd> Wave<'a, S> {
                 |lane| self.paths[indices[lane]].normal,
             );
             light = light
-                * balance(
+                * power_heuristic(
                     paths.density,
-                    outlined!(simd, self.emitters.density(numbers, &paths.rays, normal, hits.distance)),
+                    no_inline!(simd, self.emitters.density(numbers, &paths.rays, normal, hits.distance)),
                 );
         }
         if depth > frame.scene.settings.bounces {
-            return self.deliver(&paths, light);
+            return self.accumulate(&paths, light);
         }
         let bsdf = Bsdf { surface: &surface, coat: coat.as_ref() };
-        let [lobe, survival] = self.random(paths.pixels, depth, Purpose::LobeAndSurvival);
-        let onward = bsdf.sample(self.random(paths.pixels, depth, Purpose::Direction), lobe);
+        let [lobe, survival] = self.random(paths.pixels, depth, SampleDimension::LobeAndSurvival);
+        let onward = bsdf.sample(self.random(paths.pixels, depth, SampleDimension::Direction), lobe);
         let normal = match &coat {
             Some(coat) => coat.is_clear().select(black, surface.normal),
             None => surface.normal,
         };
-        let for_emitters = self.random(paths.pixels, depth, Purpose::Emitter);
+        let for_emitters = self.random(paths.pixels, depth, SampleDimension::Emitter);
         let mut scratch = std::mem::take(&mut self.scratch);
         let mut junction =
-            Junction { frame, bsdf, lanes: paths.lanes, onward: &onward, scratch: &mut scratch, light };
+            PathVertex { frame, bsdf, lanes: paths.lanes, onward: &onward, scratch: &mut scratch, light };
         junction.sample_emitters(self.emitters, normal, for_emitters);
         if frame.scene.environment.is_some() {
-            junction.sample_sky(self.random(paths.pixels, depth, Purpose::Sky));
+            junction.sample_sky(self.random(paths.pixels, depth, SampleDimension::Sky));
         }
-        self.deliver(&paths, junction.light);
+        self.accumulate(&paths, junction.light);
         self.scratch = scratch;
         // Glass dims a path that enters it and brightens it again on the way out, so perfect rays are spared at first.
         let weight = paths.weight * onward.weight;
-        let chance =
-            (weight.max_element() * (1.0 / WORTH_FOLLOWING)).min(if depth > 32 { 0.95 } else { 1.0 });
+        let chance = (weight.max_element() * (1.0 / RUSSIAN_ROULETTE_THRESHOLD)).min(if depth > 32 {
+            0.95
+        } else {
+            1.0
+        });
         let is_spared = chance.gt(0.0)
             & (onward.density.eq(0.0) & if depth < 16 { u16::MAX } else { 0 }
                 | if depth < 1 { u16::MAX } else { 0 });

@@ -4,10 +4,10 @@ use glam::{DMat3, DVec3};
 use serde_json::{Value, json};
 
 use crate::compose::World;
-use crate::motion::Moment;
+use crate::motion::WorldSnapshot;
 use crate::tiles::{Bearing, Position, Tile};
 use crate::viewer::selection::{Selection, anchors, frame_of};
-use crate::world::{Color, Id, Kind, PlatformShape, Role, Source, Space, Target};
+use crate::world::{Color, Id, Kind, PlatformShape, Role, SourceEditor, Space, Target};
 
 const COLORS: [&str; 10] = [
     "#E0583C", "#F2B134", "#6DB352", "#2FA7A0", "#3C8CE0", "#8E62D0", "#E070B0", "#8A6238", "#404048",
@@ -37,17 +37,17 @@ pub fn fresh_id(ids: impl Iterator<Item = Id>) -> Id {
 /// One thing in a world as it is at the start, and the text to change it in.
 pub struct Change<'a> {
     pub world: &'a World,
-    pub moment: &'a Moment,
-    pub source: &'a mut Source,
+    pub snapshot: &'a WorldSnapshot,
+    pub source: &'a mut SourceEditor,
     pub thing: Selection,
 }
 
 /// The point that moving something moves.
-pub fn position(thing: Selection, world: &World, moment: &Moment) -> Option<DVec3> {
+pub fn position(thing: Selection, world: &World, snapshot: &WorldSnapshot) -> Option<DVec3> {
     let description = &world.description;
     match thing {
         Selection::Object(index) => Some(description.objects[index].common.position),
-        Selection::Joint(index) => Some(anchors(&description.joints[index], world, moment)[0]),
+        Selection::Joint(index) => Some(anchors(&description.joints[index], world, snapshot)[0]),
         Selection::Placement(index) => {
             Some(description.map()?.placements[index].value.position().tile().center().at_height(0.0))
         }
@@ -68,7 +68,7 @@ impl Change<'_> {
 
     pub fn shift(&mut self, by: DVec3) {
         let (description, Some(from)) =
-            (&self.world.description, position(self.thing, self.world, self.moment))
+            (&self.world.description, position(self.thing, self.world, self.snapshot))
         else {
             return;
         };
@@ -86,7 +86,7 @@ impl Change<'_> {
                 ] {
                     self.set(
                         key,
-                        rounded(anchor + frame_of(end, self.world, self.moment).1.transpose() * by),
+                        rounded(anchor + frame_of(end, self.world, self.snapshot).1.transpose() * by),
                     );
                 }
             }
@@ -212,7 +212,7 @@ impl Change<'_> {
     /// Puts a copy beside it, which becomes the thing.
     pub fn duplicate(&mut self, beside: DVec3) {
         let description = &self.world.description;
-        let from = position(self.thing, self.world, self.moment).unwrap_or_default();
+        let from = position(self.thing, self.world, self.snapshot).unwrap_or_default();
         let (copy, id) = match (self.thing, description.map()) {
             (Selection::Object(_), _) => (
                 Selection::Object(description.objects.len()),
@@ -238,7 +238,7 @@ impl Change<'_> {
         match original {
             Selection::Object(_) => self.set("position", vector(from + beside)),
             Selection::Placement(index) => {
-                let width = self.moment.standings[index].footprint.size()[0] as f64 * Tile::SIDE;
+                let width = self.snapshot.placement_poses[index].footprint.size()[0] as f64 * Tile::SIDE;
                 self.set("position_2d", json!([from.x + width, from.z]));
             }
             _ => {}

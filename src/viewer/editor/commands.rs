@@ -3,16 +3,16 @@
 use glam::{DMat3, DVec2, DVec3};
 
 use super::draft::Direction;
-use super::form::Sheet;
+use super::form::InspectorLayout;
 use super::pointing::on_plane;
-use super::stock::{self, Site, Stock};
+use super::stock::{self, SpawnContext, SpawnKind};
 use super::{Editor, changes};
 use crate::base::size::Size;
 use crate::tiles::Tile;
-use crate::viewer::input::{Edit, Way};
+use crate::viewer::input::{Edit, MoveDirection};
 use crate::viewer::selection::Selection;
 use crate::viewer::state::State;
-use crate::viewer::view::Staged;
+use crate::viewer::view::PreparedView;
 
 impl Editor {
     /// `shift` makes a step finer, or takes it the other way.
@@ -56,14 +56,16 @@ impl Editor {
                 state.select(selection.filter(|_| self.refusal.is_some()));
             }
             Edit::MakeCamera => {
-                let fields = stock::camera_fields(&Staged::new(state.view(), None).scene.camera);
+                let fields = stock::camera_fields(&PreparedView::new(state.view(), None).scene.camera);
                 self.commit(state, false, |world, source| Some(stock::add_object(world, &fields, source)));
             }
             Edit::OpenField => {
                 state.shows_hud = true;
                 state.select(selection.or(Some(Selection::Platform)));
-                self.form
-                    .open(&Sheet::new(state.view().selection, &self.draft.world, window), self.form.cursor);
+                self.form.open(
+                    &InspectorLayout::new(state.view().selection, &self.draft.world, window),
+                    self.form.cursor,
+                );
             }
             Edit::Undo if !shift => self.step(state, Direction::Back),
             Edit::Undo | Edit::Redo => self.step(state, Direction::Forward),
@@ -71,9 +73,9 @@ impl Editor {
     }
 
     /// One step along whichever of the world's axes is nearest to that way on the screen.
-    fn nudge(&self, state: &State, thing: Selection, way: Way, is_fine: bool) -> DVec3 {
+    fn nudge(&self, state: &State, thing: Selection, way: MoveDirection, is_fine: bool) -> DVec3 {
         let world = &self.draft.world;
-        let axes = Staged::new(state.view(), None).scene.camera.axes;
+        let axes = PreparedView::new(state.view(), None).scene.camera.axes;
         let nearest = |way: DVec3| {
             if way.x.abs() >= way.z.abs() { DVec3::X * way.x.signum() } else { DVec3::Z * way.z.signum() }
         };
@@ -99,30 +101,31 @@ impl Editor {
 
     /// On the surface under the pointer; failing that on the platform's plane, or at the centre of the view.
     fn spawn(&mut self, state: &mut State, pointer: DVec2, window: Size) {
-        let staged = Staged::new(state.view(), None);
+        let prepared = PreparedView::new(state.view(), None);
         let selection = state.view().selection;
         let is_in_view = pointer.min_element() >= 0.0 && pointer.cmplt(window.as_dvec2()).all();
-        let is_on_panel = state.shows_hud && Sheet::new(selection, &self.draft.world, window).holds(pointer);
+        let is_on_panel =
+            state.shows_hud && InspectorLayout::new(selection, &self.draft.world, window).holds(pointer);
         let pointer = if is_in_view && !is_on_panel { pointer } else { window.as_dvec2() / 2.0 };
-        let camera = staged.scene.camera;
-        let world = &staged.view.world;
+        let camera = prepared.scene.camera;
+        let world = &prepared.view.world;
         let on_floor = on_plane(
             &camera,
             pointer / f64::from(world.zoom()),
-            staged.scene.settings.size,
-            staged.moment.platform,
+            prepared.scene.settings.size,
+            prepared.snapshot.platform,
             DVec3::Y,
         );
-        let found = self.surface_at(&staged, pointer).filter(|_| world.description.stage().is_none());
-        let (under, point) = found.unwrap_or((None, on_floor.unwrap_or(staged.rig.pivot())));
+        let found = self.surface_at(&prepared, pointer).filter(|_| world.description.stage().is_none());
+        let (under, point) = found.unwrap_or((None, on_floor.unwrap_or(prepared.camera_controller.pivot())));
         let grain = if world.description.stage().is_some() {
             DVec3::ONE
         } else {
             DVec3::new(0.05, 0.001, 0.05) * self.unit
         };
-        let site = Site {
+        let site = SpawnContext {
             world,
-            moment: &staged.moment,
+            snapshot: &prepared.snapshot,
             camera,
             point: (point / grain).round() * grain,
             unit: self.unit,
@@ -131,7 +134,7 @@ impl Editor {
         let stock = self.stock[self.chosen].clone();
         let revision = self.revision;
         self.commit(state, false, |_, source| Some(stock.spawn(&site, source)));
-        if matches!(stock, Stock::Mesh(_)) && self.revision != revision {
+        if matches!(stock, SpawnKind::Mesh(_)) && self.revision != revision {
             self.bring_to_size(state);
         }
     }

@@ -2,7 +2,7 @@
 
 use glam::{DVec2, DVec3, IVec2};
 
-use super::form::Sheet;
+use super::form::InspectorLayout;
 use super::pointing::on_plane;
 use super::{Editor, markers};
 use crate::base::picture::Pixel;
@@ -14,17 +14,17 @@ use crate::viewer::bindings::Bindings;
 use crate::viewer::input::{Action, Edit};
 use crate::viewer::selection::Selection;
 use crate::viewer::state::State;
-use crate::viewer::studio::Frame;
-use crate::viewer::view::Staged;
+use crate::viewer::studio::RenderedView;
+use crate::viewer::view::PreparedView;
 
 const ACCENT: Pixel = [255, 170, 40, 255];
 
 impl Editor {
-    pub fn draw(&self, canvas: &mut Canvas<'_>, state: &State, frame: &Frame) {
-        let staged = &*frame.staged;
+    pub fn draw(&self, canvas: &mut Canvas<'_>, state: &State, frame: &RenderedView) {
+        let prepared = &*frame.prepared;
         let scale = canvas.size().as_dvec2() / frame.picture.size().as_dvec2();
-        let world = &staged.view.world;
-        let zoom = f64::from(staged.view.world.zoom());
+        let world = &prepared.view.world;
+        let zoom = f64::from(prepared.view.world.zoom());
         for pixel in &frame.outline {
             let cell = scale * zoom;
             canvas.fill(
@@ -34,20 +34,20 @@ impl Editor {
             );
         }
         for (_, blit) in world
-            .blits(&staged.moment, staged.scene.settings.size)
+            .blits(&prepared.snapshot, prepared.scene.settings.size)
             .iter()
-            .filter(|(index, _)| staged.view.selection == Some(Selection::Object(*index)))
+            .filter(|(index, _)| prepared.view.selection == Some(Selection::Object(*index)))
         {
             let corners = [[0.0, 0.0], [1.0, 0.0], [1.0, 1.0], [0.0, 1.0]]
                 .map(|unit| (blit.origin + blit.rect[1].as_dvec2() * blit.scale * DVec2::from(unit)) * zoom);
             canvas.strokes(&[0, 1, 2, 3].map(|side| [corners[side], corners[(side + 1) % 4]]), 2.0, ACCENT);
         }
-        for marker in markers::all(staged) {
-            marker.draw(canvas, (staged.view.selection == Some(marker.thing)).then_some(ACCENT));
+        for marker in markers::all(prepared) {
+            marker.draw(canvas, (prepared.view.selection == Some(marker.thing)).then_some(ACCENT));
         }
         if state.shows_hud {
             self.form.draw(
-                &Sheet::new(state.view().selection, &state.view().world, canvas.0.size()),
+                &InspectorLayout::new(state.view().selection, &state.view().world, canvas.0.size()),
                 canvas,
                 ACCENT,
             );
@@ -55,7 +55,7 @@ impl Editor {
     }
 
     /// Its lines of the HUD.
-    pub fn status(&self, staged: &Staged, pointer: DVec2, bindings: &Bindings) -> Vec<String> {
+    pub fn status(&self, prepared: &PreparedView, pointer: DVec2, bindings: &Bindings) -> Vec<String> {
         let [choose, spawn, save] = [Action::Edit(Edit::NextType), Action::Edit(Edit::Spawn), Action::Save]
             .map(|action| bindings.key(action));
         let stock = self.stock.get(self.chosen).filter(|_| self.is_open);
@@ -63,7 +63,7 @@ impl Editor {
             stock.map(|stock| {
                 format!("editing  {spawn} spawns: {}  ({choose} chooses)", abridged(&stock.to_string()))
             }),
-            readout(staged, pointer).filter(|_| self.is_open),
+            readout(prepared, pointer).filter(|_| self.is_open),
             self.is_unsaved().then(|| format!("unsaved  {save} saves")),
         ];
         lines.into_iter().flatten().collect()
@@ -71,8 +71,9 @@ impl Editor {
 
     /// What the open field means, and how to leave it.
     pub fn hint(&self, state: &State, window: Size) -> Option<String> {
-        let sheet =
-            self.is_typing().then(|| Sheet::new(state.view().selection, &state.view().world, window))?;
+        let sheet = self
+            .is_typing()
+            .then(|| InspectorLayout::new(state.view().selection, &state.view().world, window))?;
         let keys =
             "Enter takes it, Up and Down go on, Left and Right step it, Delete empties it, Escape leaves it";
         Some(format!("{}\n{keys}", sheet.rows.get(self.form.cursor)?.description()))
@@ -80,10 +81,10 @@ impl Editor {
 }
 
 /// On a map: the tile, the facing and the footprint of the selection, or else the tile under the pointer.
-fn readout(Staged { view, moment, scene, .. }: &Staged, pointer: DVec2) -> Option<String> {
+fn readout(PreparedView { view, snapshot, scene, .. }: &PreparedView, pointer: DVec2) -> Option<String> {
     let map = view.world.assets.map()?;
     if let Some(Selection::Placement(index)) = view.selection {
-        let standing = &moment.standings[index];
+        let standing = &snapshot.placement_poses[index];
         let tile = standing.footprint.south_west();
         let [width, depth] = standing.footprint.size();
         return Some(format!(

@@ -9,14 +9,14 @@ use crate::viewer::selection::Selection;
 use crate::world::Document;
 
 /// What turns one text into another, and what was selected in that one.
-struct Patch {
+struct TextPatch {
     /// How many bytes the two share at their starts and at their ends.
     shared: [usize; 2],
     middle: String,
     selection: Option<Selection>,
 }
 
-impl Patch {
+impl TextPatch {
     fn between(from: &str, to: &str, selection: Option<Selection>) -> Self {
         let start = to.floor_char_boundary(from.bytes().zip(to.bytes()).take_while(|(a, b)| a == b).count());
         let end =
@@ -37,15 +37,15 @@ pub enum Direction {
 }
 
 /// Its text always gives a world without errors.
-pub struct Draft {
+pub struct EditHistory {
     text: String,
     pub world: Arc<World>,
     pub options: LoadOptions,
     /// For each [`Direction`], with the nearest last.
-    history: [Vec<Patch>; 2],
+    history: [Vec<TextPatch>; 2],
 }
 
-impl Draft {
+impl EditHistory {
     pub fn new(text: String, world: Arc<World>, options: LoadOptions) -> Self {
         Self { text, world, options, history: Default::default() }
     }
@@ -71,7 +71,7 @@ impl Draft {
         if text != self.text {
             let [back, forward] = &mut self.history;
             let earlier = back.pop_if(|_| continues).map(|patch| patch.apply(&self.text));
-            back.push(Patch::between(&text, earlier.as_ref().unwrap_or(&self.text), selection));
+            back.push(TextPatch::between(&text, earlier.as_ref().unwrap_or(&self.text), selection));
             forward.clear();
             self.text = text;
         }
@@ -85,7 +85,7 @@ impl Draft {
         let selected = patch.selection;
         self.world = self.build(&text, &self.world.assets)?;
         self.history[direction as usize].pop();
-        self.history[1 - direction as usize].push(Patch::between(
+        self.history[1 - direction as usize].push(TextPatch::between(
             &text,
             &self.text,
             std::mem::replace(selection, selected),

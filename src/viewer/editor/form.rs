@@ -20,13 +20,13 @@ fn shortened(number: f64) -> f64 {
     if number.fract() == 0.0 { number } else { format!("{number:.5e}").parse().unwrap_or(number) }
 }
 
-pub struct Row {
+pub struct InspectorRow {
     pub key: String,
     schema: Value,
     written: Option<Value>,
 }
 
-impl Row {
+impl InspectorRow {
     pub fn description(&self) -> &str {
         self.schema["description"].as_str().unwrap_or_default()
     }
@@ -117,7 +117,7 @@ pub struct Typing {
 }
 
 #[derive(Default)]
-pub struct Form {
+pub struct Inspector {
     pub cursor: usize,
     /// The first row in view.
     top: usize,
@@ -125,23 +125,23 @@ pub struct Form {
 }
 
 /// The panel of one thing in one window.
-pub struct Sheet {
+pub struct InspectorLayout {
     pub thing: Selection,
-    pub rows: Vec<Row>,
+    pub rows: Vec<InspectorRow>,
     title: String,
     panel: Panel,
 }
 
-impl Sheet {
+impl InspectorLayout {
     /// With nothing selected, it is a single line that leads to the platform.
     pub fn new(selection: Option<Selection>, world: &World, window: Size) -> Self {
         let thing = selection.unwrap_or(Selection::Platform);
-        let row = |(key, schema): (String, Value)| Row {
+        let row = |(key, schema): (String, Value)| InspectorRow {
             written: world.document.value(&thing.field(&key)),
             key,
             schema,
         };
-        let rows: Vec<Row> =
+        let rows: Vec<InspectorRow> =
             thing.fields(&world.description).into_iter().filter(|_| selection.is_some()).map(row).collect();
         let cells = IVec2::new((KEY_COLUMNS + VALUE_COLUMNS) as i32, rows.len() as i32 + 1);
         let panel = Panel::new(cells, Corner::TopRight, window.as_uvec2().as_ivec2());
@@ -165,30 +165,30 @@ impl Sheet {
     }
 }
 
-impl Form {
-    fn first(&self, sheet: &Sheet) -> usize {
+impl Inspector {
+    fn first(&self, sheet: &InspectorLayout) -> usize {
         self.top.min(sheet.rows.len().saturating_sub(sheet.room()))
     }
 
-    pub fn row_at(&self, sheet: &Sheet, pointer: DVec2) -> Option<usize> {
+    pub fn row_at(&self, sheet: &InspectorLayout, pointer: DVec2) -> Option<usize> {
         let line = usize::try_from((pointer.y as i32 - sheet.panel.corner.y) / GLYPH.y - 1).ok()?;
         Some(self.first(sheet) + line)
             .filter(|&row| sheet.holds(pointer) && line < sheet.room() && row < sheet.rows.len())
     }
 
-    pub fn scroll(&mut self, sheet: &Sheet, rows: isize) {
+    pub fn scroll(&mut self, sheet: &InspectorLayout, rows: isize) {
         self.top = self.first(sheet).saturating_add_signed(rows);
     }
 
     /// Starts typing into a row, and brings it into view.
-    pub fn open(&mut self, sheet: &Sheet, row: usize) {
+    pub fn open(&mut self, sheet: &InspectorLayout, row: usize) {
         let Some(cursor) = row.checked_rem(sheet.rows.len()) else { return };
         self.cursor = cursor;
         self.top = self.first(sheet).clamp((self.cursor + 1).saturating_sub(sheet.room()), self.cursor);
         self.typing = Some(Typing { text: sheet.rows[self.cursor].text(), is_untouched: true });
     }
 
-    pub fn draw(&self, sheet: &Sheet, canvas: &mut Canvas<'_>, accent: Pixel) {
+    pub fn draw(&self, sheet: &InspectorLayout, canvas: &mut Canvas<'_>, accent: Pixel) {
         let panel = sheet.panel;
         let first = self.first(sheet);
         let cut = |text: &str, columns: usize| printable(text).chars().take(columns).collect::<String>();

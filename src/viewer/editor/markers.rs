@@ -5,9 +5,9 @@ use glam::{DVec2, DVec3};
 use crate::base::picture::Pixel;
 use crate::compose::Viewpoint;
 use crate::ink::{Canvas, SHADE, arrow};
-use crate::motion::State;
+use crate::motion::ObjectState;
 use crate::viewer::selection::{Selection, anchors};
-use crate::viewer::view::Staged;
+use crate::viewer::view::PreparedView;
 use crate::world::{LightKind, Object};
 
 /// How near the pointer must be to pick one, in pixels.
@@ -22,7 +22,7 @@ pub struct Marker {
     color: Pixel,
 }
 
-pub fn all(Staged { view, moment, scene, .. }: &Staged) -> Vec<Marker> {
+pub fn all(PreparedView { view, snapshot, scene, .. }: &PreparedView) -> Vec<Marker> {
     let world = &view.world;
     let size = scene.settings.size;
     let zoom = f64::from(view.world.zoom());
@@ -33,7 +33,7 @@ pub fn all(Staged { view, moment, scene, .. }: &Staged) -> Vec<Marker> {
     let span = |point: DVec3| {
         line([point, point + scene.camera.axes.x_axis]).map_or(1.0, |[from, to]| 30.0 / from.distance(to))
     };
-    let of_object = |(index, (object, state)): (usize, (&Object, &State))| {
+    let of_object = |(index, (object, state)): (usize, (&Object, &ObjectState))| {
         let thing = Selection::Object(index);
         let point = state.position;
         if let Some(light) = object.light() {
@@ -54,7 +54,7 @@ pub fn all(Staged { view, moment, scene, .. }: &Staged) -> Vec<Marker> {
             });
         }
         object.camera().filter(|_| point != scene.camera.eye && world.description.stage().is_none())?;
-        let axes = world.camera(Viewpoint::Placed(index), moment, size).axes * span(point);
+        let axes = world.camera(Viewpoint::Placed(index), snapshot, size).axes * span(point);
         let corners = [[-0.6, -0.4], [0.6, -0.4], [0.6, 0.4], [-0.6, 0.4]]
             .map(|[x, y]| point + axes * DVec3::new(x, y, 1.0));
         let lines = (0..4)
@@ -64,17 +64,17 @@ pub fn all(Staged { view, moment, scene, .. }: &Staged) -> Vec<Marker> {
         Some(Marker { thing, point, center: project(point)?, lines, color: [110, 220, 255, 255] })
     };
     let of_joint = |(index, joint)| {
-        let ends = anchors(joint, world, moment);
+        let ends = anchors(joint, world, snapshot);
         let thing = Selection::Joint(index);
         let lines = line(ends).into_iter().collect();
         Some(Marker { thing, point: ends[1], center: project(ends[1])?, lines, color: [255, 110, 235, 255] })
     };
-    let objects = world.description.objects.iter().zip(&moment.objects).enumerate().filter_map(of_object);
+    let objects = world.description.objects.iter().zip(&snapshot.objects).enumerate().filter_map(of_object);
     objects.chain(world.description.joints.iter().enumerate().filter_map(of_joint)).collect()
 }
 
-pub fn nearest(staged: &Staged, pointer: DVec2) -> Option<Marker> {
-    let near = all(staged).into_iter().filter(|marker| marker.center.distance(pointer) <= REACH);
+pub fn nearest(prepared: &PreparedView, pointer: DVec2) -> Option<Marker> {
+    let near = all(prepared).into_iter().filter(|marker| marker.center.distance(pointer) <= REACH);
     near.min_by(|a, b| a.center.distance(pointer).total_cmp(&b.center.distance(pointer)))
 }
 

@@ -17,7 +17,7 @@ mod typing;
 
 use std::sync::Arc;
 
-use shaders_cpu::lanes::Level;
+use shaders_cpu::lanes::Isa;
 
 use super::selection::Selection;
 use super::state::State;
@@ -25,13 +25,13 @@ use crate::base::diagnostic::Error;
 use crate::base::files::has_extension;
 use crate::compose::{LoadOptions, Shot, Viewpoint, World};
 use crate::render::Painter;
-use crate::world::Source;
+use crate::world::SourceEditor;
 use changes::Change;
-use draft::{Direction, Draft};
-use form::Form;
-use pointing::Grip;
-use stock::Stock;
-use store::Store;
+use draft::{Direction, EditHistory};
+use form::Inspector;
+use pointing::DragState;
+use stock::SpawnKind;
+use store::WorldFile;
 
 pub struct Editor {
     pub is_open: bool,
@@ -41,11 +41,11 @@ pub struct Editor {
     pub refusal: Option<String>,
     /// Counts the changes to the text.
     pub revision: u64,
-    draft: Draft,
-    store: Store,
-    form: Form,
-    grip: Option<Grip>,
-    stock: Vec<Stock>,
+    draft: EditHistory,
+    store: WorldFile,
+    form: Inspector,
+    grip: Option<DragState>,
+    stock: Vec<SpawnKind>,
     chosen: usize,
     /// The size of an ordinary thing in this world, which steps and new shapes are in proportion to.
     unit: f64,
@@ -54,8 +54,8 @@ pub struct Editor {
 }
 
 impl Editor {
-    pub fn new(world: Arc<World>, options: LoadOptions, level: Level) -> Result<Self, Error> {
-        let mut store = Store::new(world.document.path());
+    pub fn new(world: Arc<World>, options: LoadOptions, level: Isa) -> Result<Self, Error> {
+        let mut store = WorldFile::new(world.document.path());
         if !has_extension(world.document.path(), "obj") {
             store.accept(store.read()?);
         }
@@ -70,9 +70,9 @@ impl Editor {
             notices: notices.into_iter().collect(),
             refusal: None,
             revision: 0,
-            draft: Draft::new(store.text.clone(), world, options),
+            draft: EditHistory::new(store.text.clone(), world, options),
             store,
-            form: Form::default(),
+            form: Inspector::default(),
             grip: None,
             stock: Vec::new(),
             chosen: 0,
@@ -102,8 +102,8 @@ impl Editor {
         state.select(None);
         if self.is_open {
             let world = &self.draft.world;
-            let radius = self.draft.world.framed().extent().length();
-            self.stock = Stock::of(world, &self.draft.options);
+            let radius = self.draft.world.scene_bounds().extent().length();
+            self.stock = SpawnKind::of(world, &self.draft.options);
             self.chosen %= self.stock.len();
             self.unit = match radius {
                 _ if world.description.stage().is_some() => 32.0,
@@ -122,7 +122,7 @@ impl Editor {
     fn change(&mut self, state: &mut State, continues: bool, change: impl FnOnce(&mut Change<'_>)) {
         let Some(thing) = state.view().selection else { return };
         self.commit(state, continues, |world, source| {
-            let mut changed = Change { world, moment: &world.moment(&Shot::default()), source, thing };
+            let mut changed = Change { world, snapshot: &world.snapshot(&Shot::default()), source, thing };
             change(&mut changed);
             Some(changed.thing)
         });
@@ -134,10 +134,10 @@ impl Editor {
         &mut self,
         state: &mut State,
         continues: bool,
-        change: impl FnOnce(&World, &mut Source) -> Option<Selection>,
+        change: impl FnOnce(&World, &mut SourceEditor) -> Option<Selection>,
     ) -> bool {
         let world = self.draft.world.clone();
-        let mut source = Source::new(self.draft.text().to_owned());
+        let mut source = SourceEditor::new(self.draft.text().to_owned());
         let selection = change(&world, &mut source);
         let text = source.into_text();
         if text != self.draft.text() {

@@ -2,7 +2,7 @@
 
 use glam::{DVec2, DVec3};
 
-use super::form::Sheet;
+use super::form::InspectorLayout;
 use super::{Editor, changes, markers};
 use crate::base::method::Method;
 use crate::base::size::Size;
@@ -11,27 +11,27 @@ use crate::pick;
 use crate::scene::{Camera, Scene, Settings};
 use crate::viewer::selection::Selection;
 use crate::viewer::state::State;
-use crate::viewer::view::Staged;
+use crate::viewer::view::PreparedView;
 
 /// A press that moves less than this many pixels is a click.
 const SLOP: f64 = 4.0;
 
 /// What the left button is doing, since it went down at `from`.
-pub struct Grip {
+pub struct DragState {
     from: DVec2,
     has_moved: bool,
-    kind: GripKind,
+    kind: DragKind,
 }
 
-enum GripKind {
+enum DragKind {
     /// A click selects this, and a drag turns the view.
     Backdrop(Option<Selection>),
     Panel,
-    Thing(Carried),
+    Thing(DraggedObject),
 }
 
 #[derive(Clone, Copy)]
-struct Carried {
+struct DraggedObject {
     /// The point that was grabbed, and where the thing was then.
     grabbed: DVec3,
     start: DVec3,
@@ -52,18 +52,18 @@ impl Editor {
     /// The surface or the sprite at a position in the window.
     pub(super) fn surface_at(
         &mut self,
-        staged: &Staged,
+        prepared: &PreparedView,
         pointer: DVec2,
     ) -> Option<(Option<Selection>, DVec3)> {
-        let world = &staged.view.world;
-        let scene = &staged.scene;
+        let world = &prepared.view.world;
+        let scene = &prepared.scene;
         let quick = Scene {
             settings: Settings { method: Method::Raster, shadows: false, bounces: 0, ..scene.settings },
             ..scene.clone()
         };
         let found = pick::find(
             world,
-            &staged.moment,
+            &prepared.snapshot,
             &quick,
             (pointer / f64::from(world.zoom())).floor() + 0.5,
             &mut self.painter,
@@ -73,35 +73,35 @@ impl Editor {
 
     pub fn press(&mut self, state: &mut State, pointer: DVec2, window: Size) {
         self.finish_typing(state, window);
-        let sheet = Sheet::new(state.view().selection, &state.view().world, window);
+        let sheet = InspectorLayout::new(state.view().selection, &state.view().world, window);
         let kind = if state.shows_hud && sheet.holds(pointer) {
             self.form.row_at(&sheet, pointer).into_iter().for_each(|row| self.open_row(state, &sheet, row));
             state.select(Some(sheet.thing));
-            GripKind::Panel
+            DragKind::Panel
         } else {
             self.grab(state, pointer)
         };
-        self.grip = Some(Grip { from: pointer, has_moved: false, kind });
+        self.grip = Some(DragState { from: pointer, has_moved: false, kind });
     }
 
     /// The ground fills much of a view, so it is dragged only once it is selected.
-    fn grab(&mut self, state: &mut State, pointer: DVec2) -> GripKind {
-        let staged = Staged::new(state.view(), None);
-        let marked = markers::nearest(&staged, pointer).map(|marker| (Some(marker.thing), marker.point));
-        let (thing, grabbed) = marked.or_else(|| self.surface_at(&staged, pointer)).unwrap_or_default();
+    fn grab(&mut self, state: &mut State, pointer: DVec2) -> DragKind {
+        let prepared = PreparedView::new(state.view(), None);
+        let marked = markers::nearest(&prepared, pointer).map(|marker| (Some(marker.thing), marker.point));
+        let (thing, grabbed) = marked.or_else(|| self.surface_at(&prepared, pointer)).unwrap_or_default();
         let movable =
             thing.filter(|&thing| thing != Selection::Platform || state.view().selection == Some(thing));
         let Some(start) =
-            movable.and_then(|thing| changes::position(thing, &staged.view.world, &staged.moment))
+            movable.and_then(|thing| changes::position(thing, &prepared.view.world, &prepared.snapshot))
         else {
-            return GripKind::Backdrop(thing);
+            return DragKind::Backdrop(thing);
         };
         state.select(thing);
-        GripKind::Thing(Carried {
+        DragKind::Thing(DraggedObject {
             grabbed,
             start,
-            camera: staged.scene.camera,
-            size: staged.scene.settings.size,
+            camera: prepared.scene.camera,
+            size: prepared.scene.settings.size,
             has_changed: false,
         })
     }
@@ -109,7 +109,7 @@ impl Editor {
     pub fn drag(&mut self, state: &mut State, pointer: DVec2, is_upright: bool) {
         let Some(grip) = &mut self.grip else { return };
         grip.has_moved |= pointer.distance(grip.from) > SLOP;
-        let (GripKind::Thing(carried), true, Some(thing)) =
+        let (DragKind::Thing(carried), true, Some(thing)) =
             (&grip.kind, grip.has_moved, state.view().selection)
         else {
             return;
@@ -126,21 +126,22 @@ impl Editor {
         };
         let before = self.revision;
         let target = carried.start + (way / step).round() * step;
-        if changes::position(thing, &world, &world.moment(&Shot::default()))
+        if changes::position(thing, &world, &world.snapshot(&Shot::default()))
             .is_some_and(|now| now.distance(target) > step / 4.0)
         {
             self.change(state, carried.has_changed, |change| {
-                change
-                    .shift(target - changes::position(thing, change.world, change.moment).unwrap_or(target));
+                change.shift(
+                    target - changes::position(thing, change.world, change.snapshot).unwrap_or(target),
+                );
             });
         }
-        if let Some(Grip { kind: GripKind::Thing(carried), .. }) = &mut self.grip {
+        if let Some(DragState { kind: DragKind::Thing(carried), .. }) = &mut self.grip {
             carried.has_changed |= self.revision != before;
         }
     }
 
     pub fn release(&mut self, state: &mut State, pointer: DVec2) {
-        if let Some(Grip { from, has_moved: false, kind: GripKind::Backdrop(thing) }) = self.grip.take()
+        if let Some(DragState { from, has_moved: false, kind: DragKind::Backdrop(thing) }) = self.grip.take()
             && pointer.distance(from) <= SLOP
         {
             state.select(thing);
@@ -148,13 +149,13 @@ impl Editor {
     }
 
     pub fn lets_the_view_turn(&self) -> bool {
-        matches!(self.grip, None | Some(Grip { has_moved: true, kind: GripKind::Backdrop(_), .. }))
+        matches!(self.grip, None | Some(DragState { has_moved: true, kind: DragKind::Backdrop(_), .. }))
     }
 
     /// Whether the wheel was turned over the panel.
     pub fn scroll(&mut self, state: &State, pointer: DVec2, window: Size, notches: f64) -> bool {
         let sheet = (notches != 0.0 && state.shows_hud)
-            .then(|| Sheet::new(state.view().selection, &state.view().world, window));
+            .then(|| InspectorLayout::new(state.view().selection, &state.view().world, window));
         sheet
             .filter(|sheet| sheet.holds(pointer))
             .map(|sheet| self.form.scroll(&sheet, -3 * notches.signum() as isize))
@@ -162,7 +163,7 @@ impl Editor {
     }
 }
 
-impl Carried {
+impl DraggedObject {
     /// Along the ground, or up and down. Seen from the level of the ground, it goes sideways only.
     fn way(&self, from: DVec2, to: DVec2, is_upright: bool) -> DVec3 {
         let across = |normal: DVec3| {

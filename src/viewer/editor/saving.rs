@@ -52,7 +52,7 @@ impl Editor {
             }
             None => {}
         }
-        self.secure();
+        self.autosave();
     }
 
     /// Takes the file as it is on disk. Like any other change, that can be undone.
@@ -99,8 +99,8 @@ impl Editor {
     }
 
     /// Writes any unsaved edits to a recovery file, and says where.
-    pub fn secure(&mut self) -> Option<String> {
-        let outcome = self.store.secure(self.draft.text());
+    pub fn autosave(&mut self) -> Option<String> {
+        let outcome = self.store.autosave(self.draft.text());
         outcome.map_or_else(
             |why| Some(why.to_string()),
             |file| file.map(|file| format!("the unsaved edits are in {}", file.display())),

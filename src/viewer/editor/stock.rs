@@ -6,14 +6,14 @@ use serde_json::{Value, json};
 use super::changes::{fresh_id, rounded, tidy, vector};
 use crate::assets::{Folder, Locator};
 use crate::compose::{LoadOptions, World};
-use crate::motion::Moment;
-use crate::scene::{Camera, Lens};
+use crate::motion::WorldSnapshot;
+use crate::scene::{Camera, Projection};
 use crate::tiles::{Layer, Position};
 use crate::viewer::selection::{Selection, frame_of};
-use crate::world::{DEFAULT_FOV, Id, Source, Target};
+use crate::world::{DEFAULT_FOV, Id, SourceEditor, Target};
 
 #[derive(Clone, Debug, PartialEq, Eq)]
-pub enum Stock {
+pub enum SpawnKind {
     Shape(&'static str),
     Light(&'static str),
     Camera,
@@ -24,7 +24,7 @@ pub enum Stock {
     Placement(String),
 }
 
-impl std::fmt::Display for Stock {
+impl std::fmt::Display for SpawnKind {
     fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
         match self {
             Self::Shape(name) => write!(f, "{name}"),
@@ -40,9 +40,9 @@ impl std::fmt::Display for Stock {
 }
 
 /// Where something is spawned.
-pub struct Site<'a> {
+pub struct SpawnContext<'a> {
     pub world: &'a World,
-    pub moment: &'a Moment,
+    pub snapshot: &'a WorldSnapshot,
     pub camera: Camera,
     pub point: DVec3,
     /// The size of an ordinary thing in this world.
@@ -51,7 +51,7 @@ pub struct Site<'a> {
     pub ends: [Option<Selection>; 2],
 }
 
-impl Stock {
+impl SpawnKind {
     /// What belongs to the world's own kind comes first.
     pub fn of(world: &World, options: &LoadOptions) -> Vec<Self> {
         let locator = Locator::new(&options.asset_folders, world.document.path());
@@ -82,8 +82,8 @@ impl Stock {
         all
     }
 
-    pub fn spawn(&self, site: &Site<'_>, source: &mut Source) -> Selection {
-        let Site { world, point, unit, camera, .. } = *site;
+    pub fn spawn(&self, site: &SpawnContext<'_>, source: &mut SourceEditor) -> Selection {
+        let SpawnContext { world, point, unit, camera, .. } = *site;
         let above = |height: f64| vector(point + DVec3::Y * (height * unit));
         let fields = match self {
             Self::Shape(shape) => json!({"type": shape, "position": above(0.5), "scale": tidy(0.5 * unit)}),
@@ -97,7 +97,7 @@ impl Stock {
             Self::Camera => camera_fields(&Camera::facing(
                 point + DVec3::Y * (1.5 * unit),
                 camera.forward().with_y(0.0).normalize_or(DVec3::X),
-                Lens::with_field_of_view(DEFAULT_FOV),
+                Projection::with_field_of_view(DEFAULT_FOV),
             )),
             Self::Sprite(name) => json!({"type": "sprite", "texture": name, "position": above(0.0)}),
             Self::Text => json!({"type": "sprite", "text": "TEXT", "position": above(0.0)}),
@@ -112,7 +112,7 @@ fn object_id(world: &World) -> Id {
     fresh_id(world.description.objects.iter().map(|object| object.id))
 }
 
-pub fn add_object(world: &World, fields: &Value, source: &mut Source) -> Selection {
+pub fn add_object(world: &World, fields: &Value, source: &mut SourceEditor) -> Selection {
     let id = [("id".to_owned(), json!(object_id(world)))];
     source
         .append("objects", &id.into_iter().chain(fields.as_object().cloned().unwrap_or_default()).collect());
@@ -127,11 +127,11 @@ pub fn camera_fields(camera: &Camera) -> Value {
     let fine = |value: DVec3| vector((value * 1e6).round() / 1e6);
     let mut fields = json!({"type": "camera", "position": fine(camera.eye), "rotation": fine(DVec3::new(roll, yaw, pitch))});
     match camera.lens {
-        lens if lens == Lens::with_field_of_view(DEFAULT_FOV) => {}
-        Lens::Perspective { height } => {
+        lens if lens == Projection::with_field_of_view(DEFAULT_FOV) => {}
+        Projection::Perspective { height } => {
             fields["fov"] = json!(tidy(2.0 * libm::atan(height / 2.0).to_degrees()))
         }
-        Lens::Parallel { height, .. } => {
+        Projection::Parallel { height, .. } => {
             (fields["projection"], fields["orthoHeight"]) = (json!("orthographic"), json!(tidy(height)))
         }
     }
@@ -141,8 +141,8 @@ pub fn camera_fields(camera: &Camera) -> Value {
 /// Holds the selection to what is under the pointer, or to the fixed world there.
 fn joint(
     kind: &str,
-    &Site { world, moment, point, unit, ends, .. }: &Site<'_>,
-    source: &mut Source,
+    &SpawnContext { world, snapshot, point, unit, ends, .. }: &SpawnContext<'_>,
+    source: &mut SourceEditor,
 ) -> Selection {
     let objects = &world.description.objects;
     let [first, second] =
@@ -151,7 +151,7 @@ fn joint(
     let mut fields = json!({"id": fresh_id(world.description.joints.iter().filter_map(|joint| joint.link.id)), "kind": kind});
     let mut anchors = [point; 2];
     for (side, (letter, end)) in [("A", first), ("B", second)].into_iter().enumerate() {
-        let (center, turn) = frame_of(end.map_or(Target::Outside, Target::Object), world, moment);
+        let (center, turn) = frame_of(end.map_or(Target::Outside, Target::Object), world, snapshot);
         if kind == "distance" {
             anchors[side] = if end.is_some() { center } else { point + DVec3::Y * (2.0 * unit) };
         }
@@ -168,7 +168,11 @@ fn joint(
     Selection::Joint(world.description.joints.len())
 }
 
-fn placement(name: &str, &Site { world, point, .. }: &Site<'_>, source: &mut Source) -> Selection {
+fn placement(
+    name: &str,
+    &SpawnContext { world, point, .. }: &SpawnContext<'_>,
+    source: &mut SourceEditor,
+) -> Selection {
     let placed = world.assets.map().map_or(&[][..], |map| &map.placed);
     let Position { x, z } = Position::under(point).tile().center();
     let mut fields = json!({"id": fresh_id(placed.iter().map(|placed| placed.id)), "definition": name, "position_2d": [x, z]});

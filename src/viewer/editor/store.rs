@@ -5,7 +5,7 @@ use std::path::{Path, PathBuf};
 use crate::base::diagnostic::Diagnostic;
 use crate::base::{files, limits, text};
 
-pub struct Store {
+pub struct WorldFile {
     path: PathBuf,
     /// The file as it was when it was last loaded or saved.
     bytes: Vec<u8>,
@@ -22,7 +22,7 @@ fn free_name(file: &Path, kind: &str) -> PathBuf {
     names.find(|name| name.symlink_metadata().is_err()).unwrap_or_default()
 }
 
-impl Store {
+impl WorldFile {
     pub fn new(path: &Path) -> Self {
         Self { path: path.to_owned(), bytes: Vec::new(), text: String::new(), recovery: None }
     }
@@ -64,7 +64,7 @@ impl Store {
     }
 
     /// Keeps a recovery file for as long as `current` isn't saved, and returns its name.
-    pub fn secure(&mut self, current: &str) -> Result<Option<&Path>, Diagnostic> {
+    pub fn autosave(&mut self, current: &str) -> Result<Option<&Path>, Diagnostic> {
         if current == self.text {
             self.recovery.take().into_iter().for_each(|(file, _)| _ = std::fs::remove_file(file));
         } else if self.recovery.as_ref().is_none_or(|(_, kept)| kept != current) {

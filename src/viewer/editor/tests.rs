@@ -5,14 +5,14 @@ use std::path::PathBuf;
 
 use glam::{DVec2, DVec3};
 use serde_json::json;
-use shaders_cpu::lanes::Level;
+use shaders_cpu::lanes::Isa;
 
 use crate::render::Painter;
 use crate::viewer::bindings::Bindings;
-use crate::viewer::desk::Desk;
+use crate::viewer::desk::App;
 use crate::viewer::input::{Chord, Event, Input};
 use crate::viewer::selection::Selection;
-use crate::viewer::view::Staged;
+use crate::viewer::view::PreparedView;
 use crate::{LoadOptions, Picture, Renderer, Shot, Size, World};
 
 const PLAIN: &str = r##"{
@@ -34,7 +34,7 @@ const MAP: &str = r#"{"objects": [{"type": "camera", "position": [0, 10, -4], "l
   "bench": {"tile_width": 3, "model": {"type": "cube", "scale": [0.7, 0.2, 0.2]}}, "cat": {"kind": "npc"}}}}"#;
 
 struct Bench {
-    desk: Desk,
+    app: App,
     path: PathBuf,
     mouse: Input,
     _folder: tempfile::TempDir,
@@ -50,11 +50,10 @@ impl Bench {
         let path = folder.path().join("w.json");
         fs::write(&path, bytes).unwrap();
         let world = World::load_with(&path, &options()).unwrap();
-        let mut desk =
-            Desk::new(world, options(), Shot::default(), Bindings::default(), Level::best()).unwrap();
-        desk.fit(Size::clamped(1000, 700));
+        let mut app = App::new(world, options(), Shot::default(), Bindings::default(), Isa::best()).unwrap();
+        app.fit(Size::clamped(1000, 700));
         let mut bench = Self {
-            desk,
+            app,
             path,
             mouse: Input { pointer: DVec2::new(500.0, 350.0), ..Input::default() },
             _folder: folder,
@@ -64,8 +63,8 @@ impl Bench {
     }
 
     fn send(&mut self, events: Vec<Event>) {
-        self.desk.state.note_shown(Staged::new(self.desk.state.view(), None).into());
-        self.desk.handle(&Input { events, ..self.mouse.clone() }, 0.01);
+        self.app.state.note_shown(PreparedView::new(self.app.state.view(), None).into());
+        self.app.handle(&Input { events, ..self.mouse.clone() }, 0.01);
     }
 
     /// Names of keys, each perhaps with `^` for Shift; or `'` and some text to type.
@@ -97,13 +96,13 @@ impl Bench {
     }
 
     fn pixel(&self, point: [f64; 3]) -> DVec2 {
-        let scene = Staged::new(self.desk.state.view(), None).scene;
+        let scene = PreparedView::new(self.app.state.view(), None).scene;
         scene.camera.project(DVec3::from(point), scene.settings.size).unwrap()
     }
 
     fn field(&mut self, key: &str, text: &str) -> &mut Self {
-        let view = self.desk.state.view();
-        let editor = &mut self.desk.editor;
+        let view = self.app.state.view();
+        let editor = &mut self.app.editor;
         let fields = view.selection.unwrap_or(Selection::Platform).fields(&view.world.description);
         editor.form.cursor = fields.keys().position(|known| known == key).unwrap();
         self.keys(&format!("Enter Delete '{text} Enter"))
@@ -111,20 +110,20 @@ impl Bench {
 
     fn saved(&mut self) -> String {
         self.keys("F5");
-        assert_eq!(self.desk.editor.refusal, None);
+        assert_eq!(self.app.editor.refusal, None);
         crate::base::text::decode(fs::read(&self.path).unwrap())
     }
 
     fn looks(&self, size: Size) -> Picture {
-        let mut scene = Staged::new(self.desk.state.view(), None).scene;
+        let mut scene = PreparedView::new(self.app.state.view(), None).scene;
         scene.settings.size = size;
-        Painter::new(Level::best()).paint(&scene)
+        Painter::new(Isa::best()).paint(&scene)
     }
 
     fn reload(&mut self) {
-        self.desk
+        self.app
             .editor
-            .reload(&mut self.desk.state, World::load_with(&self.path, &options()).unwrap())
+            .reload(&mut self.app.state, World::load_with(&self.path, &options()).unwrap())
             .unwrap();
     }
 }
@@ -148,7 +147,7 @@ fn markers_are_picked_and_a_keyed_path_moves_whole() {
         .replace(r#"{"x": -6, "y": 3}}]"#, r#"{"x": -5.75, "y": 3, "z": -0.05}}], "power": 625"#);
     assert_eq!(bench.drag(&[light + 5.0]).keys("Right ^Up Equal").saved(), moved);
     let joint = bench.pixel([-4.0, 4.0, 0.0]);
-    assert_eq!(bench.drag(&[joint]).desk.state.view().selection, Some(Selection::Joint(0)));
+    assert_eq!(bench.drag(&[joint]).app.state.view().selection, Some(Selection::Joint(0)));
 }
 
 #[test]
@@ -193,8 +192,8 @@ fn the_panel_edits_any_field_and_refuses_what_a_file_could_not_hold() {
     );
     bench.field("roughness", "7");
     assert!(
-        bench.desk.editor.refusal.as_ref().is_some_and(|why| why.contains("up to 1"))
-            && bench.desk.editor.is_typing()
+        bench.app.editor.refusal.as_ref().is_some_and(|why| why.contains("up to 1"))
+            && bench.app.editor.is_typing()
     );
     assert!(!bench.keys("Escape").field("position", "").saved().contains("position"));
 }
@@ -203,13 +202,13 @@ fn the_panel_edits_any_field_and_refuses_what_a_file_could_not_hold() {
 fn every_type_can_be_spawned() {
     for text in ["{}", PLAIN, SPREAD, STAGE, MAP] {
         let mut bench = Bench::open(text);
-        for _ in 0..bench.desk.editor.stock.len() {
-            let count = Selection::all(&bench.desk.state.view().world.description).count();
+        for _ in 0..bench.app.editor.stock.len() {
+            let count = Selection::all(&bench.app.state.view().world.description).count();
             bench.keys("B G");
             assert_eq!(
                 (
-                    Selection::all(&bench.desk.state.view().world.description).count(),
-                    &bench.desk.editor.refusal
+                    Selection::all(&bench.app.state.view().world.description).count(),
+                    &bench.app.editor.refusal
                 ),
                 (count + 1, &None)
             );
@@ -223,13 +222,13 @@ fn placements_snap_and_turn_and_sprites_move_in_x_and_z() {
     let mut bench = Bench::open(MAP);
     let path = [[0.5, 0.2, 0.0], [1.6, 0.2, -0.9]].map(|point| bench.pixel(point));
     bench.keys("B").drag(&path).keys("E");
-    let status = bench.desk.editor.status(
-        &Staged::new(bench.desk.state.view(), None),
+    let status = bench.app.editor.status(
+        &PreparedView::new(bench.app.state.view(), None),
         DVec2::ZERO,
-        &bench.desk.bindings,
+        &bench.app.bindings,
     );
     assert_eq!(status[1], "tile (2, -2)  facing E  footprint 1x3  layer 0");
-    let document = &bench.keys("G B Q").desk.state.view().world.document;
+    let document = &bench.keys("G B Q").app.state.view().world.document;
     let written = ["0.position_2d", "0.rotation_y", "1.rotation_y"]
         .map(|path| document.value(&format!("map.placements.{path}")).unwrap());
     assert_eq!(written, [json!([1.0, -1.0]), json!(90.0), json!(315.0)]);
@@ -257,23 +256,21 @@ fn nobodys_work_is_lost() {
     bench.keys("B");
     fs::write(&path, &theirs).unwrap();
     bench.reload();
-    let ours = bench.desk.editor.draft.text().to_owned();
-    assert!(ours.matches("cube").count() == 2 && bench.desk.editor.secure().is_some());
+    let ours = bench.app.editor.draft.text().to_owned();
+    assert!(ours.matches("cube").count() == 2 && bench.app.editor.autosave().is_some());
     assert_eq!(beside("recovery"), Some(ours.clone()));
-    assert_eq!(bench.keys("F9").desk.editor.draft.text(), theirs);
+    assert_eq!(bench.keys("F9").app.editor.draft.text(), theirs);
     bench.keys("Ctrl+Z");
 
     fs::remove_file(&path).unwrap();
     fs::create_dir(&path).unwrap();
-    assert!(
-        bench.keys("F5").desk.editor.refusal.as_ref().is_some_and(|why| why.contains("can't be written"))
-    );
+    assert!(bench.keys("F5").app.editor.refusal.as_ref().is_some_and(|why| why.contains("can't be written")));
     fs::remove_dir(&path).unwrap();
     fs::write(&path, "{broken").unwrap();
     assert_eq!((bench.saved(), beside("theirs"), beside("recovery")), (ours, Some("{broken".into()), None));
     fs::write(&path, &theirs).unwrap();
     bench.reload();
-    assert_eq!(bench.desk.editor.draft.text(), theirs, "with nothing unsaved, the file is followed");
+    assert_eq!(bench.app.editor.draft.text(), theirs, "with nothing unsaved, the file is followed");
 }
 
 #[test]
@@ -285,17 +282,17 @@ fn any_edits_render_as_saved_and_undo_to_the_same_file() {
         let mut random = fastrand::Rng::with_seed(seed);
         let mut bench = Bench::open(text);
         for _ in 0..40 {
-            if !bench.desk.editor.is_open {
+            if !bench.app.editor.is_open {
                 bench.keys("Tab");
             }
             match random.u8(..5) {
                 0 => bench.drag(&[(); 3].map(|()| DVec2::new(random.f64() * 1000.0, random.f64() * 700.0))),
                 _ => bench.keys(moves[random.usize(..moves.len())]),
             };
-            bench.desk.editor.form.typing = None;
+            bench.app.editor.form.typing = None;
         }
-        bench.desk.editor.is_open = true;
-        if bench.desk.state.view().rig.is_some() {
+        bench.app.editor.is_open = true;
+        if bench.app.state.view().camera_controller.is_some() {
             bench.keys("F8");
         }
         let size = Size::clamped(96, 64);
@@ -303,7 +300,7 @@ fn any_edits_render_as_saved_and_undo_to_the_same_file() {
         let shot = Shot { size: Some(size), ..Shot::default() };
         let rendered =
             Renderer::new().render(&World::load_with(&bench.path, &options()).unwrap(), &shot).unwrap();
-        bench.desk.fit(size);
+        bench.app.fit(size);
         assert!(saved != text && bench.looks(size) == rendered, "seed {seed}: {saved}");
         assert_eq!(bench.keys(&["Ctrl+Z"; 60].join(" ")).saved(), text, "seed {seed}");
     }
@@ -313,11 +310,11 @@ fn any_edits_render_as_saved_and_undo_to_the_same_file() {
 fn a_camera_from_the_view_sees_the_same() {
     let mut bench = Bench::open(PLAIN);
     bench.drag(&[DVec2::new(300.0, 30.0), DVec2::new(310.0, 40.0), DVec2::new(420.0, 90.0)]).keys("V");
-    let view = bench.desk.state.view();
+    let view = bench.app.state.view();
     let size = Size::clamped(64, 64);
     let placed =
-        view.world.camera(crate::compose::Viewpoint::Placed(4), &view.world.moment(&view.shot), size);
-    let free = view.rig.unwrap().camera;
+        view.world.camera(crate::compose::Viewpoint::Placed(4), &view.world.snapshot(&view.shot), size);
+    let free = view.camera_controller.unwrap().camera;
     assert!(
         placed.eye.distance(free.eye) < 1e-5
             && placed.axes.abs_diff_eq(free.axes, 1e-5)

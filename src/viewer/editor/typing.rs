@@ -3,7 +3,7 @@
 use serde_json::Value;
 
 use super::Editor;
-use super::form::Sheet;
+use super::form::InspectorLayout;
 use crate::base::size::Size;
 use crate::viewer::state::State;
 
@@ -13,7 +13,7 @@ impl Editor {
     }
 
     /// A click on a choice takes its next value. Any other field is opened for typing.
-    pub(super) fn open_row(&mut self, state: &mut State, sheet: &Sheet, row: usize) {
+    pub(super) fn open_row(&mut self, state: &mut State, sheet: &InspectorLayout, row: usize) {
         if sheet.rows[row].is_choice() {
             self.form.cursor = row;
             self.write_field(state, sheet, sheet.rows[row].stepped(1));
@@ -32,7 +32,7 @@ impl Editor {
     }
 
     pub fn type_key(&mut self, state: &mut State, key: &str, window: Size) {
-        let sheet = |state: &State| Sheet::new(state.view().selection, &state.view().world, window);
+        let sheet = |state: &State| InspectorLayout::new(state.view().selection, &state.view().world, window);
         let (Some(typing), cursor) = (&mut self.form.typing, self.form.cursor) else { return };
         match key {
             "Escape" => self.form.typing = None,
@@ -62,14 +62,14 @@ impl Editor {
     /// Takes what was typed. If the world refuses it, the field stays open, and this is false.
     pub(super) fn finish_typing(&mut self, state: &mut State, window: Size) -> bool {
         let Some(typing) = self.form.typing.take().filter(|typing| !typing.is_untouched) else { return true };
-        let sheet = Sheet::new(state.view().selection, &state.view().world, window);
+        let sheet = InspectorLayout::new(state.view().selection, &state.view().world, window);
         let Some(row) = sheet.rows.get(self.form.cursor) else { return true };
         let is_taken = self.write_field(state, &sheet, row.parse(&typing.text));
         self.form.typing = (!is_taken).then_some(typing);
         is_taken
     }
 
-    fn write_field(&mut self, state: &mut State, sheet: &Sheet, value: Option<Value>) -> bool {
+    fn write_field(&mut self, state: &mut State, sheet: &InspectorLayout, value: Option<Value>) -> bool {
         let path = sheet.thing.field(&sheet.rows[self.form.cursor].key);
         let selection = state.view().selection;
         self.commit(state, false, |_, source| {

@@ -6,25 +6,25 @@ use std::sync::Arc;
 
 use glam::{DVec2, DVec3};
 
-use super::body::Legs;
+use super::body::CharacterController;
 use super::input::{Action, Steering};
-use super::rig::Rig;
+use super::rig::CameraController;
 use super::selection::Selection;
-use super::view::{Staged, View};
+use super::view::{PreparedView, View};
 use crate::base::method::Method;
 use crate::base::overlay::Overlay;
 use crate::base::size::Size;
 use crate::compose::{CameraChoice, Shot, Switches, Viewpoint, World};
 use crate::motion::{Pad, Press};
-use crate::world::{Description, Map, Object, Sprite, Stage};
+use crate::world::{Map, Object, Sprite, Stage, WorldDesc};
 
 pub struct State {
     view: View,
     /// The picture on show, from whose camera steering starts.
-    shown: Option<Arc<Staged>>,
+    shown: Option<Arc<PreparedView>>,
     /// The user's own eye, once they have moved; and their legs while they walk.
-    head: Option<Rig>,
-    legs: Option<Legs>,
+    head: Option<CameraController>,
+    character: Option<CharacterController>,
     is_third_person: bool,
     /// Whether anything in the world changes with time.
     pub moves: bool,
@@ -47,12 +47,12 @@ impl State {
     pub fn new(world: Arc<World>, shot: Shot) -> Self {
         let moves = moves(&world.description);
         let playing = world.description.stage().is_some();
-        let view = View { world, shot, rig: None, selection: None };
+        let view = View { world, shot, camera_controller: None, selection: None };
         Self {
             view,
             shown: None,
             head: None,
-            legs: None,
+            character: None,
             is_third_person: false,
             moves,
             playing,
@@ -122,7 +122,7 @@ impl State {
             }
             self.view.shot.pan += DVec2::new(steering.fly.x, -steering.fly.z) * (PANNING * seconds);
         } else if steering != (Steering { pad: steering.pad, ..Steering::default() })
-            || self.legs.is_some() && (self.view.rig.is_some() || self.is_watched())
+            || self.character.is_some() && (self.view.camera_controller.is_some() || self.is_watched())
         {
             self.steer(steering, seconds);
         }
@@ -140,7 +140,7 @@ impl State {
 
     /// Whether the picture changes by itself.
     pub fn is_running(&self) -> bool {
-        self.playing && self.moves || self.legs.as_ref().is_some_and(Legs::is_falling)
+        self.playing && self.moves || self.character.as_ref().is_some_and(CharacterController::is_falling)
     }
 
     pub fn fit(&mut self, window: Size) {
@@ -148,11 +148,12 @@ impl State {
         self.view.shot.size = Some(Size::clamped(window.width() / zoom, window.height() / zoom));
     }
 
-    pub fn note_shown(&mut self, staged: Arc<Staged>) {
-        let standing =
-            |Staged { view, .. }: &Staged| (Arc::as_ptr(&view.world), view.shot.time, view.shot.switches);
-        let has_changed = self.shown.as_deref().map(standing) != Some(standing(&staged));
-        self.shown = Some(staged);
+    pub fn note_shown(&mut self, prepared: Arc<PreparedView>) {
+        let standing = |PreparedView { view, .. }: &PreparedView| {
+            (Arc::as_ptr(&view.world), view.shot.time, view.shot.switches)
+        };
+        let has_changed = self.shown.as_deref().map(standing) != Some(standing(&prepared));
+        self.shown = Some(prepared);
         if has_changed {
             self.find_obstacles();
         }
@@ -160,9 +161,9 @@ impl State {
 
     /// Keeps the camera on show, whatever becomes of the one that it came from.
     pub fn pin_camera(&mut self) {
-        if self.view.rig.is_none() && self.view.world.description.stage().is_none() {
-            self.head = self.shown.as_ref().map(|shown| shown.rig);
-            self.view.rig = self.head;
+        if self.view.camera_controller.is_none() && self.view.world.description.stage().is_none() {
+            self.head = self.shown.as_ref().map(|shown| shown.camera_controller);
+            self.view.camera_controller = self.head;
         }
     }
 
@@ -198,8 +199,8 @@ impl State {
         }
         self.view.shot.time = self.view.shot.time.min(world.duration());
         if world.description.stage().is_some() {
-            self.view.rig = None;
-            self.legs = None;
+            self.view.camera_controller = None;
+            self.character = None;
             self.view.shot.viewer = None;
         }
         self.moves = moves(&world.description);
@@ -210,12 +211,12 @@ impl State {
 
     /// Returns to the placed camera if the user has left it, and otherwise takes the next.
     fn next_camera(&mut self) {
-        if self.view.rig.take().is_none() {
+        if self.view.camera_controller.take().is_none() {
             self.take_next_camera();
         }
         self.view.shot.viewer = self.head.filter(|_| self.is_watched()).map(|head| head.camera.eye);
         if !self.is_watched() {
-            self.legs = None;
+            self.character = None;
             self.is_third_person = false;
         }
     }
@@ -243,8 +244,8 @@ impl State {
     pub fn camera_name(&self) -> String {
         match self.view.world.viewpoint(&self.view.shot.camera) {
             _ if self.view.world.description.stage().is_some() => "of the stage".to_owned(),
-            _ if self.view.rig.is_some() && self.legs.is_some() => "on foot".to_owned(),
-            _ if self.view.rig.is_some() => "free".to_owned(),
+            _ if self.view.camera_controller.is_some() && self.character.is_some() => "on foot".to_owned(),
+            _ if self.view.camera_controller.is_some() => "free".to_owned(),
             Ok(Viewpoint::Placed(index)) => self.view.world.description.objects[index].label(),
             Ok(Viewpoint::Plan) => "plan".to_owned(),
             _ => "auto".to_owned(),
@@ -253,7 +254,7 @@ impl State {
 }
 
 /// Whether anything changes with time.
-fn moves(world: &Description) -> bool {
+fn moves(world: &WorldDesc) -> bool {
     let plays = |sprite: &Sprite| {
         sprite.fields.gravity
             || sprite.fields.velocity != DVec3::ZERO

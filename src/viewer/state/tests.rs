@@ -75,7 +75,7 @@ fn the_pad_walks_jumps_and_ducks_the_followed_sprite() {
     let mut hold = |pad: Pad, ticks: usize| {
         (0..ticks).for_each(|_| state.tick(Steering { pad, ..Steering::default() }, 0.1));
         let View { world, shot, .. } = state.view();
-        let actor = world.moment(shot).actors.remove(0);
+        let actor = world.snapshot(shot).actors.remove(0);
         (
             actor.position().round(),
             actor.flip,
@@ -98,12 +98,12 @@ fn reloading_keeps_the_camera() {
     state.replace_world(world(CAMERAS));
     assert_eq!(state.camera_name(), "2 top");
     state.replace_world(world(""));
-    assert!(state.view.rig.is_some());
-    assert_eq!(state.view.rig, state.shown.map(|shown| shown.rig));
+    assert!(state.view.camera_controller.is_some());
+    assert_eq!(state.view.camera_controller, state.shown.map(|shown| shown.camera_controller));
 }
 
 fn show(state: &mut State) {
-    state.note_shown(Staged::new(state.view(), None).into());
+    state.note_shown(PreparedView::new(state.view(), None).into());
 }
 
 /// Holds some keys for a time, and returns where the user's eye then is.
@@ -155,7 +155,7 @@ fn the_body_is_seen_in_the_third_person_and_by_a_follow_camera() {
     let mut state = on_foot(r#"{"type": "camera", "cameraKind": "follow", "position": [0, 9, 9]}"#);
     let eye = go(&mut state, DVec3::ZERO, 2.0);
     let seen = |state: &State| {
-        let scene = Staged::new(state.view(), None).scene;
+        let scene = PreparedView::new(state.view(), None).scene;
         (scene.instances.len(), scene.camera)
     };
     assert_eq!((seen(&state).0, seen(&state).1.eye), (1, eye));

@@ -8,10 +8,10 @@ use crate::base::text::abridged;
 use crate::compose::Switches;
 use crate::ink::{Canvas, Corner};
 use crate::viewer::bindings::Bindings;
-use crate::viewer::desk::Desk;
+use crate::viewer::desk::App;
 use crate::viewer::input::Action;
 use crate::viewer::state::State;
-use crate::viewer::studio::Frame;
+use crate::viewer::studio::RenderedView;
 
 const PLAIN: Pixel = [16, 18, 24, 215];
 const ALARM: Pixel = [120, 20, 16, 215];
@@ -45,7 +45,7 @@ impl Hud {
     }
 
     /// How the picture on show was drawn.
-    pub fn status(&self, state: &State, frame: &Frame) -> String {
+    pub fn status(&self, state: &State, frame: &RenderedView) -> String {
         let progress = match self.drafts.len() {
             _ if frame.is_final && !state.is_running() => "settled".to_owned(),
             ..5 => "refining".to_owned(),
@@ -62,14 +62,14 @@ impl Hud {
     pub fn draw(
         &self,
         canvas: &mut Canvas<'_>,
-        Desk { state, editor, bindings, pointer, .. }: &Desk,
-        frame: &Frame,
+        App { state, editor, bindings, pointer, .. }: &App,
+        frame: &RenderedView,
     ) {
         if editor.is_open {
             editor.draw(canvas, state, frame);
         }
         let mut lines = vec![self.status(state, frame), situation(state, bindings)];
-        lines.extend(editor.status(&frame.staged, *pointer, bindings));
+        lines.extend(editor.status(&frame.prepared, *pointer, bindings));
         let notice =
             editor.hint(state, canvas.0.size()).or(self.notice.as_ref().map(|(notice, _)| notice.clone()));
         let message = state

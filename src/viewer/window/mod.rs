@@ -9,13 +9,13 @@ use std::thread::JoinHandle;
 use std::time::{Duration, Instant, SystemTime};
 
 use minifb::{Window, WindowOptions};
-use shaders_cpu::lanes::Level;
+use shaders_cpu::lanes::Isa;
 
 use super::bindings::Bindings;
-use super::desk::Desk;
+use super::desk::App;
 use super::input::{Action, Input};
 
-use super::studio::{Frame, Studio};
+use super::studio::{RenderThread, RenderedView};
 use super::view::View;
 use super::{screen, screenshot, watch};
 use crate::base::diagnostic::{Diagnostic, Error};
@@ -34,11 +34,11 @@ pub struct Preview {
     pub loaded_at: SystemTime,
     pub options: LoadOptions,
     pub shot: Shot,
-    pub level: Level,
+    pub level: Isa,
     pub playing: bool,
     pub bindings: Bindings,
     /// Is told whatever the window announces.
-    pub tell: fn(&dyn Display),
+    pub set_status: fn(&dyn Display),
 }
 
 /// minifb can't wait for input, so it is polled: often while the user is busy, and seldom after that.
@@ -54,7 +54,7 @@ const RECOVERY: Duration = Duration::from_secs(1);
 
 /// Shows a world until the user closes the window.
 pub fn open(preview: Preview) -> Result<(), Error> {
-    let Preview { world, loaded_at, options, shot, level, playing, bindings, tell } = preview;
+    let Preview { world, loaded_at, options, shot, level, playing, bindings, set_status } = preview;
     let screen = world.settings(&shot).size;
     let name = printable(&files::stem(world.document.path()));
     let size =
@@ -63,8 +63,8 @@ pub fn open(preview: Preview) -> Result<(), Error> {
     let mut session = Session {
         controls: Controls::attach(&mut window),
         reloads: watch::start(&world, options.clone(), loaded_at)?,
-        desk: Desk::new(world, options, shot, bindings, level)?,
-        studio: Studio::start(level),
+        app: App::new(world, options, shot, bindings, level)?,
+        render_thread: RenderThread::start(level),
         screen: Picture::blank(size, false),
         words: vec![0; size.area()],
         hud: Hud::default(),
@@ -74,16 +74,16 @@ pub fn open(preview: Preview) -> Result<(), Error> {
         window,
         name,
         level,
-        tell,
+        set_status,
     };
-    session.desk.state.playing |= playing;
+    session.app.state.playing |= playing;
     let outcome = session.run();
-    session.desk.editor.secure().iter().for_each(|message| tell(message));
+    session.app.editor.autosave().iter().for_each(|message| set_status(message));
     session
         .screenshots
         .into_iter()
         .filter_map(|screenshot| screenshot.join().ok())
-        .for_each(|message| tell(&message));
+        .for_each(|message| set_status(&message));
     outcome
 }
 
@@ -101,8 +101,8 @@ fn create(title: &str, size: Size) -> Result<Window, Error> {
 struct Session {
     window: Window,
     controls: Controls,
-    desk: Desk,
-    studio: Studio,
+    app: App,
+    render_thread: RenderThread,
     reloads: Receiver<Result<World, Error>>,
     /// What the window shows, and the same in the form that it takes.
     screen: Picture,
@@ -110,11 +110,11 @@ struct Session {
     hud: Hud,
     /// The view that the studio was last asked for, and the picture that it last gave.
     requested: Option<View>,
-    frame: Option<Frame>,
+    frame: Option<RenderedView>,
     screenshots: Vec<JoinHandle<String>>,
     name: String,
-    level: Level,
-    tell: fn(&dyn Display),
+    level: Isa,
+    set_status: fn(&dyn Display),
 }
 
 impl Session {
@@ -131,17 +131,17 @@ impl Session {
             let is_active = !input.events.is_empty()
                 || input.buttons != last.buttons
                 || input.wheel != 0.0
-                || self.desk.editor.is_open && input.pointer != last.pointer;
+                || self.app.editor.is_open && input.pointer != last.pointer;
             if is_active
                 || !input.held.is_empty()
                 || input.buttons.contains(&true)
-                || self.desk.state.is_running()
-                || self.desk.editor.is_open
+                || self.app.state.is_running()
+                || self.app.editor.is_open
             {
                 touched = Instant::now();
             }
             for action in self
-                .desk
+                .app
                 .handle(&input, std::mem::replace(&mut ticked, Instant::now()).elapsed().as_secs_f64())
             {
                 match action {
@@ -150,13 +150,13 @@ impl Session {
                 }
             }
             last = input;
-            if secured.0 != self.desk.editor.revision && secured.1.elapsed() > RECOVERY {
-                self.desk.editor.secure();
-                secured = (self.desk.editor.revision, Instant::now());
+            if secured.0 != self.app.editor.revision && secured.1.elapsed() > RECOVERY {
+                self.app.editor.autosave();
+                secured = (self.app.editor.revision, Instant::now());
             }
             let mut is_stale = self.take_news() | self.hud.expire() | is_resized | is_active;
-            if self.requested.as_ref() != Some(self.desk.state.view()) {
-                self.studio.request(self.requested.insert(self.desk.state.view().clone()).clone());
+            if self.requested.as_ref() != Some(self.app.state.view()) {
+                self.render_thread.request(self.requested.insert(self.app.state.view().clone()).clone());
             }
 
             is_stale |=
@@ -179,7 +179,7 @@ impl Session {
     }
 
     fn take_screenshot(&mut self) {
-        let view = self.desk.state.view().clone();
+        let view = self.app.state.view().clone();
         let level = self.level;
         self.screenshots.push(std::thread::spawn(move || screenshot::take(&view, level)));
     }
@@ -190,14 +190,14 @@ impl Session {
         let mut notices: Vec<String> = saved.filter_map(|screenshot| screenshot.join().ok()).collect();
         let reload = self.reloads.try_iter().last();
         let is_reloaded = reload.is_some();
-        let Desk { state, editor, .. } = &mut self.desk;
+        let App { state, editor, .. } = &mut self.app;
         if let Some(Err(why)) = reload.map(|world| editor.reload(state, world?)) {
-            (self.tell)(state.error.insert(why.to_string()));
+            (self.set_status)(state.error.insert(why.to_string()));
         }
         notices.append(&mut editor.notices);
         let is_news = is_reloaded || !notices.is_empty();
         if !notices.is_empty() {
-            (self.tell)(&notices.join("\n"));
+            (self.set_status)(&notices.join("\n"));
             self.hud.announce(notices.join("\n"));
         }
         is_news
@@ -207,7 +207,7 @@ impl Session {
     fn fit_window(&mut self) -> bool {
         let (width, height) = self.window.get_size();
         let size = Size::clamped(width as u32, height as u32);
-        self.desk.fit(size);
+        self.app.fit(size);
         let has_changed = self.screen.size() != size;
         if has_changed {
             self.screen = Picture::blank(size, false);
@@ -218,12 +218,12 @@ impl Session {
 
     /// Whether a new picture came within `patience`.
     fn await_frame(&mut self, patience: Duration) -> Result<bool, Error> {
-        let frame = match self.studio.frames.recv_timeout(patience) {
-            Ok(frame) => self.studio.frames.try_iter().last().unwrap_or(frame),
+        let frame = match self.render_thread.frames.recv_timeout(patience) {
+            Ok(frame) => self.render_thread.frames.try_iter().last().unwrap_or(frame),
             Err(RecvTimeoutError::Timeout) => return Ok(false),
             Err(RecvTimeoutError::Disconnected) => return Err(Error::new("the drawing thread stopped")),
         };
-        self.desk.state.note_shown(frame.staged.clone());
+        self.app.state.note_shown(frame.prepared.clone());
         self.hud.count_frame();
         self.frame = Some(frame);
         Ok(true)
@@ -232,16 +232,16 @@ impl Session {
     fn compose(&mut self) {
         let Some(frame) = &self.frame else { return };
         screen::stretch(&frame.picture, &mut self.screen);
-        if let Some(annotation) = &frame.staged.scene.annotation {
-            annotation.label(&mut self.screen, &frame.staged.scene.camera);
+        if let Some(annotation) = &frame.prepared.scene.annotation {
+            annotation.label(&mut self.screen, &frame.prepared.scene.camera);
         }
-        self.hud.draw(&mut Canvas(&mut self.screen), &self.desk, frame);
+        self.hud.draw(&mut Canvas(&mut self.screen), &self.app, frame);
         screen::pack(&self.screen, &mut self.words);
         // With the HUD off, the title is where to see whether the picture has settled.
         self.window.set_title(&format!(
             "{} - {} - rayster",
             self.name,
-            self.hud.status(&self.desk.state, frame)
+            self.hud.status(&self.app.state, frame)
         ));
     }
 }

@@ -15,7 +15,7 @@ use super::syntax::{self, Json, Node, Span, same_key};
 use gaps::{Gap, lead_of};
 use style::Style;
 
-pub struct Source {
+pub struct SourceEditor {
     text: String,
     root: Node,
 }
@@ -77,7 +77,7 @@ fn split(path: &str) -> (&str, &str) {
     path.rsplit_once('.').unwrap_or(("", path))
 }
 
-impl Source {
+impl SourceEditor {
     /// Text that isn't JSON is left as it is by every change, for reading to report.
     pub fn new(text: String) -> Self {
         // The parser ends a comment only at a line feed.
@@ -221,8 +221,8 @@ impl Source {
 mod tests {
     use super::*;
 
-    fn changed(text: &str, change: impl FnOnce(&mut Source)) -> String {
-        let mut source = Source::new(text.to_owned());
+    fn changed(text: &str, change: impl FnOnce(&mut SourceEditor)) -> String {
+        let mut source = SourceEditor::new(text.to_owned());
         change(&mut source);
         source.into_text()
     }

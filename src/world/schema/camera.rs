@@ -13,7 +13,7 @@ use crate::world::{Id, Located, Target};
 pub const DEFAULT_FOV: f64 = 36.869_897_645_844_02;
 
 record! {
-    pub struct Lens {
+    pub struct CameraFields {
         /// A `follow` camera stays in place and looks at `followTargetId`.
         camera_kind: CameraKind = CameraKind::Fixed,
         /// The id of the object that is followed, or -1 for the viewer's body.
@@ -23,7 +23,7 @@ record! {
         /// The vertical field of view in degrees.
         fov: f64 = DEFAULT_FOV => 0.001..=179.9,
         /// Whether far things look smaller.
-        projection: Projection = Projection::Perspective,
+        projection: ProjectionKind = ProjectionKind::Perspective,
         /// How many units an orthographic camera shows from top to bottom.
         ortho_height: f64 = 10.0 => POSITIVE,
         /// The diameter of the lens. Above 0, what is out of focus is blurred.
@@ -41,22 +41,22 @@ pub enum CameraKind {
 words!(CameraKind { "fixed" => Fixed, "follow" => Follow });
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Projection {
+pub enum ProjectionKind {
     Perspective,
     Orthographic,
 }
-words!(Projection { "perspective" => Perspective, "orthographic" => Orthographic });
+words!(ProjectionKind { "perspective" => Perspective, "orthographic" => Orthographic });
 
 #[derive(Clone, Debug)]
 pub struct Camera {
-    pub lens: Lens,
+    pub lens: CameraFields,
     /// What a follow camera looks at.
     pub followed: Option<Target>,
 }
 
 impl Camera {
     pub(super) fn pick(common: &Common, node: &Node, reader: &mut Reader<'_>) -> Option<Self> {
-        let lens = Lens::pick(node.members()?, reader);
+        let lens = CameraFields::pick(node.members()?, reader);
         if lens.look_at == Some(common.position) && common.keyframes.is_empty() {
             reader.error(node.get("look_at")?.span, "`lookAt` can't be the camera's own position");
         }

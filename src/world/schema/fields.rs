@@ -1,14 +1,14 @@
 //! The fields that mean something to each part of a world, for a panel that edits them.
 
 use serde_json::{Map, Value as Schema, json};
-use shaders_cpu::material::Finish;
+use shaders_cpu::material::PbrParams;
 
-use super::camera::Lens;
+use super::camera::CameraFields;
 use super::ground::Terrain;
 use super::object::Common;
-use super::solid::Form;
+use super::solid::ShapeParams;
 use super::sprite::SpriteFields;
-use super::{Body, Description, Joint, Kind, Light, Object, Placement, Platform, Skin, Solid};
+use super::{Body, Joint, Kind, Light, MaterialDesc, Object, Placement, Platform, Solid, WorldDesc};
 use crate::world::reader::Value;
 use crate::world::record::Record;
 
@@ -21,7 +21,7 @@ fn of<T: Value>() -> Fields {
 
 /// Adds the defaults that depend on other fields, and so aren't in the schema.
 fn with_defaults(mut fields: Fields, own: Schema) -> Fields {
-    let Finish { metallic, roughness, specular, transmission, ior } = Finish::MATTE;
+    let PbrParams { metallic, roughness, specular, transmission, ior } = PbrParams::MATTE;
     let usual = json!({"textureFilter": "nearest", "emissive": "#000000", "metallic": metallic, "roughness": roughness,
         "specular": specular, "transmission": transmission, "ior": ior});
     for (key, schema) in &mut fields {
@@ -30,7 +30,7 @@ fn with_defaults(mut fields: Fields, own: Schema) -> Fields {
     fields
 }
 
-impl Description {
+impl WorldDesc {
     pub fn fields_of(&self, object: &Object) -> Fields {
         let mut fields = Common::properties();
         fields.retain(|key, _| {
@@ -38,15 +38,15 @@ impl Description {
         });
         fields.extend(match &object.kind {
             Kind::Solid(solid) => {
-                let form = Form::properties().into_iter().filter(|(key, _)| solid.figure.uses(key));
-                form.chain(Skin::properties()).chain(Body::properties()).collect()
+                let form = ShapeParams::properties().into_iter().filter(|(key, _)| solid.figure.uses(key));
+                form.chain(MaterialDesc::properties()).chain(Body::properties()).collect()
             }
             Kind::Light(_) => Light::properties(),
-            Kind::Camera(_) => Lens::properties(),
+            Kind::Camera(_) => CameraFields::properties(),
             Kind::Sprite(_) => SpriteFields::properties(),
         });
         let collides = object.solid().map(Solid::collides);
-        let materials = object.solid().map(|solid| solid.wears_materials);
+        let materials = object.solid().map(|solid| solid.uses_model_materials);
         with_defaults(fields, json!({"color": "#FFFFFF", "collides": collides, "materials": materials}))
     }
 

@@ -1,6 +1,6 @@
 //! The `graphics` block.
 
-use shaders_cpu::color::{Encoding, ToneMap};
+use shaders_cpu::color::{ToneMap, TransferFunction};
 
 use crate::base::limits;
 use crate::base::method::Method;
@@ -49,8 +49,8 @@ record! {
 }
 
 impl Graphics {
-    pub fn encoding(&self) -> Encoding {
-        if self.linear_light { Encoding::Srgb } else { Encoding::Identity }
+    pub fn encoding(&self) -> TransferFunction {
+        if self.linear_light { TransferFunction::Srgb } else { TransferFunction::Identity }
     }
 }
 

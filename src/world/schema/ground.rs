@@ -5,7 +5,7 @@ use std::collections::BTreeSet;
 use glam::DVec4;
 use serde_json::{Value as Schema, json};
 
-use super::Skin;
+use super::MaterialDesc;
 use crate::base::limits;
 use crate::tiles::{Footprint, Layer, Region, Tile};
 use crate::world::reader::{Reader, Value};
@@ -87,7 +87,7 @@ impl Value for Regions {
 }
 
 record! {
-    pub struct Land {
+    pub struct TerrainFields {
         /// The terrain's colour and opacity.
         color: Color = Color(DVec4::new(106.0, 154.0, 80.0, 255.0)),
         /// A grey image in `textures/` that covers the active regions, with north at its top.
@@ -95,29 +95,32 @@ record! {
         /// The height of the heightmap's white.
         height: f64 = 1.0 => -limits::MAP_DISTANCE..=limits::MAP_DISTANCE,
         /// Rectangles of tiles with another look, or that are blocked. Later ones cover earlier ones.
-        paint: Vec<Patch> = Vec::new(),
+        paint: Vec<TerrainPatch> = Vec::new(),
     }
 }
 
 #[derive(Clone, Debug, Default)]
 pub struct Terrain {
-    pub land: Land,
-    pub skin: Skin,
+    pub land: TerrainFields,
+    pub material_desc: MaterialDesc,
 }
 
 impl Value for Terrain {
     fn read(node: &Node, reader: &mut Reader<'_>) -> Option<Self> {
-        let members = reader.object(node, &[Land::KEYS, Skin::KEYS])?;
-        Some(Self { land: Land::pick(members, reader), skin: Skin::pick(members, reader) })
+        let members = reader.object(node, &[TerrainFields::KEYS, MaterialDesc::KEYS])?;
+        Some(Self {
+            land: TerrainFields::pick(members, reader),
+            material_desc: MaterialDesc::pick(members, reader),
+        })
     }
 
     fn schema() -> Schema {
-        object_schema([Land::properties(), Skin::properties()])
+        object_schema([TerrainFields::properties(), MaterialDesc::properties()])
     }
 }
 
 record! {
-    pub struct Cover {
+    pub struct TerrainSurface {
         /// The tile at one corner.
         from: Option<Tile> = None,
         /// The tile at the opposite corner. By default, the same.
@@ -133,34 +136,41 @@ record! {
 
 /// A rectangle of the terrain's paint, or of a height layer.
 #[derive(Clone, Debug)]
-pub struct Patch {
+pub struct TerrainPatch {
     pub tiles: Footprint,
-    pub cover: Cover,
-    pub skin: Skin,
+    pub cover: TerrainSurface,
+    pub material_desc: MaterialDesc,
     pub span: Span,
 }
 
-impl Patch {
+impl TerrainPatch {
     /// Whether it says how its tiles look.
     pub fn has_look(&self) -> bool {
-        self.cover.color.is_some() || self.skin.texture.get().is_some() || self.skin.emissive.is_some()
+        self.cover.color.is_some()
+            || self.material_desc.texture.get().is_some()
+            || self.material_desc.emissive.is_some()
     }
 }
 
-impl Value for Patch {
+impl Value for TerrainPatch {
     fn read(node: &Node, reader: &mut Reader<'_>) -> Option<Self> {
-        let members = reader.object(node, &[Cover::KEYS, Skin::KEYS])?;
-        let cover = Cover::pick(members, reader);
-        let skin = Skin::pick(members, reader);
+        let members = reader.object(node, &[TerrainSurface::KEYS, MaterialDesc::KEYS])?;
+        let cover = TerrainSurface::pick(members, reader);
+        let material_desc = MaterialDesc::pick(members, reader);
         let span = node.span.opening();
         if node.get("from").is_none() {
             reader.error(span, "this rectangle needs `from`, the tile at one of its corners");
         }
-        Some(Self { tiles: Footprint::between(cover.from?, cover.to.or(cover.from)?), cover, skin, span })
+        Some(Self {
+            tiles: Footprint::between(cover.from?, cover.to.or(cover.from)?),
+            cover,
+            material_desc,
+            span,
+        })
     }
 
     fn schema() -> Schema {
-        object_schema([Cover::properties(), Skin::properties()])
+        object_schema([TerrainSurface::properties(), MaterialDesc::properties()])
     }
 }
 
@@ -171,7 +181,7 @@ record! {
         /// What people call it.
         name: String = String::new(),
         /// Rectangles of tiles that are raised or blocked. Later ones cover earlier ones.
-        tiles: Vec<Patch> = Vec::new(),
+        tiles: Vec<TerrainPatch> = Vec::new(),
     }
 }
 

@@ -9,7 +9,7 @@ use crate::world::syntax::Node;
 use crate::world::{Id, Located, Span, Target};
 
 record! {
-    pub struct Link {
+    pub struct JointFields {
         /// What the joint is called.
         id: Option<Id> = None,
         /// How it holds its bodies.
@@ -59,7 +59,7 @@ words!(JointKind { "ballsocket" => BallSocket, "hinge" => Hinge, "distance" => D
 
 #[derive(Clone, Debug)]
 pub struct Joint {
-    pub link: Link,
+    pub link: JointFields,
     /// What `bodyA` and `bodyB` lead to.
     pub ends: [Target; 2],
     pub span: Span,
@@ -79,7 +79,7 @@ impl Joint {
 
 impl Value for Joint {
     fn read(node: &Node, reader: &mut Reader<'_>) -> Option<Self> {
-        let link = Link::read(node, reader)?;
+        let link = JointFields::read(node, reader)?;
         let span = node.span.opening();
         if link.kind == JointKind::Hinge && link.limit_enabled && link.lower_limit > link.upper_limit {
             reader.error(
@@ -91,6 +91,6 @@ impl Value for Joint {
     }
 
     fn schema() -> serde_json::Value {
-        Link::schema()
+        JointFields::schema()
     }
 }

@@ -5,7 +5,7 @@ use std::collections::{BTreeMap, BTreeSet};
 use serde_json::{Value as Schema, json};
 
 use super::ground::{HeightLayer, Regions, Terrain};
-use super::{Object, Skin};
+use super::{MaterialDesc, Object};
 use crate::base::diagnostic::Diagnostic;
 use crate::base::limits;
 use crate::base::text::{abridged, probably_meant};
@@ -181,13 +181,19 @@ impl Map {
     }
 
     /// The texture fields of the terrain, its paint and the decks.
-    pub fn skins(&self) -> impl Iterator<Item = &Skin> {
+    pub fn material_descs(&self) -> impl Iterator<Item = &MaterialDesc> {
         let decks = self.height_layers.iter().flat_map(|layer| &layer.value.tiles);
-        self.terrain.land.paint.iter().chain(decks).map(|patch| &patch.skin).chain([&self.terrain.skin])
+        self.terrain
+            .land
+            .paint
+            .iter()
+            .chain(decks)
+            .map(|patch| &patch.material_desc)
+            .chain([&self.terrain.material_desc])
     }
 
     /// Checks what its parts say of each other, and gives each placement an id of its own.
-    pub(super) fn settle(&mut self, span: Span, reader: &mut Reader<'_>) {
+    pub(super) fn resolve(&mut self, span: Span, reader: &mut Reader<'_>) {
         let layers = self.declared_layers(reader);
         let mut taken = BTreeSet::new();
         let mut fresh = self.placements.iter().filter_map(|placed| placed.value.id).fold(0, Id::max);

@@ -17,11 +17,11 @@ mod solid;
 mod sprite;
 mod stage;
 
-pub use camera::{Camera, DEFAULT_FOV, Projection};
+pub use camera::{Camera, DEFAULT_FOV, ProjectionKind};
 #[cfg(feature = "window")]
 pub use fields::Fields;
 pub use graphics::{Graphics, RendererName};
-pub use ground::Patch;
+pub use ground::TerrainPatch;
 pub use joint::{Joint, JointKind};
 pub use keyframes::{Easing, Keyframe};
 pub use light::{Light, LightKind};
@@ -32,8 +32,8 @@ pub use physics::WalkingBox;
 pub use physics::{Body, Physics};
 pub use platform::{Platform, PlatformShape};
 pub use shots::TestShot;
-pub use solid::{Anchor, Figure, Skin, Solid};
-pub use sprite::{Frame, Space, Sprite, Top};
+pub use solid::{Anchor, MaterialDesc, ShapeKind, Solid};
+pub use sprite::{Space, Sprite, SpriteFrame, Top};
 pub use stage::{Layer, Stage};
 
 use super::ids::Ids;
@@ -48,7 +48,7 @@ use crate::base::limits;
 const VERSION: u32 = 1;
 
 record! {
-    pub struct Blocks {
+    pub struct Sections {
         /// What the world is called.
         name: String = String::new(),
         /// The version of the format.
@@ -74,30 +74,30 @@ record! {
 
 /// A whole world file in typed form, with its ids settled and its references followed.
 #[derive(Clone, Debug, Default)]
-pub struct Description {
-    blocks: Blocks,
+pub struct WorldDesc {
+    blocks: Sections,
     shot_names: Vec<String>,
     /// What a stage's scrolling follows.
     pub followed: Target,
 }
 
-impl std::ops::Deref for Description {
-    type Target = Blocks;
+impl std::ops::Deref for WorldDesc {
+    type Target = Sections;
 
-    fn deref(&self) -> &Blocks {
+    fn deref(&self) -> &Sections {
         &self.blocks
     }
 }
 
-impl Description {
+impl WorldDesc {
     pub(super) fn read(root: &Node, reader: &mut Reader<'_>) -> Self {
         if !is_readable(root, reader) {
             return Self::default();
         }
-        let Some(members) = reader.object(root, &[Blocks::KEYS, &["$schema"]]) else {
+        let Some(members) = reader.object(root, &[Sections::KEYS, &["$schema"]]) else {
             return Self::default();
         };
-        let mut blocks = Blocks::pick(members, reader);
+        let mut blocks = Sections::pick(members, reader);
 
         let ids = Ids::assign(&mut blocks.objects);
         for object in &mut blocks.objects {
@@ -119,7 +119,7 @@ impl Description {
         }
         let shot_names = shots::shot_names(blocks.tests.as_deref().unwrap_or_default(), reader);
         if let Some(Located { value: map, span }) = &mut blocks.map {
-            map.settle(*span, reader);
+            map.resolve(*span, reader);
             blocks.platform.floor.enabled.get_or_insert(false);
             if blocks.stage.is_some() {
                 reader.error(span.opening(), "a world can have a `map` or a `stage`, but not both");
@@ -130,7 +130,7 @@ impl Description {
                 Diagnostic::warning("`alignToSlope` does nothing in a world with no `map`"),
             );
         }
-        let followed = stage::settle(&mut blocks, &ids, reader);
+        let followed = stage::resolve(&mut blocks, &ids, reader);
         Self { blocks, shot_names, followed }
     }
 
@@ -181,17 +181,17 @@ impl Description {
     }
 
     /// The texture and material fields of everything that is drawn.
-    pub fn skins(&self) -> impl Iterator<Item = &Skin> {
-        let platform = self.platform.is_enabled().then_some(&self.platform.skin);
+    pub fn material_descs(&self) -> impl Iterator<Item = &MaterialDesc> {
+        let platform = self.platform.is_enabled().then_some(&self.platform.material_desc);
         platform
             .into_iter()
-            .chain(self.solids().map(|solid| &solid.skin))
-            .chain(self.map().into_iter().flat_map(Map::skins))
+            .chain(self.solids().map(|solid| &solid.material_desc))
+            .chain(self.map().into_iter().flat_map(Map::material_descs))
     }
 
     /// The JSON Schema of a world file.
     pub fn schema() -> serde_json::Value {
-        let mut schema = object_schema([Blocks::properties()]);
+        let mut schema = object_schema([Sections::properties()]);
         schema["$schema"] = "http://json-schema.org/draft-07/schema#".into();
         schema["title"] = "rayster world".into();
         schema["properties"]["$schema"] = String::schema();

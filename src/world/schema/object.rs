@@ -2,10 +2,10 @@
 
 use glam::DVec3;
 
-use super::camera::Lens;
-use super::solid::{Form, Skin};
+use super::camera::CameraFields;
+use super::solid::{MaterialDesc, ShapeParams};
 use super::sprite::{Sprite, SpriteFields, Top};
-use super::{Body, Camera, Figure, Keyframe, Light, Solid};
+use super::{Body, Camera, Keyframe, Light, ShapeKind, Solid};
 use crate::world::reader::{Reader, Value};
 use crate::world::record::{FRACTION, Record, object_schema, record, words};
 use crate::world::syntax::Node;
@@ -124,7 +124,15 @@ impl Value for Object {
     fn read(node: &Node, reader: &mut Reader<'_>) -> Option<Self> {
         let members = reader.object(
             node,
-            &[Common::KEYS, Form::KEYS, Skin::KEYS, Body::KEYS, Light::KEYS, Lens::KEYS, SpriteFields::KEYS],
+            &[
+                Common::KEYS,
+                ShapeParams::KEYS,
+                MaterialDesc::KEYS,
+                Body::KEYS,
+                Light::KEYS,
+                CameraFields::KEYS,
+                SpriteFields::KEYS,
+            ],
         )?;
         let mut common = Common::pick(members, reader);
         common.keyframes.sort_by(|a, b| a.time.total_cmp(&b.time));
@@ -134,14 +142,14 @@ impl Value for Object {
         let mut solid =
             |figure| Solid::pick(figure, &common, node, reader).map(|solid| Kind::Solid(solid.into()));
         let kind = match common.type_.unwrap_or(Type::Mesh) {
-            Type::Mesh => solid(Figure::Mesh)?,
-            Type::Cube => solid(Figure::Cube)?,
-            Type::Sphere => solid(Figure::Sphere)?,
-            Type::Cylinder => solid(Figure::Cylinder)?,
-            Type::Cone => solid(Figure::Cone)?,
-            Type::Pyramid => solid(Figure::Pyramid)?,
-            Type::Ramp => solid(Figure::Ramp)?,
-            Type::FlatPicture => solid(Figure::FlatPicture)?,
+            Type::Mesh => solid(ShapeKind::Mesh)?,
+            Type::Cube => solid(ShapeKind::Cube)?,
+            Type::Sphere => solid(ShapeKind::Sphere)?,
+            Type::Cylinder => solid(ShapeKind::Cylinder)?,
+            Type::Cone => solid(ShapeKind::Cone)?,
+            Type::Pyramid => solid(ShapeKind::Pyramid)?,
+            Type::Ramp => solid(ShapeKind::Ramp)?,
+            Type::FlatPicture => solid(ShapeKind::FlatPicture)?,
             Type::Sprite => Kind::Sprite(Sprite::pick(&common, node, reader)?.into()),
             Type::Light => Kind::Light(Light::pick(members, reader).checked(node, reader)),
             Type::Camera => Kind::Camera(Camera::pick(&common, node, reader)?),
@@ -154,11 +162,11 @@ impl Value for Object {
         object_schema([
             SpriteFields::properties(),
             Common::properties(),
-            Form::properties(),
-            Skin::properties(),
+            ShapeParams::properties(),
+            MaterialDesc::properties(),
             Body::properties(),
             Light::properties(),
-            Lens::properties(),
+            CameraFields::properties(),
         ])
     }
 }

@@ -2,7 +2,7 @@
 
 use glam::{DVec2, DVec3};
 
-use super::{Body, Skin};
+use super::{Body, MaterialDesc};
 use crate::world::Color;
 use crate::world::reader::{Reader, Value};
 use crate::world::record::{NOT_NEGATIVE, Record, object_schema, record, words};
@@ -40,7 +40,7 @@ words!(PlatformShape { "square" => Square, "circle" => Circle, "rectangle" => Re
 #[derive(Clone, Debug, Default)]
 pub struct Platform {
     pub floor: Floor,
-    pub skin: Skin,
+    pub material_desc: MaterialDesc,
     pub body: Body,
 }
 
@@ -61,15 +61,15 @@ impl Platform {
 
 impl Value for Platform {
     fn read(node: &Node, reader: &mut Reader<'_>) -> Option<Self> {
-        let members = reader.object(node, &[Floor::KEYS, Skin::KEYS, Body::KEYS])?;
+        let members = reader.object(node, &[Floor::KEYS, MaterialDesc::KEYS, Body::KEYS])?;
         Some(Self {
             floor: Floor::pick(members, reader),
-            skin: Skin::pick(members, reader),
+            material_desc: MaterialDesc::pick(members, reader),
             body: Body::pick(members, reader),
         })
     }
 
     fn schema() -> serde_json::Value {
-        object_schema([Floor::properties(), Skin::properties(), Body::properties()])
+        object_schema([Floor::properties(), MaterialDesc::properties(), Body::properties()])
     }
 }

@@ -29,14 +29,14 @@ record! {
         /// Samples in each pixel, in place of the world's.
         samples: Option<u32> = None => 1.0..=limits::SAMPLES.into(),
         /// Paths of fields, and the values that they have in this shot.
-        set: Settings = Settings::default(),
+        set: ShotSettings = ShotSettings::default(),
         /// How far the picture may be from its reference. By default, not at all.
-        tolerance: Allowance = Allowance::default(),
+        tolerance: ToleranceDesc = ToleranceDesc::default(),
     }
 }
 
 record! {
-    pub struct Allowance {
+    pub struct ToleranceDesc {
         /// A difference in a channel, out of 255, that doesn't count.
         levels: Option<u32> = None => 0.0..=255.0,
         /// How many pixels may still differ: a number, or a share such as "0.1%".
@@ -53,7 +53,7 @@ words!(Overlay {
 
 impl TestShot {
     pub fn tolerance(&self) -> Tolerance {
-        let Allowance { levels, pixels, flip } = self.tolerance;
+        let ToleranceDesc { levels, pixels, flip } = self.tolerance;
         Tolerance { levels: levels.map(|levels| levels as u8), pixels, flip }
     }
 }
@@ -98,9 +98,9 @@ impl Value for PixelBudget {
 }
 
 #[derive(Clone, Debug, Default)]
-pub struct Settings(pub Vec<Setting>);
+pub struct ShotSettings(pub Vec<Setting>);
 
-impl Value for Settings {
+impl Value for ShotSettings {
     fn read(node: &Node, reader: &mut Reader<'_>) -> Option<Self> {
         let Some(members) = node.members() else {
             return reader.reject(node, r#"an object such as {"graphics.shadows": false}"#);

@@ -13,7 +13,7 @@ use crate::world::values::{AssetName, Scale, word};
 use crate::world::{Color, Located};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Figure {
+pub enum ShapeKind {
     Mesh,
     Cube,
     Sphere,
@@ -26,7 +26,7 @@ pub enum Figure {
 
 record! {
     /// The fields that belong to a single figure.
-    pub struct Form {
+    pub struct ShapeParams {
         /// A mesh's OBJ file in `models/`.
         mesh: AssetName = AssetName::default(),
         /// The point of a mesh that is put at its position.
@@ -42,8 +42,8 @@ record! {
     }
 }
 
-impl Figure {
-    /// Whether a key of [`Form`] means anything to this figure.
+impl ShapeKind {
+    /// Whether a key of [`ShapeParams`] means anything to this figure.
     pub(super) fn uses(self, key: &str) -> bool {
         let own: &[&str] = match self {
             Self::Mesh => &["mesh", "anchor", "smooth", "materials"],
@@ -65,7 +65,7 @@ words!(Anchor { "bottom" => Bottom, "center" => Center, "origin" => Origin });
 
 record! {
     /// How a surface looks, beyond its colour.
-    pub struct Skin {
+    pub struct MaterialDesc {
         /// An image in `textures/` that replaces the colour.
         texture: AssetName = AssetName::default(),
         /// How often the texture repeats: a number or [u, v].
@@ -114,29 +114,29 @@ impl Value for Filter {
 
 #[derive(Clone, Debug)]
 pub struct Solid {
-    pub figure: Figure,
-    pub form: Form,
-    pub skin: Skin,
+    pub figure: ShapeKind,
+    pub form: ShapeParams,
+    pub material_desc: MaterialDesc,
     pub body: Body,
     /// Whether this is a mesh that wears its MTL materials.
-    pub wears_materials: bool,
+    pub uses_model_materials: bool,
     /// Whether its colour ever has an alpha.
     pub see_through: bool,
 }
 
 impl Solid {
     pub(super) fn pick(
-        figure: Figure,
+        figure: ShapeKind,
         common: &Common,
         node: &Node,
         reader: &mut Reader<'_>,
     ) -> Option<Self> {
         let members = node.members()?;
         let own: Vec<Member> = members.iter().filter(|member| figure.uses(&member.key)).cloned().collect();
-        let form = Form::pick(&own, reader);
-        let skin = Skin::pick(members, reader);
+        let form = ShapeParams::pick(&own, reader);
+        let material_desc = MaterialDesc::pick(members, reader);
         let body = Body::pick(members, reader);
-        if figure == Figure::Mesh && form.mesh.get().is_none() {
+        if figure == ShapeKind::Mesh && form.mesh.get().is_none() {
             let problem = Diagnostic::error("this object is a mesh, but has no `mesh` to name its model")
                 .with_help(
                     "`type` is `mesh` unless it is given; for a shape, add one such as \"type\": \"cube\"",
@@ -145,14 +145,14 @@ impl Solid {
             return None;
         }
         let colors = || common.color.into_iter().chain(common.keyframes.iter().filter_map(|key| key.color));
-        let is_bare = colors().next().is_none() && skin.texture.get().is_none();
-        let wears_materials = figure == Figure::Mesh && form.materials.unwrap_or(is_bare);
+        let is_bare = colors().next().is_none() && material_desc.texture.get().is_none();
+        let uses_model_materials = figure == ShapeKind::Mesh && form.materials.unwrap_or(is_bare);
         let see_through = colors().any(|color| color.opacity() < 1.0);
-        Some(Self { figure, form, skin, body, wears_materials, see_through })
+        Some(Self { figure, form, material_desc, body, uses_model_materials, see_through })
     }
 
     pub fn collides(&self) -> bool {
-        self.body.collides.unwrap_or(self.figure != Figure::FlatPicture)
+        self.body.collides.unwrap_or(self.figure != ShapeKind::FlatPicture)
     }
 
     pub fn mesh(&self) -> Option<&Located<String>> {

@@ -31,7 +31,7 @@ record! {
         /// Whether it falls.
         gravity: bool = false,
         /// A sprite's one looping animation.
-        frames: Vec<Frame> = Vec::new(),
+        frames: Vec<SpriteFrame> = Vec::new(),
         /// A sprite's animations, by name.
         animations: Animations = Animations::default(),
         /// The animation that plays first.
@@ -57,7 +57,7 @@ pub enum Space {
 words!(Space { "world" => World, "screen" => Screen });
 
 record! {
-    pub struct Frame {
+    pub struct SpriteFrame {
         /// In place of the sprite's.
         texture: AssetName = AssetName::default(),
         /// The x, y, width and height of the part of the image that is shown.
@@ -74,7 +74,7 @@ record! {
 record! {
     pub struct Animation {
         /// In the order in which they are shown.
-        frames: Vec<Frame> = Vec::new(),
+        frames: Vec<SpriteFrame> = Vec::new(),
         /// Whether it starts again, or holds its last frame.
         loop_: bool = true,
     }
@@ -154,7 +154,7 @@ impl Sprite {
         animations
             .iter_mut()
             .filter(|animation| animation.frames.is_empty())
-            .for_each(|empty| empty.frames.push(Frame::default()));
+            .for_each(|empty| empty.frames.push(SpriteFrame::default()));
         let mut sprite = Self { fields, animations, names, first_animation: usize::from(!starts_unnamed) };
 
         let mut names = sprite
@@ -207,11 +207,11 @@ impl Sprite {
         self.names.iter().rposition(|own| own == name).or_else(loosely).map(|index| index + 1)
     }
 
-    pub fn texture_of<'a>(&'a self, frame: &'a Frame) -> Option<&'a Located<String>> {
+    pub fn texture_of<'a>(&'a self, frame: &'a SpriteFrame) -> Option<&'a Located<String>> {
         frame.texture.get().or(self.fields.texture.get()).filter(|_| self.fields.text.is_none())
     }
 
-    pub fn frames(&self) -> impl Iterator<Item = &Frame> {
+    pub fn frames(&self) -> impl Iterator<Item = &SpriteFrame> {
         self.animations.iter().flat_map(|animation| &animation.frames)
     }
 }

@@ -2,7 +2,7 @@
 
 use glam::DVec2;
 
-use super::Blocks;
+use super::Sections;
 use crate::base::diagnostic::Diagnostic;
 use crate::base::limits;
 use crate::base::size::Size;
@@ -80,7 +80,7 @@ impl Stage {
 }
 
 /// Checks a world's stage, or that it needs none, and returns what the stage follows.
-pub(super) fn settle(world: &mut Blocks, ids: &Ids, reader: &mut Reader<'_>) -> Target {
+pub(super) fn resolve(world: &mut Sections, ids: &Ids, reader: &mut Reader<'_>) -> Target {
     let Some(Located { value: stage, span }) = &world.stage else {
         if let Some(sprite) = world.objects.iter().find(|object| object.sprite().is_some()) {
             let problem = Diagnostic::error("a sprite needs a world with a `stage`");
