@@ -1,8 +1,7 @@
-//! A ray tracer and a rasterizer that need no GPU, and give the same bytes on every machine.
+//! A ray tracer, a rasterizer and a path tracer that need no GPU, and give the same bytes on every machine.
 //!
-//! Load a [`World`], choose a [`Shot`], and have a [`Renderer`] draw a [`Picture`]. [`World::project`] and
-//! [`Renderer::pick`] go between points and pixels. [`Comparison`] and [`assert_references`] test pictures, and
-//! [`tiles`] has the rules of tile maps.
+//! There are two ways in. A program that has its own geometry fills a [`scene::Scene`]. A program that has a world
+//! file loads a [`World`], chooses a [`Shot`], and has a [`Renderer`] draw a [`Picture`]:
 //!
 //! ```
 //! use rayster::{LoadOptions, Renderer, Shot, Size, World};
@@ -15,46 +14,34 @@
 //! assert!(red > 128 && green < 32);
 //! # Ok::<(), rayster::Error>(())
 //! ```
+//!
+//! [`World::project`] and [`Renderer::pick`] go between points and pixels. [`Comparison`] and [`assert_references`]
+//! test pictures, and [`tiles`] has the rules of tile maps. [`import`] reads models and images from bytes, and
+//! [`world`] has the parts of a world.
 
-mod advice;
-mod assets;
-mod base;
-#[doc(hidden)]
-pub mod bench;
-mod bvh;
 #[doc(hidden)]
 pub mod cli;
 mod compare;
-mod compose;
-
-mod ink;
-mod map;
-mod motion;
+mod lint;
 mod output;
-mod overlay;
-mod pick;
-mod raster;
-mod render;
+mod picture;
 mod renderer;
-mod scene;
-mod stage;
-pub mod tiles;
 #[cfg(feature = "window")]
 mod viewer;
-mod world;
 
-pub use base::diagnostic::{Diagnostic, Error, Severity};
-pub use base::method::Method;
-pub use base::overlay::Overlay;
-pub use base::picture::{Picture, Pixel};
-pub use base::size::Size;
-pub use base::tolerance::{PixelBudget, Tolerance};
 pub use compare::{Comparison, Difference, Outcome, Suite, Summary, TestResult, assert_references};
-pub use compose::{CameraChoice, LoadOptions, Shot, World};
-pub use motion::stage_to_screen;
-pub use pick::{Part, Pick};
+pub use picture::Picture;
+pub use rayster_core as scene;
+pub use rayster_core::diagnostic::{Diagnostic, Severity, SourceLocation};
+pub use rayster_core::{Error, Pixel, Size};
+pub use rayster_import as import;
+pub use rayster_world as world;
+pub use rayster_world::format::{Method, PixelBudget, Setting, Tolerance};
+pub use rayster_world::map::schema::Overlay;
+pub use rayster_world::map::tiles;
+pub use rayster_world::stage::simulation::stage_to_screen;
+pub use rayster_world::{CameraChoice, LoadOptions, Part, Pick, Shot, World};
 pub use renderer::Renderer;
-pub use world::Setting;
 
 /// Runs the examples in the manual.
 #[cfg(doctest)]

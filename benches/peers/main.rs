@@ -4,6 +4,7 @@
 //!
 //! docs/performance.md describes the method.
 
+mod flat;
 mod peer;
 mod scatter;
 mod sprites;
@@ -13,8 +14,9 @@ use std::path::{Path, PathBuf};
 use std::process::{Command, ExitCode};
 
 use clap::Parser;
-use peer::{Peer, Timing, run};
 use rayster::{LoadOptions, Renderer, Shot, Size, World};
+
+use peer::{Peer, Timing, run};
 
 type Fallible<T> = Result<T, Box<dyn std::error::Error>>;
 
@@ -166,7 +168,7 @@ fn compare(
     options.settings.push(shadows.parse()?);
     let world = World::load_with(path, &options)?;
     let shot = shot()?;
-    let frame = match frame.map_or_else(|| rayster::bench::flatten(&world, &shot), Ok) {
+    let frame = match frame.map_or_else(|| flat::flatten(&world, &shot), Ok) {
         Ok(frame) if !contest.peer.can_draw(&frame) => {
             return Ok(Err("the Embree peer has no textures".into()));
         }

@@ -1,6 +1,6 @@
 //! Blending 8-bit pixels with straight alpha. A pixel is a word whose lowest byte is red.
 
-use crate::lanes::{Int, Simd};
+use crate::simd::{Int, Simd};
 
 const TWO_BYTES: i32 = 0x00FF_00FF;
 

@@ -1,6 +1,6 @@
 //! From light to bytes: tone mapping and the sRGB curve.
 
-use crate::lanes::{Float, Int, Simd, Vector};
+use crate::simd::{Float, Int, Simd, Vector};
 
 /// How stored colours relate to amounts of light.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]

@@ -5,7 +5,7 @@ use std::sync::Arc;
 
 use glam::Vec3;
 
-use crate::lanes::{Float, Int, LANES, Simd, Vector};
+use crate::simd::{Float, Int, LANES, Simd, Vector};
 
 /// Sampling works on cells of several texels, so that its tables stay in cache.
 const MOST_CELLS: [usize; 2] = [512, 256];

@@ -4,21 +4,28 @@ use std::sync::Arc;
 
 use glam::{Vec2, Vec3};
 
-use crate::lanes::{Mask, Simd, Vector};
 use crate::no_inline;
+use crate::simd::{Mask, Simd, Vector};
 use crate::texture::{Filter, TexCoord, Texels, Texture};
 
 /// A texture and how it is laid on a surface.
-#[derive(Clone, Debug)]
-pub struct TextureMap {
+#[derive(Clone, Debug, PartialEq)]
+pub struct TextureMap<T = Arc<Texture>> {
     /// The image.
-    pub texture: Arc<Texture>,
+    pub texture: T,
     /// How it is filtered.
     pub filter: Filter,
     /// Multiplies the surface's coordinates.
     pub scale: Vec2,
     /// Is then added to them.
     pub offset: Vec2,
+}
+
+impl<T> TextureMap<T> {
+    /// A texture with trilinear filtering and untransformed coordinates.
+    pub fn new(texture: T) -> Self {
+        Self { texture, filter: Filter::Trilinear, scale: Vec2::ONE, offset: Vec2::ZERO }
+    }
 }
 
 impl TextureMap {
@@ -64,12 +71,12 @@ impl PbrParams {
 }
 
 /// What a surface is made of. Colours are linear.
-#[derive(Clone, Debug)]
-pub struct Material {
+#[derive(Clone, Debug, PartialEq)]
+pub struct Material<T = Arc<Texture>> {
     /// The albedo, or a tint on the texture or vertex colours.
     pub color: Vec3,
     /// Multiplies the colour.
-    pub texture: Option<TextureMap>,
+    pub texture: Option<TextureMap<T>>,
     /// Whether a mesh's vertex colours multiply the colour.
     pub vertex_colors: bool,
     /// How far the albedo is then blended toward white.
@@ -77,16 +84,23 @@ pub struct Material {
     /// Light that the surface gives by itself.
     pub emission: Vec3,
     /// The surface has holes where this map's alpha is under `alpha_cutoff`.
-    pub cutout: Option<TextureMap>,
-    /// See `cutout`.
+    pub alpha_mask: Option<TextureMap<T>>,
+    /// See `alpha_mask`.
     pub alpha_cutoff: f32,
     /// Tangent-space normals, with green up the image.
-    pub normal_map: Option<TextureMap>,
+    pub normal_map: Option<TextureMap<T>>,
     /// Its gloss, metal and glass.
-    pub finish: PbrParams,
+    pub pbr: PbrParams,
 }
 
-impl Material {
+impl<T> Default for Material<T> {
+    /// Matte white, times any vertex colours.
+    fn default() -> Self {
+        Self { vertex_colors: true, ..Self::plain(Vec3::ONE) }
+    }
+}
+
+impl<T> Material<T> {
     /// A material of one colour.
     pub fn plain(color: Vec3) -> Self {
         Self {
@@ -95,13 +109,43 @@ impl Material {
             vertex_colors: false,
             fade: 0.0,
             emission: Vec3::ZERO,
-            cutout: None,
+            alpha_mask: None,
             alpha_cutoff: 0.5,
             normal_map: None,
-            finish: PbrParams::MATTE,
+            pbr: PbrParams::MATTE,
         }
     }
 
+    /// The texture maps that it has.
+    pub fn maps(&self) -> impl Iterator<Item = &TextureMap<T>> {
+        [&self.texture, &self.alpha_mask, &self.normal_map].into_iter().flatten()
+    }
+
+    /// The same material with another kind of reference to its textures.
+    pub fn map_textures<U>(&self, mut convert: impl FnMut(&T) -> U) -> Material<U> {
+        let mut map = |map: &Option<TextureMap<T>>| {
+            map.as_ref().map(|&TextureMap { ref texture, filter, scale, offset }| TextureMap {
+                texture: convert(texture),
+                filter,
+                scale,
+                offset,
+            })
+        };
+        Material {
+            color: self.color,
+            texture: map(&self.texture),
+            vertex_colors: self.vertex_colors,
+            fade: self.fade,
+            emission: self.emission,
+            alpha_mask: map(&self.alpha_mask),
+            alpha_cutoff: self.alpha_cutoff,
+            normal_map: map(&self.normal_map),
+            pbr: self.pbr,
+        }
+    }
+}
+
+impl Material {
     #[inline(always)]
     pub(crate) fn albedo<S: Simd>(
         &self,
@@ -137,7 +181,7 @@ impl Material {
     /// The lanes that aren't in a hole. Holes ignore mip levels, so every ray agrees on where they are.
     #[inline(always)]
     pub(crate) fn solid<S: Simd>(&self, coord: &TexCoord<S>) -> Mask<S> {
-        let Some(map) = &self.cutout else {
+        let Some(map) = &self.alpha_mask else {
             return coord.uv[0].simd().mask(u16::MAX);
         };
         let filter = if map.filter == Filter::Nearest { Filter::Nearest } else { Filter::Bilinear };

@@ -4,7 +4,7 @@
 
 use glam::{DMat3, DVec3, Mat3, Vec3};
 
-use crate::lanes::{Float, Simd, Vector};
+use crate::simd::{Float, Simd, Vector};
 
 /// Sixteen rays. Directions need not have length 1; distances count multiples of them.
 #[derive(Clone, Copy)]

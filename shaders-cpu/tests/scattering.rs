@@ -6,10 +6,10 @@ use std::sync::Arc;
 use glam::{DVec3, Vec3};
 use shaders_cpu::bsdf::Bsdf;
 use shaders_cpu::environment::{Environment, EnvironmentMap};
-use shaders_cpu::lanes::{Float, Isa, LANES, Simd, Vector};
 use shaders_cpu::light::{Area, AreaShape, Emitter, Light, LightBounds, LightTree};
 use shaders_cpu::material::PbrParams;
 use shaders_cpu::sampling::{Sobol, warp};
+use shaders_cpu::simd::{Float, Isa, LANES, Simd, Vector};
 use shaders_cpu::surface::{BsdfParams, SurfaceInteraction};
 
 /// Plain Rust, whose bits every other level is tested to give.

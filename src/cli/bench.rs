@@ -8,7 +8,7 @@ use serde_json::json;
 use super::flags::{Drawing, Reading};
 use super::terminal::{print, print_json};
 use super::{Outcome, Status};
-use crate::render::Painter;
+use crate::Renderer;
 
 #[derive(clap::Args)]
 pub struct Arguments {
@@ -34,22 +34,28 @@ fn timed<T>(work: impl FnOnce() -> T) -> (T, f64) {
 
 pub fn run(arguments: &Arguments) -> Outcome {
     let shot = arguments.drawing.shot()?;
-    let level = arguments.drawing.machine.start()?;
-    let mut painter = Painter::new(level);
+    let isa = arguments.drawing.machine.start()?;
+    let mut renderer = Renderer::with_isa(isa);
     let (world, load_ms) = timed(|| arguments.reading.load(&arguments.world));
     let world = world?;
-    let (scene, build_ms) = timed(|| world.scene(&shot).inspect(|scene| painter.prepare(scene)));
-    let scene = scene?;
+    let (prepared, build_ms) = timed(|| {
+        renderer.prepare(&world, &shot).inspect(|shot| shot.scene.prepare(&shot.camera, &shot.settings))
+    });
+    let prepared = prepared?;
 
-    let mut frames: Vec<f64> = (0..=arguments.runs).map(|_| timed(|| painter.paint(&scene)).1).collect();
+    let time_frame = |_| {
+        let (picture, milliseconds) = timed(|| prepared.render_color(&()));
+        picture.map(|_| milliseconds)
+    };
+    let mut frames = (0..=arguments.runs).map(time_frame).collect::<Result<Vec<f64>, _>>()?;
     frames.remove(0);
     frames.sort_by(f64::total_cmp);
     let frame_ms = frames[frames.len() / 2];
 
-    let settings = scene.settings;
-    let triangles = scene.triangles();
-    let renderer = settings.method.name();
-    let simd = level.name();
+    let settings = prepared.settings;
+    let triangles = prepared.scene.triangle_count();
+    let renderer = world.method(&shot).name();
+    let simd = isa.name();
     let threads = rayon::current_num_threads();
     if arguments.json {
         print_json(&json!({

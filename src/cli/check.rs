@@ -2,10 +2,11 @@
 
 use std::path::PathBuf;
 
+use rayster_core::diagnostic::{counted, printable};
+
 use super::flags::Reading;
 use super::terminal::{print, tell};
 use super::{Outcome, Status};
-use crate::base::text::{counted, printable};
 use crate::{Diagnostic, Severity, World};
 
 #[derive(clap::Args)]

@@ -2,12 +2,12 @@
 
 use std::path::PathBuf;
 
+use rayster_core::diagnostic::Diagnostic;
+use rayster_world::files::{check_png_name, reject_overwriting_inputs};
 use serde_json::json;
 
 use super::terminal::{print, print_json, tell};
 use super::{Outcome, Status};
-use crate::base::diagnostic::Diagnostic;
-use crate::base::files::{check_png_name, reject_overwriting_inputs};
 use crate::{Comparison, Picture, PixelBudget, Tolerance};
 
 #[derive(clap::Args)]
@@ -41,8 +41,11 @@ pub fn run(arguments: &Arguments) -> Outcome {
     let Arguments { a, b, levels, pixels, flip, out, json } = arguments;
     let expected = Picture::load(a)?;
     let actual = Picture::load(b)?;
-    let comparison =
-        Comparison::new(&expected, &actual, Tolerance { levels: *levels, pixels: *pixels, flip: *flip })?;
+    let mut tolerance = Tolerance::default();
+    tolerance.levels = *levels;
+    tolerance.pixels = *pixels;
+    tolerance.flip = *flip;
+    let comparison = Comparison::new(&expected, &actual, tolerance)?;
     if let Some(out) = out {
         check_png_name(out)?;
         reject_overwriting_inputs([a, b], out)?;

@@ -3,11 +3,13 @@
 use std::path::{Path, PathBuf};
 
 use clap::{Args, ValueEnum, value_parser};
-use shaders_cpu::lanes::Isa;
+use rayster_core::Isa;
+use rayster_world::limits;
 
 use super::terminal::tell;
-use crate::base::limits;
 use crate::{CameraChoice, Error, LoadOptions, Method, Overlay, Setting, Shot, Size, World};
+
+const MAX_THREADS: u32 = 1024;
 
 #[derive(Args)]
 #[command(next_help_heading = "World")]
@@ -22,7 +24,10 @@ pub struct Reading {
 
 impl Reading {
     pub fn options(&self) -> LoadOptions {
-        LoadOptions { settings: self.settings.clone(), asset_folders: self.asset_folders.clone() }
+        let mut options = LoadOptions::default();
+        options.settings.clone_from(&self.settings);
+        options.asset_folders.clone_from(&self.asset_folders);
+        options
     }
 
     /// Loads a world and prints its warnings.
@@ -49,12 +54,11 @@ pub struct Viewing {
 
 impl Viewing {
     pub fn shot(&self) -> Shot {
-        Shot {
-            size: self.size,
-            time: self.time.unwrap_or(0.0),
-            camera: self.camera.clone().unwrap_or_default(),
-            ..Shot::default()
-        }
+        let mut shot = Shot::default();
+        shot.size = self.size;
+        shot.time = self.time.unwrap_or(0.0);
+        shot.camera = self.camera.clone().unwrap_or_default();
+        shot
     }
 }
 
@@ -77,12 +81,10 @@ pub struct Drawing {
 
 impl Drawing {
     pub fn shot(&self) -> Result<Shot, Error> {
-        let shot = Shot {
-            samples: self.samples,
-            method: self.renderer,
-            overlays: self.overlays.clone(),
-            ..self.viewing.shot()
-        };
+        let mut shot = self.viewing.shot();
+        shot.samples = self.samples;
+        shot.method = self.renderer;
+        shot.overlays.clone_from(&self.overlays);
         shot.check().map(|()| shot)
     }
 }
@@ -91,7 +93,7 @@ impl Drawing {
 #[command(next_help_heading = "Machine (never changes the picture)")]
 pub struct Machine {
     /// How many threads draw [default: one for each core]
-    #[arg(long, value_name = "N", value_parser = value_parser!(u32).range(1..=limits::THREADS.into()))]
+    #[arg(long, value_name = "N", value_parser = value_parser!(u32).range(1..=MAX_THREADS.into()))]
     threads: Option<u32>,
     /// The instruction set
     #[arg(long, default_value = "auto", ignore_case = true)]
@@ -115,9 +117,9 @@ impl Machine {
         pool.build_global().map_err(|why| Error::new(format!("can't start the threads: {why}")))?;
         let wanted = format!("{:?}", self.simd).to_lowercase();
         let available = Isa::available();
-        let level = available.iter().rfind(|level| self.simd == Simd::Auto || level.name() == wanted);
-        level.copied().ok_or_else(|| {
-            let names: Vec<&str> = available.iter().map(|level| level.name()).collect();
+        let isa = available.iter().rfind(|isa| self.simd == Simd::Auto || isa.name() == wanted);
+        isa.copied().ok_or_else(|| {
+            let names: Vec<&str> = available.iter().map(|isa| isa.name()).collect();
             Error::new(format!(
                 "--simd {wanted} is not available on this processor; it has {}",
                 names.join(", ")

@@ -16,8 +16,7 @@ mod view;
 use std::process::ExitCode;
 
 use clap::Parser;
-
-use crate::base::diagnostic::Error;
+use rayster_core::diagnostic::Error;
 
 /// Draws worlds without a GPU, to the same bytes on every machine.
 #[derive(Parser)]

@@ -4,16 +4,18 @@ use std::ops::Range;
 use std::path::{Path, PathBuf};
 
 use clap::ArgGroup;
+use rayster_world::files;
+use rayster_world::files::{AtomicFile, unwritable};
 
 use super::flags::{Drawing, Reading};
 use super::terminal::{Bar, tell};
 use super::{Outcome, Status};
-use crate::base::files::{self, AtomicFile, unwritable};
-use crate::base::limits::FRAMES;
-use crate::output::sink::{self, Sink, Stream};
-use crate::output::{self, OutputSpec, Pass, Plan, Shard, Turntable};
-use crate::render::Painter;
-use crate::{Error, Shot, World, advice};
+use crate::output::sink::{Sink, Stream};
+use crate::output::{OutputSpec, Pass, Plan, Shard, Turntable, sink};
+use crate::{Error, Renderer, Shot, World, lint, output};
+
+/// The most frames in a sequence.
+const FRAMES: u64 = 10_000_000;
 
 #[derive(clap::Args)]
 pub struct Arguments {
@@ -100,7 +102,7 @@ pub fn run(arguments: &Arguments) -> Outcome {
     let Arguments { world, out, passes, reading, drawing, sequence } = arguments;
     let shot = drawing.shot()?;
     let plan = sequence.plan(drawing.viewing.time.is_some())?;
-    let mut painter = Painter::new(drawing.machine.start()?);
+    let mut renderer = Renderer::with_isa(drawing.machine.start()?);
     let out = out.clone().unwrap_or_else(|| {
         format!("{}{}.png", files::stem(world), if plan.is_some() { "-####" } else { "" }).into()
     });
@@ -113,13 +115,13 @@ pub fn run(arguments: &Arguments) -> Outcome {
     let world = reading.load(world)?;
     let order = OutputSpec::new(&out, passes, plan.is_none());
     order.check(&out, &world, !shot.overlays.is_empty())?;
-    order.files(&out).iter().try_for_each(|file| files::reject_overwriting_inputs(&world.files, file))?;
+    order.files(&out).iter().try_for_each(|file| files::reject_overwriting_inputs(world.files(), file))?;
     match plan {
-        None => draw_one(&world, &shot, &order, &mut painter, &out)?,
+        None => draw_one(&world, &shot, &order, &mut renderer, &out)?,
         Some(plan) => {
             let sink = sink::open(&out, &plan, &order, sequence.skip_existing)?;
             let bar = Bar::new("frame {pos} of {len}");
-            output::render_sequence(&world, &shot, (&plan, &order), &mut painter, sink, &|done, total| {
+            output::render_sequence(&world, &shot, (&plan, &order), &mut renderer, sink, &|done, total| {
                 bar.show(done, total)
             })?;
         }
@@ -131,7 +133,7 @@ fn draw_one(
     world: &World,
     shot: &Shot,
     order: &OutputSpec,
-    painter: &mut Painter,
+    renderer: &mut Renderer,
     out: &Path,
 ) -> Result<(), Error> {
     if sink::is_animation(out) {
@@ -143,10 +145,10 @@ fn draw_one(
         // Better to learn now that the file can't be written than after a long render.
         drop(AtomicFile::begin(out)?);
     }
-    let scene = world.scene(shot)?;
-    let print = order.draw(world, &scene, painter, &Bar::new("{percent}%"));
-    if !order.is_linear() {
-        advice::on_picture(world, &scene, &print.picture, painter).iter().for_each(|warning| tell(warning));
+    let prepared = renderer.prepare(world, shot)?;
+    let print = order.draw(world, &prepared, &Bar::new("{percent}%"))?;
+    if let Some(picture) = &print.picture {
+        lint::check_picture(world, &prepared, picture)?.iter().for_each(|warning| tell(warning));
     }
     match out {
         _ if is_discarded => Ok(()),

@@ -2,11 +2,13 @@
 
 use std::path::PathBuf;
 
+use rayster_core::diagnostic::printable;
+use rayster_world::files;
+use rayster_world::files::unwritable;
+use rayster_world::format::WorldDesc;
+
 use super::terminal::{print, print_json};
 use super::{Outcome, Status};
-use crate::base::files::{self, unwritable};
-use crate::base::text::printable;
-use crate::world::WorldDesc;
 
 #[derive(clap::Args)]
 pub struct Arguments {

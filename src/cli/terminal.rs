@@ -5,9 +5,8 @@ use std::io::{self, ErrorKind, Write};
 use std::time::Duration;
 
 use indicatif::{ProgressBar, ProgressFinish, ProgressStyle};
-
-use crate::base::diagnostic::Error;
-use crate::render::Progress;
+use rayster_core::Progress;
+use rayster_core::diagnostic::Error;
 
 /// Prints a message. If even that fails, there is nobody to tell.
 pub fn tell(message: &dyn Display) {

@@ -2,10 +2,11 @@
 
 use std::path::{Path, PathBuf};
 
+use rayster_world::files;
+
 use super::flags::{Machine, Reading};
 use super::terminal::print;
 use super::{Outcome, Status};
-use crate::base::files;
 use crate::{Renderer, Suite};
 
 #[derive(clap::Args)]
@@ -43,7 +44,7 @@ pub fn run(arguments: &Arguments) -> Outcome {
         out: arguments.out.clone(),
         options: arguments.reading.options(),
     };
-    let mut renderer = Renderer::at_level(arguments.machine.start()?);
+    let mut renderer = Renderer::with_isa(arguments.machine.start()?);
     // If standard output is unwritable, printing the summary says so.
     let summary = suite.run_watched(&mut renderer, &mut |result| _ = print(result))?;
     print(&summary)?;

@@ -6,7 +6,8 @@ use std::time::SystemTime;
 use super::flags::{Drawing, Reading};
 use super::terminal::tell;
 use super::{Outcome, Status};
-use crate::viewer::{self, Bindings, Preview};
+use crate::viewer;
+use crate::viewer::{Bindings, Preview};
 
 #[derive(clap::Args)]
 pub struct Arguments {
@@ -26,7 +27,7 @@ pub struct Arguments {
 
 pub fn run(arguments: &Arguments) -> Outcome {
     let shot = arguments.drawing.shot()?;
-    let level = arguments.drawing.machine.start()?;
+    let isa = arguments.drawing.machine.start()?;
     let loaded_at = SystemTime::now();
     let world = arguments.reading.load(&arguments.world)?;
     world.validate_shot(&shot)?;
@@ -35,7 +36,7 @@ pub fn run(arguments: &Arguments) -> Outcome {
         loaded_at,
         options: arguments.reading.options(),
         shot,
-        level,
+        isa,
         playing: arguments.play,
         bindings: Bindings::load(arguments.keys.as_deref())?,
         set_status: tell,

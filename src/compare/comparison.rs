@@ -3,11 +3,11 @@
 use std::fmt;
 
 use flip_rs::{ErrorMap, RgbImage};
+use rayster_core::diagnostic::Error;
+use rayster_core::{Pixel, Size};
+use rayster_world::format::{PixelBudget, Tolerance};
 
-use crate::base::diagnostic::Error;
-use crate::base::picture::{Picture, Pixel};
-use crate::base::size::Size;
-use crate::base::tolerance::{PixelBudget, Tolerance};
+use crate::picture::Picture;
 
 /// The measures of two pictures of one size.
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -41,6 +41,17 @@ impl Difference {
 }
 
 /// The result of comparing two pictures. Its `Display` form is one line that gives every measure.
+///
+/// ```
+/// use rayster::{Comparison, Picture, Size, Tolerance};
+///
+/// let grey = |level| Picture::from_pixels(Size::new(4, 4)?, vec![[level, level, level, 255]; 16]);
+/// let mut tolerance = Tolerance::default();
+/// assert!(!Comparison::new(&grey(100)?, &grey(102)?, tolerance)?.matches());
+/// tolerance.levels = Some(2);
+/// assert!(Comparison::new(&grey(100)?, &grey(102)?, tolerance)?.matches());
+/// # Ok::<(), Box<dyn std::error::Error>>(())
+/// ```
 #[derive(Clone, Debug)]
 pub struct Comparison {
     sizes: [Size; 2],

@@ -4,11 +4,12 @@ use std::fs::File;
 use std::io::{self, Seek};
 use std::path::{Path, PathBuf};
 
+use rayster_core::diagnostic::Error;
+use rayster_world::files::{AtomicFile, scratch_for, unwritable};
+
 use super::sink::Sink;
 use super::{Plan, RenderedFrame};
-use crate::base::diagnostic::Error;
-use crate::base::files::{AtomicFile, scratch_for, unwritable};
-use crate::base::picture::Picture;
+use crate::picture::Picture;
 
 pub struct Apng {
     path: PathBuf,
@@ -54,7 +55,8 @@ impl Apng {
 }
 
 impl Sink for Apng {
-    fn put(&mut self, _: u32, RenderedFrame { picture, .. }: RenderedFrame) -> Result<(), Error> {
+    fn put(&mut self, _: u32, frame: RenderedFrame) -> Result<(), Error> {
+        let picture = frame.into_picture()?;
         Ok(self.write(&picture).map_err(|why| unwritable(&self.path, &why))?)
     }
 

@@ -7,13 +7,13 @@ use std::io::{BufReader, Read, Seek, Write};
 use std::path::{Path, PathBuf};
 
 use gif::{DisposalMethod, Encoder, Frame, Repeat};
+use rayster_core::diagnostic::Error;
+use rayster_world::files::{AtomicFile, scratch_for, unwritable};
 
 use super::palette::{CLEAR, ColorHistogram};
 use super::sink::Sink;
 use super::{Plan, RenderedFrame};
-use crate::base::diagnostic::Error;
-use crate::base::files::{AtomicFile, scratch_for, unwritable};
-use crate::base::picture::PngUse;
+use crate::picture::PngUse;
 
 /// Players slow down a frame that is shorter than two hundredths of a second.
 const FASTEST: f64 = 50.0;
@@ -104,7 +104,8 @@ impl Sink for Gif {
         self.delay_of(number) > 0
     }
 
-    fn put(&mut self, _: u32, RenderedFrame { picture, .. }: RenderedFrame) -> Result<(), Error> {
+    fn put(&mut self, _: u32, frame: RenderedFrame) -> Result<(), Error> {
+        let picture = frame.into_picture()?;
         self.census.count(picture.pixels());
         let png = picture.to_png(PngUse::Frame);
         let spooled =

@@ -1,23 +1,24 @@
 //! Drawing frames into files. In a sequence, one is encoded while the next is drawn, and none is kept after that.
 
 mod apng;
+mod frame;
 mod gif;
 mod numbered;
-mod overlap;
 mod palette;
 mod plan;
-mod print;
 pub mod sink;
+mod streaming_png;
 
+pub use frame::{OutputSpec, Pass, RenderedFrame, id_color};
 pub use plan::{Plan, Shard, Turntable};
-pub use print::{OutputSpec, Pass, RenderedFrame, id_color};
 
 use std::sync::mpsc::sync_channel;
 
-use crate::base::diagnostic::Error;
-use crate::base::files::reject_overwriting_inputs;
-use crate::compose::{Shot, World};
-use crate::render::Painter;
+use rayster_core::diagnostic::Error;
+use rayster_world::files::reject_overwriting_inputs;
+use rayster_world::{Shot, World};
+
+use crate::renderer::Renderer;
 use plan::FrameSequencer;
 use sink::Sink;
 
@@ -26,30 +27,32 @@ pub fn render_sequence(
     world: &World,
     shot: &Shot,
     (plan, order): (&Plan, &OutputSpec),
-    painter: &mut Painter,
+    renderer: &mut Renderer,
     mut sink: Box<dyn Sink>,
     progress: &dyn Fn(usize, usize),
 ) -> Result<(), Error> {
-    let director = FrameSequencer::new(world, shot, plan)?;
+    let director = FrameSequencer::new(world, shot, plan, renderer)?;
     // Four bytes for each frame, where a picture has millions.
     let wanted: Vec<u32> = plan.numbers().filter(|&number| sink.wants(number)).collect();
     for &number in &wanted {
-        sink.files_of(number).iter().try_for_each(|file| reject_overwriting_inputs(&world.files, file))?;
+        sink.files_of(number).iter().try_for_each(|file| reject_overwriting_inputs(world.files(), file))?;
     }
-    let (pictures, inbox) = sync_channel(0);
+    let (frames, inbox) = sync_channel::<(u32, Result<RenderedFrame, Error>)>(0);
     std::thread::scope(|scope| {
         let encoder = scope.spawn(move || {
-            inbox.into_iter().try_for_each(|(number, print)| sink.put(number, print))?;
+            // A frame that failed is passed along, so that an animation is not finished without it.
+            inbox.into_iter().try_for_each(|(number, frame)| sink.put(number, frame?))?;
             sink.finish()
         });
         for (done, &number) in wanted.iter().enumerate() {
             progress(done, wanted.len());
+            let frame = director.prepare(number, renderer).and_then(|shot| order.draw(world, &shot, &()));
             // The encoder hangs up only when it fails.
-            if pictures.send((number, order.draw(world, &director.scene(number), painter, &()))).is_err() {
+            if frames.send((number, frame)).is_err() {
                 break;
             }
         }
-        drop(pictures);
+        drop(frames);
         encoder.join().unwrap_or_else(|panic| std::panic::resume_unwind(panic))
     })
 }

@@ -3,11 +3,13 @@
 use std::io::{Read, Seek, SeekFrom};
 use std::path::{Path, PathBuf};
 
+use rayster_core::diagnostic::Error;
+use rayster_world::assets::decode_image;
+use rayster_world::files;
+use rayster_world::files::unwritable;
+
 use super::sink::Sink;
 use super::{OutputSpec, RenderedFrame};
-use crate::assets::decode_image;
-use crate::base::diagnostic::Error;
-use crate::base::files::{self, unwritable};
 
 pub struct Numbered {
     /// The name on each side of the number.

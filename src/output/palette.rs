@@ -4,8 +4,7 @@ use std::collections::BTreeSet;
 
 use color_quant::NeuQuant;
 use rayon::prelude::*;
-
-use crate::base::picture::Pixel;
+use rayster_core::Pixel;
 
 /// The index of the transparent colour, and so also how many others there are.
 pub const CLEAR: u8 = 255;

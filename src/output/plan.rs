@@ -5,10 +5,11 @@ use std::ops::Range;
 use std::str::FromStr;
 
 use glam::{DMat3, DVec3};
+use rayster_core::Camera;
+use rayster_core::diagnostic::Error;
+use rayster_world::{PreparedShot, Shot, World};
 
-use crate::base::diagnostic::Error;
-use crate::compose::{Shot, Viewpoint, World};
-use crate::scene::{Camera, Scene};
+use crate::renderer::Renderer;
 
 #[derive(Clone, Debug)]
 pub struct Plan {
@@ -56,45 +57,55 @@ impl Plan {
 }
 
 pub enum FrameSequencer<'a> {
-    Playing { world: &'a World, shot: &'a Shot, viewpoint: Viewpoint, fps: f64 },
-    Circling { still: Box<Scene>, pivot: DVec3, period: u32 },
+    Playing { world: &'a World, shot: &'a Shot, fps: f64 },
+    Circling { still: Box<PreparedShot>, pivot: DVec3, period: u32 },
 }
 
 impl<'a> FrameSequencer<'a> {
-    pub fn new(world: &'a World, shot: &'a Shot, plan: &Plan) -> Result<Self, Error> {
+    pub fn new(
+        world: &'a World,
+        shot: &'a Shot,
+        plan: &Plan,
+        renderer: &mut Renderer,
+    ) -> Result<Self, Error> {
         let Some(Turntable { period, pivot }) = plan.turntable else {
-            let last = Shot { time: f64::from(plan.frames.end - 1) / plan.fps, ..shot.clone() };
-            return Ok(Self::Playing { world, shot, viewpoint: world.validate_shot(&last)?, fps: plan.fps });
+            world.validate_shot(&at_frame(shot, plan.frames.end - 1, plan.fps))?;
+            return Ok(Self::Playing { world, shot, fps: plan.fps });
         };
-        if world.description.stage().is_some() {
+        if world.description().stage().is_some() {
             return Err(Error::new("a stage has one fixed view, so --turntable can't circle it"));
         }
         let viewpoint = world.validate_shot(shot)?;
-        let snapshot = world.snapshot(shot);
-        let pivot =
-            match pivot.map(|id| (id, world.description.objects.iter().position(|object| object.id == id))) {
-                Some((_, Some(index))) => snapshot.objects[index].position,
-                Some((0, None)) => snapshot.platform,
-                Some((id, None)) => return Err(Error::new(format!("--pivot {id}: no object has that id"))),
-                None => world.aim(viewpoint, &snapshot).unwrap_or_else(|| world.scene_bounds().center()),
-            };
-        Ok(Self::Circling { still: world.scene_at(&snapshot, viewpoint, shot).into(), pivot, period })
+        let still = renderer.prepare(world, shot)?;
+        let snapshot = &still.snapshot;
+        let pivot = match pivot
+            .map(|id| (id, world.description().objects.iter().position(|object| object.id == id)))
+        {
+            Some((_, Some(index))) => snapshot.objects[index].position,
+            Some((0, None)) => snapshot.platform,
+            Some((id, None)) => return Err(Error::new(format!("--pivot {id}: no object has that id"))),
+            None => world.aim(viewpoint, snapshot).unwrap_or_else(|| world.scene_bounds().center()),
+        };
+        Ok(Self::Circling { still: still.into(), pivot, period })
     }
 
-    pub fn scene(&self, frame: u32) -> Scene {
+    pub fn prepare(&self, frame: u32, renderer: &mut Renderer) -> Result<PreparedShot, Error> {
         match *self {
-            Self::Playing { world, shot, viewpoint, fps } => world.scene_at(
-                &world.snapshot(&Shot { time: f64::from(frame) / fps, ..shot.clone() }),
-                viewpoint,
-                shot,
-            ),
+            Self::Playing { world, shot, fps } => renderer.prepare(world, &at_frame(shot, frame, fps)),
             Self::Circling { ref still, pivot, period } => {
                 let turn = DMat3::from_rotation_y(TAU * f64::from(frame % period) / f64::from(period));
-                let Camera { eye, axes, lens } = still.camera;
-                let camera =
-                    Camera { eye: eye + (turn - DMat3::IDENTITY) * (eye - pivot), axes: turn * axes, lens };
-                Scene { camera, ..Scene::clone(still) }
+                let mut turned = PreparedShot::clone(still);
+                let Camera { eye, axes, .. } = &mut turned.camera;
+                *eye += (turn - DMat3::IDENTITY) * (*eye - pivot);
+                *axes = turn * *axes;
+                Ok(turned)
             }
         }
     }
+}
+
+fn at_frame(shot: &Shot, frame: u32, fps: f64) -> Shot {
+    let mut shot = shot.clone();
+    shot.time = f64::from(frame) / fps;
+    shot
 }

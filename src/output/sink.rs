@@ -3,13 +3,14 @@
 use std::io::{self, Write};
 use std::path::{Path, PathBuf};
 
+use rayster_core::diagnostic::Error;
+use rayster_world::files::{has_extension, unwritable};
+
 use super::apng::Apng;
 use super::gif::Gif;
 use super::numbered::Numbered;
 use super::{OutputSpec, Plan, RenderedFrame, Shard};
-use crate::base::diagnostic::Error;
-use crate::base::files::{has_extension, unwritable};
-use crate::base::picture::PngUse;
+use crate::picture::PngUse;
 
 pub trait Sink: Send {
     /// Whether a frame needs drawing.
@@ -66,7 +67,8 @@ pub fn is_stream(out: &Path) -> bool {
 pub struct Stream;
 
 impl Sink for Stream {
-    fn put(&mut self, _: u32, RenderedFrame { picture, .. }: RenderedFrame) -> Result<(), Error> {
+    fn put(&mut self, _: u32, frame: RenderedFrame) -> Result<(), Error> {
+        let picture = frame.into_picture()?;
         let mut stdout = io::stdout().lock();
         let written = stdout.write_all(&picture.to_png(PngUse::Frame)).and_then(|()| stdout.flush());
         written.map_err(|why| Error::new(format!("can't write to standard output: {why}")))

@@ -2,14 +2,14 @@
 
 use std::path::{Path, PathBuf};
 
+use rayster_core::diagnostic::{Diagnostic, Error, Report, SourceLocation, abridged};
+use rayster_world::files;
+use rayster_world::format::Document;
+use rayster_world::map::schema::Overlay;
+use rayster_world::spelling::probably_meant;
 use serde_json::Value;
 
 use super::input::{Action, Chord, Edit, MoveDirection};
-use crate::base::diagnostic::{Diagnostic, Error, Report, SourceLocation};
-use crate::base::files;
-use crate::base::overlay::Overlay;
-use crate::base::text::{abridged, probably_meant};
-use crate::world::Document;
 
 const fn turn(axis: usize, is_clockwise: bool) -> Action {
     Action::Edit(Edit::Turn { axis, is_clockwise })

@@ -1,9 +1,8 @@
 //! What the user asks for, whichever keys or buttons they used.
 
 use glam::{DVec2, DVec3};
-
-use crate::base::overlay::Overlay;
-use crate::motion::Pad;
+use rayster_world::map::schema::Overlay;
+use rayster_world::stage::simulation::Pad;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Action {

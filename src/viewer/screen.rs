@@ -1,10 +1,10 @@
 //! The window's pixels: a picture stretched to fit.
 
-use crate::base::picture::{Picture, Pixel};
-use crate::ink::blend;
+use rayster_core::{Image, Pixel};
+use rayster_world::draw2d::blend;
 
 /// Fills `screen` with a picture. Where that is see-through, a chequer shows.
-pub fn stretch(picture: &Picture, screen: &mut Picture) {
+pub fn stretch(picture: &Image, screen: &mut Image) {
     let [from, to] = [picture.size(), screen.size()].map(|size| size.as_uvec2().as_usizevec2());
     let columns: Vec<usize> = (0..to.x).map(|x| (2 * x + 1) * from.x / (2 * to.x)).collect();
     let source_row = |y: usize| (2 * y + 1) * from.y / (2 * to.y);
@@ -30,7 +30,7 @@ fn shown(color: Pixel, x: usize, y: usize) -> Pixel {
 }
 
 /// Pixels as 0RGB, the form that windows take.
-pub fn pack(screen: &Picture, words: &mut Vec<u32>) {
+pub fn pack(screen: &Image, words: &mut Vec<u32>) {
     words.clear();
     words.extend(screen.pixels().iter().map(|&pixel| u32::from_be_bytes(pixel) >> 8));
 }
@@ -38,16 +38,13 @@ pub fn pack(screen: &Picture, words: &mut Vec<u32>) {
 #[cfg(test)]
 mod tests {
     use super::*;
-    use crate::base::size::Size;
+    use rayster_core::Size;
 
     #[test]
     fn a_draft_is_stretched_evenly() {
-        let mut screen = Picture::blank(Size::clamped(4, 3), false);
+        let mut screen = Image::zeroed(Size::clamped(4, 3));
         let mut words = Vec::new();
-        stretch(
-            &Picture::from_pixels(Size::clamped(2, 1), vec![[1, 2, 3, 255], [4, 5, 6, 255]]).unwrap(),
-            &mut screen,
-        );
+        stretch(&Image::new(Size::clamped(2, 1), vec![[1, 2, 3, 255], [4, 5, 6, 255]]).unwrap(), &mut screen);
         pack(&screen, &mut words);
         assert_eq!(words, [0x01_0203, 0x01_0203, 0x04_0506, 0x04_0506].repeat(3));
     }

@@ -1,12 +1,9 @@
 //! The things of a world that can be selected, and where they are.
 
 use glam::{DMat3, DVec3};
-
-use crate::assets::Geometry;
-use crate::compose::World;
-use crate::motion::WorldSnapshot;
-use crate::scene::Owner;
-use crate::world::{Fields, Joint, Target, WorldDesc};
+use rayster_world::assets::Geometry;
+use rayster_world::format::{Fields, Joint, Target, WorldDesc};
+use rayster_world::{Owner, World, WorldSnapshot};
 
 /// Each number is an index into the list of its kind.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -19,13 +16,12 @@ pub enum Selection {
 }
 
 impl Selection {
-    pub fn of(owner: Owner) -> Option<Self> {
+    pub fn of(owner: Owner) -> Self {
         match owner {
-            Owner::Object(index) => Some(Self::Object(index as usize)),
-            Owner::Placement(index) => Some(Self::Placement(index as usize)),
-            Owner::Platform => Some(Self::Platform),
-            Owner::Ground => Some(Self::Terrain),
-            Owner::Viewer => None,
+            Owner::Object(index) => Self::Object(index),
+            Owner::Placement(index) => Self::Placement(index),
+            Owner::Platform => Self::Platform,
+            Owner::Ground => Self::Terrain,
         }
     }
 
@@ -87,8 +83,9 @@ pub fn frame_of(end: Target, world: &World, snapshot: &WorldSnapshot) -> (DVec3,
         Target::Platform => (snapshot.platform, DMat3::IDENTITY),
         Target::Object(index) => {
             let state = &snapshot.objects[index];
-            let geometry =
-                world.description.objects[index].solid().and_then(|solid| Geometry::of(solid, &world.assets));
+            let geometry = world.description().objects[index]
+                .solid()
+                .and_then(|solid| Geometry::of(solid, world.assets()));
             (
                 state.position
                     + state.rotation * geometry.map_or(DVec3::ZERO, |geometry| geometry.center(state.scale)),

@@ -1,20 +1,52 @@
-//! What a picture in the window depends on, and its scene.
+//! What a picture in the window depends on, and the scene for it.
 
 use std::sync::Arc;
 
-use glam::DVec3;
+use glam::{DAffine3, DMat3, DVec2, DVec3, Vec3};
+use rayster_core::{Error, Isa, Material, Node, NodeId, Quadric, Scene, SceneError};
+use rayster_world::stage::simulation::Press;
+use rayster_world::{PreparedShot, SceneOptions, Shot, Viewpoint, World, WorldScene, WorldSnapshot};
 
-use super::rig::CameraController;
+use super::camera_controller::CameraController;
 use super::selection::Selection;
-use crate::compose::{Shot, Viewpoint, World};
-use crate::motion::WorldSnapshot;
-use crate::scene::Scene;
+
+/// The parts of a world that the window turns on and off without loading it again.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub struct Switches<T> {
+    pub shadows: T,
+    pub bvh: T,
+    pub camera_light: T,
+    pub platform: T,
+}
+
+impl Switches<bool> {
+    /// As the file has them.
+    pub fn of(world: &World) -> Self {
+        let graphics = &world.description().graphics;
+        let SceneOptions { camera_light, platform } = world.scene_options();
+        Self { shadows: graphics.shadows, bvh: graphics.bvh, camera_light, platform }
+    }
+}
+
+/// What the user has done that changes the scene.
+#[derive(Clone, Debug, Default, PartialEq)]
+pub struct Controls {
+    /// `None` leaves a switch as the file has it.
+    pub switches: Switches<Option<bool>>,
+    /// The input on a stage, in order.
+    pub presses: Vec<Press>,
+    /// The eye of the user's avatar, if that is drawn.
+    pub avatar: Option<DVec3>,
+    /// Is added to a stage's scrolling, in pixels.
+    pub pan: DVec2,
+}
 
 /// Everything that a picture depends on.
 #[derive(Clone, Debug)]
 pub struct View {
     pub world: Arc<World>,
     pub shot: Shot,
+    pub controls: Controls,
     /// In place of the shot's camera, once the user has moved.
     pub camera_controller: Option<CameraController>,
     /// What gets an outline.
@@ -23,60 +55,131 @@ pub struct View {
 
 impl PartialEq for View {
     fn eq(&self, other: &Self) -> bool {
-        Arc::ptr_eq(&self.world, &other.world)
-            && self.shot == other.shot
+        self.has_same_scene(other)
             && self.camera_controller == other.camera_controller
             && self.selection == other.selection
+    }
+}
+
+impl View {
+    pub fn new(world: Arc<World>, shot: Shot) -> Self {
+        Self { world, shot, controls: Controls::default(), camera_controller: None, selection: None }
+    }
+
+    pub fn viewpoint(&self) -> Viewpoint {
+        self.world.viewpoint(&self.shot.camera).unwrap_or(Viewpoint::Automatic)
+    }
+
+    pub fn switches(&self) -> Switches<bool> {
+        let written = Switches::of(&self.world);
+        let flipped = self.controls.switches;
+        Switches {
+            shadows: flipped.shadows.unwrap_or(written.shadows),
+            bvh: flipped.bvh.unwrap_or(written.bvh),
+            camera_light: flipped.camera_light.unwrap_or(written.camera_light),
+            platform: flipped.platform.unwrap_or(written.platform),
+        }
+    }
+
+    fn has_same_scene(&self, other: &Self) -> bool {
+        Arc::ptr_eq(&self.world, &other.world) && self.shot == other.shot && self.controls == other.controls
     }
 }
 
 /// A view that is ready to be drawn.
 pub struct PreparedView {
     pub view: View,
-    pub snapshot: Arc<WorldSnapshot>,
-    pub scene: Scene,
+    pub shot: PreparedShot,
     pub camera_controller: CameraController,
 }
 
-impl PreparedView {
-    /// It shares the last one's instances if nothing in them changed.
-    pub fn new(view: &View, last: Option<&Self>) -> Self {
-        let View { world, shot, camera_controller, .. } = view;
-        let (snapshot, scene) = match last.filter(|last| {
-            Arc::ptr_eq(&last.view.world, world)
-                && last.view.shot == *shot
-                && (camera_controller.is_some() || last.view.camera_controller.is_none())
-        }) {
-            Some(last) => (last.snapshot.clone(), last.scene.clone()),
-            None => {
-                let snapshot = world.snapshot(shot);
-                let scene = world.scene_at(&snapshot, view.viewpoint(), shot);
-                (snapshot.into(), scene)
-            }
+/// A scene that follows the views that it is given.
+pub struct ViewScene {
+    scene: WorldScene,
+    isa: Isa,
+    avatar: Option<NodeId>,
+    /// The last view's snapshot, which serves again while only the camera moves.
+    last: Option<(View, Arc<WorldSnapshot>)>,
+}
+
+impl ViewScene {
+    pub fn new(isa: Isa) -> Self {
+        Self { scene: WorldScene::default(), isa, avatar: None, last: None }
+    }
+
+    pub fn prepare(&mut self, view: &View) -> Result<PreparedView, Error> {
+        let world = &view.world;
+        let switches = view.switches();
+        let snapshot = match self.last.take() {
+            Some((last, snapshot)) if last.has_same_scene(view) => snapshot,
+            _ => self.update(view, switches)?,
         };
-        let camera_controller = camera_controller.unwrap_or_else(|| {
-            let camera = scene.camera;
-            let scene_bounds = world.scene_bounds();
-            let radius = scene_bounds.extent().length().max(f64::MIN_POSITIVE);
-            let ahead = |point: DVec3| (point - camera.eye).dot(camera.forward());
-            let focus = world
-                .aim(view.viewpoint(), &snapshot)
-                .map_or(ahead(scene_bounds.center()).max(radius / 4.0), ahead);
-            CameraController { camera, focus: focus.max(radius * 1e-4), radius }
-        });
-        // A placed camera's focus would be wrong from anywhere else.
-        let aperture = scene.aperture.filter(|_| view.camera_controller.is_none());
-        Self {
-            view: view.clone(),
-            snapshot,
-            scene: Scene { camera: camera_controller.camera, aperture, ..scene },
-            camera_controller,
+        self.last = Some((view.clone(), snapshot.clone()));
+        let mut shot = self.scene.commit(world, snapshot, view.viewpoint(), &view.shot)?;
+        shot.settings.shadows = switches.shadows;
+        shot.settings.exhaustive = !switches.bvh;
+        shot.settings.isa = self.isa;
+        let camera_controller = view.camera_controller.unwrap_or_else(|| take_over_camera(view, &shot));
+        if view.camera_controller.is_some() {
+            shot.camera = camera_controller.camera;
         }
+        Ok(PreparedView { view: view.clone(), shot, camera_controller })
+    }
+
+    fn update(&mut self, view: &View, switches: Switches<bool>) -> Result<Arc<WorldSnapshot>, Error> {
+        let Controls { presses, avatar, pan, .. } = &view.controls;
+        let mut snapshot = view.world.snapshot(view.shot.time, presses);
+        snapshot.player = avatar.unwrap_or(snapshot.player);
+        snapshot.scroll_offset = *pan;
+        let options = SceneOptions { camera_light: switches.camera_light, platform: switches.platform };
+        self.scene.update(&view.world, &snapshot, view.viewpoint(), options)?;
+
+        let scene = self.scene.scene_mut();
+        let node = match self.avatar.filter(|&node| scene.node(node).is_ok()) {
+            Some(node) => node,
+            None => *self.avatar.insert(add_avatar(scene)?),
+        };
+        scene.update_node(node, |node| {
+            node.visible = avatar.is_some();
+            node.transform = DAffine3::from_translation(avatar.unwrap_or_default());
+        })?;
+        Ok(snapshot.into())
     }
 }
 
-impl View {
-    pub fn viewpoint(&self) -> Viewpoint {
-        self.world.viewpoint(&self.shot.camera).unwrap_or(Viewpoint::Automatic)
+/// A pawn whose head is at its root's origin.
+fn add_avatar(scene: &mut Scene) -> Result<NodeId, SceneError> {
+    /// No part of a world has a negative id, and -1 means nothing.
+    const ID: i32 = -2;
+    let root = scene.add_node(Node::default())?;
+    let material = scene.add_material(Material::plain(Vec3::new(0.9, 0.35, 0.1)))?;
+    for (quadric, size, below) in
+        [(Quadric::Sphere, [0.17; 3], 0.0), (Quadric::Cone, [0.32, 0.75, 0.32], 0.75)]
+    {
+        let transform =
+            DAffine3::from_mat3_translation(DMat3::from_diagonal(size.into()), DVec3::NEG_Y * below);
+        scene.add_node(
+            Node::quadric(quadric)
+                .with_parent(root)
+                .with_transform(transform)
+                .with_material(material)
+                .with_id(ID),
+        )?;
     }
+    Ok(root)
+}
+
+/// A controller that starts from a shot's own camera, and orbits what that looks at.
+fn take_over_camera(view: &View, shot: &PreparedShot) -> CameraController {
+    let mut camera = shot.camera;
+    // A placed camera's focus would be wrong from anywhere else.
+    camera.aperture = None;
+    let bounds = view.world.scene_bounds();
+    let radius = bounds.extent().length().max(f64::MIN_POSITIVE);
+    let depth_of = |point: DVec3| (point - camera.eye).dot(camera.forward());
+    let focus = view
+        .world
+        .aim(view.viewpoint(), &shot.snapshot)
+        .map_or(depth_of(bounds.center()).max(radius / 4.0), depth_of);
+    CameraController { camera, focus: focus.max(radius * 1e-4), radius }
 }

@@ -9,10 +9,9 @@ use std::time::{Duration, SystemTime};
 
 use notify::event::{AccessKind, AccessMode};
 use notify::{Event, EventKind, RecommendedWatcher, RecursiveMode, Watcher as _};
-
-use crate::base::diagnostic::Error;
-use crate::compose::{LoadOptions, World};
-use crate::world::Document;
+use rayster_core::diagnostic::Error;
+use rayster_world::format::Document;
+use rayster_world::{LoadOptions, World};
 
 /// A save is often several writes. It is taken to be over after this long without one.
 const QUIET: Duration = Duration::from_millis(60);
@@ -27,8 +26,8 @@ pub fn start(
     let (results, reloads) = channel();
     let notifier = notify::recommended_watcher(sender).map_err(cannot_watch)?;
     let mut watcher = Watcher { notifier, events, files: Vec::new(), folders: BTreeSet::new() };
-    watcher.follow(&world.files)?;
-    let path = world.document.path().to_owned();
+    watcher.follow(world.files())?;
+    let path = world.document().path().to_owned();
     std::thread::spawn(move || watcher.serve(&path, &options, loaded_at, &results));
     Ok(reloads)
 }
@@ -141,7 +140,14 @@ mod tests {
             start(&World::load(at("w.json")).unwrap(), LoadOptions::default(), SystemTime::now()).unwrap();
         let wait_for = |wanted: Result<usize, &str>| {
             let is_wanted = |reload: Result<World, Error>| match reload {
-                Ok(world) => wanted == Ok(world.scene(&crate::Shot::default()).unwrap().triangles()),
+                Ok(world) => {
+                    wanted
+                        == Ok(crate::Renderer::new()
+                            .prepare(&world, &crate::Shot::default())
+                            .unwrap()
+                            .scene
+                            .triangle_count())
+                }
                 Err(why) => wanted.is_err_and(|word| why.to_string().contains(word)),
             };
             while !is_wanted(reloads.recv_timeout(Duration::from_secs(30)).unwrap()) {}

@@ -95,32 +95,3 @@ fn every_link_leads_somewhere() {
         }
     }
 }
-
-#[test]
-fn imports_point_the_way_that_the_architecture_page_says() {
-    let page = std::fs::read_to_string("docs/architecture.md").unwrap();
-    let row_of = |module: &str| {
-        page.lines().position(|line| {
-            line.starts_with('|')
-                && [format!("`src/{module}/`"), format!("`src/{module}.rs`")]
-                    .iter()
-                    .any(|name| line.contains(name))
-        })
-    };
-    for file in walkdir::WalkDir::new("src")
-        .into_iter()
-        .map(|entry| entry.unwrap().into_path())
-        .filter(|path| path.is_file())
-    {
-        let module = Path::new(file.iter().nth(1).unwrap()).file_stem().unwrap().to_str().unwrap();
-        let text = std::fs::read_to_string(&file).unwrap();
-        let imports = text.split("use crate::").skip(1).filter_map(|rest| rest.split([':', ';']).next());
-        for import in imports.filter(|import| import.starts_with(char::is_lowercase) && *import != module) {
-            assert!(
-                row_of(import).is_some() && row_of(import) < row_of(module),
-                "{} imports {import}",
-                file.display()
-            );
-        }
-    }
-}

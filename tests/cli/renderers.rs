@@ -9,7 +9,7 @@ use crate::sandbox::{REPOSITORY, Sandbox, draw, unlike};
 #[test]
 fn threads_simd_and_the_bvh_never_change_a_byte() {
     let sandbox = Sandbox::new();
-    let levels = shaders_cpu::lanes::Isa::available();
+    let levels = rayster::scene::Isa::available();
     let machines = ["--threads 2".to_owned(), "--threads 7".to_owned()]
         .into_iter()
         .chain(levels.iter().map(|level| format!("--simd {}", level.name())));

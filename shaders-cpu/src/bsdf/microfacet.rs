@@ -2,8 +2,8 @@
 
 use std::f32::consts::PI;
 
-use crate::lanes::{Float, Simd, Vector};
 use crate::sampling::warp::{self, Basis};
+use crate::simd::{Float, Simd, Vector};
 
 /// A surface of mirror facets whose slopes are about `alpha`.
 #[derive(Clone, Copy)]

@@ -7,9 +7,9 @@ mod microfacet;
 
 use std::f32::consts::{FRAC_1_PI, PI};
 
-use crate::lanes::{Float, Simd, Vector};
 use crate::no_inline;
 use crate::sampling::warp::{self, Basis};
+use crate::simd::{Float, Simd, Vector};
 use crate::surface::{BsdfParams, SurfaceInteraction};
 use microfacet::{FresnelDielectric, Ggx, metal, reflect};
 

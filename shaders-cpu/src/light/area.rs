@@ -5,8 +5,8 @@ use std::f32::consts::PI;
 use glam::{DVec3, Vec3};
 
 use super::{HALF_ROOT_THREE, reference_axis, triangle_measure};
-use crate::lanes::{Float, Mask, Simd, Vector};
 use crate::sampling::warp;
+use crate::simd::{Float, Mask, Simd, Vector};
 
 /// The outline of an area light.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]

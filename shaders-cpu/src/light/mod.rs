@@ -10,7 +10,7 @@ pub use tree::{LightBounds, LightTree};
 
 use glam::{DVec3, Vec3};
 
-use crate::lanes::{Float, Simd, Vector};
+use crate::simd::{Float, Simd, Vector};
 use crate::surface::SurfaceInteraction;
 
 /// A light.

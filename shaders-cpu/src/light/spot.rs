@@ -5,7 +5,7 @@ use std::f64::consts::TAU;
 use glam::{DMat3, DVec3, Mat3};
 
 use super::{reference_axis, triangle_measure};
-use crate::lanes::{Float, Simd, Vector};
+use crate::simd::{Float, Simd, Vector};
 
 /// The cross-section of a spot light's beam.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]

@@ -3,7 +3,7 @@
 
 use glam::Vec3;
 
-use crate::lanes::{Float, Int, LANES, Mask, Simd, Vector};
+use crate::simd::{Float, Int, LANES, Mask, Simd, Vector};
 
 /// Something that gives light.
 #[derive(Clone, Copy, Debug)]

@@ -5,7 +5,7 @@ pub mod warp;
 
 pub use sobol::Sobol;
 
-use crate::lanes::{Float, Int, Simd};
+use crate::simd::{Float, Int, Simd};
 
 /// Steps of the R2 sequence (Roberts 2018) in 32-bit fixed point, where wrapping around is free.
 const R2: [i32; 2] = [0xC13F_A9A9_u32 as i32, 0x91E1_0DA5_u32 as i32];

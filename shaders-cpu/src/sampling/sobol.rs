@@ -2,7 +2,7 @@
 //! (Burley 2020). Each pair of a path is well spread over a pixel's samples, and unrelated to the other pairs.
 
 use super::unit;
-use crate::lanes::{Float, Int, Simd};
+use crate::simd::{Float, Int, Simd};
 
 /// The numbers of one sample of sixteen pixels.
 #[derive(Clone, Copy)]

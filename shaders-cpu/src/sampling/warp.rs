@@ -2,7 +2,7 @@
 
 use std::f32::consts::FRAC_PI_4;
 
-use crate::lanes::{Float, Simd, Vector};
+use crate::simd::{Float, Simd, Vector};
 
 /// The unit disc, by Shirley and Chiu's map, which takes nested squares to nested circles.
 #[inline(always)]

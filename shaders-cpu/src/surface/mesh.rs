@@ -4,8 +4,8 @@ use bytemuck::{Pod, Zeroable};
 use glam::Vec3;
 
 use super::{HitGeometry, UvWithDerivatives, Wanted};
-use crate::lanes::{Float, Int, LANES, Simd, Vector};
 use crate::ray::Rays;
+use crate::simd::{Float, Int, LANES, Simd, Vector};
 
 /// A corner of one or more triangles, laid out as two 16-byte rows.
 #[derive(Clone, Copy, Debug, Default, Pod, Zeroable)]
@@ -32,7 +32,7 @@ pub struct Triangle {
 }
 
 /// Triangles around the origin, at a size of about 1, where `f32` serves them best.
-#[derive(Debug, Default)]
+#[derive(Clone, Debug, Default)]
 pub struct TriangleMesh {
     /// In file order, which settles ties between them.
     pub triangles: Vec<Triangle>,
@@ -44,6 +44,8 @@ pub struct TriangleMesh {
     pub has_normals: bool,
     /// Without texture coordinates, a mesh is mapped like a cube.
     pub has_uvs: bool,
+    /// Whether it is known to be closed and convex, with outward winding. It then can't shadow its own outside.
+    pub is_convex: bool,
     /// All vertices lie in `-extent..=extent`.
     pub extent: Vec3,
 }

@@ -3,48 +3,75 @@
 //! Everything is derived from the ray and the primitive's number, never from
 //! how the hit was found. That is why the ray tracer and the rasterizer colour a sample alike.
 
-mod coat;
-mod facet;
-mod mapping;
+mod bsdf_params;
 mod mesh;
-mod round;
+mod quadric;
+mod uniform_triangle;
+mod uv;
 
-pub use coat::BsdfParams;
-pub use facet::UniformTriangle;
+pub use bsdf_params::BsdfParams;
 pub use mesh::{Triangle, TriangleMesh, Vertex};
-pub use round::Quadric;
+pub use quadric::Quadric;
+pub use uniform_triangle::UniformTriangle;
 
 use std::sync::Arc;
 
 use glam::{DVec3, Vec3};
 
-use crate::lanes::{Float, Int, Mask, Simd, Vector};
 use crate::material::Material;
 use crate::ray::{RayDifferentials, Rays, Transform};
+use crate::simd::{Float, Int, Mask, Simd, Vector};
 use crate::texture::TexCoord;
-use mapping::UvWithDerivatives;
+use uv::UvWithDerivatives;
 
 /// What can be hit.
-#[derive(Clone, Debug)]
-pub enum Shape {
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub enum Shape<M = Arc<TriangleMesh>> {
     /// Triangles; a primitive is one of them.
-    Mesh(Arc<TriangleMesh>),
+    Mesh(M),
     /// An analytic shape; a primitive is one of its sides.
     Quadric(Quadric),
 }
 
-impl Shape {
+impl<M: AsRef<TriangleMesh>> Shape<M> {
     /// Half the size of the box around it, which is centred on the origin.
     pub fn extent(&self) -> Vec3 {
         match self {
-            Self::Mesh(mesh) => mesh.extent,
+            Self::Mesh(mesh) => mesh.as_ref().extent,
             Self::Quadric(round) => round.extent(),
         }
     }
 
     /// How many triangles it has. A round shape has none.
     pub fn triangles(&self) -> usize {
-        if let Self::Mesh(mesh) = self { mesh.triangles.len() } else { 0 }
+        if let Self::Mesh(mesh) = self { mesh.as_ref().triangles.len() } else { 0 }
+    }
+}
+
+/// The materials of a shape's slots, with what is known of them all. Clones share the materials.
+#[derive(Clone, Debug)]
+pub struct MaterialSet {
+    materials: Arc<[Material]>,
+    is_textured: bool,
+    is_alpha_masked: bool,
+    has_specular_or_normal_map: bool,
+}
+
+impl MaterialSet {
+    /// One material for each [`Triangle::material`]. Slots past the end take the first, or the default if there is none.
+    pub fn new(mut materials: Vec<Material>) -> Self {
+        if materials.is_empty() {
+            materials.push(Material::default());
+        }
+        let any = |test: fn(&Material) -> bool| materials.iter().any(test);
+        Self {
+            is_textured: any(|material| material.texture.is_some() || material.normal_map.is_some()),
+            is_alpha_masked: any(|material| material.alpha_mask.is_some()),
+            has_specular_or_normal_map: any(|material| {
+                !material.pbr.is_matte() || material.normal_map.is_some()
+            }),
+            materials: materials.into(),
+        }
     }
 }
 
@@ -54,10 +81,7 @@ pub struct Primitive {
     /// Where it is.
     pub transform: Transform,
     shape: Shape,
-    materials: Arc<[Material]>,
-    textured: bool,
-    is_alpha_masked: bool,
-    has_specular_or_normal_map: bool,
+    materials: MaterialSet,
 }
 
 /// Sixteen shading points in world space.
@@ -131,14 +155,9 @@ struct HitGeometry<S: Simd> {
 const ROUNDING: f32 = 10.0 * f32::EPSILON;
 
 impl Primitive {
-    /// `materials` has one entry for the whole shape, or one for each [`Triangle::material`].
-    pub fn new(shape: Shape, transform: Transform, materials: Arc<[Material]>) -> Self {
-        let textured =
-            materials.iter().any(|material| material.texture.is_some() || material.normal_map.is_some());
-        let has_specular_or_normal_map =
-            materials.iter().any(|material| !material.finish.is_matte() || material.normal_map.is_some());
-        let is_alpha_masked = materials.iter().any(|material| material.cutout.is_some());
-        Self { transform, shape, materials, textured, is_alpha_masked, has_specular_or_normal_map }
+    /// Places a shape.
+    pub fn new(shape: Shape, transform: Transform, materials: MaterialSet) -> Self {
+        Self { transform, shape, materials }
     }
 
     /// Its geometry.
@@ -148,17 +167,18 @@ impl Primitive {
 
     /// Whether some material has a finish or a normal map.
     pub fn has_specular_or_normal_map(&self) -> bool {
-        self.has_specular_or_normal_map
+        self.materials.has_specular_or_normal_map
     }
 
     /// Its materials.
+    #[inline]
     pub fn materials(&self) -> &[Material] {
-        &self.materials
+        &self.materials.materials
     }
 
     /// Whether hits must be confirmed by [`Self::solid`].
     pub fn is_alpha_masked(&self) -> bool {
-        self.is_alpha_masked
+        self.materials.is_alpha_masked
     }
 
     /// Half the size of the box around the shape, which is centred on the object's origin.
@@ -174,7 +194,7 @@ impl Primitive {
             Shape::Mesh(mesh) => self.material(mesh.triangles[primitive as usize].material as i32),
             Shape::Quadric(_) => self.material(0),
         };
-        if material.cutout.is_none() {
+        if material.alpha_mask.is_none() {
             return lanes;
         }
         let wanted = Wanted { chart: true, shading: false, lift: false };
@@ -202,7 +222,7 @@ impl Primitive {
         let patch = self.patch(
             &local,
             primitives,
-            Wanted { chart: self.textured, shading: true, lift: view.shadows },
+            Wanted { chart: self.materials.is_textured, shading: true, lift: view.shadows },
         );
 
         let position = rays.at(patch.distance);
@@ -239,11 +259,11 @@ impl Primitive {
         while remaining.any() {
             let index = patch.material.first(remaining);
             let alike =
-                if self.materials.len() == 1 { remaining } else { remaining & patch.material.eq(index) };
+                if self.materials().len() == 1 { remaining } else { remaining & patch.material.eq(index) };
             let material = self.material(index);
             alike.assign(&mut surface.albedo, material.albedo(simd, coord.as_ref(), patch.painted.as_ref()));
             alike.assign(&mut surface.emission, simd.splat_vector(material.emission));
-            if self.has_specular_or_normal_map {
+            if self.materials.has_specular_or_normal_map {
                 if let (Some(UvWithDerivatives { gradients: [across, down], .. }), Some(coord)) =
                     (&patch.chart, &coord)
                 {
@@ -253,12 +273,12 @@ impl Primitive {
                     ];
                     alike.assign(&mut surface.normal, material.apply_normal_map(normal, gradients, coord));
                 }
-                if !material.finish.is_matte() {
+                if !material.pbr.is_matte() {
                     let coat = match coat {
                         Some(coat) => coat,
                         None => coat.insert(BsdfParams::matte(rays.direction)),
                     };
-                    coat.apply(&material.finish, alike, patch.normal.dot(local.direction).gt(0.0));
+                    coat.apply(&material.pbr, alike, patch.normal.dot(local.direction).gt(0.0));
                     alike.assign(&mut coat.beneath, position - clearance);
                     // A blended or mapped normal may face away from the viewer, where nothing could be reflected.
                     let upright =
@@ -293,6 +313,6 @@ impl Primitive {
     /// The material of the triangles that have this [`Triangle::material`].
     #[inline(always)]
     pub fn material(&self, index: i32) -> &Material {
-        self.materials.get(index as usize).unwrap_or(&self.materials[0])
+        self.materials().get(index as usize).unwrap_or(&self.materials()[0])
     }
 }

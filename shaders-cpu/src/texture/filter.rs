@@ -1,10 +1,10 @@
 //! Nearest, bilinear and trilinear sampling. Textures repeat.
 
 use super::{Texel, Texture};
-use crate::lanes::{Float, Int, LANES, Simd, Vector};
+use crate::simd::{Float, Int, LANES, Simd, Vector};
 
 /// How texels are blended.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub enum Filter {
     /// The one texel under the point.
     Nearest,

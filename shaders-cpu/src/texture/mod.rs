@@ -4,11 +4,11 @@
 //! column and row at the far side, so a bilinear tap is two 16-byte loads that never have to wrap.
 
 mod filter;
-mod shrink;
+mod mipmap;
 
 pub use filter::{Filter, TexCoord, Texels};
 
-use crate::lanes::{LANES, Row};
+use crate::simd::{LANES, Row};
 
 /// Linear, premultiplied red, green, blue and alpha.
 pub type Texel = [u16; 4];
@@ -51,7 +51,7 @@ impl Texture {
             starts.0[level as usize] = starts.0[level as usize - 1] + larger.len() as i32;
             let smaller;
             (smaller, rest) = rest.split_at_mut(stored(level));
-            let mut shrinker = shrink::Downsampler::new(larger, size(level - 1), size(level));
+            let mut shrinker = mipmap::Downsampler::new(larger, size(level - 1), size(level));
             write_level(smaller, size(level), |y, row| shrinker.write_row(y, row));
             larger = smaller;
         }

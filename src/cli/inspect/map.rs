@@ -1,12 +1,13 @@
 //! Reports on a map's placements, and on one of its tiles.
 
+use rayster_world::WorldSnapshot;
+use rayster_world::format::Id;
+use rayster_world::map::schema::Role;
+use rayster_world::map::tiles::{Layer, Tile};
 use serde_json::{Value, json};
 
 use super::table::{cell, table};
 use super::{array, hex};
-use crate::motion::WorldSnapshot;
-use crate::tiles::{Layer, Tile};
-use crate::world::{Id, Role};
 use crate::{Error, Part, World};
 
 fn pair(tile: Tile) -> [i32; 2] {
@@ -14,8 +15,8 @@ fn pair(tile: Tile) -> [i32; 2] {
 }
 
 pub fn placements(world: &World, snapshot: &WorldSnapshot) -> Option<Vec<Value>> {
-    let layout = world.assets.map()?;
-    let map = world.description.map()?;
+    let layout = world.assets().map()?;
+    let map = world.description().map()?;
     let all = layout.placed.iter().zip(&snapshot.placement_poses).zip(&map.placements);
     let reports = all.map(|((placed, standing), written)| {
         let tile = standing.footprint.south_west();
@@ -39,7 +40,7 @@ pub fn placements(world: &World, snapshot: &WorldSnapshot) -> Option<Vec<Value>>
 }
 
 pub fn tile(world: &World, snapshot: &WorldSnapshot, tile: Tile, from: Option<Tile>) -> Result<Value, Error> {
-    let layout = world.assets.map().ok_or_else(|| world.refusal("--tile needs a world with a `map`"))?;
+    let layout = world.assets().map().ok_or_else(|| world.error("--tile needs a world with a `map`"))?;
     let near = |reach: &dyn Fn(u32) -> u32| -> Vec<Id> {
         let all = layout.placed.iter().zip(&snapshot.placement_poses).filter(|(placed, _)| placed.is_active);
         let within = all.filter(|(placed, standing)| {
@@ -48,7 +49,7 @@ pub fn tile(world: &World, snapshot: &WorldSnapshot, tile: Tile, from: Option<Ti
         within.map(|(placed, _)| placed.id).collect()
     };
     let declared = world
-        .description
+        .description()
         .map()
         .into_iter()
         .flat_map(|map| &map.height_layers)

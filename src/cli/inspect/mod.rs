@@ -7,18 +7,19 @@ use std::path::PathBuf;
 
 use glam::{DVec3, EulerRot};
 use rayon::prelude::*;
+use rayster_core::Camera;
+use rayster_world::WorldSnapshot;
+use rayster_world::animation::ObjectState;
+use rayster_world::assets::Geometry;
+use rayster_world::format::{Id, Object};
+use rayster_world::map::tiles::Tile;
+use rayster_world::stage::simulation::draw_order;
 use serde_json::{Value, json};
 
 use super::flags::{Reading, Viewing};
 use super::terminal::{print, print_json};
 use super::{Outcome, Status};
-use crate::assets::Geometry;
-
-use crate::motion::{ObjectState, WorldSnapshot, draw_order};
 use crate::output::id_color;
-use crate::scene::Camera;
-use crate::tiles::Tile;
-use crate::world::{Id, Object};
 use crate::{Part, Size, World};
 use table::table;
 
@@ -46,7 +47,7 @@ pub fn run(arguments: &Arguments) -> Outcome {
     shot.check()?;
     let world = arguments.reading.load(&arguments.world)?;
     let viewpoint = world.validate_shot(&shot)?;
-    let snapshot = world.snapshot(&shot);
+    let snapshot = world.snapshot(shot.time, &[]);
     let size = world.settings(&shot).size;
     if let Some(tile) = arguments.tile {
         let report = map::tile(&world, &snapshot, tile, arguments.from)?;
@@ -55,13 +56,13 @@ pub fn run(arguments: &Arguments) -> Outcome {
     }
     let placements = map::placements(&world, &snapshot);
     let camera = world.camera(viewpoint, &snapshot, size);
-    let objects = world.description.objects.par_iter().zip(&snapshot.objects);
+    let objects = world.description().objects.par_iter().zip(&snapshot.objects);
     let mut objects: Vec<Value> =
         objects.map(|(object, state)| describe(&world, object, state, &camera, size)).collect();
     let order = describe_sprites(&world, &snapshot, size, &mut objects);
     if arguments.json {
         let mut report = json!({
-            "name": world.description.name,
+            "name": world.description().name,
             "time": shot.time,
             "size": [size.width(), size.height()],
             "camera": { "position": array(camera.eye), "forward": array(camera.forward()) },
@@ -107,10 +108,10 @@ fn describe(world: &World, object: &Object, state: &ObjectState, camera: &Camera
         "scale": array(state.scale),
         "color": state.color.to_string(),
         "idColor": hex(Part::Object(object.id)),
-    "visible": state.visible,
+        "visible": state.visible,
         "screen": camera.project(state.position, size).map(|pixel| pixel.to_array()),
     });
-    if let Some(geometry) = object.solid().and_then(|solid| Geometry::of(solid, &world.assets)) {
+    if let Some(geometry) = object.solid().and_then(|solid| Geometry::of(solid, world.assets())) {
         let bounds = geometry.bounds(geometry.pose(state.position, state.rotation, state.scale));
         report["triangles"] = geometry.shape.triangles().into();
         report["bounds"] = json!({ "min": array(bounds.min), "max": array(bounds.max) });
@@ -129,18 +130,17 @@ fn describe_sprites(
     size: Size,
     reports: &mut [Value],
 ) -> Option<Vec<Id>> {
-    let objects = &world.description.objects;
-    let scroll = world.scroll(world.description.stage()?, snapshot, size);
+    let objects = &world.description().objects;
+    let stage = world.stage_view(snapshot, size)?;
     for (actor, sprite) in
         snapshot.actors.iter().filter_map(|actor| Some((actor, objects[actor.object].sprite()?)))
     {
         let whole = |pixel: f64| if pixel.abs() < 1e15 { json!(pixel as i64) } else { json!(pixel) };
-        reports[actor.object]["screen"] =
-            World::sprite_pixel(actor, sprite, scroll).to_array().map(whole).into();
+        reports[actor.object]["screen"] = stage.sprite_pixel(actor, sprite).to_array().map(whole).into();
         reports[actor.object]["base"] = actor.base.into();
         reports[actor.object]["flip"] = actor.flip.into();
     }
-    let order = draw_order(&world.description, &snapshot.actors);
+    let order = draw_order(world.description(), &snapshot.actors);
     order.iter().enumerate().for_each(|(place, (actor, _))| reports[actor.object]["order"] = place.into());
     Some(order.iter().map(|(actor, _)| objects[actor.object].id).collect())
 }

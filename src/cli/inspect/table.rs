@@ -2,9 +2,8 @@
 
 use std::fmt::Write;
 
+use rayster_core::diagnostic::{abridged, printable};
 use serde_json::Value;
-
-use crate::base::text::{abridged, printable};
 
 /// One row for each report, with those of `columns` that some report has.
 pub fn table(reports: &[Value], columns: &[&str]) -> String {

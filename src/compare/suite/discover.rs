@@ -3,11 +3,11 @@
 use std::collections::HashSet;
 use std::path::{Path, PathBuf};
 
+use rayster_core::diagnostic::{Error, Report};
+use rayster_world::files;
+use rayster_world::files::has_extension;
+use rayster_world::format::{Document, TestShot};
 use walkdir::{DirEntry, WalkDir};
-
-use crate::base::diagnostic::{Error, Report};
-use crate::base::files::{self, has_extension};
-use crate::world::{Document, TestShot};
 
 pub const REFERENCES: &str = "references";
 

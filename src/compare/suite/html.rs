@@ -5,8 +5,8 @@ use base64::engine::general_purpose::STANDARD;
 
 use super::summary::Evidence;
 use super::{Summary, TestResult};
-use crate::base::picture::{Picture, PngUse};
 use crate::compare::markup::Escaped;
+use crate::picture::{Picture, PngUse};
 
 /// How a report starts, by which an old one is told from somebody else's page.
 pub const OPENING: &str = "<!doctype html>\n<!-- rayster test report -->\n";

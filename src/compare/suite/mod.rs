@@ -10,8 +10,9 @@ pub use summary::{Outcome, Summary, TestResult};
 
 use std::path::{Path, PathBuf};
 
-use crate::base::diagnostic::Error;
-use crate::compose::LoadOptions;
+use rayster_core::diagnostic::Error;
+use rayster_world::LoadOptions;
+
 use crate::renderer::Renderer;
 
 /// A run of the image tests in a folder, as `rayster test` makes it.

@@ -6,17 +6,18 @@ use std::io::BufReader;
 use std::path::{Path, PathBuf};
 use std::time::Instant;
 
+use rayster_core::Size;
+use rayster_core::diagnostic::{Diagnostic, Error, SourceLocation};
+use rayster_world::files::unwritable;
+use rayster_world::format::{Setting, TestShot};
+use rayster_world::{Shot, World, files};
+
 use super::discover::{FoundWorld, REFERENCES, discover};
 use super::summary::Evidence;
 use super::{Outcome, Suite, Summary, TestResult, html};
-use crate::base::diagnostic::{Diagnostic, Error, SourceLocation};
-use crate::base::files::{self, unwritable};
-use crate::base::picture::{Picture, PngUse, WRITER, WRITER_KEY};
-use crate::base::size::Size;
 use crate::compare::Comparison;
-use crate::compose::{Shot, World};
+use crate::picture::{Picture, PngUse, WRITER, WRITER_KEY};
 use crate::renderer::Renderer;
-use crate::world::{Setting, TestShot};
 
 /// A world as its latest shot had it, since most shots change nothing.
 type Loaded = Option<(Vec<Setting>, World)>;
@@ -119,7 +120,7 @@ impl Suite {
         _ = [&actual_file, &heat_file].map(fs::remove_file);
 
         let world = self.load(&found.path, shot, loaded)?;
-        result.title.clone_from(&world.description.name);
+        result.title.clone_from(&world.description().name);
         let actual = renderer.render(world, &picture_of(shot, world))?;
         let reference = found.reference(shot_name);
         let expected =
@@ -164,7 +165,7 @@ impl Suite {
                 loaded.insert((shot.set.0.clone(), World::load_with(path, &options)?))
             }
         };
-        if world.incomplete {
+        if world.is_incomplete() {
             let lacking = Diagnostic::error("an asset that it uses is missing or unreadable")
                 .at(SourceLocation::file(path));
             return Err(Error::after(world.warnings(), lacking));
@@ -189,15 +190,14 @@ impl Suite {
 
 fn picture_of(shot: &TestShot, world: &World) -> Shot {
     let Ok(camera) = shot.camera.as_deref().map(str::parse).transpose();
-    Shot {
-        size: shot.size.or(world.description.stage().is_none().then(|| Size::clamped(320, 180))),
-        samples: shot.samples,
-        method: shot.renderer.map(|name| name.method()),
-        time: shot.time,
-        overlays: shot.overlay.clone(),
-        camera: camera.unwrap_or_default(),
-        ..Shot::default()
-    }
+    let mut picture = Shot::default();
+    picture.size = shot.size.or(world.description().stage().is_none().then(|| Size::clamped(320, 180)));
+    picture.samples = shot.samples;
+    picture.method = shot.renderer.map(|name| name.method());
+    picture.time = shot.time;
+    picture.overlays.clone_from(&shot.overlay);
+    picture.camera = camera.unwrap_or_default();
+    picture
 }
 
 fn save(picture: &Picture, path: &Path, purpose: PngUse) -> Result<(), Error> {
@@ -211,7 +211,7 @@ fn version_note(reference: &Path) -> Option<String> {
     let writer =
         &reader.info().uncompressed_latin1_text.iter().find(|chunk| chunk.keyword == WRITER_KEY)?.text;
     (writer.starts_with("rayster ") && writer != WRITER).then(|| {
-        let writer = crate::base::text::abridged(writer);
+        let writer = rayster_core::diagnostic::abridged(writer);
         format!("\nthe reference was drawn by {writer}, and this is {WRITER}; pictures may change between versions")
     })
 }

@@ -3,8 +3,9 @@
 use std::fmt;
 use std::path::PathBuf;
 
-use crate::base::picture::Picture;
-use crate::base::text::printable;
+use rayster_core::diagnostic::printable;
+
+use crate::picture::Picture;
 
 /// How one test ended.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]

@@ -1,13 +1,14 @@
 //! Moving, turning, scaling, recolouring, duplicating and deleting, as changes to the text.
 
 use glam::{DMat3, DVec3};
+use rayster_world::format::{Color, Id, Kind, PlatformShape, SourceEditor, Target};
+use rayster_world::map::schema::Role;
+use rayster_world::map::tiles::{Bearing, Position, Tile};
+use rayster_world::stage::schema::Space;
+use rayster_world::{World, WorldSnapshot};
 use serde_json::{Value, json};
 
-use crate::compose::World;
-use crate::motion::WorldSnapshot;
-use crate::tiles::{Bearing, Position, Tile};
 use crate::viewer::selection::{Selection, anchors, frame_of};
-use crate::world::{Color, Id, Kind, PlatformShape, Role, SourceEditor, Space, Target};
 
 const COLORS: [&str; 10] = [
     "#E0583C", "#F2B134", "#6DB352", "#2FA7A0", "#3C8CE0", "#8E62D0", "#E070B0", "#8A6238", "#404048",
@@ -44,7 +45,7 @@ pub struct Change<'a> {
 
 /// The point that moving something moves.
 pub fn position(thing: Selection, world: &World, snapshot: &WorldSnapshot) -> Option<DVec3> {
-    let description = &world.description;
+    let description = world.description();
     match thing {
         Selection::Object(index) => Some(description.objects[index].common.position),
         Selection::Joint(index) => Some(anchors(&description.joints[index], world, snapshot)[0]),
@@ -58,7 +59,7 @@ pub fn position(thing: Selection, world: &World, snapshot: &WorldSnapshot) -> Op
 
 /// Whether it is a sprite whose x and y are a pixel.
 pub fn is_on_screen(thing: Selection, world: &World) -> bool {
-    matches!(thing, Selection::Object(index) if world.description.objects[index].sprite().is_some_and(|sprite| sprite.fields.space == Space::Screen))
+    matches!(thing, Selection::Object(index) if world.description().objects[index].sprite().is_some_and(|sprite| sprite.fields.space == Space::Screen))
 }
 
 impl Change<'_> {
@@ -68,7 +69,7 @@ impl Change<'_> {
 
     pub fn shift(&mut self, by: DVec3) {
         let (description, Some(from)) =
-            (&self.world.description, position(self.thing, self.world, self.snapshot))
+            (self.world.description(), position(self.thing, self.world, self.snapshot))
         else {
             return;
         };
@@ -100,16 +101,16 @@ impl Change<'_> {
     /// Keyed positions override an object's own, so its whole path goes along.
     fn shift_keyframes(&mut self, by: DVec3) {
         let Selection::Object(index) = self.thing else { return };
-        let keys = self.world.document.value(&self.thing.field("keyframes"));
+        let keys = self.world.document().value(&self.thing.field("keyframes"));
         let count = keys
             .as_ref()
             .and_then(Value::as_array)
-            .filter(|_| self.world.description.objects[index].sprite().is_none())
+            .filter(|_| self.world.description().objects[index].sprite().is_none())
             .map_or(0, Vec::len);
         for path in (0..count).map(|key| self.thing.field(&format!("keyframes.{key}.position"))) {
-            if self.world.document.value(&path).is_some() {
+            if self.world.document().value(&path).is_some() {
                 let part = |steps: [&str; 2]| {
-                    steps.into_iter().find_map(|step| self.world.document.value(&format!("{path}.{step}")))
+                    steps.into_iter().find_map(|step| self.world.document().value(&format!("{path}.{step}")))
                 };
                 let number = |value: Value| value.as_f64().or_else(|| value.as_str()?.trim().parse().ok());
                 let old = [["0", "x"], ["1", "y"], ["2", "z"]]
@@ -121,7 +122,7 @@ impl Change<'_> {
 
     /// `sign` is 1 for clockwise, as seen from the axis's far end or on a map's compass.
     pub fn turn(&mut self, axis: usize, sign: f64) {
-        let description = &self.world.description;
+        let description = self.world.description();
         let angle = -sign * TURN.to_radians();
         let turned = |direction: DVec3| DMat3::from_axis_angle(DVec3::AXES[axis], angle) * direction;
         match (self.thing, description.map()) {
@@ -163,7 +164,7 @@ impl Change<'_> {
 
     /// Scales a shape, and the nearest thing to a size that anything else has.
     pub fn scale(&mut self, factor: f64) {
-        let description = &self.world.description;
+        let description = self.world.description();
         let grown = |size: f64| format!("{:.3e}", size * factor).parse().unwrap_or(size);
         let floor = &description.platform.floor;
         match self.thing {
@@ -189,7 +190,7 @@ impl Change<'_> {
 
     /// Takes the next colour of the palette, or the one before, and keeps the opacity.
     pub fn recolor(&mut self, is_backward: bool) {
-        let description = &self.world.description;
+        let description = self.world.description();
         let old = match (self.thing, description.map()) {
             (Selection::Object(index), _) => description.objects[index].common.color.unwrap_or(Color::WHITE),
             (Selection::Platform, _) => description.platform.floor.color,
@@ -211,7 +212,7 @@ impl Change<'_> {
 
     /// Puts a copy beside it, which becomes the thing.
     pub fn duplicate(&mut self, beside: DVec3) {
-        let description = &self.world.description;
+        let description = self.world.description();
         let from = position(self.thing, self.world, self.snapshot).unwrap_or_default();
         let (copy, id) = match (self.thing, description.map()) {
             (Selection::Object(_), _) => (
@@ -229,7 +230,7 @@ impl Change<'_> {
             _ => return,
         };
         let original = self.thing;
-        let has_id = self.world.document.value(&self.thing.field("id")).is_some();
+        let has_id = self.world.document().value(&self.thing.field("id")).is_some();
         self.source.duplicate(&original.path());
         self.thing = copy;
         if has_id {
@@ -247,7 +248,7 @@ impl Change<'_> {
 
     /// Whatever refers to an object lets go of it too.
     pub fn delete(&mut self) {
-        let description = &self.world.description;
+        let description = self.world.description();
         if let Selection::Object(index) = self.thing {
             let target = Target::Object(index);
             for (joint, _) in

@@ -1,18 +1,17 @@
 //! What each of the editor's keys does.
 
 use glam::{DMat3, DVec2, DVec3};
+use rayster_core::Size;
+use rayster_world::map::tiles::Tile;
 
-use super::draft::Direction;
-use super::form::InspectorLayout;
-use super::pointing::on_plane;
-use super::stock::{self, SpawnContext, SpawnKind};
-use super::{Editor, changes};
-use crate::base::size::Size;
-use crate::tiles::Tile;
+use super::drag::on_plane;
+use super::history::Direction;
+use super::inspector::InspectorLayout;
+use super::spawn::{SpawnContext, SpawnKind};
+use super::{Editor, changes, spawn};
 use crate::viewer::input::{Edit, MoveDirection};
 use crate::viewer::selection::Selection;
 use crate::viewer::state::State;
-use crate::viewer::view::PreparedView;
 
 impl Editor {
     /// `shift` makes a step finer, or takes it the other way.
@@ -29,7 +28,7 @@ impl Editor {
             }
             Edit::Spawn => self.spawn(state, pointer, window),
             Edit::SelectNext | Edit::SelectPrevious => {
-                let mut all: Vec<Selection> = Selection::all(&self.draft.world.description).collect();
+                let mut all: Vec<Selection> = Selection::all(self.draft.world.description()).collect();
                 if edit == Edit::SelectPrevious {
                     all.reverse();
                 }
@@ -56,8 +55,9 @@ impl Editor {
                 state.select(selection.filter(|_| self.refusal.is_some()));
             }
             Edit::MakeCamera => {
-                let fields = stock::camera_fields(&PreparedView::new(state.view(), None).scene.camera);
-                self.commit(state, false, |world, source| Some(stock::add_object(world, &fields, source)));
+                let Some(prepared) = self.prepare(state) else { return };
+                let fields = spawn::camera_fields(&prepared.shot.camera);
+                self.commit(state, false, |world, source| Some(spawn::add_object(world, &fields, source)));
             }
             Edit::OpenField => {
                 state.shows_hud = true;
@@ -73,9 +73,10 @@ impl Editor {
     }
 
     /// One step along whichever of the world's axes is nearest to that way on the screen.
-    fn nudge(&self, state: &State, thing: Selection, way: MoveDirection, is_fine: bool) -> DVec3 {
+    fn nudge(&mut self, state: &State, thing: Selection, way: MoveDirection, is_fine: bool) -> DVec3 {
+        let Some(prepared) = self.prepare(state) else { return DVec3::ZERO };
+        let axes = prepared.shot.camera.axes;
         let world = &self.draft.world;
-        let axes = PreparedView::new(state.view(), None).scene.camera.axes;
         let nearest = |way: DVec3| {
             if way.x.abs() >= way.z.abs() { DVec3::X * way.x.signum() } else { DVec3::Z * way.z.signum() }
         };
@@ -87,7 +88,7 @@ impl Editor {
         };
         let step = match thing {
             Selection::Placement(_) => Tile::SIDE,
-            _ if world.description.stage().is_some() => {
+            _ if world.description().stage().is_some() => {
                 if is_fine {
                     1.0
                 } else {
@@ -101,31 +102,31 @@ impl Editor {
 
     /// On the surface under the pointer; failing that on the platform's plane, or at the centre of the view.
     fn spawn(&mut self, state: &mut State, pointer: DVec2, window: Size) {
-        let prepared = PreparedView::new(state.view(), None);
+        let Some(prepared) = self.prepare(state) else { return };
         let selection = state.view().selection;
         let is_in_view = pointer.min_element() >= 0.0 && pointer.cmplt(window.as_dvec2()).all();
         let is_on_panel =
             state.shows_hud && InspectorLayout::new(selection, &self.draft.world, window).holds(pointer);
         let pointer = if is_in_view && !is_on_panel { pointer } else { window.as_dvec2() / 2.0 };
-        let camera = prepared.scene.camera;
+        let camera = prepared.shot.camera;
         let world = &prepared.view.world;
         let on_floor = on_plane(
             &camera,
             pointer / f64::from(world.zoom()),
-            prepared.scene.settings.size,
-            prepared.snapshot.platform,
+            prepared.shot.settings.size,
+            prepared.shot.snapshot.platform,
             DVec3::Y,
         );
-        let found = self.surface_at(&prepared, pointer).filter(|_| world.description.stage().is_none());
+        let found = self.surface_at(&prepared, pointer).filter(|_| world.description().stage().is_none());
         let (under, point) = found.unwrap_or((None, on_floor.unwrap_or(prepared.camera_controller.pivot())));
-        let grain = if world.description.stage().is_some() {
+        let grain = if world.description().stage().is_some() {
             DVec3::ONE
         } else {
             DVec3::new(0.05, 0.001, 0.05) * self.unit
         };
         let site = SpawnContext {
             world,
-            snapshot: &prepared.snapshot,
+            snapshot: &prepared.shot.snapshot,
             camera,
             point: (point / grain).round() * grain,
             unit: self.unit,
@@ -143,7 +144,8 @@ impl Editor {
     fn bring_to_size(&mut self, state: &mut State) {
         let world = self.draft.world.clone();
         let unit = self.unit;
-        let model = world.description.objects.last().and_then(|object| world.assets.model(object.solid()?));
+        let model =
+            world.description().objects.last().and_then(|object| world.assets().model(object.solid()?));
         if let Some(size) = model
             .map(|model| model.bounds.extent().max_element() / unit)
             .filter(|size| !(0.2..=5.0).contains(size))

@@ -1,20 +1,19 @@
 //! What the editor draws over the picture.
 
 use glam::{DVec2, DVec3, IVec2};
+use rayster_core::diagnostic::abridged;
+use rayster_core::{Pixel, Size};
+use rayster_world::draw2d::Canvas;
+use rayster_world::map::tiles::Position;
 
-use super::form::InspectorLayout;
-use super::pointing::on_plane;
+use super::drag::on_plane;
+use super::inspector::InspectorLayout;
 use super::{Editor, markers};
-use crate::base::picture::Pixel;
-use crate::base::size::Size;
-use crate::base::text::abridged;
-use crate::ink::Canvas;
-use crate::tiles::Position;
 use crate::viewer::bindings::Bindings;
 use crate::viewer::input::{Action, Edit};
+use crate::viewer::render_thread::RenderedView;
 use crate::viewer::selection::Selection;
 use crate::viewer::state::State;
-use crate::viewer::studio::RenderedView;
 use crate::viewer::view::PreparedView;
 
 const ACCENT: Pixel = [255, 170, 40, 255];
@@ -33,8 +32,10 @@ impl Editor {
                 ACCENT,
             );
         }
-        for (_, blit) in world
-            .blits(&prepared.snapshot, prepared.scene.settings.size)
+        let stage = world.stage_view(&prepared.shot.snapshot, prepared.shot.settings.size);
+        for (_, blit) in stage
+            .map(|stage| stage.blits())
+            .unwrap_or_default()
             .iter()
             .filter(|(index, _)| prepared.view.selection == Some(Selection::Object(*index)))
         {
@@ -81,10 +82,10 @@ impl Editor {
 }
 
 /// On a map: the tile, the facing and the footprint of the selection, or else the tile under the pointer.
-fn readout(PreparedView { view, snapshot, scene, .. }: &PreparedView, pointer: DVec2) -> Option<String> {
-    let map = view.world.assets.map()?;
+fn readout(PreparedView { view, shot, .. }: &PreparedView, pointer: DVec2) -> Option<String> {
+    let map = view.world.assets().map()?;
     if let Some(Selection::Placement(index)) = view.selection {
-        let standing = &snapshot.placement_poses[index];
+        let standing = &shot.snapshot.placement_poses[index];
         let tile = standing.footprint.south_west();
         let [width, depth] = standing.footprint.size();
         return Some(format!(
@@ -96,9 +97,9 @@ fn readout(PreparedView { view, snapshot, scene, .. }: &PreparedView, pointer: D
     // Each guess at the terrain's height gives a better point.
     let closer = |point: DVec3, _| {
         on_plane(
-            &scene.camera,
+            &shot.camera,
             pointer,
-            scene.settings.size,
+            shot.settings.size,
             point.with_y(map.heights.at(Position::under(point))),
             DVec3::Y,
         )

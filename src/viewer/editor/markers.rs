@@ -1,14 +1,14 @@
 //! Lights, cameras and joints, which have nothing to show but what the editor draws for them.
 
 use glam::{DVec2, DVec3};
+use rayster_core::Pixel;
+use rayster_world::Viewpoint;
+use rayster_world::animation::ObjectState;
+use rayster_world::draw2d::{Canvas, SHADE, arrow};
+use rayster_world::format::{LightKind, Object};
 
-use crate::base::picture::Pixel;
-use crate::compose::Viewpoint;
-use crate::ink::{Canvas, SHADE, arrow};
-use crate::motion::ObjectState;
 use crate::viewer::selection::{Selection, anchors};
 use crate::viewer::view::PreparedView;
-use crate::world::{LightKind, Object};
 
 /// How near the pointer must be to pick one, in pixels.
 const REACH: f64 = 12.0;
@@ -22,16 +22,16 @@ pub struct Marker {
     color: Pixel,
 }
 
-pub fn all(PreparedView { view, snapshot, scene, .. }: &PreparedView) -> Vec<Marker> {
+pub fn all(PreparedView { view, shot, .. }: &PreparedView) -> Vec<Marker> {
+    let snapshot = &*shot.snapshot;
     let world = &view.world;
-    let size = scene.settings.size;
+    let size = shot.settings.size;
     let zoom = f64::from(view.world.zoom());
-    let project = |point: DVec3| scene.camera.project(point, size).map(|pixel| pixel * zoom);
-    let line =
-        |ends: [DVec3; 2]| scene.camera.project_line(ends, size).map(|ends| ends.map(|end| end * zoom));
+    let project = |point: DVec3| shot.camera.project(point, size).map(|pixel| pixel * zoom);
+    let line = |ends: [DVec3; 2]| shot.camera.project_line(ends, size).map(|ends| ends.map(|end| end * zoom));
     // The length that 30 of the window's pixels have at a point.
     let span = |point: DVec3| {
-        line([point, point + scene.camera.axes.x_axis]).map_or(1.0, |[from, to]| 30.0 / from.distance(to))
+        line([point, point + shot.camera.axes.x_axis]).map_or(1.0, |[from, to]| 30.0 / from.distance(to))
     };
     let of_object = |(index, (object, state)): (usize, (&Object, &ObjectState))| {
         let thing = Selection::Object(index);
@@ -53,7 +53,7 @@ pub fn all(PreparedView { view, snapshot, scene, .. }: &PreparedView) -> Vec<Mar
                 color: [red.max(90), green.max(90), blue.clamp(60, 170), 255],
             });
         }
-        object.camera().filter(|_| point != scene.camera.eye && world.description.stage().is_none())?;
+        object.camera().filter(|_| point != shot.camera.eye && world.description().stage().is_none())?;
         let axes = world.camera(Viewpoint::Placed(index), snapshot, size).axes * span(point);
         let corners = [[-0.6, -0.4], [0.6, -0.4], [0.6, 0.4], [-0.6, 0.4]]
             .map(|[x, y]| point + axes * DVec3::new(x, y, 1.0));
@@ -69,8 +69,8 @@ pub fn all(PreparedView { view, snapshot, scene, .. }: &PreparedView) -> Vec<Mar
         let lines = line(ends).into_iter().collect();
         Some(Marker { thing, point: ends[1], center: project(ends[1])?, lines, color: [255, 110, 235, 255] })
     };
-    let objects = world.description.objects.iter().zip(&snapshot.objects).enumerate().filter_map(of_object);
-    objects.chain(world.description.joints.iter().enumerate().filter_map(of_joint)).collect()
+    let objects = world.description().objects.iter().zip(&snapshot.objects).enumerate().filter_map(of_object);
+    objects.chain(world.description().joints.iter().enumerate().filter_map(of_joint)).collect()
 }
 
 pub fn nearest(prepared: &PreparedView, pointer: DVec2) -> Option<Marker> {

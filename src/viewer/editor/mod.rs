@@ -4,34 +4,34 @@
 mod changes;
 mod commands;
 mod display;
-mod draft;
-mod form;
+mod drag;
+mod file;
+mod history;
+mod inspector;
 mod markers;
-mod pointing;
 mod saving;
-mod stock;
-mod store;
+mod spawn;
 #[cfg(test)]
 mod tests;
 mod typing;
 
 use std::sync::Arc;
 
-use shaders_cpu::lanes::Isa;
+use rayster_core::Isa;
+use rayster_core::diagnostic::Error;
+use rayster_world::files::has_extension;
+use rayster_world::format::SourceEditor;
+use rayster_world::{LoadOptions, Viewpoint, World};
 
 use super::selection::Selection;
 use super::state::State;
-use crate::base::diagnostic::Error;
-use crate::base::files::has_extension;
-use crate::compose::{LoadOptions, Shot, Viewpoint, World};
-use crate::render::Painter;
-use crate::world::SourceEditor;
+use super::view::{PreparedView, Switches, ViewScene};
 use changes::Change;
-use draft::{Direction, EditHistory};
-use form::Inspector;
-use pointing::DragState;
-use stock::SpawnKind;
-use store::WorldFile;
+use drag::DragState;
+use file::WorldFile;
+use history::{Direction, EditHistory};
+use inspector::Inspector;
+use spawn::SpawnKind;
 
 pub struct Editor {
     pub is_open: bool,
@@ -49,14 +49,14 @@ pub struct Editor {
     chosen: usize,
     /// The size of an ordinary thing in this world, which steps and new shapes are in proportion to.
     unit: f64,
-    /// For picking.
-    painter: Painter,
+    /// For picking, and for the camera on show.
+    scene: ViewScene,
 }
 
 impl Editor {
-    pub fn new(world: Arc<World>, options: LoadOptions, level: Isa) -> Result<Self, Error> {
-        let mut store = WorldFile::new(world.document.path());
-        if !has_extension(world.document.path(), "obj") {
+    pub fn new(world: Arc<World>, options: LoadOptions, isa: Isa) -> Result<Self, Error> {
+        let mut store = WorldFile::new(world.document().path());
+        if !has_extension(world.document().path(), "obj") {
             store.accept(store.read()?);
         }
         let notices = store.left_over().map(|file| {
@@ -77,12 +77,17 @@ impl Editor {
             stock: Vec::new(),
             chosen: 0,
             unit: 1.0,
-            painter: Painter::new(level),
+            scene: ViewScene::new(isa),
         })
     }
 
     fn is_model(&self) -> bool {
-        has_extension(self.draft.world.document.path(), "obj")
+        has_extension(self.draft.world.document().path(), "obj")
+    }
+
+    /// The present view with its scene, or `None` once the user has been told why not.
+    fn prepare(&mut self, state: &State) -> Option<PreparedView> {
+        self.scene.prepare(state.view()).map_err(|why| self.refusal = Some(why.to_string())).ok()
     }
 
     /// Says so if there is no world file to edit.
@@ -106,8 +111,8 @@ impl Editor {
             self.stock = SpawnKind::of(world, &self.draft.options);
             self.chosen %= self.stock.len();
             self.unit = match radius {
-                _ if world.description.stage().is_some() => 32.0,
-                _ if world.description.map().is_some()
+                _ if world.description().stage().is_some() => 32.0,
+                _ if world.description().map().is_some()
                     || (0.3..=100.0).contains(&radius)
                     || !radius.is_normal() =>
                 {
@@ -122,7 +127,7 @@ impl Editor {
     fn change(&mut self, state: &mut State, continues: bool, change: impl FnOnce(&mut Change<'_>)) {
         let Some(thing) = state.view().selection else { return };
         self.commit(state, continues, |world, source| {
-            let mut changed = Change { world, snapshot: &world.snapshot(&Shot::default()), source, thing };
+            let mut changed = Change { world, snapshot: &world.snapshot(0.0, &[]), source, thing };
             change(&mut changed);
             Some(changed.thing)
         });
@@ -143,7 +148,7 @@ impl Editor {
         if text != self.draft.text() {
             self.refusal = self
                 .draft
-                .replace(text, &world.assets, state.view().selection, continues)
+                .replace(text, world.assets(), state.view().selection, continues)
                 .err()
                 .map(|why| why.to_string());
             if self.refusal.is_some() {
@@ -162,9 +167,7 @@ impl Editor {
             if self.is_open {
                 state.rewind();
             }
-            if world.switches(&Shot::default()).platform
-                != self.draft.world.switches(&Shot::default()).platform
-            {
+            if Switches::of(&world).platform != Switches::of(&self.draft.world).platform {
                 state.reset_platform_switch();
             }
             self.show(state);

@@ -1,13 +1,14 @@
 //! Saving, and what happens when the file changes under the editor.
 
+use rayster_core::Size;
+use rayster_core::diagnostic::{Diagnostic, Error};
+use rayster_import::text;
+use rayster_world::World;
 use serde_json::json;
 
 use super::Editor;
-use crate::base::diagnostic::{Diagnostic, Error};
-use crate::base::size::Size;
-use crate::base::text;
-use crate::compose::{Shot, Switches, World};
 use crate::viewer::state::State;
+use crate::viewer::view::Switches;
 
 impl Editor {
     pub fn is_unsaved(&self) -> bool {
@@ -18,7 +19,7 @@ impl Editor {
     pub fn save(&mut self, state: &mut State, window: Size) {
         let Switches { shadows, bvh, camera_light, platform } = state.switches();
         let selection = state.view().selection;
-        let written = state.view().world.switches(&Shot::default());
+        let written = Switches::of(&state.view().world);
         let flipped = [
             ("graphics.shadows", shadows, shadows != written.shadows),
             ("graphics.bvh", bvh, bvh != written.bvh),
@@ -36,7 +37,7 @@ impl Editor {
                     .for_each(|(path, value, _)| source.set(path, &json!(value)));
                 selection
             });
-        let name = self.draft.world.document.path().display().to_string();
+        let name = self.draft.world.document().path().display().to_string();
         match is_taken.then(|| self.store.save(self.draft.text())) {
             Some(Ok(theirs)) => {
                 state.reset_switches();
@@ -68,7 +69,7 @@ impl Editor {
     fn adopt(&mut self, state: &mut State, bytes: Vec<u8>, assets_from: &World) -> Result<(), Error> {
         self.draft.replace(
             text::decode(bytes.clone()),
-            &assets_from.assets,
+            assets_from.assets(),
             state.view().selection,
             false,
         )?;
@@ -93,7 +94,7 @@ impl Editor {
         if !self.store.is_known(&bytes) {
             self.notices.push("the file changed on disk, and your edits were kept. Saving keeps both versions; reverting takes that one".into());
         }
-        self.draft.replace(self.draft.text().to_owned(), &loaded.assets, None, false)?;
+        self.draft.replace(self.draft.text().to_owned(), loaded.assets(), None, false)?;
         state.replace_world(self.draft.world.clone());
         Ok(())
     }

@@ -4,15 +4,14 @@ use std::fs;
 use std::path::PathBuf;
 
 use glam::{DVec2, DVec3};
+use rayster_core::Isa;
 use serde_json::json;
-use shaders_cpu::lanes::Isa;
 
-use crate::render::Painter;
+use crate::viewer::app::App;
 use crate::viewer::bindings::Bindings;
-use crate::viewer::desk::App;
 use crate::viewer::input::{Chord, Event, Input};
 use crate::viewer::selection::Selection;
-use crate::viewer::view::PreparedView;
+use crate::viewer::state::tests::prepare;
 use crate::{LoadOptions, Picture, Renderer, Shot, Size, World};
 
 const PLAIN: &str = r##"{
@@ -41,7 +40,9 @@ struct Bench {
 }
 
 fn options() -> LoadOptions {
-    LoadOptions { asset_folders: vec![env!("CARGO_MANIFEST_DIR").into()], ..LoadOptions::default() }
+    let mut options = LoadOptions::default();
+    options.asset_folders.push(env!("CARGO_MANIFEST_DIR").into());
+    options
 }
 
 impl Bench {
@@ -63,7 +64,7 @@ impl Bench {
     }
 
     fn send(&mut self, events: Vec<Event>) {
-        self.app.state.note_shown(PreparedView::new(self.app.state.view(), None).into());
+        self.app.state.note_shown(prepare(self.app.state.view()).into());
         self.app.handle(&Input { events, ..self.mouse.clone() }, 0.01);
     }
 
@@ -96,14 +97,14 @@ impl Bench {
     }
 
     fn pixel(&self, point: [f64; 3]) -> DVec2 {
-        let scene = PreparedView::new(self.app.state.view(), None).scene;
+        let scene = prepare(self.app.state.view()).shot;
         scene.camera.project(DVec3::from(point), scene.settings.size).unwrap()
     }
 
     fn field(&mut self, key: &str, text: &str) -> &mut Self {
         let view = self.app.state.view();
         let editor = &mut self.app.editor;
-        let fields = view.selection.unwrap_or(Selection::Platform).fields(&view.world.description);
+        let fields = view.selection.unwrap_or(Selection::Platform).fields(view.world.description());
         editor.form.cursor = fields.keys().position(|known| known == key).unwrap();
         self.keys(&format!("Enter Delete '{text} Enter"))
     }
@@ -111,13 +112,13 @@ impl Bench {
     fn saved(&mut self) -> String {
         self.keys("F5");
         assert_eq!(self.app.editor.refusal, None);
-        crate::base::text::decode(fs::read(&self.path).unwrap())
+        rayster_import::text::decode(fs::read(&self.path).unwrap())
     }
 
     fn looks(&self, size: Size) -> Picture {
-        let mut scene = PreparedView::new(self.app.state.view(), None).scene;
+        let mut scene = prepare(self.app.state.view()).shot;
         scene.settings.size = size;
-        Painter::new(Isa::best()).paint(&scene)
+        Picture::from_image(scene.render_color(&()).unwrap(), scene.has_alpha())
     }
 
     fn reload(&mut self) {
@@ -172,7 +173,7 @@ fn another_engines_file_keeps_its_encoding_and_its_manner() {
         let added = "\"cube\",\r\n      \"Position\": {\r\n        \"X\": 0,\r\n        \"Y\": 0.25,\r\n        \"Z\": 0\r\n      }";
         assert_eq!(bench.keys("RightBracket PageUp").saved(), SPREAD.replace("\"cube\"", added));
         bench.field("name", "字").saved();
-        assert_eq!(World::load(&bench.path).unwrap().description.objects[0].common.name, "字");
+        assert_eq!(World::load(&bench.path).unwrap().description().objects[0].common.name, "字");
         bench.keys("Ctrl+Z Ctrl+Z").saved();
         assert_eq!(fs::read(&bench.path).unwrap(), bytes);
     }
@@ -203,11 +204,11 @@ fn every_type_can_be_spawned() {
     for text in ["{}", PLAIN, SPREAD, STAGE, MAP] {
         let mut bench = Bench::open(text);
         for _ in 0..bench.app.editor.stock.len() {
-            let count = Selection::all(&bench.app.state.view().world.description).count();
+            let count = Selection::all(bench.app.state.view().world.description()).count();
             bench.keys("B G");
             assert_eq!(
                 (
-                    Selection::all(&bench.app.state.view().world.description).count(),
+                    Selection::all(bench.app.state.view().world.description()).count(),
                     &bench.app.editor.refusal
                 ),
                 (count + 1, &None)
@@ -222,13 +223,9 @@ fn placements_snap_and_turn_and_sprites_move_in_x_and_z() {
     let mut bench = Bench::open(MAP);
     let path = [[0.5, 0.2, 0.0], [1.6, 0.2, -0.9]].map(|point| bench.pixel(point));
     bench.keys("B").drag(&path).keys("E");
-    let status = bench.app.editor.status(
-        &PreparedView::new(bench.app.state.view(), None),
-        DVec2::ZERO,
-        &bench.app.bindings,
-    );
+    let status = bench.app.editor.status(&prepare(bench.app.state.view()), DVec2::ZERO, &bench.app.bindings);
     assert_eq!(status[1], "tile (2, -2)  facing E  footprint 1x3  layer 0");
-    let document = &bench.keys("G B Q").app.state.view().world.document;
+    let document = &bench.keys("G B Q").app.state.view().world.document();
     let written = ["0.position_2d", "0.rotation_y", "1.rotation_y"]
         .map(|path| document.value(&format!("map.placements.{path}")).unwrap());
     assert_eq!(written, [json!([1.0, -1.0]), json!(90.0), json!(315.0)]);
@@ -297,7 +294,8 @@ fn any_edits_render_as_saved_and_undo_to_the_same_file() {
         }
         let size = Size::clamped(96, 64);
         let saved = bench.saved();
-        let shot = Shot { size: Some(size), ..Shot::default() };
+        let mut shot = Shot::default();
+        shot.size = Some(size);
         let rendered =
             Renderer::new().render(&World::load_with(&bench.path, &options()).unwrap(), &shot).unwrap();
         bench.app.fit(size);
@@ -312,12 +310,15 @@ fn a_camera_from_the_view_sees_the_same() {
     bench.drag(&[DVec2::new(300.0, 30.0), DVec2::new(310.0, 40.0), DVec2::new(420.0, 90.0)]).keys("V");
     let view = bench.app.state.view();
     let size = Size::clamped(64, 64);
-    let placed =
-        view.world.camera(crate::compose::Viewpoint::Placed(4), &view.world.snapshot(&view.shot), size);
+    let placed = view.world.camera(
+        rayster_world::Viewpoint::Placed(4),
+        &view.world.snapshot(view.shot.time, &[]),
+        size,
+    );
     let free = view.camera_controller.unwrap().camera;
     assert!(
         placed.eye.distance(free.eye) < 1e-5
             && placed.axes.abs_diff_eq(free.axes, 1e-5)
-            && placed.lens == free.lens
+            && placed.projection == free.projection
     );
 }

@@ -1,10 +1,10 @@
 //! The keys while a field of the panel is open.
 
+use rayster_core::Size;
 use serde_json::Value;
 
 use super::Editor;
-use super::form::InspectorLayout;
-use crate::base::size::Size;
+use super::inspector::InspectorLayout;
 use crate::viewer::state::State;
 
 impl Editor {

@@ -5,18 +5,19 @@ mod steering;
 use std::sync::Arc;
 
 use glam::{DVec2, DVec3};
+use rayster_core::Size;
+use rayster_world::format::{Method, Object, WorldDesc};
+use rayster_world::map::schema::{Map, Overlay};
+use rayster_world::stage::schema::{Sprite, Stage};
+use rayster_world::stage::simulation::{Pad, Press};
+use rayster_world::{CameraChoice, Shot, Viewpoint, World};
 
-use super::body::CharacterController;
+use super::camera_controller::CameraController;
+use super::character_controller::CharacterController;
 use super::input::{Action, Steering};
-use super::rig::CameraController;
 use super::selection::Selection;
 use super::view::{PreparedView, View};
-use crate::base::method::Method;
-use crate::base::overlay::Overlay;
-use crate::base::size::Size;
-use crate::compose::{CameraChoice, Shot, Switches, Viewpoint, World};
-use crate::motion::{Pad, Press};
-use crate::world::{Map, Object, Sprite, Stage, WorldDesc};
+use crate::viewer::view::Switches;
 
 pub struct State {
     view: View,
@@ -45,9 +46,9 @@ const LONGEST_TICK: f64 = 0.1;
 
 impl State {
     pub fn new(world: Arc<World>, shot: Shot) -> Self {
-        let moves = moves(&world.description);
-        let playing = world.description.stage().is_some();
-        let view = View { world, shot, camera_controller: None, selection: None };
+        let moves = moves(world.description());
+        let playing = world.description().stage().is_some();
+        let view = View::new(world, shot);
         Self {
             view,
             shown: None,
@@ -70,20 +71,22 @@ impl State {
     pub fn act(&mut self, action: Action) {
         let switches = self.switches();
         let method = self.method();
-        let shot = &mut self.view.shot;
+        let has_map = self.view.world.assets().map().is_some();
+        let is_stage = self.view.world.description().stage().is_some();
+        let View { shot, controls, .. } = &mut self.view;
         match action {
-            Action::ToggleShadows => shot.switches.shadows = Some(!switches.shadows),
-            Action::ToggleBvh => shot.switches.bvh = Some(!switches.bvh),
-            Action::ToggleCameraLight => shot.switches.camera_light = Some(!switches.camera_light),
-            Action::TogglePlatform => shot.switches.platform = Some(!switches.platform),
+            Action::ToggleShadows => controls.switches.shadows = Some(!switches.shadows),
+            Action::ToggleBvh => controls.switches.bvh = Some(!switches.bvh),
+            Action::ToggleCameraLight => controls.switches.camera_light = Some(!switches.camera_light),
+            Action::TogglePlatform => controls.switches.platform = Some(!switches.platform),
             Action::NextRenderer => {
                 shot.method = Some(match method {
                     Method::Ray => Method::Raster,
                     Method::Raster => Method::Path,
-                    Method::Path => Method::Ray,
+                    _ => Method::Ray,
                 })
             }
-            Action::ToggleOverlay(_) | Action::ToggleOverlays if self.view.world.assets.map().is_none() => {}
+            Action::ToggleOverlay(_) | Action::ToggleOverlays if !has_map => {}
             Action::ToggleOverlay(overlay) => match shot.overlays.contains(&overlay) {
                 true => shot.overlays.retain(|&shown| shown != overlay),
                 false => shot.overlays.push(overlay),
@@ -96,11 +99,10 @@ impl State {
                 self.playing = false;
                 self.advance(STEP);
             }
-            Action::Restart => (shot.time, shot.presses, shot.pan) = (0.0, Vec::new(), DVec2::ZERO),
+            Action::Restart => (shot.time, controls.presses, controls.pan) = (0.0, Vec::new(), DVec2::ZERO),
             Action::ToggleHud => self.shows_hud = !self.shows_hud,
             Action::ToggleHelp => self.shows_help = !self.shows_help,
-            Action::ToggleWalking | Action::TogglePerson if self.view.world.description.stage().is_some() => {
-            }
+            Action::ToggleWalking | Action::TogglePerson if is_stage => {}
             Action::ToggleWalking => self.toggle_walking(),
             Action::TogglePerson => {
                 self.is_third_person = !self.is_third_person;
@@ -113,14 +115,16 @@ impl State {
     /// Lets `seconds` pass.
     pub fn tick(&mut self, steering: Steering, seconds: f64) {
         let seconds = seconds.min(LONGEST_TICK);
-        if let Some(stage) = self.view.world.description.stage() {
-            let Shot { presses, time, .. } = &mut self.view.shot;
+        if let Some(stage) = self.view.world.description().stage() {
+            let presses = &mut self.view.controls.presses;
             if self.playing && steering.pad != presses.last().map_or(Pad::default(), |press| press.pad) {
                 // Each change gets an update of its own, so that even the briefest tap counts.
-                let update = stage.updates_by(*time).max(presses.last().map_or(0, |press| press.update)) + 1;
+                let update =
+                    stage.updates_by(self.view.shot.time).max(presses.last().map_or(0, |press| press.update))
+                        + 1;
                 presses.push(Press { update, pad: steering.pad });
             }
-            self.view.shot.pan += DVec2::new(steering.fly.x, -steering.fly.z) * (PANNING * seconds);
+            self.view.controls.pan += DVec2::new(steering.fly.x, -steering.fly.z) * (PANNING * seconds);
         } else if steering != (Steering { pad: steering.pad, ..Steering::default() })
             || self.character.is_some() && (self.view.camera_controller.is_some() || self.is_watched())
         {
@@ -150,7 +154,7 @@ impl State {
 
     pub fn note_shown(&mut self, prepared: Arc<PreparedView>) {
         let standing = |PreparedView { view, .. }: &PreparedView| {
-            (Arc::as_ptr(&view.world), view.shot.time, view.shot.switches)
+            (Arc::as_ptr(&view.world), view.shot.time, view.controls.switches)
         };
         let has_changed = self.shown.as_deref().map(standing) != Some(standing(&prepared));
         self.shown = Some(prepared);
@@ -161,7 +165,7 @@ impl State {
 
     /// Keeps the camera on show, whatever becomes of the one that it came from.
     pub fn pin_camera(&mut self) {
-        if self.view.camera_controller.is_none() && self.view.world.description.stage().is_none() {
+        if self.view.camera_controller.is_none() && self.view.world.description().stage().is_none() {
             self.head = self.shown.as_ref().map(|shown| shown.camera_controller);
             self.view.camera_controller = self.head;
         }
@@ -171,23 +175,23 @@ impl State {
     pub fn rewind(&mut self) {
         self.playing = false;
         self.view.shot.time = 0.0;
-        self.view.shot.presses = Vec::new();
+        self.view.controls.presses = Vec::new();
     }
 
     /// Selects something, if the world has it.
     pub fn select(&mut self, selection: Option<Selection>) {
         self.view.selection = selection
-            .filter(|&wanted| Selection::all(&self.view.world.description).any(|known| known == wanted));
+            .filter(|&wanted| Selection::all(self.view.world.description()).any(|known| known == wanted));
     }
 
     /// Leaves the platform as the world has it.
     pub fn reset_platform_switch(&mut self) {
-        self.view.shot.switches.platform = None;
+        self.view.controls.switches.platform = None;
     }
 
     /// Leaves every switch as the world has it.
     pub fn reset_switches(&mut self) {
-        self.view.shot.switches = Switches::default();
+        self.view.controls.switches = Switches::default();
     }
 
     /// Takes a newly loaded world, keeping the camera, the clock and the switches.
@@ -198,12 +202,12 @@ impl State {
             self.view.shot.camera = CameraChoice::First;
         }
         self.view.shot.time = self.view.shot.time.min(world.duration());
-        if world.description.stage().is_some() {
+        if world.description().stage().is_some() {
             self.view.camera_controller = None;
             self.character = None;
-            self.view.shot.viewer = None;
+            self.view.controls.avatar = None;
         }
-        self.moves = moves(&world.description);
+        self.moves = moves(world.description());
         self.view.world = world;
         self.error = None;
         self.select(self.view.selection);
@@ -214,7 +218,7 @@ impl State {
         if self.view.camera_controller.take().is_none() {
             self.take_next_camera();
         }
-        self.view.shot.viewer = self.head.filter(|_| self.is_watched()).map(|head| head.camera.eye);
+        self.view.controls.avatar = self.head.filter(|_| self.is_watched()).map(|head| head.camera.eye);
         if !self.is_watched() {
             self.character = None;
             self.is_third_person = false;
@@ -228,25 +232,25 @@ impl State {
             world.cameras().skip_while(|(index, _)| current != Some(Viewpoint::Placed(*index))).skip(1);
         self.view.shot.camera = match later.next() {
             Some((_, camera)) => CameraChoice::Named(camera.id.to_string()),
-            None if world.assets.map().is_some() && current != Some(Viewpoint::Plan) => CameraChoice::Plan,
+            None if world.assets().map().is_some() && current != Some(Viewpoint::Plan) => CameraChoice::Plan,
             None => CameraChoice::First,
         };
     }
 
     pub fn switches(&self) -> Switches<bool> {
-        self.view.world.switches(&self.view.shot)
+        self.view.switches()
     }
 
     pub fn method(&self) -> Method {
-        self.view.world.settings(&self.view.shot).method
+        self.view.world.method(&self.view.shot)
     }
 
     pub fn camera_name(&self) -> String {
         match self.view.world.viewpoint(&self.view.shot.camera) {
-            _ if self.view.world.description.stage().is_some() => "of the stage".to_owned(),
+            _ if self.view.world.description().stage().is_some() => "of the stage".to_owned(),
             _ if self.view.camera_controller.is_some() && self.character.is_some() => "on foot".to_owned(),
             _ if self.view.camera_controller.is_some() => "free".to_owned(),
-            Ok(Viewpoint::Placed(index)) => self.view.world.description.objects[index].label(),
+            Ok(Viewpoint::Placed(index)) => self.view.world.description().objects[index].label(),
             Ok(Viewpoint::Plan) => "plan".to_owned(),
             _ => "auto".to_owned(),
         }

@@ -1,15 +1,15 @@
 //! Moving the user's body, in the air or on foot, and the camera with it.
 
 use glam::{DMat3, DVec3};
+use rayster_core::{Camera, Projection};
+use rayster_world::format::{DEFAULT_FOV, Target};
+use rayster_world::{Viewpoint, WorldSnapshot};
 
 use super::State;
-use crate::compose::{VIEWER, Viewpoint};
-use crate::scene::{Camera, Projection};
-use crate::viewer::body::CharacterController;
+use crate::viewer::camera_controller::CameraController;
+use crate::viewer::character_controller::CharacterController;
 use crate::viewer::input::Steering;
-use crate::viewer::rig::CameraController;
-use crate::viewer::view::{PreparedView, View};
-use crate::world::{DEFAULT_FOV, Target};
+use crate::viewer::view::PreparedView;
 
 /// How far the camera is behind the body in the third person.
 const BOOM: f64 = 5.5;
@@ -23,7 +23,7 @@ impl State {
             return false;
         };
         self.view.camera_controller.is_none()
-            && world.description.objects[index]
+            && world.description().objects[index]
                 .camera()
                 .is_some_and(|camera| camera.followed == Some(Target::Outside))
     }
@@ -32,7 +32,11 @@ impl State {
     fn take_head(&mut self) -> Option<CameraController> {
         let shown = self.shown.as_ref()?.camera_controller;
         let waiting = CameraController {
-            camera: Camera::facing(VIEWER, DVec3::X, Projection::with_field_of_view(DEFAULT_FOV)),
+            camera: Camera::facing(
+                WorldSnapshot::PLAYER_START,
+                DVec3::X,
+                Projection::with_field_of_view(DEFAULT_FOV),
+            ),
             ..shown
         };
         Some(match self.head {
@@ -52,14 +56,14 @@ impl State {
             let right = head.camera.axes.x_axis.with_y(0.0).normalize_or_zero();
             let wish =
                 DMat3::from_cols(right, DVec3::Y, DVec3::Y.cross(right)) * steering.fly.clamp_length_max(2.5);
-            let gravity = self.view.world.description.physics.gravity_strength;
+            let gravity = self.view.world.description().physics.gravity_strength;
             head.camera.eye =
                 character.walk(head.camera.eye, wish, if gravity > 0.0 { gravity } else { 9.8 }, seconds);
         } else {
             head.steer(steering, seconds);
         }
         self.head = Some(head);
-        self.view.shot.viewer = (is_watched || self.is_third_person).then_some(head.camera.eye);
+        self.view.controls.avatar = (is_watched || self.is_third_person).then_some(head.camera.eye);
         if self.is_third_person {
             let behind = (DVec3::Y * 0.04 - head.camera.forward()).normalize();
             let wall = self
@@ -72,7 +76,7 @@ impl State {
     }
     pub(super) fn toggle_walking(&mut self) {
         let (None, Some(mut head)) = (self.character.take(), self.take_head()) else { return };
-        if !matches!(head.camera.lens, Projection::Perspective { .. }) {
+        if !matches!(head.camera.projection, Projection::Perspective { .. }) {
             head.camera = Camera::facing(
                 head.pivot() + DVec3::Y * 2.0,
                 DVec3::Z,
@@ -86,23 +90,25 @@ impl State {
             // It starts by looking at the horizon, as someone on foot does.
             let ahead = DVec3::Y.cross(head.camera.axes.x_axis).normalize_or(DVec3::X);
             self.head = Some(CameraController {
-                camera: Camera::facing(character.start, ahead, head.camera.lens),
+                camera: Camera::facing(character.start, ahead, head.camera.projection),
                 ..head
             });
         }
         self.steer(Steering::default(), 0.0);
     }
     pub(super) fn find_obstacles(&mut self) {
-        if let (Some(character), Some(PreparedView { view: View { world, shot, .. }, snapshot, .. })) =
+        let (Some(character), Some(PreparedView { view, shot, .. })) =
             (&mut self.character, self.shown.as_deref())
-        {
-            character.obstacles.update(
-                &world.description,
-                &world.assets,
-                snapshot,
-                world.switches(shot).platform,
-                character.start,
-            );
-        }
+        else {
+            return;
+        };
+        let world = &view.world;
+        character.obstacles.update(
+            world.description(),
+            world.assets(),
+            &shot.snapshot,
+            view.switches().platform,
+            character.start,
+        );
     }
 }

@@ -1,5 +1,12 @@
+use rayster_core::Isa;
+use rayster_world::LoadOptions;
+
 use super::*;
-use crate::compose::LoadOptions;
+use crate::viewer::view::ViewScene;
+
+pub fn prepare(view: &View) -> PreparedView {
+    ViewScene::new(Isa::best()).prepare(view).unwrap()
+}
 
 pub fn world(objects: &str) -> Arc<World> {
     World::from_json(&format!(r#"{{"objects": [{objects}]}}"#), &LoadOptions::default()).unwrap().into()
@@ -75,11 +82,11 @@ fn the_pad_walks_jumps_and_ducks_the_followed_sprite() {
     let mut hold = |pad: Pad, ticks: usize| {
         (0..ticks).for_each(|_| state.tick(Steering { pad, ..Steering::default() }, 0.1));
         let View { world, shot, .. } = state.view();
-        let actor = world.snapshot(shot).actors.remove(0);
+        let actor = world.snapshot(shot.time, &state.view().controls.presses).actors.remove(0);
         (
             actor.position().round(),
             actor.flip,
-            actor.frame(world.description.objects[0].sprite().unwrap()).rect.is_some(),
+            actor.frame(world.description().objects[0].sprite().unwrap()).rect.is_some(),
         )
     };
     assert_eq!(hold(Pad { across: -1, ..Pad::default() }, 10), (DVec3::new(-40.0, 0.0, 90.0), true, false));
@@ -103,7 +110,7 @@ fn reloading_keeps_the_camera() {
 }
 
 fn show(state: &mut State) {
-    state.note_shown(PreparedView::new(state.view(), None).into());
+    state.note_shown(prepare(state.view()).into());
 }
 
 /// Holds some keys for a time, and returns where the user's eye then is.
@@ -114,8 +121,8 @@ fn go(state: &mut State, fly: DVec3, seconds: f64) -> DVec3 {
 
 fn on_foot(objects: &str) -> State {
     let text = format!(r#"{{"objects": [{{"type": "camera", "position": [-6, 4, 0]}}, {objects}]}}"#);
-    let options =
-        LoadOptions { asset_folders: vec![env!("CARGO_MANIFEST_DIR").into()], ..LoadOptions::default() };
+    let mut options = LoadOptions::default();
+    options.asset_folders.push(env!("CARGO_MANIFEST_DIR").into());
     let mut state = State::new(World::from_json(&text, &options).unwrap().into(), Shot::default());
     show(&mut state);
     state.act(Action::ToggleWalking);
@@ -155,8 +162,8 @@ fn the_body_is_seen_in_the_third_person_and_by_a_follow_camera() {
     let mut state = on_foot(r#"{"type": "camera", "cameraKind": "follow", "position": [0, 9, 9]}"#);
     let eye = go(&mut state, DVec3::ZERO, 2.0);
     let seen = |state: &State| {
-        let scene = PreparedView::new(state.view(), None).scene;
-        (scene.instances.len(), scene.camera)
+        let scene = prepare(state.view()).shot;
+        (scene.scene.instance_count(), scene.camera)
     };
     assert_eq!((seen(&state).0, seen(&state).1.eye), (1, eye));
     state.act(Action::TogglePerson);

@@ -3,15 +3,16 @@
 use std::collections::VecDeque;
 use std::time::{Duration, Instant};
 
-use crate::base::picture::Pixel;
-use crate::base::text::abridged;
-use crate::compose::Switches;
-use crate::ink::{Canvas, Corner};
+use rayster_core::Pixel;
+use rayster_core::diagnostic::abridged;
+use rayster_world::draw2d::{Canvas, Corner};
+
+use crate::viewer::app::App;
 use crate::viewer::bindings::Bindings;
-use crate::viewer::desk::App;
 use crate::viewer::input::Action;
+use crate::viewer::render_thread::RenderedView;
 use crate::viewer::state::State;
-use crate::viewer::studio::RenderedView;
+use crate::viewer::view::Switches;
 
 const PLAIN: Pixel = [16, 18, 24, 215];
 const ALARM: Pixel = [120, 20, 16, 215];
@@ -79,7 +80,7 @@ impl Hud {
             .map(|error| (error, ALARM))
             .or(notice.map(|notice| (notice, PLAIN)));
         // A stage has a HUD of its own at the top left.
-        let is_stage = state.view().world.description.stage().is_some();
+        let is_stage = state.view().world.description().stage().is_some();
         if state.shows_hud && !(is_stage && message.is_some()) {
             canvas.panel(
                 &lines.join("\n"),

@@ -9,22 +9,17 @@ use std::thread::JoinHandle;
 use std::time::{Duration, Instant, SystemTime};
 
 use minifb::{Window, WindowOptions};
-use shaders_cpu::lanes::Isa;
+use rayster_core::diagnostic::{Diagnostic, Error, printable};
+use rayster_core::{Image, Isa, Size};
+use rayster_world::draw2d::Canvas;
+use rayster_world::{LoadOptions, Shot, World, files};
 
+use super::app::App;
 use super::bindings::Bindings;
-use super::desk::App;
 use super::input::{Action, Input};
-
-use super::studio::{RenderThread, RenderedView};
+use super::render_thread::{RenderThread, RenderedView};
 use super::view::View;
 use super::{screen, screenshot, watch};
-use crate::base::diagnostic::{Diagnostic, Error};
-use crate::base::files;
-use crate::base::picture::Picture;
-use crate::base::size::Size;
-use crate::base::text::printable;
-use crate::compose::{LoadOptions, Shot, World};
-use crate::ink::Canvas;
 use hud::Hud;
 use keys::Controls;
 
@@ -34,7 +29,7 @@ pub struct Preview {
     pub loaded_at: SystemTime,
     pub options: LoadOptions,
     pub shot: Shot,
-    pub level: Isa,
+    pub isa: Isa,
     pub playing: bool,
     pub bindings: Bindings,
     /// Is told whatever the window announces.
@@ -54,18 +49,18 @@ const RECOVERY: Duration = Duration::from_secs(1);
 
 /// Shows a world until the user closes the window.
 pub fn open(preview: Preview) -> Result<(), Error> {
-    let Preview { world, loaded_at, options, shot, level, playing, bindings, set_status } = preview;
+    let Preview { world, loaded_at, options, shot, isa, playing, bindings, set_status } = preview;
     let screen = world.settings(&shot).size;
-    let name = printable(&files::stem(world.document.path()));
+    let name = printable(&files::stem(world.document().path()));
     let size =
-        world.description.stage().map_or(Ok(screen), |stage| stage.zoomed(screen)).map_err(Error::new)?;
+        world.description().stage().map_or(Ok(screen), |stage| stage.zoomed(screen)).map_err(Error::new)?;
     let mut window = create(&format!("{name} - rayster"), size)?;
     let mut session = Session {
         controls: Controls::attach(&mut window),
         reloads: watch::start(&world, options.clone(), loaded_at)?,
-        app: App::new(world, options, shot, bindings, level)?,
-        render_thread: RenderThread::start(level),
-        screen: Picture::blank(size, false),
+        app: App::new(world, options, shot, bindings, isa)?,
+        render_thread: RenderThread::start(isa),
+        screen: Image::zeroed(size),
         words: vec![0; size.area()],
         hud: Hud::default(),
         requested: None,
@@ -73,7 +68,7 @@ pub fn open(preview: Preview) -> Result<(), Error> {
         screenshots: Vec::new(),
         window,
         name,
-        level,
+        isa,
         set_status,
     };
     session.app.state.playing |= playing;
@@ -105,7 +100,7 @@ struct Session {
     render_thread: RenderThread,
     reloads: Receiver<Result<World, Error>>,
     /// What the window shows, and the same in the form that it takes.
-    screen: Picture,
+    screen: Image,
     words: Vec<u32>,
     hud: Hud,
     /// The view that the studio was last asked for, and the picture that it last gave.
@@ -113,7 +108,7 @@ struct Session {
     frame: Option<RenderedView>,
     screenshots: Vec<JoinHandle<String>>,
     name: String,
-    level: Isa,
+    isa: Isa,
     set_status: fn(&dyn Display),
 }
 
@@ -180,8 +175,8 @@ impl Session {
 
     fn take_screenshot(&mut self) {
         let view = self.app.state.view().clone();
-        let level = self.level;
-        self.screenshots.push(std::thread::spawn(move || screenshot::take(&view, level)));
+        let isa = self.isa;
+        self.screenshots.push(std::thread::spawn(move || screenshot::take(&view, isa)));
     }
 
     /// Takes in reloads and finished screenshots, and says whether there were any.
@@ -210,7 +205,7 @@ impl Session {
         self.app.fit(size);
         let has_changed = self.screen.size() != size;
         if has_changed {
-            self.screen = Picture::blank(size, false);
+            self.screen = Image::zeroed(size);
             self.words = vec![0; size.area()];
         }
         has_changed
@@ -219,7 +214,7 @@ impl Session {
     /// Whether a new picture came within `patience`.
     fn await_frame(&mut self, patience: Duration) -> Result<bool, Error> {
         let frame = match self.render_thread.frames.recv_timeout(patience) {
-            Ok(frame) => self.render_thread.frames.try_iter().last().unwrap_or(frame),
+            Ok(frame) => self.render_thread.frames.try_iter().last().unwrap_or(frame)?,
             Err(RecvTimeoutError::Timeout) => return Ok(false),
             Err(RecvTimeoutError::Disconnected) => return Err(Error::new("the drawing thread stopped")),
         };
@@ -232,8 +227,8 @@ impl Session {
     fn compose(&mut self) {
         let Some(frame) = &self.frame else { return };
         screen::stretch(&frame.picture, &mut self.screen);
-        if let Some(annotation) = &frame.prepared.scene.annotation {
-            annotation.label(&mut self.screen, &frame.prepared.scene.camera);
+        if let Some(overlay) = &frame.prepared.shot.overlay {
+            overlay.draw_labels(&mut self.screen, &frame.prepared.shot.camera);
         }
         self.hud.draw(&mut Canvas(&mut self.screen), &self.app, frame);
         screen::pack(&self.screen, &mut self.words);

@@ -1,0 +1,121 @@
+//! Building a wide tree: a binary one is split from the top down, and then collapsed into the wide nodes
+//! that have the least area in all (Ylitie, Karras and Laine 2017).
+
+use std::ops::Range;
+
+use rayon::prelude::*;
+use shaders_cpu::simd::LANES;
+
+use super::node::{Aabb, Child, Children, Node, Tree};
+use super::sah::{CentroidBounds, PrimRef, Split};
+
+/// Past this depth, sets are simply halved. That bounds the depth on any input.
+const SAH_DEPTH: usize = 48;
+pub const MAX_DEPTH: usize = SAH_DEPTH + 32;
+
+/// Sets smaller than this are not worth handing to another thread.
+const SERIAL: usize = 1024;
+
+/// What a leaf holds.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum Leaves {
+    /// One instance.
+    Single,
+    /// A block of triangles.
+    Blocks,
+}
+
+impl Leaves {
+    /// The relative cost of testing `count` items. Visiting a block costs as much as several of its triangles.
+    fn sah_cost(self, count: usize) -> f32 {
+        match self {
+            Self::Single => count as f32,
+            Self::Blocks => (count + count.div_ceil(LANES) * 8) as f32,
+        }
+    }
+}
+
+/// A node of the binary tree.
+struct Subtree {
+    bounds: Aabb,
+    content: Content,
+    /// Entry `n` is the least area of wide nodes needed if it may take up `n + 1` slots of its parent.
+    costs: [f32; LANES],
+}
+
+enum Content {
+    Items(Range<usize>),
+    Halves(Box<[Subtree; 2]>),
+}
+
+/// Reorders `items`, which must not be empty, and returns the tree with the range of each leaf's items.
+pub fn build(items: &mut [PrimRef], leaves: Leaves) -> (Tree, Vec<Range<usize>>) {
+    let root = Subtree::over(items, 0, 0, leaves);
+    let mut nodes = Vec::new();
+    let mut ranges = Vec::new();
+    root.collapse(&mut nodes, &mut ranges);
+    let nodes: Vec<Node> = nodes.par_iter().with_min_len(64).map(|children| Node::new(children)).collect();
+    let only_leaf = (ranges.len() == 1).then_some(nodes[0].children.0[0]);
+    (Tree { nodes, only_leaf, extent: root.bounds.extent() }, ranges)
+}
+
+impl Subtree {
+    /// The tree over `items`, the first of which has the index `first`.
+    fn over(items: &mut [PrimRef], first: usize, depth: usize, leaves: Leaves) -> Self {
+        let count = items.len();
+        let spread = CentroidBounds::of(items);
+        let bounds = spread.bounds;
+        let fits = count <= if leaves == Leaves::Blocks { LANES } else { 1 };
+        let sah_cost = |count| leaves.sah_cost(count);
+        let split = (count > 1 && depth < SAH_DEPTH).then(|| Split::best(items, spread, sah_cost)).flatten();
+        // A block is cut only if that more than halves its cost: half-empty blocks waste lanes and memory.
+        if fits && split.as_ref().is_none_or(|split| split.cost * 2.0 >= bounds.area() * sah_cost(count)) {
+            return Self { bounds, content: Content::Items(first..first + count), costs: [0.0; LANES] };
+        }
+
+        let middle = split.map_or(count / 2, |split| split.partition(items));
+        let (left, right) = items.split_at_mut(middle);
+        let mut left = || Self::over(left, first, depth + 1, leaves);
+        let mut right = || Self::over(right, first + middle, depth + 1, leaves);
+        let halves: [Self; 2] =
+            if count < SERIAL { [left(), right()] } else { rayon::join(left, right).into() };
+
+        let mut costs = [bounds.area() + share(&halves, LANES).1; LANES];
+        for slots in 2..=LANES {
+            costs[slots - 1] = costs[slots - 2].min(share(&halves, slots).1);
+        }
+        Self { bounds, content: Content::Halves(halves.into()), costs }
+    }
+
+    /// Adds the wide node for this subtree, and those below it.
+    fn collapse(&self, nodes: &mut Vec<Children>, ranges: &mut Vec<Range<usize>>) -> Child {
+        let index = nodes.len();
+        nodes.push(Children::new());
+        let mut slots = Vec::with_capacity(LANES);
+        self.open(LANES, &mut slots);
+        let child = |subtree: &Self| match &subtree.content {
+            Content::Halves(_) => (subtree.bounds, subtree.collapse(nodes, ranges)),
+            Content::Items(range) => {
+                ranges.push(range.clone());
+                (subtree.bounds, Child::leaf(ranges.len() - 1, range.len()))
+            }
+        };
+        nodes[index] = slots.into_iter().map(child).collect();
+        Child::node(index)
+    }
+
+    /// Spreads this subtree over at most `room` slots.
+    fn open<'a>(&'a self, room: usize, slots: &mut Vec<&'a Self>) {
+        let Content::Halves(halves) = &self.content else { return slots.push(self) };
+        let left_room = share(halves, room).0;
+        for (half, room) in halves.iter().zip([left_room, room - left_room]) {
+            if half.costs[room - 1] < half.costs[0] { half.open(room, slots) } else { slots.push(half) }
+        }
+    }
+}
+
+/// How many of `slots` are best given to the left half, and what both halves then cost.
+fn share([left, right]: &[Subtree; 2], slots: usize) -> (usize, f32) {
+    let cost = |given: usize| (given, left.costs[given - 1] + right.costs[slots - given - 1]);
+    (2..slots).map(cost).fold(cost(1), |best, next| if next.1 < best.1 { next } else { best })
+}

@@ -1,0 +1,190 @@
+//! Packets of rays on their way through a tree, seen along their dominant axis.
+
+use arrayvec::ArrayVec;
+use glam::Vec3;
+use shaders_cpu::ray::Rays;
+use shaders_cpu::simd::{Float, Int, LANES, Mask, Simd};
+
+use super::node::{Axis, ChildBounds};
+use crate::geometry::Hits;
+
+/// Something for each of the packets that travel together.
+pub type PacketGroup<T> = ArrayVec<T, LANES>;
+
+/// A packet's question, and then its answer.
+#[derive(Clone, Copy)]
+pub struct RayHit16<S: Simd> {
+    pub rays: Rays<S>,
+    /// The rays that count. A shadow query leaves those that nothing blocks.
+    pub lanes: Mask<S>,
+    /// Nothing beyond these distances is looked for. A nearest-hit query brings them nearer.
+    pub hits: Hits<S>,
+}
+
+impl<S: Simd> RayHit16<S> {
+    #[inline(always)]
+    pub fn new(rays: Rays<S>, lanes: Mask<S>, reach: f32) -> Self {
+        Self { rays, lanes, hits: Hits::none(lanes.simd().splat(reach)) }
+    }
+}
+
+/// The axis and the sign that a ray mostly runs along, numbered in the order +X, -X, +Y, -Y, +Z, -Z.
+#[derive(Clone, Copy)]
+pub struct DominantAxis(pub i32);
+
+impl DominantAxis {
+    /// The true axis behind each renamed one. The dominant axis becomes the third.
+    #[inline(always)]
+    pub fn axes(self) -> [Axis; 3] {
+        match self.0 / 2 {
+            0 => [Axis::Y, Axis::Z, Axis::X],
+            1 => [Axis::Z, Axis::X, Axis::Y],
+            _ => [Axis::X, Axis::Y, Axis::Z],
+        }
+    }
+
+    #[inline(always)]
+    pub fn is_negative(self) -> bool {
+        self.0 % 2 == 1
+    }
+
+    #[inline(always)]
+    pub fn sign(self) -> f32 {
+        if self.is_negative() { -1.0 } else { 1.0 }
+    }
+
+    #[inline(always)]
+    pub fn of(direction: Vec3) -> Self {
+        let axis = direction.abs().max_position();
+        Self(axis as i32 * 2 + i32::from(direction[axis] < 0.0))
+    }
+
+    /// All six, that of a direction first.
+    #[inline(always)]
+    pub fn starting_with(direction: Vec3) -> impl Iterator<Item = Self> {
+        let first = Self::of(direction).0;
+        (first..first + 6).map(|heading| Self(heading % 6))
+    }
+}
+
+/// Deals out a flock's rays by heading. Nearly every flock has just one.
+pub struct DominantAxes<S: Simd> {
+    of_rays: PacketGroup<Int<S>>,
+    /// A bit for each heading that is yet to be taken.
+    pending: u32,
+}
+
+impl<S: Simd> DominantAxes<S> {
+    #[inline(always)]
+    pub fn new() -> Self {
+        Self { of_rays: PacketGroup::new(), pending: 0 }
+    }
+
+    #[inline(always)]
+    pub fn sort(&mut self, probes: &[RayHit16<S>]) {
+        for probe in probes {
+            let simd = probe.lanes.simd();
+            let direction = probe.rays.direction;
+            let size = probe.rays.direction.abs();
+            let along_x = size.x.ge(size.y.max(size.z));
+            let along_y = size.y.ge(size.z);
+            let axis =
+                along_x.select(simd.splat_int(0), along_y.select(simd.splat_int(2), simd.splat_int(4)));
+            let heading = axis
+                - (along_x.select(direction.x, along_y.select(direction.y, direction.z)).to_bits() >> 31);
+            self.of_rays.push(heading);
+            // Usually every ray has a heading that is already known.
+            let mut new = probe.lanes & (simd.splat_int(self.pending as i32) >> heading & 1).eq(0);
+            while new.any() {
+                self.pending |= 1 << heading.first(new);
+                new &= !heading.eq(heading.first(new));
+            }
+        }
+    }
+
+    /// Replaces `bundles` with the rays of the next heading, moved by `shift`, for a tree of this `extent`.
+    #[inline(always)]
+    pub fn take(
+        &mut self,
+        probes: &[RayHit16<S>],
+        shift: Vec3,
+        extent: Vec3,
+        bundles: &mut PacketGroup<TraversalPacket<S>>,
+    ) -> Option<DominantAxis> {
+        if self.pending == 0 {
+            return None;
+        }
+        let heading = DominantAxis(self.pending.trailing_zeros() as i32);
+        self.pending &= self.pending - 1;
+        bundles.clear();
+        for (index, probe) in probes.iter().enumerate() {
+            let lanes = probe.lanes & self.of_rays[index].eq(heading.0);
+            if lanes.any() {
+                bundles.push(TraversalPacket::new(index, &probe.rays, lanes, heading, shift, extent));
+            }
+        }
+        Some(heading)
+    }
+}
+
+/// Boxes and beams are widened by this share of the coordinates at hand, which covers every rounding error.
+pub const PADDING: f32 = 8.0 * f32::EPSILON;
+
+/// Those rays of one probe that share a heading, on its renamed axes.
+pub struct TraversalPacket<S: Simd> {
+    /// The index of its probe.
+    pub probe: usize,
+    pub lanes: Mask<S>,
+    pub origin: [Float<S>; 3],
+    pub direction: [Float<S>; 3],
+    /// One over each component of `direction`, and never NaN.
+    pub inverse: [Float<S>; 3],
+    /// How far the rays move along the first two axes for each unit along the third.
+    pub slope: [Float<S>; 2],
+    /// How much to widen what each ray is tested against.
+    pub padding: Float<S>,
+    pub near: f32,
+}
+
+impl<S: Simd> TraversalPacket<S> {
+    #[inline(always)]
+    fn new(
+        probe: usize,
+        rays: &Rays<S>,
+        lanes: Mask<S>,
+        heading: DominantAxis,
+        shift: Vec3,
+        extent: Vec3,
+    ) -> Self {
+        let o = rays.origin + shift;
+        let d = rays.direction;
+        let (origin, direction) = match heading.axes()[2] {
+            Axis::X => ([o.y, o.z, o.x], [d.y, d.z, d.x]),
+            Axis::Y => ([o.z, o.x, o.y], [d.z, d.x, d.y]),
+            Axis::Z => ([o.x, o.y, o.z], [d.x, d.y, d.z]),
+        };
+        let inverse = [reciprocal(direction[0]), reciprocal(direction[1]), reciprocal(direction[2])];
+        let slope = [direction[0] * inverse[2], direction[1] * inverse[2]];
+        let padding = (o.abs().max_element() + extent.max_element()) * PADDING;
+        Self { probe, lanes, origin, direction, inverse, slope, padding, near: rays.near }
+    }
+
+    /// The slab test of one box, on renamed axes, against every ray.
+    #[inline(always)]
+    pub fn enters(&self, ChildBounds { min, max }: &ChildBounds, reach: Float<S>) -> Mask<S> {
+        let mut entry = reach.simd().splat(self.near);
+        let mut exit = reach;
+        for axis in 0..3 {
+            let low = (min[axis] - self.origin[axis] - self.padding) * self.inverse[axis];
+            let high = (max[axis] - self.origin[axis] + self.padding) * self.inverse[axis];
+            entry = low.min(high).max(entry);
+            exit = low.max(high).min(exit);
+        }
+        self.lanes & entry.le(exit)
+    }
+}
+
+#[inline(always)]
+fn reciprocal<S: Simd>(value: Float<S>) -> Float<S> {
+    (1.0 / value).clamp(-1e30, 1e30)
+}

@@ -1,0 +1,53 @@
+//! Giving a large triangle several boxes. With one, a floor or a wall would overlap much of a tree.
+
+use arrayvec::ArrayVec;
+use glam::Vec3A;
+use shaders_cpu::surface::TriangleMesh;
+
+use super::node::Aabb;
+use super::sah::PrimRef;
+
+/// Each cut can add a corner.
+type Polygon = ArrayVec<Vec3A, 12>;
+
+/// Replaces the items of a mesh's largest triangles with those of their parts, adding about a quarter more at most.
+pub fn presplit(mesh: &TriangleMesh, items: &mut Vec<PrimRef>) {
+    let mut size = mesh.extent.max_element() / 8.0;
+    let mut large: Vec<(usize, f32)> =
+        items.iter().map(PrimRef::size).enumerate().filter(|(_, own)| *own > size).collect();
+    while large.iter().map(|(_, own)| (own / size) * (own / size)).sum::<f32>() > (items.len() / 4) as f32 {
+        size *= 2.0;
+        large.retain(|(_, own)| *own > size);
+    }
+    let mut boxes = Vec::new();
+    for (index, _) in large {
+        cut(mesh.positions(index).into_iter().map(Vec3A::from).collect(), size, &mut boxes);
+        let mut parts = boxes.drain(..).map(|bounds| PrimRef::new(bounds, index));
+        items[index] = parts.next().unwrap_or(items[index]);
+        items.extend(parts);
+    }
+}
+
+/// Cuts lie on a grid of powers of two, so those of neighbouring triangles line up.
+fn cut(polygon: Polygon, size: f32, boxes: &mut Vec<Aabb>) {
+    let bounds = polygon.iter().fold(Aabb::EMPTY, |bounds, &corner| bounds.union(Aabb::point(corner)));
+    let axis = (bounds.max - bounds.min).max_position();
+    let least = bounds.min[axis];
+    let greatest = bounds.max[axis];
+    if greatest - least <= size || polygon.len() > 9 {
+        return boxes.push(bounds);
+    }
+    let step = f32::from_bits(((greatest - least) / 2.0).to_bits() & 0x7F80_0000);
+    let plane = (least.midpoint(greatest) / step).round() * step;
+    let mut halves = [Polygon::new(), Polygon::new()];
+    for (&from, &to) in polygon.iter().zip(polygon.iter().cycle().skip(1)) {
+        let side = usize::from(from[axis] > plane);
+        _ = halves[side].try_push(from);
+        if side != usize::from(to[axis] > plane) {
+            let mut crossing = from.lerp(to, (plane - from[axis]) / (to[axis] - from[axis]));
+            crossing[axis] = plane;
+            halves.iter_mut().for_each(|half| _ = half.try_push(crossing));
+        }
+    }
+    halves.into_iter().for_each(|half| cut(half, size, boxes));
+}

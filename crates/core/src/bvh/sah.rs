@@ -1,0 +1,162 @@
+//! Cutting a set of boxes in two by the surface area heuristic, with binning (Wald 2007).
+
+use glam::{Vec3A, Vec4};
+
+use super::node::Aabb;
+
+/// A box and the number of what is in it, in 32 bytes.
+#[derive(Clone, Copy, Debug)]
+pub struct PrimRef {
+    /// The fourth word is the number, disguised as an ordinary float so that arithmetic on it stays fast.
+    min: Vec4,
+    max: Vec3A,
+}
+
+impl PrimRef {
+    const DISGUISE: u32 = 1 << 30;
+
+    pub fn new(bounds: Aabb, id: usize) -> Self {
+        Self { min: bounds.min.extend(f32::from_bits(id as u32 | Self::DISGUISE)), max: bounds.max }
+    }
+
+    pub fn id(&self) -> u32 {
+        self.min.w.to_bits() ^ Self::DISGUISE
+    }
+
+    pub fn size(&self) -> f32 {
+        (self.bounds().max - self.bounds().min).max_element()
+    }
+
+    fn bounds(&self) -> Aabb {
+        Aabb { min: Vec3A::from_vec4(self.min), max: self.max }
+    }
+}
+
+/// The boxes around some items and around their middles.
+#[derive(Clone, Copy, Debug)]
+pub struct CentroidBounds {
+    pub bounds: Aabb,
+    middles: Aabb,
+}
+
+impl CentroidBounds {
+    const EMPTY: Self = Self { bounds: Aabb::EMPTY, middles: Aabb::EMPTY };
+
+    pub fn of(items: &[PrimRef]) -> Self {
+        items.iter().fold(Self::EMPTY, Self::with)
+    }
+
+    fn with(self, item: &PrimRef) -> Self {
+        let bounds = item.bounds();
+        Self { bounds: self.bounds.union(bounds), middles: self.middles.union(Aabb::point(bounds.middle())) }
+    }
+}
+
+const BINS: usize = 16;
+/// Adding this leaves the rounded value in the low bits, which is quicker than three conversions.
+const ROUNDER: f32 = 1.5 * 8_388_608.0;
+
+/// How many items are binned, at the least, when there are more.
+const ENOUGH: usize = 1024;
+
+#[derive(Clone, Copy)]
+struct Bin {
+    bounds: Aabb,
+    count: usize,
+}
+
+impl Bin {
+    const EMPTY: Self = Self { bounds: Aabb::EMPTY, count: 0 };
+
+    fn merged(self, other: Self) -> Self {
+        Self { bounds: self.bounds.union(other.bounds), count: self.count + other.count }
+    }
+}
+
+/// The map from an item to its bin on each axis.
+#[derive(Clone, Copy)]
+struct BinMapping {
+    origin: Vec3A,
+    scale: Vec3A,
+}
+
+impl BinMapping {
+    fn over(middles: Aabb) -> Self {
+        let size = middles.max - middles.min;
+        let scale = Vec3A::select(size.cmpgt(Vec3A::splat(1e-30)), (BINS as f32 - 0.01) / size, Vec3A::ZERO);
+        Self { origin: middles.min, scale }
+    }
+
+    fn position(self, item: &PrimRef) -> Vec3A {
+        ((item.bounds().middle() - self.origin) * self.scale - 0.499) + ROUNDER
+    }
+
+    fn bins(self, item: &PrimRef) -> [usize; 3] {
+        self.position(item).to_array().map(|position| position.to_bits() as usize % BINS)
+    }
+
+    fn fill<'a>(self, items: impl Iterator<Item = &'a PrimRef>) -> [[Bin; BINS]; 3] {
+        let mut bins = [[Bin::EMPTY; BINS]; 3];
+        for item in items {
+            for (along, index) in bins.iter_mut().zip(self.bins(item)) {
+                along[index] = along[index].merged(Bin { bounds: item.bounds(), count: 1 });
+            }
+        }
+        bins
+    }
+}
+
+/// A plane between two bins.
+pub struct Split {
+    grid: BinMapping,
+    axis: usize,
+    first_right_bin: usize,
+    /// The sum, over both sides, of area times the price of their items.
+    pub cost: f32,
+}
+
+impl Split {
+    /// The cheapest split, unless the items' middles all coincide.
+    pub fn best(items: &[PrimRef], spread: CentroidBounds, sah_cost: impl Fn(usize) -> f32) -> Option<Self> {
+        let grid = BinMapping::over(spread.middles);
+        // The planes of a large set are judged as well by a part of it.
+        let step = (items.len() / ENOUGH).max(1);
+        let bins = grid.fill(items.iter().step_by(step));
+        let mut best = Self { grid, axis: 0, first_right_bin: 0, cost: f32::INFINITY };
+        for (axis, bins) in bins.iter().enumerate() {
+            // An empty side has a NaN cost, which is never the least.
+            let cost = |side: Bin| {
+                if side.count == 0 { f32::NAN } else { side.bounds.area() * sah_cost(side.count) }
+            };
+            let mut left = Bin::EMPTY;
+            let mut right = Bin::EMPTY;
+            let mut right_costs = [0.0; BINS];
+            for index in (1..BINS).rev() {
+                right = right.merged(bins[index]);
+                right_costs[index] = cost(right);
+            }
+            for index in 1..BINS {
+                left = left.merged(bins[index - 1]);
+                let cost = cost(left) + right_costs[index];
+                if cost < best.cost {
+                    best = Self { grid, axis, first_right_bin: index, cost };
+                }
+            }
+        }
+        (best.first_right_bin > 0).then_some(best)
+    }
+
+    /// Moves the left side's items to the front, and returns how many they are.
+    pub fn partition(&self, items: &mut [PrimRef]) -> usize {
+        // Swapping every time avoids a branch that can't be predicted.
+        let mut left = 0;
+        let mut plane = Vec3A::NEG_INFINITY;
+        plane[self.axis] = self.first_right_bin as f32 + ROUNDER;
+        for index in 0..items.len() {
+            let is_left = self.grid.position(&items[index]).cmplt(plane).any();
+            items.swap(left, index);
+            left += usize::from(is_left);
+        }
+        left
+    }
+}

@@ -1,0 +1,156 @@
+//! A block of triangles as the apex sees it, and their test against spokes.
+//!
+//! A corner lands in the same place for every triangle that has it, and the side of an edge that a ray is on
+//! is then decided exactly, so no ray slips between two triangles.
+
+use shaders_cpu::simd::{Float, LANES, Mask, Row, Simd, Vector};
+
+use super::projected_packets::{ProjectedPacket, ProjectedPacketGroup, STEEPEST};
+use crate::bvh::triangle::crosses;
+use crate::geometry::TriangleBlock;
+
+/// A corner that is further to the side than this for each unit of depth isn't divided by its depth.
+const WIDEST: f32 = 1e4;
+
+#[derive(Default)]
+pub struct ProjectedTriangles {
+    /// By corner: x, y, and what they are still to be divided by.
+    corners: [[Row<f32>; 3]; 3],
+    /// The least and the greatest x, and then y.
+    bounds: [[Row<f32>; 2]; 2],
+    /// Nearness is the dot product of this with a ray's slopes and 1.
+    plane: [Row<f32>; 3],
+    /// The least and the greatest nearness.
+    range: [Row<f32>; 2],
+    /// By edge: a function of a ray's slopes like `plane` that is zero on it, and a bound on its error.
+    edges: [([Row<f32>; 3], Row<f32>); 3],
+    /// The triangles that have a corner beside or behind the apex.
+    pub unbounded: u16,
+}
+
+#[inline(always)]
+fn rows<S: Simd>(Vector { x, y, z }: Vector<S>) -> [Row<f32>; 3] {
+    [Row(x.to_array()), Row(y.to_array()), Row(z.to_array())]
+}
+
+#[inline(always)]
+fn load<S: Simd>(simd: S, [x, y, z]: &[Row<f32>; 3]) -> Vector<S> {
+    Vector::new(simd.floats(x.0), simd.floats(y.0), simd.floats(z.0))
+}
+
+impl ProjectedTriangles {
+    #[inline(always)]
+    pub fn project<S: Simd>(&mut self, simd: S, block: &TriangleBlock, sheaf: &ProjectedPacketGroup<S>) {
+        let [x, y, z] = sheaf.heading.axes();
+        let sign = sheaf.heading.sign();
+        let x = &block.coordinates[x];
+        let y = &block.coordinates[y];
+        let z = &block.coordinates[z];
+        let apex = sheaf.apex;
+        let one = simd.splat(1.0);
+        let most = simd.splat(f32::MAX);
+        let mut least = Vector::new(most, most, most);
+        let mut greatest = -Vector::new(most, most, most);
+        let mut points = [least; 3];
+        let mut is_bounded = simd.mask(u16::MAX);
+        for (corner, point) in points.iter_mut().enumerate() {
+            *point = Vector::new(
+                simd.floats(x[corner].0),
+                simd.floats(y[corner].0),
+                simd.floats(z[corner].0) * sign,
+            );
+            let Vector { x, y, z } = *point - glam::Vec3::new(apex[0], apex[1], apex[2] * sign);
+            let is_ahead = (z * WIDEST).gt(x.abs().max(y.abs()));
+            let inv_depth = is_ahead.select(1.0 / z, one);
+            let flat = Vector::new(x * inv_depth, y * inv_depth, inv_depth);
+            self.corners[corner] = rows(Vector { z: is_ahead.select(one, z), ..flat });
+            least = least.min(flat);
+            greatest = greatest.max(flat);
+            is_bounded = is_bounded & is_ahead;
+        }
+        let normal = (points[1] - points[0]).cross(points[2] - points[0]);
+        let height = normal.dot(points[0] - glam::Vec3::new(apex[0], apex[1], apex[2] * sign));
+        self.plane = rows(normal * (1.0 / height));
+        self.unbounded = !is_bounded.bits();
+        let deepest = points[0].z.max(points[1].z).max(points[2].z) - apex[2] * sign;
+        let [left, top, far] = rows(is_bounded.select(least, Vector::new(-most, -most, 1.0 / deepest)));
+        let [right, bottom, near] =
+            rows(is_bounded.select(greatest, Vector::new(most, most, most.times_sign(deepest))));
+        self.bounds = [[left, right], [top, bottom]];
+        self.range = [far, near];
+    }
+
+    /// The triangles that aren't wholly outside the window of some spokes, or beyond their reach.
+    #[inline(always)]
+    pub fn touched<S: Simd>(&self, simd: S, sheaf: &ProjectedPacketGroup<S>, index: usize) -> u16 {
+        let mut touched = simd.floats(self.range[1].0).ge(sheaf.min_inv_depth.0[index % LANES]);
+        for (bounds, window) in self.bounds.iter().zip(&sheaf.slope_bounds) {
+            touched &= simd.floats(bounds[0].0).le(window[1].0[index % LANES])
+                & simd.floats(bounds[1].0).ge(window[0].0[index % LANES]);
+        }
+        touched.bits()
+    }
+
+    /// Prepares for [`Self::overlapped`].
+    #[inline(always)]
+    pub fn find_edges<S: Simd>(&mut self, simd: S) {
+        let corners =
+            [load(simd, &self.corners[0]), load(simd, &self.corners[1]), load(simd, &self.corners[2])];
+        for (from, edge) in self.edges.iter_mut().enumerate() {
+            let a = corners[from];
+            let b = corners[(from + 1) % 3];
+            let weights = glam::Vec3::new(1.0, 1.0, 2.0 * STEEPEST);
+            *edge = (
+                rows(a.cross(b)),
+                Row((a.abs().dot(weights) * b.abs().dot(weights) * (4.0 * f32::EPSILON)).to_array()),
+            );
+        }
+    }
+
+    /// A finer test than [`Self::touched`], by edges and planes, that pays for triangles much larger than a window.
+    #[inline(always)]
+    pub fn overlapped<S: Simd>(&self, simd: S, sheaf: &ProjectedPacketGroup<S>, index: usize) -> u16 {
+        let [[left, right], [top, bottom]] = &sheaf.slope_bounds;
+        let [left, right, top, bottom] = [left, right, top, bottom].map(|row| row.0[index % LANES]);
+        let mut is_left_of_one = simd.mask(0);
+        let mut is_right_of_one = simd.mask(0);
+        for (edge, error) in &self.edges {
+            let Vector { x, y, z } = load(simd, edge);
+            let middle = x * ((left + right) * 0.5) + y * ((top + bottom) * 0.5) + z;
+            let reach =
+                x.abs() * ((right - left) * 0.5) + y.abs() * ((bottom - top) * 0.5) + simd.floats(error.0);
+            is_left_of_one |= middle.gt(reach);
+            is_right_of_one |= (-middle).gt(reach);
+        }
+        let Vector { x, y, z } = load(simd, &self.plane);
+        let nearest = (x * left).max(x * right) + (y * top).max(y * bottom) + z;
+        let is_hidden = nearest.max(simd.floats(self.range[0].0)).lt(sheaf.min_inv_depth.0[index % LANES]);
+        !(is_left_of_one & is_right_of_one | is_hidden).bits()
+    }
+
+    /// Those of the spokes that pass through a triangle, and at what nearness.
+    #[inline(always)]
+    pub fn intersect<S: Simd, const BOUNDED: bool>(
+        &self,
+        index: usize,
+        spokes: &ProjectedPacket<S>,
+    ) -> (Mask<S>, Float<S>) {
+        let ProjectedPacket { slope, lanes, .. } = spokes;
+        let index = index % LANES;
+        let mut offsets = [[slope[0]; 3]; 2];
+        for (corner, coordinates) in self.corners.iter().enumerate() {
+            for axis in 0..2 {
+                let ray = if BOUNDED { slope[axis] } else { slope[axis] * coordinates[2].0[index] };
+                offsets[axis][corner] = coordinates[axis].0[index] - ray;
+            }
+        }
+        let inside = crosses(offsets[0], offsets[1], *lanes);
+        let inv_depth =
+            slope[0] * self.plane[0].0[index] + slope[1] * self.plane[1].0[index] + self.plane[2].0[index];
+        // At a grazing angle the plane is less sure. Keeping within the corners' depths is what makes culling exact.
+        (
+            if BOUNDED { inside } else { inside & inv_depth.gt(0.0) },
+            inv_depth.clamp(self.range[0].0[index], self.range[1].0[index]),
+        )
+    }
+}

@@ -1,0 +1,147 @@
+//! One ray in one tree.
+
+use arrayvec::ArrayVec;
+use glam::Vec3A;
+use shaders_cpu::simd::{Float, LANES, Mask, Simd};
+
+use super::Ray;
+use crate::bvh::build::MAX_DEPTH;
+use crate::bvh::node::{Axis, Child, Leaf, Node, Tree};
+use crate::bvh::packet::PADDING;
+use crate::bvh::triangle::crosses;
+use crate::geometry::TriangleBlock;
+
+/// A ray that is ready for one tree.
+pub struct TraversalRay {
+    origin: [f32; 3],
+    direction: [f32; 3],
+    inverse: [f32; 3],
+    /// The origin, moved so that boxes seem padded: for the planes that the ray enters by, and leaves by.
+    starts: [[f32; 3]; 2],
+    /// On each axis, 1 if it enters a box by the greater plane.
+    sides: [usize; 3],
+    padding: f32,
+    span: [f32; 2],
+}
+
+impl TraversalRay {
+    #[inline(always)]
+    pub fn new(ray: &Ray, tree: &Tree, exhaustive: bool) -> Self {
+        let inverse = (1.0 / ray.direction).clamp(Vec3A::splat(-1e30), Vec3A::splat(1e30));
+        let padding = (ray.origin.abs().max_element() + tree.extent.max_element()) * PADDING;
+        let nudge = Vec3A::splat(if exhaustive { 1e30 } else { padding }).copysign(inverse);
+        let negative = inverse.is_negative_bitmask() as usize;
+        Self {
+            origin: ray.origin.into(),
+            direction: ray.direction.into(),
+            inverse: inverse.into(),
+            starts: [(ray.origin + nudge).into(), (ray.origin - nudge).into()],
+            sides: [negative & 1, negative >> 1 & 1, negative >> 2 & 1],
+            padding,
+            span: [ray.near, ray.reach],
+        }
+    }
+
+    /// `enter` gets each leaf and the reach, and gives the new reach or stops the walk. False if it did.
+    #[inline(always)]
+    pub fn walk<S: Simd>(
+        &self,
+        simd: S,
+        tree: &Tree,
+        mut enter: impl FnMut(Leaf, f32) -> Option<f32>,
+    ) -> bool {
+        if let Some(leaf) = tree.only_leaf.and_then(Child::as_leaf) {
+            return enter(leaf, self.span[1]).is_some();
+        }
+        let mut above = ArrayVec::<(&Node, Float<S>), MAX_DEPTH>::new();
+        let mut reach = self.span[1];
+        let mut node = &tree.nodes[0];
+        let mut entries = self.enter_boxes(simd, node, reach);
+        loop {
+            // Finding the nearest child anew each time needs none of the branches that sorting them would.
+            let nearest = entries.least();
+            if f32::from_bits(nearest.to_bits() & !15) > reach.max(f32::MIN_POSITIVE) {
+                let Some(outer) = above.pop() else { return true };
+                (node, entries) = outer;
+                continue;
+            }
+            let slot = nearest.to_bits() as usize % LANES;
+            entries = entries.eq(nearest).select(simd.splat(f32::INFINITY), entries);
+            let child = node.children.0[slot];
+            if let Some(leaf) = child.as_leaf() {
+                let Some(nearer) = enter(leaf, reach) else { return false };
+                reach = nearer;
+            } else {
+                above.push((node, entries));
+                above.truncate(above.len() - usize::from(entries.lt(f32::INFINITY).none()));
+                node = &tree.nodes[child.index()];
+                entries = self.enter_boxes(simd, node, reach);
+            }
+        }
+    }
+
+    /// The distance at which it enters each box, with the slot in its lowest bits; or infinity.
+    #[inline(always)]
+    fn enter_boxes<S: Simd>(&self, simd: S, node: &Node, reach: f32) -> Float<S> {
+        // Reading one child now fetches them all along with the boxes, and not after them.
+        std::hint::black_box(node.children.0[0]);
+        let mut entry = simd.splat(self.span[0]);
+        let mut exit = simd.splat(reach);
+        for (axis, &side) in self.sides.iter().enumerate() {
+            entry = ((simd.floats(node.bounds[side & 1][axis].0) - self.starts[0][axis])
+                * self.inverse[axis])
+                .max(entry);
+            exit = ((simd.floats(node.bounds[!side & 1][axis].0) - self.starts[1][axis])
+                * self.inverse[axis])
+                .min(exit);
+        }
+        let keys =
+            entry.max(f32::MIN_POSITIVE).to_bits() & !15 | simd.ints(std::array::from_fn(|slot| slot as i32));
+        entry.le(exit).select(keys.as_float_bits(), simd.splat(f32::INFINITY))
+    }
+
+    /// The first half of [`crate::bvh::triangle::intersect`], with the triangles in the lanes.
+    #[inline(always)]
+    pub fn intersect_block<S: Simd>(
+        &self,
+        block: &TriangleBlock,
+        axes: [Axis; 3],
+        used: Mask<S>,
+        reach: f32,
+    ) -> Mask<S> {
+        let simd = used.simd();
+        let Self { origin, direction, inverse, .. } = self;
+        let mut flat = [[simd.splat(0.0); 3]; 2];
+        let mut depths = [simd.splat(0.0); 3];
+        for corner in 0..3 {
+            let depth = simd.floats(block.coordinates[axes[2]][corner].0) - origin[axes[2]];
+            depths[corner] = depth;
+            for (flat, axis) in flat.iter_mut().zip(axes) {
+                flat[corner] = simd.floats(block.coordinates[axis][corner].0)
+                    - origin[axis]
+                    - depth * (direction[axis] * inverse[axes[2]]);
+            }
+        }
+        let ends = [self.span[0], reach].map(|distance| distance * direction[axes[2]]);
+        let [a, b, c] = depths;
+        let is_in_reach = a.min(b).min(c).le(ends[0].max(ends[1]) + self.padding)
+            & a.max(b).max(c).ge(ends[0].min(ends[1]) - self.padding);
+        crosses(flat[0], flat[1], used & is_in_reach)
+    }
+
+    /// The second half, for one triangle.
+    #[inline(always)]
+    pub fn distance(&self, block: &TriangleBlock, lane: usize) -> f32 {
+        let [x, y, z] = &block.coordinates;
+        let [a, b, c] =
+            [0, 1, 2].map(|corner| Vec3A::new(x[corner].0[lane], y[corner].0[lane], z[corner].0[lane]));
+        let normal = (b - a).cross(c - a);
+        let slack = self.padding * 0.25;
+        let [origin, direction, inverse] = [self.origin, self.direction, self.inverse].map(Vec3A::from);
+        let low = (a.min(b).min(c) - origin - slack) * inverse;
+        let high = (a.max(b).max(c) - origin + slack) * inverse;
+        (normal.dot(a - origin) / normal.dot(direction))
+            .max(low.min(high).max_element())
+            .min(low.max(high).min_element())
+    }
+}

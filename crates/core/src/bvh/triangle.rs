@@ -1,0 +1,93 @@
+//! The watertight ray-triangle test of Woop, Benthin and Wald (2013).
+//!
+//! Corners are sheared so that each ray becomes a point in a plane. A corner lands in the same place for
+//! every triangle that has it, and the side of an edge that the point is on is then decided exactly.
+
+use glam::Vec3;
+use shaders_cpu::simd::{Float, LANES, Mask, Simd};
+
+use super::node::Axis;
+use super::packet::TraversalPacket;
+use crate::geometry::TriangleBlock;
+
+/// One triangle of a block, on renamed axes.
+#[inline(always)]
+pub fn corners(block: &TriangleBlock, index: usize, [x, y, z]: [Axis; 3]) -> [Vec3; 3] {
+    let [xa, xb, xc] = &block.coordinates[x];
+    let [ya, yb, yc] = &block.coordinates[y];
+    let [za, zb, zc] = &block.coordinates[z];
+    [
+        Vec3::new(xa.0[index], ya.0[index], za.0[index]),
+        Vec3::new(xb.0[index], yb.0[index], zb.0[index]),
+        Vec3::new(xc.0[index], yc.0[index], zc.0[index]),
+    ]
+}
+
+/// Those of `lanes` whose lines pass through a triangle, and at what distance.
+#[inline(always)]
+pub fn intersect<S: Simd>(
+    bundle: &TraversalPacket<S>,
+    [a, b, c]: [Vec3; 3],
+    lanes: Mask<S>,
+) -> Option<(Mask<S>, Float<S>)> {
+    let TraversalPacket { origin, direction, slope, .. } = bundle;
+    let z = [a.z - origin[2], b.z - origin[2], c.z - origin[2]];
+    let to_a = [a.x - origin[0], a.y - origin[1]];
+    let x = [to_a[0] - slope[0] * z[0], b.x - origin[0] - slope[0] * z[1], c.x - origin[0] - slope[0] * z[2]];
+    let y = [to_a[1] - slope[1] * z[0], b.y - origin[1] - slope[1] * z[1], c.y - origin[1] - slope[1] * z[2]];
+
+    let inside = crosses(x, y, lanes);
+    if inside.none() {
+        return None;
+    }
+    // The plane gives a precise distance on a vast floor, where blending the corners' depths would not.
+    let normal = (b - a).cross(c - a);
+    let height = to_a[0] * normal.x + to_a[1] * normal.y + z[0] * normal.z;
+    let approach = direction[0] * normal.x + direction[1] * normal.y + direction[2] * normal.z;
+    let mut distance = height / approach;
+
+    // At a grazing angle it is less sure. Keeping it within the triangle's box is what makes culling exact.
+    let min = a.min(b).min(c);
+    let max = a.max(b).max(c);
+    let slack = bundle.padding * 0.25;
+    for axis in 0..3 {
+        let low = (min[axis] - origin[axis] - slack) * bundle.inverse[axis];
+        let high = (max[axis] - origin[axis] + slack) * bundle.inverse[axis];
+        distance = distance.clamp(low.min(high), low.max(high));
+    }
+    Some((inside, distance))
+}
+
+/// Those of `lanes` in which the origin is within the triangle that has these corners.
+#[inline(always)]
+pub fn crosses<S: Simd>(x: [Float<S>; 3], y: [Float<S>; 3], lanes: Mask<S>) -> Mask<S> {
+    // Without a fused multiply-add, each of these has the right sign or is zero.
+    let u = x[2] * y[1] - y[2] * x[1];
+    let v = x[0] * y[2] - y[0] * x[2];
+    let w = x[1] * y[0] - y[1] * x[0];
+    let least = u.min(v).min(w);
+    let greatest = u.max(v).max(w);
+    let depth = least.max(-greatest);
+    let doubtful = lanes & depth.eq(0.0);
+    if doubtful.none() {
+        return lanes & depth.gt(0.0);
+    }
+    let x = [x[0].to_array(), x[1].to_array(), x[2].to_array()];
+    let y = [y[0].to_array(), y[1].to_array(), y[2].to_array()];
+    (lanes & depth.ge(0.0)) ^ exactly_outside(&x, &y, doubtful.bits())
+}
+
+/// Decides again in double precision, in which the products are exact.
+#[cold]
+fn exactly_outside(x: &[[f32; LANES]; 3], y: &[[f32; LANES]; 3], lanes: u16) -> u16 {
+    let is_outside = |&lane: &usize| {
+        let side = |from: usize, to: usize| {
+            f64::from(x[to][lane]) * f64::from(y[from][lane])
+                - f64::from(y[to][lane]) * f64::from(x[from][lane])
+        };
+        let sides = [side(1, 2), side(2, 0), side(0, 1)];
+        // Neither sign means that the triangle is seen exactly edge on.
+        sides.iter().any(|&side| side < 0.0) == sides.iter().any(|&side| side > 0.0)
+    };
+    shaders_cpu::simd::SetBits(lanes).filter(is_outside).fold(0, |bits, lane| bits | 1 << lane)
+}

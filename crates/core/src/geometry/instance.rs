@@ -1,0 +1,102 @@
+//! A model in a scene.
+
+use glam::DVec3;
+use shaders_cpu::no_inline;
+use shaders_cpu::ray::Rays;
+use shaders_cpu::simd::{Float, Int, Mask, Simd};
+use shaders_cpu::surface::{Primitive, Quadric, Shape};
+
+use super::Bounds;
+
+#[derive(Clone, Debug)]
+pub struct Instance {
+    pub model: Primitive,
+    /// Its node's id.
+    pub id: i32,
+    /// Above 0 and at most 1.
+    pub opacity: f32,
+    pub casts_shadow: bool,
+    /// Its hits are ordered as if their distance were this many times greater.
+    pub depth_bias: f32,
+}
+
+impl Instance {
+    /// The handicap that makes a surface lose to any other in its plane, whatever the rounding.
+    pub const COPLANAR_BIAS: f32 = 1.0 + 1.0 / 8192.0;
+
+    pub fn is_opaque(&self) -> bool {
+        self.opacity >= 1.0
+    }
+
+    /// The share of light that a shadow ray keeps when it crosses this.
+    pub fn transmittance(&self) -> f32 {
+        1.0 - self.opacity
+    }
+
+    /// The world box around a box in object space.
+    pub fn place(&self, local: Bounds) -> Bounds {
+        local.transformed(self.model.transform.world_from_object.as_dmat3(), self.model.transform.position)
+    }
+
+    /// A world box around the instance: quick to find, but loose when it is turned.
+    pub fn loose_bounds(&self) -> Bounds {
+        self.place(Bounds::centered(DVec3::ZERO, self.model.extent().as_dvec3()))
+    }
+
+    /// Those of `lanes` in which the object-space `rays` meet `primitive` outside any hole.
+    #[inline(always)]
+    pub fn solid<S: Simd>(&self, rays: &Rays<S>, primitive: u32, lanes: Mask<S>) -> Mask<S> {
+        if self.model.is_alpha_masked() && lanes.any() {
+            self.look_for_holes(rays, primitive, lanes)
+        } else {
+            lanes
+        }
+    }
+
+    #[cold]
+    #[inline(never)]
+    fn look_for_holes<S: Simd>(&self, rays: &Rays<S>, primitive: u32, lanes: Mask<S>) -> Mask<S> {
+        no_inline!(lanes.simd(), self.model.solid(rays, primitive, lanes))
+    }
+
+    /// Whether the points that these rays see of it are sure not to be in its own shadow: it is flat, or it is
+    /// convex and seen from outside.
+    #[inline(always)]
+    pub fn spares_itself<S: Simd>(&self, rays: &Rays<S>, eye: DVec3) -> bool {
+        let model = &self.model;
+        let extent = self.model.extent();
+        let is_convex = match model.shape() {
+            Shape::Quadric(_) => true,
+            Shape::Mesh(mesh) => mesh.is_convex,
+        };
+        let is_outside =
+            (model.transform.to_object(rays, eye).origin.abs() - extent).max_element().gt(0.0).all();
+        !model.has_specular_or_normal_map()
+            && (extent.min_element() == 0.0 || is_convex && is_outside && !model.is_alpha_masked())
+    }
+
+    /// The first solid crossing of a round instance within `reach`: where there is one, how far, and which.
+    pub fn cross_round<S: Simd>(
+        &self,
+        round: Quadric,
+        rays: &Rays<S>,
+        reach: Float<S>,
+        lanes: Mask<S>,
+    ) -> (Mask<S>, Float<S>, Int<S>) {
+        let simd = lanes.simd();
+        no_inline!(simd, {
+            let mut found = simd.mask(0);
+            let mut nearest = reach;
+            let mut primitives = simd.splat_int(0);
+            // In reverse, so that the lowest primitive wins a tie.
+            for (primitive, distance) in round.crossings(rays).into_iter().enumerate().rev() {
+                let nearer =
+                    self.solid(rays, primitive as u32, lanes & distance.gt(rays.near) & distance.le(nearest));
+                nearer.assign(&mut nearest, distance);
+                nearer.assign(&mut primitives, simd.splat_int(primitive as i32));
+                found |= nearer;
+            }
+            (found, nearest, primitives)
+        })
+    }
+}

@@ -1,0 +1,132 @@
+//! How a picture is cut into tiles, a tile into packets, and a pixel into samples.
+
+use glam::{UVec2, Vec2};
+use shaders_cpu::simd::{Float, Int, LANES, Simd};
+
+use super::Size;
+
+/// A packet is this many pixels wide and high, with its lanes in rows.
+pub const PACKET: u32 = 4;
+
+/// Positions within a pixel are whole multiples of 1 / (1 << this).
+pub const SUBPIXEL_BITS: i32 = 8;
+
+/// A part of the picture whose working data stays in a core's nearest cache.
+#[derive(Clone, Copy, Debug)]
+pub struct Tile {
+    /// Its top left pixel.
+    pub corner: UVec2,
+    /// Smaller than [`Tile::SIZE`] at the picture's right and bottom.
+    pub size: UVec2,
+    /// Its top left corner in pixels from the picture's centre.
+    pub from_center: Vec2,
+}
+
+impl Tile {
+    pub const SIZE: UVec2 = UVec2::new(64, 32);
+    pub const PACKETS_ACROSS: u32 = Self::SIZE.x / PACKET;
+    pub const PACKETS: usize = (Self::SIZE.x * Self::SIZE.y) as usize / LANES;
+
+    /// How many tiles a picture has, across and down.
+    pub fn counts(picture: Size) -> UVec2 {
+        (picture.as_uvec2() + Self::SIZE - 1) / Self::SIZE
+    }
+
+    /// The tile in a column and a row.
+    pub fn at(place: UVec2, picture: Size) -> Self {
+        let corner = place * Self::SIZE;
+        let picture = picture.as_uvec2();
+        Self {
+            corner,
+            size: (picture - corner).min(Self::SIZE),
+            from_center: corner.as_vec2() - picture.as_vec2() / 2.0,
+        }
+    }
+
+    /// The packets that hold some of the picture, in blocks of up to sixteen.
+    pub fn packet_blocks(&self) -> impl Iterator<Item = PacketBlock> + use<> {
+        const SIDE: u32 = 4;
+        let counts = (self.size + PACKET - 1) / PACKET;
+        let block = move |left: u32, top: u32| {
+            let first = UVec2::new(left, top);
+            PacketBlock { first, end: counts.min(first + SIDE) }
+        };
+        (0..counts.y)
+            .step_by(SIDE as usize)
+            .flat_map(move |top| (0..counts.x).step_by(SIDE as usize).map(move |left| block(left, top)))
+    }
+
+    /// Each lane's pixel, counted from the picture's corner.
+    #[inline(always)]
+    pub fn pixels<S: Simd>(&self, simd: S, packet: Packet) -> [Int<S>; 2] {
+        let [x, y] = packet.pixels(simd);
+        [x + self.corner.x as i32, y + self.corner.y as i32]
+    }
+
+    /// Where a packet's samples are, in pixels from the picture's centre.
+    #[inline(always)]
+    pub fn positions<S: Simd>(&self, simd: S, packet: Packet, offset: SampleOffset) -> [Float<S>; 2] {
+        let [x, y] = packet.pixels(simd);
+        let first = self.from_center + offset.in_pixels();
+        [x.to_float() + first.x, y.to_float() + first.y]
+    }
+}
+
+/// Up to four by four packets of a tile, which are traced together.
+#[derive(Clone, Copy, Debug)]
+pub struct PacketBlock {
+    first: UVec2,
+    end: UVec2,
+}
+
+impl PacketBlock {
+    /// Its packets, in rows.
+    #[inline(always)]
+    pub fn packets(self) -> impl Iterator<Item = Packet> {
+        (self.first.y..self.end.y)
+            .flat_map(move |row| (self.first.x..self.end.x).map(move |column| Packet { column, row }))
+    }
+}
+
+/// A square of sixteen pixels in a tile.
+#[derive(Clone, Copy, Debug)]
+pub struct Packet {
+    pub column: u32,
+    pub row: u32,
+}
+
+impl Packet {
+    #[inline(always)]
+    pub fn index(self) -> usize {
+        (self.row * Tile::PACKETS_ACROSS + self.column) as usize % Tile::PACKETS
+    }
+
+    /// Each lane's pixel, counted from the tile's corner.
+    #[inline(always)]
+    pub fn pixels<S: Simd>(self, simd: S) -> [Int<S>; 2] {
+        let across = simd.ints([0, 1, 2, 3, 0, 1, 2, 3, 0, 1, 2, 3, 0, 1, 2, 3]);
+        let down = simd.ints([0, 0, 0, 0, 1, 1, 1, 1, 2, 2, 2, 2, 3, 3, 3, 3]);
+        [across + (self.column * PACKET) as i32, down + (self.row * PACKET) as i32]
+    }
+}
+
+/// Where a sample is within its pixel, in subpixel steps from the top left.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct SampleOffset(pub UVec2);
+
+impl SampleOffset {
+    pub const CENTER: Self = Self(UVec2::splat(1 << (SUBPIXEL_BITS - 1)));
+
+    /// `count` samples, no two in the same row or column of a `count` by `count` grid. One is the centre.
+    pub fn pattern(count: u32) -> Vec<Self> {
+        // Rows follow the Hammersley set. The scramble takes it off the diagonal: four make a rotated grid.
+        let mut columns: Vec<u32> = (0..count).collect();
+        columns.sort_by_key(|column| column.reverse_bits() ^ 0x5555_5555);
+        let center = |cell: u32| ((2 * cell + 1) << SUBPIXEL_BITS) / (2 * count);
+        (0..).zip(columns).map(|(row, column)| Self(UVec2::new(center(column), center(row)))).collect()
+    }
+
+    pub fn in_pixels(self) -> Vec2 {
+        self.0.as_vec2() / (1 << SUBPIXEL_BITS) as f32
+    }
+}

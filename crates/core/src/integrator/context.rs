@@ -1,0 +1,220 @@
+//! What every tile of one frame shares, and the frame's camera rays.
+
+use shaders_cpu::environment::Environment;
+use shaders_cpu::light::{Emitter, Light};
+use shaders_cpu::sampling::Sobol;
+use shaders_cpu::simd::Simd;
+use shaders_cpu::surface::ShadingContext;
+
+use super::surfaces::Surfaces;
+use crate::bvh::{Hit, PacketGroup, Ray, RayHit16, Tlas, Tracer};
+use crate::camera::{Camera, Screen};
+use crate::film::Rows;
+use crate::geometry::{Hits, Instance};
+use crate::image::tile::{Packet, PacketBlock, SampleOffset, Tile};
+use crate::raster::{Bins, DrawList, TileRasterizer};
+use crate::scene::CommittedScene;
+use crate::settings::{Pipeline, RenderSettings};
+
+/// The acceleration structures that a frame uses. Asking for them builds those that aren't there yet.
+pub struct Needs<'a> {
+    opaque: Option<&'a Tlas>,
+    translucent: Option<&'a Tlas>,
+    /// Present when the rasterizer finds the opaque hits.
+    draw_list: Option<&'a DrawList>,
+    /// Whether any ray starts from a surface.
+    has_secondary_rays: bool,
+}
+
+impl<'a> Needs<'a> {
+    /// `is_shaded` is false for a frame of AOVs alone.
+    pub fn of(
+        scene: &'a CommittedScene,
+        camera: &Camera,
+        settings: &RenderSettings,
+        is_shaded: bool,
+    ) -> Self {
+        let top_level = &scene.top_level;
+        let has_shadows = settings.shadows && scene.lights().iter().any(|light| light.casts_shadow);
+        let has_bounces =
+            settings.pipeline == Pipeline::Path || settings.bounces > 0 && top_level.has_specular();
+        let has_secondary_rays = is_shaded && (has_shadows || has_bounces);
+        // A rasterizer can't see through a lens with an aperture.
+        let is_rasterized =
+            settings.pipeline == Pipeline::Raster && !(is_shaded && camera.aperture.is_some());
+        Self {
+            opaque: (has_secondary_rays || !is_rasterized).then(|| top_level.opaque()).flatten(),
+            translucent: top_level.translucent(),
+            draw_list: is_rasterized.then(|| top_level.draw_list()),
+            has_secondary_rays,
+        }
+    }
+}
+
+/// One of a pixel's camera rays.
+#[derive(Clone, Copy)]
+pub struct CameraSample {
+    /// Its number among all the pixel's samples, which seeds its random numbers.
+    pub number: u32,
+    pub offset: SampleOffset,
+    /// Whether it passes through the middle of the lens, whatever the aperture.
+    is_pinhole: bool,
+}
+
+impl CameraSample {
+    /// The ray that AOVs describe.
+    pub const CENTER: Self = Self { number: 0, offset: SampleOffset::CENTER, is_pinhole: true };
+
+    pub fn is_center(self) -> bool {
+        self.offset == SampleOffset::CENTER && self.is_pinhole
+    }
+}
+
+pub struct FrameContext<'a> {
+    pub instances: &'a [Instance],
+    pub environment: Option<&'a Environment>,
+    pub settings: RenderSettings,
+    pub lights: Vec<Light>,
+    pub has_area_light: bool,
+    pub viewpoint: ShadingContext,
+    pub opaque: Option<Tracer<'a>>,
+    pub see_through: Option<Tracer<'a>>,
+    /// The samples that are drawn in each pixel.
+    pub samples: Vec<CameraSample>,
+    camera: Camera,
+    screen: Screen,
+    /// Present when the rasterizer finds the opaque hits.
+    bins: Option<Bins<'a>>,
+}
+
+/// The sample dimension that picks a point on the lens. Paths count theirs up from 0.
+const LENS: u32 = u32::MAX;
+
+impl<'a> FrameContext<'a> {
+    pub fn new(
+        scene: &'a CommittedScene,
+        camera: &Camera,
+        settings: &RenderSettings,
+        needs: Needs<'a>,
+    ) -> Self {
+        let instances = scene.instances();
+        let screen = camera.screen(settings.size);
+        let tracer = |tree: &'a Tlas| tree.tracer(instances, screen.eye, settings.exhaustive);
+        let lights = scene.lights_for(camera);
+        let offsets = SampleOffset::pattern(settings.samples);
+        let sample = |number: usize| CameraSample {
+            number: number as u32,
+            offset: offsets[number],
+            is_pinhole: camera.aperture.is_none(),
+        };
+        Self {
+            instances,
+            environment: scene.environment.as_ref(),
+            settings: *settings,
+            has_area_light: lights.iter().any(|light| matches!(light.emitter, Emitter::Area(_))),
+            lights,
+            viewpoint: ShadingContext {
+                eye: screen.eye,
+                spread: screen.spread,
+                shadows: needs.has_secondary_rays,
+            },
+            opaque: needs.opaque.map(tracer),
+            see_through: needs.translucent.map(tracer),
+            samples: settings.drawn_samples().map(sample).collect(),
+            camera: *camera,
+            screen,
+            bins: needs.draw_list.map(|list| Bins::new(list, instances, screen, settings.size, settings.isa)),
+        }
+    }
+
+    pub fn surfaces(&self) -> Surfaces<'a> {
+        Surfaces::new(self.instances, self.viewpoint)
+    }
+
+    #[inline(always)]
+    pub fn rasterizer<S: Simd>(&self, simd: S, tile: Tile) -> Option<TileRasterizer<'_, S>> {
+        Some(TileRasterizer::new(simd, self.bins.as_ref()?, tile))
+    }
+
+    /// Writes the world z of a packet's opaque hits, if that plane is wanted.
+    #[inline(always)]
+    pub fn write_surface_z<S: Simd>(
+        &self,
+        packet: Packet,
+        RayHit16 { rays, hits, .. }: &RayHit16<S>,
+        rows: &mut Rows<'_, f32>,
+    ) {
+        if rows.is_wanted() {
+            let z = rays.at(hits.distance).z + self.viewpoint.eye.z as f32;
+            rows.scatter(packet, hits.found().select(z, z.simd().splat(f32::NEG_INFINITY)).to_array());
+        }
+    }
+
+    /// Replaces `probes` with the camera rays of one sample of some packets, and their first opaque hits.
+    #[inline(always)]
+    pub fn trace_primary<S: Simd>(
+        &self,
+        simd: S,
+        tile: &Tile,
+        packets: PacketBlock,
+        sample: CameraSample,
+        target: Option<&TileRasterizer<'_, S>>,
+        probes: &mut PacketGroup<RayHit16<S>>,
+    ) {
+        let aperture = self.camera.aperture.filter(|_| !sample.is_pinhole);
+        let mut count = 0;
+        for packet in packets.packets() {
+            let [x, y] = tile.positions(simd, packet, sample.offset);
+            // Probes are large, so those that are there already are filled in place.
+            if count == probes.len() {
+                probes.push(RayHit16::new(self.screen.rays(x, y), simd.mask(0), 0.0));
+            }
+            let probe = &mut probes[count];
+            probe.rays = self.screen.rays(x, y);
+            probe.lanes = simd.mask(u16::MAX);
+            probe.hits = match target {
+                Some(target) => target.hits(packet),
+                None => Hits::none(simd.splat(f32::MAX)),
+            };
+            if let Some(aperture) = aperture {
+                let [x, y] = tile.pixels(simd, packet);
+                aperture.bend(&mut probe.rays, &self.camera, Sobol::new(x, y, sample.number).pair(LENS));
+            }
+            count += 1;
+        }
+        probes.truncate(count);
+        match (target, &self.opaque) {
+            (None, Some(tracer)) if self.screen.is_perspective && aperture.is_none() => {
+                tracer.nearest_from_eye(simd, probes)
+            }
+            (None, Some(tracer)) => tracer.nearest(simd, probes),
+            _ => {}
+        }
+    }
+
+    /// Replaces `hits` with the first on each see-through instance along a ray, from front to back.
+    #[inline(always)]
+    pub fn translucent_hits<S: Simd>(&self, simd: S, ray: &Ray, hits: &mut Vec<Hit>) {
+        hits.clear();
+        if let Some(see_through) = &self.see_through {
+            see_through.each(simd, ray, hits);
+            hits.sort_unstable_by(Hit::order);
+        }
+    }
+
+    /// The share of light that gets along a ray. If `casters_only`, what casts no shadow takes none.
+    #[inline(always)]
+    pub fn visibility<S: Simd>(&self, simd: S, ray: &Ray, casters_only: bool, scratch: &mut Vec<Hit>) -> f32 {
+        if let Some(opaque) = &self.opaque
+            && opaque.is_occluded(simd, ray, casters_only)
+        {
+            return 0.0;
+        }
+        self.translucent_hits(simd, ray, scratch);
+        let crossed = scratch.iter().map(|hit| &self.instances[hit.instance as usize]);
+        crossed
+            .filter(|instance| instance.casts_shadow || !casters_only)
+            .map(|instance| instance.transmittance())
+            .product()
+    }
+}

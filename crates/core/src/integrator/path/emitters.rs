@@ -1,0 +1,159 @@
+//! Everything in a frame that gives light, gathered for sampling.
+
+use std::f32::consts::PI;
+
+use glam::{DVec3, Vec3};
+use shaders_cpu::light::{Light, LightBounds, LightTree};
+use shaders_cpu::surface::{Quadric, Shape, TriangleMesh};
+
+use crate::geometry::Instance;
+
+/// So few lights are all sampled at every point, which leaves no noise from choosing.
+const FEW_LIGHTS: usize = 4;
+
+/// A source in the tree. Positions are relative to the eye.
+#[derive(Clone, Copy)]
+pub enum Emitter<'a> {
+    Light(&'a Light),
+    Quadric(SphereEmitter<'a>),
+    Triangle(TriangleEmitter),
+}
+
+/// A round shape that glows, and the sphere around it.
+#[derive(Clone, Copy)]
+pub struct SphereEmitter<'a> {
+    pub instance: &'a Instance,
+    pub round: Quadric,
+    pub center: Vec3,
+    pub radius: f32,
+}
+
+/// A triangle that glows, as rows for gathering.
+#[derive(Clone, Copy, Default)]
+pub struct TriangleEmitter {
+    /// A corner and the two edges from it. The first row ends with 1 if only the side that they wind about glows.
+    pub rows: [[f32; 4]; 3],
+    pub light: [f32; 4],
+}
+
+pub struct Emitters<'a> {
+    /// The lights that aren't in the tree.
+    pub few: &'a [Light],
+    pub tree: Option<LightTree>,
+    pub emitters: Vec<Emitter<'a>>,
+    /// For each emitter. Those that are no triangle have zeros.
+    pub panels: Vec<TriangleEmitter>,
+    /// For each instance that glows, the emitter of each primitive or -1. A round shape has one for all.
+    numbers: Vec<Vec<i32>>,
+}
+
+impl<'a> Emitters<'a> {
+    pub fn new(lights: &'a [Light], instances: &'a [Instance], eye: DVec3) -> Self {
+        let (few, many) = lights.split_at(if lights.len() <= FEW_LIGHTS { lights.len() } else { 0 });
+        let reach = |instance: &Instance| {
+            instance.model.transform.offset_of(eye).length()
+                + instance.loose_bounds().extent().length() as f32
+        };
+        let far = if many.is_empty() {
+            0.0
+        } else {
+            instances.iter().map(reach).fold(1.0, f32::max).min(1e9) * 30.0
+        };
+        let mut sources: Vec<_> =
+            many.iter().map(|light| (light.source(eye, far), (Emitter::Light(light), None))).collect();
+        let mut numbers = vec![Vec::new(); instances.len()];
+        // Light from what has holes or is see-through is left for paths to find.
+        for (index, instance) in instances
+            .iter()
+            .enumerate()
+            .filter(|(_, instance)| instance.is_opaque() && !instance.model.is_alpha_masked())
+        {
+            if instance.model.materials().iter().all(|material| material.emission == Vec3::ZERO) {
+                continue;
+            }
+            let found: Vec<_> = match instance.model.shape() {
+                Shape::Quadric(round) => vec![Some(globe(instance, *round, eye))],
+                Shape::Mesh(mesh) => {
+                    (0..mesh.triangles.len()).map(|triangle| panel(instance, mesh, triangle, eye)).collect()
+                }
+            };
+            numbers[index] = vec![-1; found.len()];
+            sources.extend(found.into_iter().enumerate().filter_map(|(primitive, found)| {
+                found.map(|(source, emitter)| (source, (emitter, Some((index, primitive)))))
+            }));
+        }
+        let tree = LightTree::new(&mut sources);
+        for (number, (_, (_, place))) in (0..).zip(&sources) {
+            place.iter().for_each(|&(instance, primitive)| numbers[instance][primitive] = number);
+        }
+        let emitters: Vec<Emitter<'_>> = sources.into_iter().map(|(_, (emitter, _))| emitter).collect();
+        let panels = emitters
+            .iter()
+            .map(
+                |emitter| {
+                    if let Emitter::Triangle(panel) = emitter { *panel } else { TriangleEmitter::default() }
+                },
+            )
+            .collect();
+        Self { few, tree, emitters, panels, numbers }
+    }
+
+    /// The emitter that a hit is on, or -1.
+    #[inline(always)]
+    pub fn number(&self, instance: i32, primitive: i32) -> i32 {
+        match self.numbers.get(instance as usize).map(Vec::as_slice) {
+            Some(&[only]) => only,
+            Some(all) => all.get(primitive as usize).copied().unwrap_or(-1),
+            None => -1,
+        }
+    }
+}
+
+fn globe(instance: &Instance, round: Quadric, eye: DVec3) -> (LightBounds, Emitter<'_>) {
+    let transform = &instance.model.transform;
+    let [x, y, z] = [0, 1, 2].map(|axis| transform.world_from_object.col(axis).length());
+    let radius = match round {
+        Quadric::Sphere => x.max(y).max(z),
+        Quadric::Disc => x.max(z),
+        Quadric::Cylinder | Quadric::Cone => (x.max(z) * x.max(z) + y * y).sqrt(),
+    };
+    let center = -transform.offset_of(eye);
+    let outline = PI * (x * y + y * z + z * x) / 3.0;
+    let power = instance.model.material(0).emission.element_sum() * outline;
+    (
+        LightBounds { center, radius, power, facing: None, softening: 0.0 },
+        Emitter::Quadric(SphereEmitter { instance, round, center, radius }),
+    )
+}
+
+fn panel<'a>(
+    instance: &Instance,
+    mesh: &TriangleMesh,
+    triangle: usize,
+    eye: DVec3,
+) -> Option<(LightBounds, Emitter<'a>)> {
+    let transform = &instance.model.transform;
+    let light = instance.model.material(mesh.triangles[triangle].material as i32).emission;
+    let [a, mut b, mut c] = mesh
+        .positions(triangle)
+        .map(|corner| transform.world_from_object * corner - transform.offset_of(eye));
+    if transform.world_from_object.as_dmat3().determinant() < 0.0 {
+        std::mem::swap(&mut b, &mut c);
+    }
+    // The inner sides of a closed shape light nothing outside it.
+    let is_closed = mesh.is_convex;
+    let normal = (b - a).cross(c - a);
+    let center = (a + b + c) / 3.0;
+    let source = LightBounds {
+        center,
+        radius: [a, b, c].map(|corner| corner.distance(center)).into_iter().fold(0.0, f32::max),
+        power: light.element_sum() * normal.length() / if is_closed { 2.0 } else { 4.0 },
+        facing: normal.try_normalize().filter(|_| is_closed),
+        softening: 0.0,
+    };
+    let rows = [a.extend(is_closed.into()), (b - a).extend(0.0), (c - a).extend(0.0)].map(Into::into);
+    source
+        .power
+        .is_normal()
+        .then_some((source, Emitter::Triangle(TriangleEmitter { rows, light: light.extend(0.0).into() })))
+}

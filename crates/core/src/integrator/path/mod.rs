@@ -1,0 +1,90 @@
+//! The integrator of `path`: unbiased path tracing, with light sampling and multiple importance sampling.
+
+mod emitters;
+mod next_event;
+mod sampling;
+mod wavefront;
+
+use shaders_cpu::color::ToneMap;
+use shaders_cpu::simd::{Float, LANES, Simd, Vector};
+
+use super::context::FrameContext;
+use crate::bvh::PacketGroup;
+use crate::film::{Film, Premultiplied, Progress, TileRows};
+use crate::image::tile::{PacketBlock, Tile};
+use emitters::Emitters;
+use wavefront::Wavefront;
+
+pub struct PathTracer<'a> {
+    frame: &'a FrameContext<'a>,
+    emitters: Emitters<'a>,
+}
+
+impl<'a> PathTracer<'a> {
+    pub fn new(frame: &'a FrameContext<'a>) -> Self {
+        Self { frame, emitters: Emitters::new(&frame.lights, frame.instances, frame.viewpoint.eye) }
+    }
+
+    /// `None` if `progress` cancelled it.
+    #[inline(always)]
+    pub fn draw_tile<S: Simd>(
+        &self,
+        simd: S,
+        tile: Tile,
+        rows: TileRows<'_>,
+        progress: &dyn Progress,
+    ) -> Option<()> {
+        let frame = self.frame;
+        let TileRows { color, linear, mut surface_z, mut aovs } = rows;
+        let mut wave = Wavefront::new(simd, frame, &self.emitters, tile);
+        let mut ray_hits = PacketGroup::new();
+        for (drawn, &sample) in frame.samples.iter().enumerate() {
+            for block in tile.packet_blocks() {
+                if progress.is_cancelled() {
+                    return None;
+                }
+                frame.trace_primary(simd, &tile, block, sample, None, &mut ray_hits);
+                for (packet, ray_hit) in block.packets().zip(&ray_hits) {
+                    if drawn == 0 {
+                        frame.write_surface_z(packet, ray_hit, &mut surface_z);
+                    }
+                    wave.start(sample.number, packet, ray_hit);
+                }
+            }
+            wave.finish();
+        }
+        // Paths are averaged before tone mapping, so the film gets each pixel as one sample.
+        let samples = frame.samples.len() as f32;
+        for film in &mut Film::for_planes(&frame.settings, 1, color, linear) {
+            for (number, packet) in tile.packet_blocks().flat_map(PacketBlock::packets).enumerate() {
+                let (sum, misses) = Vector::gather(
+                    simd,
+                    #[inline(always)]
+                    |lane| wave.sums[packet.index() * LANES + lane].into(),
+                );
+                let pixel = self.resolve(sum * (1.0 / samples), misses / samples, film.tone_map);
+                film.add_sample(0, number, packet, &pixel, true);
+            }
+        }
+        if aovs.is_wanted() {
+            frame.draw_aovs(simd, tile, &mut aovs);
+        }
+        Some(())
+    }
+
+    /// From the mean light of a pixel's samples, and the share of them that saw the plain background.
+    #[inline(always)]
+    fn resolve<S: Simd>(&self, light: Vector<S>, bare: Float<S>, tone_map: ToneMap) -> Premultiplied<S> {
+        let settings = &self.frame.settings;
+
+        let background = bare.simd().splat_vector(settings.background);
+        let color = if settings.background_alpha < 1.0 {
+            tone_map.apply(light * (1.0 / (1.0 - bare).max(1e-9))) * (1.0 - bare)
+                + background * (bare * settings.background_alpha)
+        } else {
+            // The background is averaged in with the rest, but by itself is shown as it is.
+            tone_map.apply(light + background * bare) + (background - tone_map.apply(background)) * bare
+        };
+        Premultiplied { color, alpha: 1.0 - bare * (1.0 - settings.background_alpha) }
+    }
+}

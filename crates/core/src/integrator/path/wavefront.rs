@@ -1,0 +1,346 @@
+//! One sample of every pixel of a tile, taken a bounce at a time. Between bounces the paths that live on are
+//! packed together and grouped by what they hit, so that shading keeps its lanes full.
+
+use glam::{Vec3, Vec3A, Vec4};
+use shaders_cpu::bsdf::Bsdf;
+use shaders_cpu::no_inline;
+use shaders_cpu::ray::{RayDifferentials, Rays};
+use shaders_cpu::sampling::Sobol;
+use shaders_cpu::simd::{Float, Int, LANES, Mask, Simd, Vector};
+use shaders_cpu::surface::{ShadingContext, SurfaceInteraction};
+
+use super::emitters::Emitters;
+use super::next_event::PathVertex;
+use super::sampling::power_heuristic;
+use crate::bvh::{Hit, Ray, RayHit16};
+use crate::image::tile::{Packet, Tile};
+use crate::integrator::context::FrameContext;
+use crate::integrator::surfaces::Surfaces;
+
+/// A path's last ray, as rows for gathering. Each is a vector and a fourth word.
+#[derive(Clone, Copy)]
+struct Path {
+    /// With the bits of its pixel's number within the tile.
+    origin: [f32; 4],
+    /// With the density at which the surface picked it, or 0.
+    direction: [f32; 4],
+    /// With a random number, for passing through see-through surfaces.
+    weight: [f32; 4],
+    /// What the light tree was given at its origin.
+    normal: [f32; 4],
+}
+
+/// Sixteen of them.
+struct Paths<S: Simd> {
+    rays: Rays<S>,
+    lanes: Mask<S>,
+    pixels: Int<S>,
+    density: Float<S>,
+    weight: Vector<S>,
+}
+
+/// What each of a bounce's pairs of random numbers is for.
+#[derive(Clone, Copy)]
+enum SampleDimension {
+    Emitter,
+    Direction,
+    LobeAndSurvival,
+    Sky,
+    Veil,
+}
+
+/// Paths are grouped by their instance's number modulo this, and those that hit nothing come after.
+const GROUPS: usize = 64;
+/// A path that carries less than this may be ended, and otherwise is made to carry this.
+const RUSSIAN_ROULETTE_THRESHOLD: f32 = 0.2;
+
+pub struct Wavefront<'a, S: Simd> {
+    simd: S,
+    frame: &'a FrameContext<'a>,
+    emitters: &'a Emitters<'a>,
+    tile: Tile,
+    sample: u32,
+    /// For the camera's rays, which choose mip levels, and for the others.
+    surfaces: [Surfaces<'a>; 2],
+    paths: Vec<Path>,
+    next: Vec<Path>,
+    hits: Vec<Hit>,
+    order: Vec<u16>,
+    scratch: Vec<Hit>,
+    /// For each pixel, by packet and lane: its light so far, and how many of its samples saw the plain background.
+    pub sums: Vec<Vec4>,
+}
+
+impl<'a, S: Simd> Wavefront<'a, S> {
+    pub fn new(simd: S, frame: &'a FrameContext<'a>, emitters: &'a Emitters<'a>, tile: Tile) -> Self {
+        let unfiltered = Surfaces::new(
+            frame.instances,
+            ShadingContext { spread: RayDifferentials::default(), ..frame.viewpoint },
+        );
+        let (paths, next, hits, order, scratch) = Default::default();
+        Self {
+            simd,
+            frame,
+            emitters,
+            tile,
+            sample: 0,
+            surfaces: [frame.surfaces(), unfiltered],
+            paths,
+            next,
+            hits,
+            order,
+            scratch,
+            sums: vec![Vec4::ZERO; Tile::PACKETS * LANES],
+        }
+    }
+
+    /// Starts the paths of a packet from its camera rays.
+    #[inline(always)]
+    pub fn start(&mut self, sample: u32, packet: Packet, RayHit16 { rays, hits, .. }: &RayHit16<S>) {
+        self.sample = sample;
+        let pixels = self.simd.ints(std::array::from_fn(|lane| (packet.index() * LANES + lane) as i32));
+        let [x, y] = packet.pixels(self.simd);
+        let lanes = x.lt(self.tile.size.x as i32) & y.lt(self.tile.size.y as i32);
+        let weight = self.simd.splat_vector(Vec3::ONE);
+        let first = self.next.len();
+        self.extend(&Paths { rays: *rays, lanes, pixels, density: self.simd.splat(0.0), weight }, weight, 0);
+        for (index, lane) in (first..).zip(lanes.lanes()) {
+            let hit = self.through_veils(index, rays.near, Hit::of(hits, lane));
+            self.hits.push(hit);
+        }
+    }
+
+    /// Follows the paths that were started to their ends.
+    #[inline(always)]
+    pub fn finish(&mut self) {
+        let simd = self.simd;
+        let bounces = self.frame.settings.bounces;
+        for depth in 0..=bounces + 1 {
+            std::mem::swap(&mut self.paths, &mut self.next);
+            self.next.clear();
+            let landed = self.group();
+            for first in (0..landed).step_by(LANES) {
+                no_inline!(simd, self.shade_hit(first..landed.min(first + LANES), depth));
+            }
+            for first in (landed..self.order.len()).step_by(LANES) {
+                no_inline!(simd, self.shade_miss(first..self.order.len().min(first + LANES), depth));
+            }
+            self.hits.clear();
+            for index in 0..self.next.len() {
+                let ray = ray_of(&self.next[index], 0.0, f32::MAX);
+                let opaque = self.frame.opaque.as_ref().and_then(
+                    #[inline(always)]
+                    |opaque| opaque.first(simd, &ray),
+                );
+                let hit = self.through_veils(index, 0.0, opaque.unwrap_or(Hit::NOTHING));
+                self.hits.push(hit);
+            }
+            if self.next.is_empty() {
+                break;
+            }
+        }
+    }
+
+    /// The see-through surface that stops a new path, each by the chance of its opacity; or else `opaque`.
+    #[inline(always)]
+    fn through_veils(&mut self, index: usize, near: f32, opaque: Hit) -> Hit {
+        if self.frame.see_through.is_none() {
+            return opaque;
+        }
+        let path = &self.next[index];
+        let mut unstopped = 1.0;
+        self.frame.translucent_hits(self.simd, &ray_of(path, near, opaque.distance), &mut self.scratch);
+        let stops = |hit: &&Hit| {
+            unstopped *= self.frame.instances[hit.instance as usize].transmittance();
+            path.weight[3] >= unstopped
+        };
+        self.scratch.iter().find(stops).copied().unwrap_or(opaque)
+    }
+
+    /// Fills `order`, and returns how many paths hit something.
+    #[inline(always)]
+    fn group(&mut self) -> usize {
+        let group = |hit: &Hit| {
+            if hit.instance == Hit::NOTHING.instance { GROUPS } else { hit.instance as usize % GROUPS }
+        };
+        let mut starts = [0; GROUPS + 2];
+        self.hits.iter().for_each(|hit| starts[group(hit) + 1] += 1);
+        (1..starts.len()).for_each(|index| starts[index] += starts[index - 1]);
+        let landed = starts[GROUPS];
+        self.order.resize(self.hits.len(), 0);
+        for (index, hit) in (0..).zip(&self.hits) {
+            self.order[starts[group(hit)]] = index;
+            starts[group(hit)] += 1;
+        }
+        landed
+    }
+
+    /// The paths at some places in `order`. Spare lanes repeat the last.
+    #[inline(always)]
+    fn gather(&self, places: std::ops::Range<usize>) -> (Paths<S>, [usize; LANES]) {
+        let indices: [usize; LANES] =
+            std::array::from_fn(|lane| self.order[(places.start + lane).min(places.end - 1)].into());
+        let (origin, pixels) = Vector::gather(
+            self.simd,
+            #[inline(always)]
+            |lane| self.paths[indices[lane]].origin,
+        );
+        let (direction, density) = Vector::gather(
+            self.simd,
+            #[inline(always)]
+            |lane| self.paths[indices[lane]].direction,
+        );
+        let (weight, _) = Vector::gather(
+            self.simd,
+            #[inline(always)]
+            |lane| self.paths[indices[lane]].weight,
+        );
+        let lanes = self.simd.mask(u16::MAX >> (LANES - places.len()));
+        (
+            Paths {
+                rays: Rays { origin, direction, near: 0.0 },
+                lanes,
+                pixels: pixels.to_bits(),
+                density,
+                weight,
+            },
+            indices,
+        )
+    }
+
+    #[inline(always)]
+    fn random(&self, pixels: Int<S>, depth: u32, purpose: SampleDimension) -> [Float<S>; 2] {
+        let packets = pixels >> 4;
+        let lanes = pixels & 15;
+        let corner = self.tile.corner.as_ivec2();
+        let x = (packets & 15) << 2 | lanes & 3;
+        let y = (packets >> 4) << 2 | lanes >> 2;
+        no_inline!(
+            self.simd,
+            Sobol::new(x + corner.x, y + corner.y, self.sample).pair(depth * 8 + purpose as u32)
+        )
+    }
+
+    #[inline(always)]
+    fn extend(&mut self, paths: &Paths<S>, normal: Vector<S>, depth: u32) {
+        let pixels = paths.pixels.as_float_bits().to_array();
+        let density = paths.density.to_array();
+        let veil = if self.frame.see_through.is_some() {
+            self.random(paths.pixels, depth, SampleDimension::Veil)[0].to_array()
+        } else {
+            density
+        };
+        for lane in paths.lanes.lanes() {
+            self.next.push(Path {
+                origin: paths.rays.origin.lane(lane).extend(pixels[lane]).into(),
+                direction: paths.rays.direction.lane(lane).extend(density[lane]).into(),
+                weight: paths.weight.lane(lane).extend(veil[lane]).into(),
+                normal: normal.lane(lane).extend(0.0).into(),
+            });
+        }
+    }
+
+    /// Anything that isn't finite comes from a degenerate surface, and is dropped.
+    #[inline(always)]
+    fn accumulate(&mut self, paths: &Paths<S>, light: Vector<S>) {
+        let light = light * paths.weight;
+        let pixels = paths.pixels.to_array();
+        let total = light.x + light.y + light.z;
+        for lane in (paths.lanes & total.gt(0.0) & total.lt(1e30)).lanes() {
+            self.sums[pixels[lane] as usize] += light.lane(lane).extend(0.0);
+        }
+    }
+
+    #[inline(always)]
+    fn shade_miss(&mut self, places: std::ops::Range<usize>, depth: u32) {
+        let (paths, _) = self.gather(places);
+        let frame = self.frame;
+        match frame.environment {
+            None if depth > 0 => {
+                self.accumulate(&paths, self.simd.splat_vector(Vec3::splat(frame.settings.ambient)))
+            }
+            Some(environment) if depth > 0 || frame.settings.background_alpha >= 1.0 => {
+                let share = power_heuristic(paths.density, environment.density(paths.rays.direction));
+                self.accumulate(&paths, environment.light(paths.rays.direction) * share);
+            }
+            _ => paths
+                .lanes
+                .lanes()
+                .for_each(|lane| self.sums[paths.pixels.to_array()[lane] as usize].w += 1.0),
+        }
+    }
+
+    #[inline(always)]
+    fn shade_hit(&mut self, places: std::ops::Range<usize>, depth: u32) {
+        let simd = self.simd;
+        let frame = self.frame;
+        let black = self.simd.splat_vector(Vec3::ZERO);
+        let (paths, indices) = self.gather(places);
+        let hits = Hit::pack(simd, indices.map(|index| self.hits[index]));
+        let mut surface = SurfaceInteraction::blank(simd);
+        let mut coat = None;
+        self.surfaces[usize::from(depth > 0)].find(&paths.rays, &hits, &mut surface, &mut coat);
+        let mut light = surface.emission;
+        if (light.max_element().gt(0.0) & paths.density.gt(0.0)).any() {
+            let numbers = simd.ints(indices.map(|index| {
+                self.emitters.number(self.hits[index].instance as i32, self.hits[index].primitive as i32)
+            }));
+            let (normal, _) = Vector::gather(
+                simd,
+                #[inline(always)]
+                |lane| self.paths[indices[lane]].normal,
+            );
+            light = light
+                * power_heuristic(
+                    paths.density,
+                    no_inline!(simd, self.emitters.density(numbers, &paths.rays, normal, hits.distance)),
+                );
+        }
+        if depth > frame.settings.bounces {
+            return self.accumulate(&paths, light);
+        }
+        let bsdf = Bsdf { surface: &surface, coat: coat.as_ref() };
+        let [lobe, survival] = self.random(paths.pixels, depth, SampleDimension::LobeAndSurvival);
+        let onward = bsdf.sample(self.random(paths.pixels, depth, SampleDimension::Direction), lobe);
+        let normal = match &coat {
+            Some(coat) => coat.is_clear().select(black, surface.normal),
+            None => surface.normal,
+        };
+        let for_emitters = self.random(paths.pixels, depth, SampleDimension::Emitter);
+        let mut scratch = std::mem::take(&mut self.scratch);
+        let mut junction =
+            PathVertex { frame, bsdf, lanes: paths.lanes, onward: &onward, scratch: &mut scratch, light };
+        junction.sample_emitters(self.emitters, normal, for_emitters);
+        if frame.environment.is_some() {
+            junction.sample_sky(self.random(paths.pixels, depth, SampleDimension::Sky));
+        }
+        self.accumulate(&paths, junction.light);
+        self.scratch = scratch;
+        // Glass dims a path that enters it and brightens it again on the way out, so perfect rays are spared at first.
+        let weight = paths.weight * onward.weight;
+        let chance = (weight.max_element() * (1.0 / RUSSIAN_ROULETTE_THRESHOLD)).min(if depth > 32 {
+            0.95
+        } else {
+            1.0
+        });
+        let is_spared = chance.gt(0.0)
+            & (onward.density.eq(0.0) & if depth < 16 { u16::MAX } else { 0 }
+                | if depth < 1 { u16::MAX } else { 0 });
+        let chance = is_spared.select(simd.splat(1.0), chance);
+        let rays = Rays { origin: onward.origin, direction: onward.direction, near: 0.0 };
+        let lanes = paths.lanes
+            & survival.lt(chance)
+            & (onward.direction.dot(onward.direction) + onward.origin.dot(0.0)).gt(0.5);
+        self.extend(
+            &Paths { rays, lanes, density: onward.density, weight: weight * (1.0 / chance), ..paths },
+            normal,
+            depth + 1,
+        );
+    }
+}
+
+#[inline(always)]
+fn ray_of(path: &Path, near: f32, reach: f32) -> Ray {
+    let [origin, direction] = [path.origin, path.direction].map(|[x, y, z, _]| Vec3A::new(x, y, z));
+    Ray { origin, direction, near, reach }
+}

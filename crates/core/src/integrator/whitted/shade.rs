@@ -1,0 +1,115 @@
+//! From the opaque hits of a flock of packets to their colours.
+
+use shaders_cpu::no_inline;
+use shaders_cpu::simd::{LANES, Simd};
+
+use super::lighting::{DirectLight, Lighting, Sample};
+use super::specular::SpecularBounces;
+use super::transparency::{opacities, sort_each_lane};
+use crate::bvh::{PacketGroup, RayHit16};
+use crate::film::{Film, Premultiplied};
+use crate::geometry::Hits;
+use crate::integrator::context::FrameContext;
+
+pub struct PacketShader<'a, S: Simd> {
+    simd: S,
+    frame: &'a FrameContext<'a>,
+    lighting: Lighting<'a, S>,
+    /// Made when the first is seen.
+    mirrors: Option<Box<SpecularBounces<'a, S>>>,
+    layers: [Vec<Hits<S>>; LANES],
+    /// The result: for each film, a colour for each packet.
+    pub colors: [PacketGroup<Premultiplied<S>>; 2],
+}
+
+impl<'a, S: Simd> PacketShader<'a, S> {
+    pub fn new(simd: S, frame: &'a FrameContext<'a>) -> Self {
+        Self {
+            simd,
+            frame,
+            lighting: Lighting::new(simd, frame, false),
+            mirrors: None,
+            layers: Default::default(),
+            colors: Default::default(),
+        }
+    }
+
+    /// Fills [`Self::colors`], and returns a bit for each packet that may show more than a plain background.
+    #[inline(always)]
+    pub fn shade(&mut self, probes: &mut [RayHit16<S>], sample: Sample<'_, S>, films: &[Film<'_, S>]) -> u16 {
+        let simd = self.simd;
+        let frame = self.frame;
+        let alpha = frame.settings.background_alpha;
+        let mut covered = 0;
+        self.lighting.clear();
+        for (packet, probe) in probes.iter().enumerate() {
+            covered |= u16::from(self.lighting.add(packet, &probe.rays, &probe.hits)) << packet;
+        }
+        self.light(sample);
+        for (&Film { tone_map, .. }, colors) in films.iter().zip(&mut self.colors) {
+            colors.clear();
+            for (packet, probe) in probes.iter().enumerate() {
+                let mut color = simd.splat_vector(frame.settings.background * alpha);
+                if let Some(environment) = frame.environment
+                    && !probe.hits.found().all()
+                {
+                    color = no_inline!(simd, tone_map.apply(environment.light(probe.rays.direction)) * alpha);
+                    covered |= 1 << packet;
+                }
+                colors.push(Premultiplied { color, alpha: simd.splat(alpha) });
+            }
+            for DirectLight { packet, lanes, light, .. } in self.lighting.lit() {
+                lanes.assign(&mut colors[*packet].color, tone_map.apply(*light));
+                lanes.assign(&mut colors[*packet].alpha, simd.splat(1.0));
+            }
+        }
+        if let Some(see_through) = &frame.see_through {
+            self.layers.iter_mut().for_each(Vec::clear);
+            see_through.layers(simd, probes, &mut self.layers);
+            covered |= no_inline!(simd, self.lay_over(probes, sample, films));
+        }
+        covered
+    }
+
+    /// Lights the surfaces that were added.
+    #[inline(always)]
+    fn light(&mut self, sample: Sample<'_, S>) {
+        self.lighting.illuminate(sample);
+        let lit = self.lighting.lit();
+        if lit.iter().any(|lit| lit.coated().is_some()) {
+            self.mirrors
+                .get_or_insert_with(|| SpecularBounces::new(self.simd, self.frame).into())
+                .reflect(lit, sample);
+        }
+    }
+
+    /// Lays the see-through hits over what is behind them, from back to front.
+    #[inline(always)]
+    fn lay_over(&mut self, probes: &[RayHit16<S>], sample: Sample<'_, S>, films: &[Film<'_, S>]) -> u16 {
+        let mut deepest = 0;
+        let mut covered = 0;
+        for layers in &mut self.layers {
+            sort_each_lane(layers);
+            deepest = deepest.max(layers.len());
+        }
+        for depth in (0..deepest).rev() {
+            self.lighting.clear();
+            for (packet, probe) in probes.iter().enumerate() {
+                if let Some(hits) = self.layers[packet].get(depth) {
+                    covered |= u16::from(self.lighting.add(packet, &probe.rays, hits)) << packet;
+                }
+            }
+            self.light(sample);
+            for DirectLight { packet, lanes, light, .. } in self.lighting.lit() {
+                let opacity = opacities(&self.layers[*packet][depth], self.frame.instances);
+                for (film, colors) in films.iter().zip(&mut self.colors) {
+                    let Premultiplied { color, alpha } = &mut colors[*packet];
+                    *color = lanes
+                        .select(film.tone_map.apply(*light) * opacity + *color * (1.0 - opacity), *color);
+                    *alpha = opacity + *alpha * (1.0 - opacity);
+                }
+            }
+        }
+        covered
+    }
+}

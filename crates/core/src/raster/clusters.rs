@@ -1,0 +1,80 @@
+//! Triangles in blocks of sixteen that lie near one another, found by one sort rather than by a BVH.
+
+use glam::{UVec3, Vec3};
+use rayon::prelude::*;
+use shaders_cpu::simd::{LANES, Row};
+use shaders_cpu::surface::TriangleMesh;
+
+use crate::geometry::TriangleBlock;
+
+/// The boxes of sixteen clusters: least then greatest, by axis.
+pub type Boxes = [[Row<f32>; 3]; 2];
+
+#[derive(Debug)]
+pub struct Clusters {
+    pub(super) blocks: Vec<TriangleBlock>,
+    pub(super) boxes: Vec<Boxes>,
+    triangles: usize,
+}
+
+impl Clusters {
+    pub fn build(mesh: &TriangleMesh) -> Self {
+        let triangles = mesh.triangles.len();
+        let keyed =
+            |index: usize| u64::from(sort_key(mesh.positions(index), mesh.extent)) << 32 | index as u64;
+        let mut order: Vec<u64> = (0..triangles).into_par_iter().with_min_len(4096).map(keyed).collect();
+        order.par_sort_unstable();
+        let block = |keys: &[u64]| TriangleBlock::new(mesh, keys.iter().map(|&key| key as u32));
+        Self::from_blocks(order.par_chunks(LANES).with_min_len(256).map(block).collect(), triangles)
+    }
+
+    /// The same clusters of a mesh whose vertices have moved.
+    pub fn refit(&self, mesh: &TriangleMesh) -> Self {
+        let block = |(index, old): (usize, &TriangleBlock)| {
+            TriangleBlock::new(mesh, old.primitives.0.into_iter().take(self.triangles - index * LANES))
+        };
+        Self::from_blocks(
+            self.blocks.par_iter().enumerate().with_min_len(256).map(block).collect(),
+            self.triangles,
+        )
+    }
+
+    fn from_blocks(blocks: Vec<TriangleBlock>, triangles: usize) -> Self {
+        let mut boxes = vec![Boxes::default(); blocks.len().div_ceil(LANES)];
+        for (index, block) in blocks.iter().enumerate() {
+            let corners = block.bounds(LANES.min(triangles - index * LANES));
+            for (side, corner) in boxes[index / LANES].iter_mut().zip(corners) {
+                (0..3).for_each(|axis| side[axis].0[index % LANES] = corner[axis]);
+            }
+        }
+        Self { blocks, boxes, triangles }
+    }
+
+    /// A bit for each triangle of a block.
+    pub(super) fn triangles_in(&self, block: usize) -> u16 {
+        first_lanes(self.triangles - block * LANES)
+    }
+
+    /// A bit for each block in a row of boxes.
+    pub(super) fn blocks_in(&self, row: usize) -> u16 {
+        first_lanes(self.blocks.len() - row * LANES)
+    }
+}
+
+fn first_lanes(count: usize) -> u16 {
+    u16::MAX >> LANES.saturating_sub(count)
+}
+
+/// The Morton code of a triangle's centre. Large triangles come last, or each would swell a cluster's box.
+fn sort_key([a, b, c]: [Vec3; 3], extent: Vec3) -> u32 {
+    let min = a.min(b).min(c);
+    let max = a.max(b).max(c);
+    let size = extent.max_element();
+    let cell = (((min + max) / (4.0 * size) + 0.5) * 1024.0).as_uvec3().min(UVec3::splat(1023));
+    let spread = |bits: u32| {
+        let steps = [(16, 0x0300_00FF), (8, 0x0300_F00F), (4, 0x030C_30C3), (2, 0x0924_9249)];
+        steps.into_iter().fold(bits, |bits, (shift, kept)| (bits | bits << shift) & kept)
+    };
+    let is_large = (max - min).max_element() > size / 16.0;
+    u32::from(is_large) << 30 | spread(cell.x) << 2 | spread(cell.y) << 1 | spread(cell.z)
+}

@@ -1,0 +1,60 @@
+//! Fixed-point edge functions with the top-left rule.
+//!
+//! Corners are in subpixel steps from a tile's first sample. Samples lie a whole pixel apart, so an edge
+//! function can be divided by the steps in a pixel without changing its sign at any of them. That is what
+//! lets a triangle as large as the guard band be walked in 32 bits.
+
+use glam::{I64Vec2, IVec2};
+use shaders_cpu::simd::{Int, Simd};
+
+use crate::image::tile::SUBPIXEL_BITS;
+
+/// Triangles are clipped to this many pixels from the picture's centre.
+pub const GUARD_BAND: f32 = 16_384.0;
+
+/// A triangle that touches the tile and is smaller than this, in subpixel steps, can be set up in 32 bits.
+pub const SMALL: i32 = 64 << SUBPIXEL_BITS;
+
+/// A sample at pixel (x, y) of the tile is inside when `across * x + down * y + constant` isn't negative.
+#[derive(Clone, Copy, Debug)]
+pub struct Edge<T> {
+    pub across: T,
+    pub down: T,
+    pub constant: T,
+}
+
+/// The edges of any triangle within the guard band, unless it has no area.
+pub fn of_triangle(corners: [IVec2; 3]) -> Option<[Edge<i32>; 3]> {
+    /// No edge function changes by this much within a tile, so a greater constant acts just the same.
+    const DECISIVE: i64 = 1 << 30;
+    let [a, b, c] = corners.map(|corner| corner.as_i64vec2());
+    let winding = (b - a).perp_dot(c - a).signum();
+    let edge = |from: I64Vec2, to: I64Vec2| {
+        let inward = (to - from).perp() * winding;
+        let is_top_left = (inward.x, inward.y) > (0, 0);
+        let constant = (-inward.dot(from) - i64::from(!is_top_left)) >> SUBPIXEL_BITS;
+        Edge {
+            across: inward.x as i32,
+            down: inward.y as i32,
+            constant: constant.clamp(-DECISIVE, DECISIVE) as i32,
+        }
+    };
+    (winding != 0).then(|| [edge(a, b), edge(b, c), edge(c, a)])
+}
+
+/// The same for sixteen [`SMALL`] triangles. One without area gets edges that no sample is inside.
+#[inline(always)]
+pub fn of_small_triangles<S: Simd>(x: [Int<S>; 3], y: [Int<S>; 3]) -> [Edge<Int<S>>; 3] {
+    let area = (x[1] - x[0]) * (y[2] - y[0]) - (y[1] - y[0]) * (x[2] - x[0]);
+    let flip = area >> 31;
+    let mut edges = [Edge { across: area, down: area, constant: area }; 3];
+    for (from, edge) in edges.iter_mut().enumerate() {
+        let to = (from + 1) % 3;
+        let across = ((y[from] - y[to]) ^ flip) - flip;
+        let down = ((x[to] - x[from]) ^ flip) - flip;
+        let is_top_left = across.gt(0) | across.eq(0) & down.gt(0);
+        let bias = is_top_left.select(area.simd().splat_int(0), area.simd().splat_int(-1));
+        *edge = Edge { across, down, constant: (bias - across * x[from] - down * y[from]) >> SUBPIXEL_BITS };
+    }
+    edges
+}

@@ -1,0 +1,81 @@
+//! From an instance's own space to the screen.
+//!
+//! Depth is kept as *nearness*: one over the depth in perspective, and minus the depth otherwise. Either
+//! is affine across a triangle on the screen, and as a float it is precise in proportion to the distance.
+
+use glam::{Mat3, Vec3};
+use shaders_cpu::simd::{Float, Simd, Vector};
+
+use crate::camera::Screen;
+use crate::geometry::Instance;
+
+#[derive(Clone, Copy, Debug)]
+pub struct ScreenTransform {
+    /// The eye in object space. Subtracting it first keeps what is near the eye precise.
+    pub eye: Vec3,
+    /// Gives x and y in pixels from the centre, both times the depth in perspective, and then the depth.
+    pub screen_from_object: Mat3,
+    /// Takes a plane's normal along.
+    pub screen_from_normal: Mat3,
+    pub is_perspective: bool,
+    /// Multiplies nearness, to apply the instance's handicap.
+    pub inv_depth_scale: f32,
+}
+
+impl ScreenTransform {
+    pub fn new(instance: &Instance, screen: &Screen, screen_from_world: &glam::DMat3) -> Self {
+        let transform = &instance.model.transform;
+        Self {
+            eye: transform.object_from_world * transform.offset_of(screen.eye),
+            screen_from_object: (*screen_from_world * transform.world_from_object.as_dmat3()).as_mat3(),
+            screen_from_normal: (transform.object_from_world.as_dmat3() * screen.world_from_screen)
+                .transpose()
+                .as_mat3(),
+            is_perspective: screen.is_perspective,
+            inv_depth_scale: if screen.is_perspective {
+                1.0 / instance.depth_bias
+            } else {
+                instance.depth_bias
+            },
+        }
+    }
+
+    #[inline(always)]
+    pub fn apply<S: Simd>(&self, point: Vector<S>) -> Vector<S> {
+        (point - self.eye).transformed(&self.screen_from_object)
+    }
+
+    /// What x and y are to be divided by.
+    #[inline(always)]
+    pub fn divisor<S: Simd>(&self, depth: Float<S>) -> Float<S> {
+        if self.is_perspective { depth } else { depth.simd().splat(1.0) }
+    }
+
+    /// Pixels from the centre, and nearness, for a point that is in front of the eye.
+    #[inline(always)]
+    pub fn perspective_divide<S: Simd>(&self, point: Vector<S>) -> Vector<S> {
+        if !self.is_perspective {
+            return Vector::new(point.x, point.y, -point.z * self.inv_depth_scale);
+        }
+        let inverse = 1.0 / point.z;
+        Vector::new(point.x * inverse, point.y * inverse, inverse * self.inv_depth_scale)
+    }
+
+    /// The nearness of a plane as `x * result.x + y * result.y + result.z`, with x and y as for [`Self::perspective_divide`].
+    #[inline(always)]
+    pub fn plane<S: Simd>(&self, point: Vector<S>, normal: Vector<S>) -> Vector<S> {
+        let height = normal.dot(point - self.eye);
+        let tilt = normal.transformed(&self.screen_from_normal);
+        if self.is_perspective {
+            tilt * (self.inv_depth_scale / height)
+        } else {
+            Vector::new(tilt.x, tilt.y, -height) * (self.inv_depth_scale / tilt.z)
+        }
+    }
+}
+
+/// Nearness from depth, and equally depth from nearness.
+#[inline(always)]
+pub fn flip_depth<S: Simd>(value: Float<S>, is_perspective: bool) -> Float<S> {
+    if is_perspective { 1.0 / value } else { -value }
+}

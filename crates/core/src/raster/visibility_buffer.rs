@@ -1,0 +1,95 @@
+//! A tile's depth and id buffers.
+
+use glam::UVec2;
+use shaders_cpu::simd::{Float, Int, LANES, Mask, Row, Simd};
+
+use crate::image::tile::{PACKET, Packet, Tile};
+
+/// A surface at each sample of a packet.
+#[derive(Clone, Copy)]
+pub struct Fragments<S: Simd> {
+    pub inv_depth: Float<S>,
+    pub instance: Int<S>,
+    pub primitive: Int<S>,
+}
+
+#[derive(Clone, Copy)]
+struct Stored {
+    inv_depth: Row<f32>,
+    instance: Row<i32>,
+    primitive: Row<i32>,
+}
+
+/// What is nearest so far at each sample. Of two that are equally near, the earlier in the file wins.
+pub struct VisibilityBuffer(Box<[Stored; Tile::PACKETS]>);
+
+impl VisibilityBuffer {
+    const EMPTY: Stored = Stored {
+        inv_depth: Row([f32::NEG_INFINITY; LANES]),
+        instance: Row([i32::MAX; LANES]),
+        primitive: Row([i32::MAX; LANES]),
+    };
+
+    #[inline(always)]
+    pub fn new() -> Self {
+        let packets = vec![Self::EMPTY; Tile::PACKETS].into_boxed_slice();
+        Self(packets.try_into().unwrap_or_else(|_| unreachable!("it has that length")))
+    }
+
+    #[inline(always)]
+    pub fn clear(&mut self) {
+        self.0.fill(Self::EMPTY);
+    }
+
+    #[inline(always)]
+    pub fn get<S: Simd>(&self, simd: S, packet: Packet) -> Fragments<S> {
+        let Stored { inv_depth, instance, primitive } = &self.0[packet.index()];
+        Fragments {
+            inv_depth: simd.floats(inv_depth.0),
+            instance: simd.ints(instance.0),
+            primitive: simd.ints(primitive.0),
+        }
+    }
+
+    /// Those of `lanes` in which `new` would win.
+    #[inline(always)]
+    pub fn test<S: Simd>(&self, packet: Packet, new: &Fragments<S>, lanes: Mask<S>) -> Mask<S> {
+        let old = self.get(lanes.simd(), packet);
+        let nearer = lanes & new.inv_depth.gt(old.inv_depth);
+        let tied = lanes & new.inv_depth.eq(old.inv_depth);
+        if tied.none() {
+            return nearer;
+        }
+        nearer
+            | tied
+                & (new.instance.lt(old.instance)
+                    | new.instance.eq(old.instance) & new.primitive.lt(old.primitive))
+    }
+
+    #[inline(always)]
+    pub fn write<S: Simd>(&mut self, packet: Packet, new: &Fragments<S>, lanes: Mask<S>) {
+        let old = self.get(lanes.simd(), packet);
+        self.0[packet.index()] = Stored {
+            inv_depth: Row(lanes.select(new.inv_depth, old.inv_depth).to_array()),
+            instance: Row(lanes.select(new.instance, old.instance).to_array()),
+            primitive: Row(lanes.select(new.primitive, old.primitive).to_array()),
+        };
+    }
+
+    /// Tests and writes a single sample.
+    #[inline(always)]
+    pub fn plot(&mut self, pixel: UVec2, inv_depth: f32, instance: i32, primitive: i32) {
+        let stored = &mut self.0[Packet { column: pixel.x / PACKET, row: pixel.y / PACKET }.index()];
+        let lane = (pixel.y % PACKET * PACKET + pixel.x % PACKET) as usize;
+        let old = (stored.inv_depth.0[lane], stored.instance.0[lane], stored.primitive.0[lane]);
+        let mut wins = inv_depth > old.0;
+        if inv_depth == old.0 {
+            wins = (instance, primitive) < (old.1, old.2);
+        }
+        // Front and back faces come in no order, so a branch here would often be mispredicted.
+        let kept = i32::from(wins) - 1;
+        stored.inv_depth.0[lane] = if inv_depth > old.0 { inv_depth } else { old.0 };
+        stored.instance.0[lane] = instance ^ (instance ^ old.1) & kept;
+        stored.primitive.0[lane] = primitive ^ (primitive ^ old.2) & kept;
+    }
+}

@@ -1,0 +1,85 @@
+//! The fields of an object that can change with time.
+
+mod keyframes;
+
+use glam::{DMat3, DQuat, DVec3};
+
+use crate::animation::keyframes::Playhead;
+use crate::assets::Assets;
+use crate::format::{Color, Light, Object};
+use crate::map::layout::PlacementPose;
+use crate::map::tiles::Position;
+
+#[derive(Clone, Debug, PartialEq)]
+pub struct ObjectState {
+    pub position: DVec3,
+    pub rotation: DMat3,
+    /// The same turn as written, unless spin or physics has changed it.
+    pub angles: Option<DVec3>,
+    pub scale: DVec3,
+    pub color: Color,
+    pub visible: bool,
+    /// A light's.
+    pub power: f64,
+    /// A light's aim, of any length.
+    pub direction: DVec3,
+    /// A camera's.
+    pub look_at: Option<DVec3>,
+    pub fov: f64,
+}
+
+impl ObjectState {
+    /// The state that spin, keyframes and the terrain give. Physics may then move the object.
+    pub fn at(object: &Object, time: f64, assets: &Assets) -> Self {
+        let state = Self::keyed(object, time);
+        let Some(map) = assets.map().filter(|_| object.common.align_to_slope) else { return state };
+        let spot = Position::under(state.position);
+        let tilt = DMat3::from_quat(DQuat::from_rotation_arc(DVec3::Y, map.heights.normal(spot)));
+        Self { position: DVec3::ZERO, ..state }.carried(spot.at_height(map.heights.at(spot)), tilt)
+    }
+
+    /// The state of one object of a placement's model.
+    pub fn of_part(part: &Object, time: f64, standing: &PlacementPose) -> Self {
+        Self::keyed(part, time).carried(standing.center, standing.rotation)
+    }
+
+    fn carried(self, origin: DVec3, turn: DMat3) -> Self {
+        Self {
+            position: origin + turn * self.position,
+            rotation: turn * self.rotation,
+            angles: self.angles.filter(|_| turn == DMat3::IDENTITY),
+            direction: turn * self.direction,
+            ..self
+        }
+    }
+
+    fn keyed(object: &Object, time: f64) -> Self {
+        let common = &object.common;
+        let light = object.light();
+        let camera = object.camera();
+        let keys = Playhead::new(object, time);
+        let [x, y, z] = [DMat3::from_rotation_x, DMat3::from_rotation_y, DMat3::from_rotation_z];
+        let angles = keys.blended(|key| Some(key.rotation.as_ref()?.value)).unwrap_or(common.rotation);
+        let own = match camera {
+            Some(_) => y(angles.y) * z(angles.z) * x(angles.x),
+            None => z(angles.z) * y(angles.y) * x(angles.x),
+        };
+        let aim = |light: &Light| {
+            y(light.light_spin * time) * keys.blended(|key| key.direction).unwrap_or(light.direction)
+        };
+        Self {
+            position: keys
+                .blended(|key| Some(key.position.as_ref()?.value.or_zero()))
+                .unwrap_or(common.position),
+            rotation: y(common.rotate_speed * time) * own,
+            angles: (common.rotate_speed * time == 0.0).then_some(angles),
+            scale: keys.blended(|key| Some(key.scale?.0)).unwrap_or(common.scale.0),
+            color: keys.blended(|key| Some(key.color?.0)).map(Color).or(common.color).unwrap_or(Color::WHITE),
+            visible: keys.held(|key| key.visible).unwrap_or(common.visible),
+            power: light.map_or(0.0, |light| keys.blended(|key| key.power).unwrap_or(light.power)),
+            direction: light.map_or(DVec3::ZERO, aim),
+            look_at: camera.and_then(|camera| keys.blended(|key| key.look_at).or(camera.lens.look_at)),
+            fov: camera.map_or(0.0, |camera| keys.blended(|key| key.fov).unwrap_or(camera.lens.fov)),
+        }
+    }
+}

@@ -1,0 +1,97 @@
+//! Text, alone or on a panel.
+
+use glam::{DVec2, IVec2};
+use noto_sans_mono_bitmap::{FontWeight, RasterHeight, get_raster, get_raster_width};
+use rayster_core::Pixel;
+
+use super::{Canvas, SHADE, WHITE};
+
+/// The room that each character takes.
+pub const GLYPH: IVec2 = IVec2::new(get_raster_width(FontWeight::Regular, RasterHeight::Size16) as i32, 18);
+const PADDING: i32 = 6;
+const MARGIN: i32 = 8;
+
+/// Where a panel goes.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Corner {
+    TopLeft,
+    TopRight,
+    Center,
+    BottomLeft,
+    BottomRight,
+}
+
+/// The place of the text within a panel.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct Panel {
+    pub corner: IVec2,
+    pub size: IVec2,
+}
+
+impl Panel {
+    /// As much of `cells` columns and rows as fits on a picture of this size.
+    pub fn new(cells: IVec2, corner: Corner, picture: IVec2) -> Self {
+        let room = picture - 2 * (MARGIN + PADDING);
+        let size = cells.min(room / GLYPH).max(IVec2::ONE) * GLYPH;
+        let halves = match corner {
+            Corner::TopLeft => [0, 0],
+
+            Corner::TopRight => [2, 0],
+            Corner::Center => [1, 1],
+            Corner::BottomLeft => [0, 2],
+            Corner::BottomRight => [2, 2],
+        };
+        Self { corner: (room - size).max(IVec2::ZERO) * IVec2::from(halves) / 2 + MARGIN + PADDING, size }
+    }
+
+    /// The top left of a character.
+    pub fn cell(self, column: usize, row: usize) -> IVec2 {
+        self.corner + IVec2::new(column as i32, row as i32) * GLYPH
+    }
+}
+
+/// The columns and the rows of a text.
+pub fn text_size(text: &str) -> IVec2 {
+    let columns = text.lines().map(|line| line.chars().count()).fold(0, usize::max);
+    IVec2::new(columns.min(1 << 16) as i32, text.lines().count().min(1 << 16) as i32)
+}
+
+impl Canvas<'_> {
+    /// Writes one line from its top left.
+    pub fn text(&mut self, corner: IVec2, line: &str, color: Pixel) {
+        let raster = |character| get_raster(character, FontWeight::Regular, RasterHeight::Size16);
+        for (column, glyph) in (0..).zip(line.chars().filter_map(|c| raster(c).or_else(|| raster('?')))) {
+            for (y, row) in (1..).zip(glyph.rows()) {
+                for (x, &cover) in (column * GLYPH.x..).zip(row) {
+                    self.blend_pixel(corner + IVec2::new(x, y), color, f64::from(cover) / 255.0);
+                }
+            }
+        }
+    }
+
+    /// Writes one line around a point, on a patch of shade.
+    pub fn tag(&mut self, center: DVec2, line: &str, color: Pixel) {
+        let size = text_size(line) * GLYPH;
+        let corner = center.clamp(DVec2::splat(-1e6), DVec2::splat(1e6)).as_ivec2() - size / 2;
+        self.fill(corner - IVec2::new(2, -1), size + IVec2::new(4, -2), SHADE);
+        self.text(corner, line, color);
+    }
+
+    pub fn backdrop(&mut self, panel: Panel, tint: Pixel) {
+        self.fill(panel.corner - PADDING, panel.size + 2 * PADDING, tint);
+    }
+
+    /// Writes white text on a panel of the colour `tint`. Long lines are wrapped.
+    pub fn panel(&mut self, text: &str, corner: Corner, tint: Pixel) -> Panel {
+        let most = Panel::new(IVec2::MAX, corner, self.size()).size / GLYPH;
+        let wrap = |line: &str| {
+            let characters: Vec<char> = line.chars().chain(line.is_empty().then_some(' ')).collect();
+            characters.chunks(most.x as usize).map(String::from_iter).collect::<Vec<_>>()
+        };
+        let lines: Vec<String> = text.lines().flat_map(wrap).take(most.y as usize).collect();
+        let panel = Panel::new(text_size(&lines.join("\n")), corner, self.size());
+        self.backdrop(panel, tint);
+        lines.iter().enumerate().for_each(|(row, line)| self.text(panel.cell(0, row), line, WHITE));
+        panel
+    }
+}

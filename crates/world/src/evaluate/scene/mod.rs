@@ -1,0 +1,235 @@
+//! Keeping a [`Scene`] up to date with a world.
+
+mod nodes;
+mod resources;
+
+use std::sync::Arc;
+
+use rayster_core::{CommittedScene, Error, Light, LightId, NodeId, Scene, SceneError};
+
+use super::{Owner, PreparedShot, Shot, Viewpoint, World};
+use crate::animation::ObjectState;
+use crate::map::overlay::MapOverlay;
+use crate::map::placements::parts_of;
+use crate::stage::view::StageView;
+use crate::timeline::WorldSnapshot;
+use nodes::{SharedMaterials, SolidNodes};
+use resources::Resources;
+
+/// The parts of a world that can be turned on and off without loading it again.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct SceneOptions {
+    /// Whether the camera carries a light.
+    pub camera_light: bool,
+    /// Whether the platform is drawn.
+    pub platform: bool,
+}
+
+impl World {
+    /// The options that the file gives.
+    pub fn scene_options(&self) -> SceneOptions {
+        SceneOptions {
+            camera_light: self.description.graphics.disable_camera_light != Some(true),
+            platform: self.description.platform.is_enabled(),
+        }
+    }
+}
+
+/// A [`Scene`] that follows a world. It is set up once, and a later time changes only the nodes that move.
+///
+/// Given another world, it starts a new scene. BVHs belong to meshes, so those that the two share are kept.
+#[derive(Debug, Default)]
+pub struct WorldScene {
+    resources: Resources,
+    binding: Option<Binding>,
+}
+
+/// What ties the scene's handles to one world.
+#[derive(Debug)]
+struct Binding {
+    /// The world's serial number.
+    world: u64,
+    /// The objects that can change, by their indices.
+    objects: Vec<(usize, SolidNodes)>,
+    /// The same for a map, by the index of the placement and then of the object in its model.
+    parts: Vec<([usize; 2], SolidNodes)>,
+    platform: NodeId,
+    lights: Vec<LightId>,
+    /// A map's ground alone, on which overlays are drawn.
+    ground: Option<CommittedScene>,
+    /// The snapshot of the last [`WorldScene::prepare`], which serves again at the same time.
+    snapshot: Option<Arc<WorldSnapshot>>,
+}
+
+impl WorldScene {
+    /// Updates the scene to a shot's time, and commits it.
+    pub fn prepare(&mut self, world: &World, shot: &Shot) -> Result<PreparedShot, Error> {
+        let viewpoint = world.validate_shot(shot)?;
+        let last = self
+            .binding
+            .as_mut()
+            .filter(|binding| binding.world == world.serial)
+            .and_then(|binding| binding.snapshot.take());
+        let snapshot = last
+            .filter(|last| last.time == shot.time)
+            .unwrap_or_else(|| world.snapshot(shot.time, &[]).into());
+        self.update(world, &snapshot, viewpoint, world.scene_options())?;
+        self.binding.iter_mut().for_each(|binding| binding.snapshot = Some(snapshot.clone()));
+        self.commit(world, snapshot, viewpoint, shot)
+    }
+
+    /// The first half of [`Self::prepare`]: moves the nodes and the lights to where a snapshot of `world` has them.
+    /// The default lights depend on the viewpoint.
+    pub fn update(
+        &mut self,
+        world: &World,
+        snapshot: &WorldSnapshot,
+        viewpoint: Viewpoint,
+        options: SceneOptions,
+    ) -> Result<(), Error> {
+        let binding = match self.binding.take() {
+            Some(binding) if binding.world == world.serial => binding,
+            _ => {
+                self.resources = Resources::default();
+                Binding::new(&mut self.resources, world, snapshot)?
+            }
+        };
+        let binding = self.binding.insert(binding);
+        binding.update_solids(&mut self.resources, world, snapshot)?;
+        nodes::update_platform(&mut self.resources, binding.platform, world, snapshot, options.platform)?;
+        Ok(binding.set_lights(
+            &mut self.resources.scene,
+            &world.lights(snapshot, viewpoint, options.camera_light),
+        )?)
+    }
+
+    /// The scene, to which a program may add its own nodes and lights. They last until it is given another world.
+    pub fn scene_mut(&mut self) -> &mut Scene {
+        &mut self.resources.scene
+    }
+
+    /// The second half of [`Self::prepare`]. The shot's own time and camera are not used.
+    pub fn commit(
+        &mut self,
+        world: &World,
+        snapshot: Arc<WorldSnapshot>,
+        viewpoint: Viewpoint,
+        shot: &Shot,
+    ) -> Result<PreparedShot, Error> {
+        let settings = world.settings(shot);
+        let mut overlay = None;
+        if let (Some(layout), Some(binding), false) =
+            (world.assets.map(), &mut self.binding, shot.overlays.is_empty())
+        {
+            overlay = Some(Arc::new(MapOverlay {
+                shown: shot.overlays.clone(),
+                layout: layout.clone(),
+                placement_poses: snapshot.placement_poses.clone(),
+                ground: binding.ground(world)?,
+            }));
+        }
+        Ok(PreparedShot {
+            scene: self.resources.scene.commit(),
+            camera: world.camera(viewpoint, &snapshot, settings.size),
+            sprites: world
+                .stage_view(&snapshot, settings.size)
+                .as_ref()
+                .map(StageView::sprites)
+                .map(Arc::new),
+            settings,
+            overlay,
+            snapshot,
+        })
+    }
+}
+
+impl Binding {
+    /// Nodes are added in file order, which settles ties between surfaces.
+    fn new(resources: &mut Resources, world: &World, snapshot: &WorldSnapshot) -> Result<Self, SceneError> {
+        let description = &world.description;
+        let mut shared = SharedMaterials::new();
+        let placed_parts: usize = (0..snapshot.placement_poses.len())
+            .map(|index| parts_of(description, &world.assets, index).len())
+            .sum();
+        resources.scene.reserve_nodes(description.objects.len() + placed_parts + 1);
+
+        let mut objects = Vec::new();
+        for (index, (object, state)) in description.objects.iter().zip(&snapshot.objects).enumerate() {
+            let added = SolidNodes::add(resources, &mut shared, world, Owner::Object(index), object, state)?;
+            objects.extend(
+                added
+                    .filter(|_| object.is_animated() || description.is_dynamic(object))
+                    .map(|nodes| (index, nodes)),
+            );
+        }
+        let mut parts = Vec::new();
+        for (placement, written) in description.map().into_iter().flat_map(|map| &map.placements).enumerate()
+        {
+            for (index, (part, state)) in snapshot.parts(description, &world.assets, placement).enumerate() {
+                let added = SolidNodes::add(
+                    resources,
+                    &mut shared,
+                    world,
+                    Owner::Placement(placement),
+                    part,
+                    &state,
+                )?;
+                let moves = part.is_animated() || !written.value.route.is_empty();
+                parts.extend(added.filter(|_| moves).map(|nodes| ([placement, index], nodes)));
+            }
+        }
+        nodes::add_ground(resources, world, 0.0)?;
+        let platform = nodes::add_platform(resources, world)?;
+        resources.scene.set_environment(world.environment().as_ref())?;
+        Ok(Self {
+            world: world.serial,
+            objects,
+            parts,
+            platform,
+            lights: Vec::new(),
+            ground: None,
+            snapshot: None,
+        })
+    }
+
+    fn update_solids(
+        &self,
+        resources: &mut Resources,
+        world: &World,
+        snapshot: &WorldSnapshot,
+    ) -> Result<(), SceneError> {
+        for (index, nodes) in &self.objects {
+            nodes.update(resources, world, &world.description.objects[*index], &snapshot.objects[*index])?;
+        }
+        for ([placement, index], nodes) in &self.parts {
+            let part = &parts_of(&world.description, &world.assets, *placement)[*index];
+            nodes.update(
+                resources,
+                world,
+                part,
+                &ObjectState::of_part(part, snapshot.time, &snapshot.placement_poses[*placement]),
+            )?;
+        }
+        Ok(())
+    }
+
+    fn set_lights(&mut self, scene: &mut Scene, lights: &[Light]) -> Result<(), SceneError> {
+        let kept = self.lights.len().min(lights.len());
+        self.lights.drain(kept..).try_for_each(|id| scene.remove_light(id))?;
+        self.lights.iter().zip(lights).try_for_each(|(&id, &light)| scene.set_light(id, light))?;
+        for &light in &lights[kept..] {
+            self.lights.push(scene.add_light(light)?);
+        }
+        Ok(())
+    }
+
+    fn ground(&mut self, world: &World) -> Result<CommittedScene, SceneError> {
+        if let Some(ground) = &self.ground {
+            return Ok(ground.clone());
+        }
+        let mut resources = Resources::default();
+        // Overlays show on transparent terrain too.
+        nodes::add_ground(&mut resources, world, f32::MIN_POSITIVE)?;
+        Ok(self.ground.insert(resources.scene.commit()).clone())
+    }
+}

@@ -1,0 +1,128 @@
+//! Reading only what is safe to read, and writing a file whole or not at all.
+
+use std::fs::{self, File};
+use std::io::{self, BufWriter, Read, Write};
+use std::path::{Path, PathBuf};
+
+use atomic_write_file::AtomicWriteFile;
+use rayster_core::diagnostic::{Diagnostic, SourceLocation};
+
+/// Opens a regular file of at most `limit` bytes. A pipe or a device could block or never end.
+pub fn open(path: &Path, limit: u64) -> Result<File, Diagnostic> {
+    let refusal = |why: String| Diagnostic::error(why).at(SourceLocation::file(path));
+    let metadata = fs::metadata(path).map_err(|why| unreadable(path, &why))?;
+    if !metadata.is_file() {
+        let what = if metadata.is_dir() { "a folder" } else { "a pipe or a device" };
+        return Err(refusal(format!("this is {what}, not a regular file")));
+    }
+    if metadata.len() > limit {
+        return Err(refusal(format!("the file has {} bytes, and the limit is {limit}", metadata.len())));
+    }
+    File::open(path).map_err(|why| unreadable(path, &why))
+}
+
+pub fn read_text(path: &Path, limit: u64) -> Result<String, Diagnostic> {
+    read(path, limit).map(rayster_import::text::decode)
+}
+
+pub fn read(path: &Path, limit: u64) -> Result<Vec<u8>, Diagnostic> {
+    let mut bytes = Vec::new();
+    open(path, limit)?.read_to_end(&mut bytes).map_err(|why| unreadable(path, &why))?;
+    Ok(bytes)
+}
+
+pub fn unreadable(path: &Path, why: &dyn std::fmt::Display) -> Diagnostic {
+    Diagnostic::error(format!("can't be read: {why}")).at(SourceLocation::file(path))
+}
+
+pub fn unwritable(path: &Path, why: &dyn std::fmt::Display) -> Diagnostic {
+    Diagnostic::error(format!("can't be written: {why}")).at(SourceLocation::file(path))
+}
+
+/// The folder that holds `path`.
+pub fn folder_of(path: &Path) -> &Path {
+    path.parent().filter(|folder| !folder.as_os_str().is_empty()).unwrap_or(Path::new("."))
+}
+
+pub fn has_extension(path: &Path, extension: &str) -> bool {
+    path.extension().is_some_and(|found| found.eq_ignore_ascii_case(extension))
+}
+
+/// The file's name without its extension.
+pub fn stem(path: &Path) -> String {
+    path.file_stem().unwrap_or_default().to_string_lossy().into_owned()
+}
+
+/// A file that takes the place of `path` only once it is complete. Dropping it leaves no trace,
+/// and on Linux neither does killing the process.
+pub struct AtomicFile {
+    path: PathBuf,
+    draft: BufWriter<AtomicWriteFile>,
+}
+
+impl AtomicFile {
+    pub fn begin(path: &Path) -> Result<Self, Diagnostic> {
+        // Writing through a link keeps the link.
+        let target = fs::canonicalize(path).unwrap_or_else(|_| path.to_owned());
+        if fs::metadata(&target).is_ok_and(|old| !old.is_file()) {
+            return Err(unwritable(path, &"it exists and is not a regular file"));
+        }
+        if !folder_of(&target).is_dir() {
+            return Err(unwritable(path, &format!("there is no folder {}", folder_of(&target).display())));
+        }
+        let draft = AtomicWriteFile::open(&target).map_err(|why| unwritable(path, &why))?;
+        Ok(Self { path: target, draft: BufWriter::new(draft) })
+    }
+
+    pub fn finish(self) -> Result<(), Diagnostic> {
+        let draft = self.draft.into_inner().map_err(|why| unwritable(&self.path, why.error()))?;
+        draft.commit().map_err(|why| unwritable(&self.path, &why))
+    }
+}
+
+impl Write for AtomicFile {
+    fn write(&mut self, bytes: &[u8]) -> io::Result<usize> {
+        self.draft.write(bytes)
+    }
+
+    fn flush(&mut self) -> io::Result<()> {
+        self.draft.flush()
+    }
+}
+
+/// A nameless file beside `path`, for what will become it. This also shows that `path` can be written.
+pub fn scratch_for(path: &Path) -> Result<File, Diagnostic> {
+    drop(AtomicFile::begin(path)?);
+    tempfile::tempfile_in(folder_of(path)).map_err(|why| unwritable(path, &why))
+}
+
+pub fn write_whole(path: &Path, bytes: &[u8]) -> Result<(), Diagnostic> {
+    let mut file = AtomicFile::begin(path)?;
+    file.write_all(bytes).map_err(|why| unwritable(path, &why))?;
+    file.finish()
+}
+
+pub fn make_folder_for(path: &Path) -> Result<(), Diagnostic> {
+    fs::create_dir_all(folder_of(path)).map_err(|why| unwritable(path, &why))
+}
+
+/// Refuses a name that is probably a slip, such as that of the world itself.
+pub fn check_png_name(path: &Path) -> Result<(), Diagnostic> {
+    if has_extension(path, "png") || path.extension().is_none() {
+        Ok(())
+    } else {
+        Err(unwritable(path, &"a picture is a PNG file, so its name must end in .png"))
+    }
+}
+
+/// Refuses to write over an input, as the picture of `spot.obj` would over its own `spot.png`.
+pub fn reject_overwriting_inputs<'a>(
+    inputs: impl IntoIterator<Item = &'a PathBuf>,
+    out: &Path,
+) -> Result<(), Diagnostic> {
+    let Ok(target) = out.canonicalize() else { return Ok(()) };
+    if inputs.into_iter().any(|input| input.canonicalize().is_ok_and(|input| input == target)) {
+        return Err(unwritable(out, &"it is one of the inputs; choose another name with -o"));
+    }
+    Ok(())
+}

@@ -1,0 +1,106 @@
+//! A world file's text and syntax tree, which give every later error its place.
+
+use std::path::{Path, PathBuf};
+
+use rayster_core::diagnostic::{Diagnostic, Report, SourceLocation};
+
+use super::reader::Reader;
+use super::setting::Setting;
+use super::syntax::{Node, Span};
+use super::{WorldDesc, syntax};
+use crate::{files, limits};
+
+#[derive(Clone, Debug)]
+pub struct Document {
+    path: PathBuf,
+    /// The file's text, then that of each setting.
+    sources: Vec<String>,
+    pub(super) root: Node,
+    /// Whether the file is an OBJ, for which a world was made up.
+    is_model: bool,
+}
+
+impl Document {
+    /// Reads a world file. An OBJ file stands for a world that holds just that mesh.
+    pub fn open(path: &Path) -> Result<Self, Diagnostic> {
+        if !files::has_extension(path, "obj") {
+            return Self::parse(path, files::read_text(path, limits::WORLD_BYTES)?);
+        }
+        files::open(path, limits::ASSET_BYTES)?;
+        let world = serde_json::json!({
+            "graphics": { "background": "#303236" },
+            "platform": { "enabled": false },
+            "objects": [{ "id": 1, "type": "mesh", "mesh": files::stem(path), "anchor": "origin" }],
+        });
+        Ok(Self { is_model: true, ..Self::parse(path, world.to_string())? })
+    }
+
+    pub fn parse(path: &Path, text: String) -> Result<Self, Diagnostic> {
+        if text.len() as u64 > limits::WORLD_BYTES {
+            let message =
+                format!("the world has {} bytes, and the limit is {}", text.len(), limits::WORLD_BYTES);
+            return Err(Diagnostic::error(message).at(SourceLocation::file(path)));
+        }
+        // The parser ends a comment only at a line feed.
+        let text = if text.contains('\n') { text } else { text.replace('\r', "\n") };
+        let root = syntax::parse(&text, &|range| Span {
+            source: 0,
+            start: range.start as u32,
+            end: range.end as u32,
+        })
+        .map_err(|why| {
+            Diagnostic::error(why.message).at(SourceLocation::span(path, &text, why.span.bytes()))
+        })?;
+        Ok(Self { path: path.to_owned(), sources: vec![text], root, is_model: false })
+    }
+
+    pub fn path(&self) -> &Path {
+        &self.path
+    }
+
+    /// The OBJ file that the mesh name at `span` stands for, if the document was made up for one.
+    pub fn model_at(&self, span: Span) -> Option<&Path> {
+        (self.is_model && span.source == 0).then_some(&self.path)
+    }
+
+    /// Whether the top level has this key, even as `null`.
+    pub fn has(&self, key: &str) -> bool {
+        self.root.members().unwrap_or_default().iter().any(|member| syntax::same_key(&member.key, key))
+    }
+
+    pub fn is_empty_list(&self, key: &str) -> bool {
+        self.root.get(key).and_then(Node::list).is_some_and(<[Node]>::is_empty)
+    }
+
+    /// Changes one field, as `--set` does.
+    pub fn apply(&mut self, setting: &Setting) -> Result<(), Diagnostic> {
+        self.sources.push(setting.to_string());
+        let source = self.sources.len() as u32 - 1;
+        setting
+            .apply(&mut self.root, source)
+            .map_err(|why| Diagnostic::error(why.message).at(self.place(why.span)))
+    }
+
+    /// The typed form. Whatever can't be used is reported, and left at its default.
+    pub fn describe(&self, report: &mut Report) -> WorldDesc {
+        WorldDesc::read(&self.root, &mut Reader::new(self, report))
+    }
+
+    pub fn written(&self, span: Span) -> &str {
+        self.sources[span.source as usize].get(span.bytes()).unwrap_or("")
+    }
+
+    pub fn place(&self, span: Span) -> SourceLocation {
+        let text = &self.sources[span.source as usize];
+        match span.source {
+            0 if self.is_model => SourceLocation::file(&self.path),
+            0 => SourceLocation::span(&self.path, text, span.bytes()),
+            _ => SourceLocation::within(Path::new("--set"), text, span.bytes()),
+        }
+    }
+
+    /// Reports a problem at a place in this document.
+    pub fn report(&self, report: &mut Report, span: Span, problem: Diagnostic) {
+        report.add_with(problem.severity(), || problem.at(self.place(span)));
+    }
+}

@@ -1,0 +1,25 @@
+//! The world file: its syntax tree, its typed form, and the tolerant reading that leads from one to the other.
+
+mod color;
+mod document;
+mod edit;
+pub(crate) mod ids;
+mod method;
+pub(crate) mod reader;
+pub(crate) mod record;
+pub(crate) mod schema;
+mod setting;
+pub(crate) mod syntax;
+mod tolerance;
+pub(crate) mod values;
+
+pub use color::Color;
+pub use document::Document;
+pub use edit::SourceEditor;
+pub use ids::{Id, Target};
+pub use method::Method;
+pub use schema::*;
+pub use setting::Setting;
+pub use syntax::Span;
+pub use tolerance::{PixelBudget, Tolerance};
+pub use values::Located;

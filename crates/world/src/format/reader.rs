@@ -1,0 +1,121 @@
+//! Reading typed values from the syntax tree, and saying what is wrong with those that can't be read.
+
+use std::collections::HashSet;
+use std::ops::RangeInclusive;
+
+use rayster_core::diagnostic::{Diagnostic, Report, abridged};
+
+use super::Document;
+use super::record::camel_case;
+use super::syntax::{Json, Member, Node, Span, same_key};
+use crate::spelling::nearest;
+
+/// A type that a world file can hold.
+pub trait Value: Sized {
+    /// The value, or `None` once the reader has been told why not.
+    fn read(node: &Node, reader: &mut Reader<'_>) -> Option<Self>;
+
+    /// The JSON Schema of its tidy form.
+    fn schema() -> serde_json::Value;
+
+    /// How a file would write it, if it is simple enough to be shown as a default.
+    fn to_json(&self) -> Option<serde_json::Value> {
+        None
+    }
+}
+
+pub struct Reader<'a> {
+    document: &'a Document,
+    report: &'a mut Report,
+    /// The field being read, for messages.
+    field: &'static str,
+    /// A generated file may repeat one unknown key on every object; it is mentioned once.
+    unknown_keys: HashSet<Box<str>>,
+}
+
+impl<'a> Reader<'a> {
+    pub fn new(document: &'a Document, report: &'a mut Report) -> Self {
+        Self { document, report, field: "world", unknown_keys: HashSet::new() }
+    }
+
+    pub fn problem(&mut self, span: Span, problem: Diagnostic) {
+        self.document.report(self.report, span, problem);
+    }
+
+    pub fn error(&mut self, span: Span, message: impl Into<String>) {
+        self.problem(span, Diagnostic::error(message));
+    }
+
+    pub fn written(&self, node: &Node) -> &'a str {
+        self.document.written(node.span)
+    }
+
+    /// Reports that `node` is not what the current field accepts.
+    pub fn reject<T>(&mut self, node: &Node, accepted: &str) -> Option<T> {
+        self.reject_with(node, accepted, None)
+    }
+
+    pub fn reject_with<T>(&mut self, node: &Node, accepted: &str, meant: Option<&str>) -> Option<T> {
+        let found = match node.json {
+            Json::Object(_) => "an object".to_owned(),
+            _ => abridged(&self.written(node).split_whitespace().collect::<Vec<_>>().join(" ")),
+        };
+        let mut problem =
+            Diagnostic::error(format!("`{}` can't be {found}; expected {accepted}", camel_case(self.field)));
+        if let Some(meant) = meant {
+            problem = problem.with_help(format!("did you mean `{meant}`?"));
+        }
+        self.problem(node.span, problem);
+        None
+    }
+
+    /// Reads the value of a field, if every number in it lies in `range`.
+    pub fn field<T: Value>(
+        &mut self,
+        name: &'static str,
+        node: &Node,
+        range: Option<RangeInclusive<f64>>,
+    ) -> Option<T> {
+        let outer = std::mem::replace(&mut self.field, name);
+        let value = match range.as_ref().and_then(|range| Some((first_outside(node, range)?, range))) {
+            Some((number, range)) => self.reject(number, &describe(range)),
+            None => T::read(node, self),
+        };
+        self.field = outer;
+        value
+    }
+
+    /// The members of an object that may have the keys in `known`. Others get a warning.
+    pub fn object<'n>(&mut self, node: &'n Node, known: &[&[&'static str]]) -> Option<&'n [Member]> {
+        let Some(members) = node.members() else {
+            return self.reject(node, "an object in { }");
+        };
+        let known = || known.iter().copied().flatten();
+        for Member { key, key_span, .. } in members {
+            if known().any(|name| same_key(name, key)) || !self.unknown_keys.insert(key.clone()) {
+                continue;
+            }
+            let mut warning =
+                Diagnostic::warning(format!("the key `{}` is unknown here, and is ignored", abridged(key)));
+            if let Some((meant, _)) = nearest(key, known().map(|name| camel_case(name))) {
+                warning = warning.with_help(format!("the nearest known key is `{meant}`"));
+            }
+            self.problem(*key_span, warning);
+        }
+        Some(members)
+    }
+}
+
+fn first_outside<'n>(node: &'n Node, range: &RangeInclusive<f64>) -> Option<&'n Node> {
+    match &node.json {
+        Json::List(items) => items.iter().find_map(|item| first_outside(item, range)),
+        _ => node.number().filter(|number| !range.contains(number)).map(|_| node),
+    }
+}
+
+fn describe(range: &RangeInclusive<f64>) -> String {
+    let least = *range.start();
+    let most = *range.end();
+    let from = if least == f64::MIN_POSITIVE { "above 0".to_owned() } else { format!("from {least}") };
+    if most == f64::INFINITY { format!("a number {from}") } else { format!("a number {from} up to {most}") }
+}

@@ -1,0 +1,163 @@
+//! Declaring the fields of the format once, for reading, for messages and for the JSON Schema.
+
+use std::ops::RangeInclusive;
+
+use rayster_core::diagnostic::Diagnostic;
+use serde_json::{Map, Value as Schema, json};
+
+use super::reader::{Reader, Value};
+use super::syntax::{Member, same_key};
+
+pub const POSITIVE: RangeInclusive<f64> = f64::MIN_POSITIVE..=f64::INFINITY;
+pub const NOT_NEGATIVE: RangeInclusive<f64> = 0.0..=f64::INFINITY;
+pub const FRACTION: RangeInclusive<f64> = 0.0..=1.0;
+
+/// A group of fields. One JSON object may hold several groups.
+pub trait Record: Default {
+    /// The fields' names in Rust, which match their keys as any other spelling does.
+    const KEYS: &'static [&'static str];
+
+    fn read_field(&mut self, index: usize, member: &Member, reader: &mut Reader<'_>);
+
+    /// The schema of each field.
+    fn properties() -> Map<String, Schema>;
+
+    /// Reads the members that belong to this group, and passes over the others.
+    fn pick(members: &[Member], reader: &mut Reader<'_>) -> Self {
+        let mut given: Vec<(usize, &Member)> = Vec::new();
+        for member in members {
+            let Some(index) = Self::KEYS.iter().position(|key| same_key(key, &member.key)) else { continue };
+            if let Some(earlier) = given.iter().position(|(other, _)| *other == index) {
+                let message = format!("`{}` is given again further on, so this one is ignored", member.key);
+                reader.problem(given.remove(earlier).1.key_span, Diagnostic::warning(message));
+            }
+            given.push((index, member));
+        }
+        let mut record = Self::default();
+        for (index, member) in given.into_iter().filter(|(_, member)| !member.value.is_null()) {
+            record.read_field(index, member, reader);
+        }
+        record
+    }
+}
+
+/// A field's name as the docs spell it.
+pub fn camel_case(name: &str) -> String {
+    /// Tile maps keep the spelling of the engine whose coordinates they use.
+    const SNAKES: [&str; 7] = [
+        "height_layers",
+        "height_layer_id",
+        "tile_width",
+        "tile_depth",
+        "interact_distance",
+        "position_2d",
+        "rotation_y",
+    ];
+    if SNAKES.contains(&name) {
+        return name.to_owned();
+    }
+    let mut words = name.trim_end_matches('_').split('_');
+    let first = words.next().unwrap_or_default().to_owned();
+    words.fold(first, |name, word| name + &word[..1].to_uppercase() + &word[1..])
+}
+
+pub fn property<T: Value>(default: T, doc: &str, range: Option<RangeInclusive<f64>>) -> Schema {
+    let mut schema = T::schema();
+    if let Some(default) = default.to_json() {
+        schema["default"] = default;
+    }
+    schema["description"] = doc.trim().into();
+    let is_number = schema["type"] == "number" || schema["type"] == "integer";
+    if let Some((least, most)) = range.filter(|_| is_number).map(RangeInclusive::into_inner) {
+        match least {
+            f64::MIN_POSITIVE => schema["exclusiveMinimum"] = 0.into(),
+            _ => schema["minimum"] = least.into(),
+        }
+        if most.is_finite() {
+            schema["maximum"] = most.into();
+        }
+    }
+    schema
+}
+
+pub fn object_schema(groups: impl IntoIterator<Item = Map<String, Schema>>) -> Schema {
+    json!({ "type": "object", "properties": groups.into_iter().flatten().collect::<Map<_, _>>() })
+}
+
+/// Declares a [`Record`]. A field is `name: Type = default`, then `=> range` if its numbers have one.
+/// Its doc comment is its description in the schema. A keyword gets an underscore after it.
+macro_rules! record {
+    ($(#[$meta:meta])* pub struct $name:ident {
+        $($(#[doc = $doc:literal])+ $field:ident: $type:ty = $default:expr $(=> $range:expr)?,)*
+    }) => {
+        $(#[$meta])*
+        #[derive(Clone, Debug)]
+        pub struct $name {
+            $($(#[doc = $doc])+ pub $field: $type,)*
+        }
+
+        impl Default for $name {
+            fn default() -> Self {
+                Self { $($field: $default,)* }
+            }
+        }
+
+        const _: () = {
+            use $crate::format::reader::{Reader, Value};
+            use $crate::format::record::{Record, camel_case, object_schema, property};
+            use $crate::format::syntax::{Member, Node};
+
+            impl Record for $name {
+                const KEYS: &'static [&'static str] = &[$(stringify!($field)),*];
+
+                fn read_field(&mut self, index: usize, member: &Member, reader: &mut Reader<'_>) {
+                    let name = Self::KEYS[index];
+                    $(if name == stringify!($field)
+                        && let Some(value) = reader.field(name, &member.value, None$(.or(Some($range)))?)
+                    {
+                        self.$field = value;
+                    })*
+                }
+
+                fn properties() -> serde_json::Map<String, serde_json::Value> {
+                    serde_json::Map::from_iter([$((
+                        camel_case(stringify!($field)),
+                        property::<$type>($default, concat!($($doc),+), None$(.or(Some($range)))?),
+                    )),*])
+                }
+            }
+
+            impl Value for $name {
+                fn read(node: &Node, reader: &mut Reader<'_>) -> Option<Self> {
+                    let members = reader.object(node, &[Self::KEYS])?;
+                    Some(Self::pick(members, reader))
+                }
+
+                fn schema() -> serde_json::Value {
+                    object_schema([Self::properties()])
+                }
+            }
+        };
+    };
+}
+pub(crate) use record;
+
+/// Lets an enum be read from these words, in any letter case.
+macro_rules! words {
+    ($type:ident { $($word:literal => $variant:ident),* $(,)? }) => {
+        impl $crate::format::reader::Value for $type {
+            fn read(node: &$crate::format::syntax::Node, reader: &mut $crate::format::reader::Reader<'_>) -> Option<Self> {
+                $crate::format::values::word(node, reader, &[$(($word, Self::$variant)),*])
+            }
+
+            fn schema() -> serde_json::Value {
+                serde_json::json!({ "enum": [$($word),*] })
+            }
+
+            fn to_json(&self) -> Option<serde_json::Value> {
+                [$(($word, Self::$variant)),*].into_iter().find(|(_, value)| value == self).map(|(word, _)| word.into())
+            }
+        }
+    };
+}
+pub(crate) use words;

@@ -1,0 +1,71 @@
+//! The fields of cameras.
+
+use glam::DVec3;
+
+use super::object::Common;
+use crate::format::ids::Ids;
+use crate::format::reader::Reader;
+use crate::format::record::{POSITIVE, Record, record, words};
+use crate::format::syntax::Node;
+use crate::format::{Id, Located, Target};
+
+/// 2 atan(1/3) in degrees.
+pub const DEFAULT_FOV: f64 = 36.869_897_645_844_02;
+
+record! {
+    pub struct CameraFields {
+        /// A `follow` camera stays in place and looks at `followTargetId`.
+        camera_kind: CameraKind = CameraKind::Fixed,
+        /// The id of the object that is followed, or -1 for the viewer's body.
+        follow_target_id: Option<Located<Id>> = None,
+        /// A point to look at, in place of `rotation`.
+        look_at: Option<DVec3> = None,
+        /// The vertical field of view in degrees.
+        fov: f64 = DEFAULT_FOV => 0.001..=179.9,
+        /// Whether far things look smaller.
+        projection: ProjectionKind = ProjectionKind::Perspective,
+        /// How many units an orthographic camera shows from top to bottom.
+        ortho_height: f64 = 10.0 => POSITIVE,
+        /// The diameter of the lens. Above 0, what is out of focus is blurred.
+        aperture: f64 = 0.0 => 0.0..=1e9,
+        /// The depth that is sharp: by default that of what the camera looks at, or else 10.
+        focus_distance: Option<f64> = None => 1e-9..=1e15,
+    }
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum CameraKind {
+    Fixed,
+    Follow,
+}
+words!(CameraKind { "fixed" => Fixed, "follow" => Follow });
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum ProjectionKind {
+    Perspective,
+    Orthographic,
+}
+words!(ProjectionKind { "perspective" => Perspective, "orthographic" => Orthographic });
+
+#[derive(Clone, Debug)]
+pub struct Camera {
+    pub lens: CameraFields,
+    /// What a follow camera looks at.
+    pub followed: Option<Target>,
+}
+
+impl Camera {
+    pub(crate) fn pick(common: &Common, node: &Node, reader: &mut Reader<'_>) -> Option<Self> {
+        let lens = CameraFields::pick(node.members()?, reader);
+        if lens.look_at == Some(common.position) && common.keyframes.is_empty() {
+            reader.error(node.get("look_at")?.span, "`lookAt` can't be the camera's own position");
+        }
+        Some(Self { lens, followed: None })
+    }
+
+    pub(crate) fn follow(&mut self, ids: &Ids, reader: &mut Reader<'_>) {
+        if self.lens.camera_kind == CameraKind::Follow {
+            self.followed = Some(ids.follow(self.lens.follow_target_id.as_ref(), reader));
+        }
+    }
+}

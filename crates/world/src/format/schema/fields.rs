@@ -1,0 +1,69 @@
+//! The fields that mean something to each part of a world, for a panel that edits them.
+
+use rayster_core::PbrParams;
+use serde_json::{Map, Value as Schema, json};
+
+use super::camera::CameraFields;
+use super::object::Common;
+use super::solid::ShapeParams;
+use super::{Body, Joint, Kind, Light, MaterialDesc, Object, Platform, Solid, WorldDesc};
+use crate::format::reader::Value;
+use crate::format::record::Record;
+use crate::map::schema::Placement;
+use crate::map::schema::terrain::Terrain;
+use crate::stage::schema::sprite::SpriteFields;
+
+/// The schema of each field, by its key.
+pub type Fields = Map<String, Schema>;
+
+fn of<T: Value>() -> Fields {
+    T::schema()["properties"].as_object().cloned().unwrap_or_default()
+}
+
+/// Adds the defaults that depend on other fields, and so aren't in the schema.
+fn with_defaults(mut fields: Fields, own: Schema) -> Fields {
+    let PbrParams { metallic, roughness, specular, transmission, ior } = PbrParams::MATTE;
+    let usual = json!({"textureFilter": "nearest", "emissive": "#000000", "metallic": metallic, "roughness": roughness,
+        "specular": specular, "transmission": transmission, "ior": ior});
+    for (key, schema) in &mut fields {
+        own.get(key).or(usual.get(key)).into_iter().for_each(|default| schema["default"] = default.clone());
+    }
+    fields
+}
+
+impl WorldDesc {
+    pub fn fields_of(&self, object: &Object) -> Fields {
+        let mut fields = Common::properties();
+        fields.retain(|key, _| {
+            (key != "top" || self.stage().is_some()) && (key != "alignToSlope" || self.map().is_some())
+        });
+        fields.extend(match &object.kind {
+            Kind::Solid(solid) => {
+                let form = ShapeParams::properties().into_iter().filter(|(key, _)| solid.figure.uses(key));
+                form.chain(MaterialDesc::properties()).chain(Body::properties()).collect()
+            }
+            Kind::Light(_) => Light::properties(),
+            Kind::Camera(_) => CameraFields::properties(),
+            Kind::Sprite(_) => SpriteFields::properties(),
+        });
+        let collides = object.solid().map(Solid::collides);
+        let materials = object.solid().map(|solid| solid.uses_model_materials);
+        with_defaults(fields, json!({"color": "#FFFFFF", "collides": collides, "materials": materials}))
+    }
+
+    pub fn platform_fields(&self) -> Fields {
+        with_defaults(of::<Platform>(), json!({"enabled": self.platform.is_enabled(), "collides": true}))
+    }
+
+    pub fn joint_fields() -> Fields {
+        of::<Joint>()
+    }
+
+    pub fn placement_fields() -> Fields {
+        of::<Placement>()
+    }
+
+    pub fn terrain_fields() -> Fields {
+        with_defaults(of::<Terrain>(), json!({}))
+    }
+}

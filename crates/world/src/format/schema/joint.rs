@@ -1,0 +1,96 @@
+//! An entry of `joints`.
+
+use glam::DVec3;
+
+use crate::format::ids::Ids;
+use crate::format::reader::{Reader, Value};
+use crate::format::record::{NOT_NEGATIVE, record, words};
+use crate::format::syntax::Node;
+use crate::format::{Id, Located, Span, Target};
+
+record! {
+    pub struct JointFields {
+        /// What the joint is called.
+        id: Option<Id> = None,
+        /// How it holds its bodies.
+        kind: JointKind = JointKind::BallSocket,
+        /// The id of one end, or -1 for the fixed world.
+        body_a: Option<Located<Id>> = None,
+        /// The id of the other end, or -1 for the fixed world.
+        body_b: Option<Located<Id>> = None,
+        /// An offset from the centre of A along its own axes, or a world point.
+        anchor_a: DVec3 = DVec3::ZERO,
+        /// An offset from the centre of B along its own axes, or a world point.
+        anchor_b: DVec3 = DVec3::ZERO,
+        /// Whether the two bodies also collide.
+        collide: bool = false,
+        /// A hinge's axis in A's frame. Zero means +Y.
+        axis: DVec3 = DVec3::ZERO,
+        /// Whether a hinge stops at its limits.
+        limit_enabled: bool = false,
+        /// The least turn of B relative to A, in radians from the starting pose.
+        lower_limit: f64 = 0.0,
+        /// The greatest such turn.
+        upper_limit: f64 = 0.0,
+        /// Whether a hinge is driven.
+        motor_enabled: bool = false,
+        /// Radians a second.
+        motor_target_speed: f64 = 0.0 => -1e6..=1e6,
+        /// The most torque that the motor has.
+        max_motor_torque: f64 = 0.0 => NOT_NEGATIVE,
+        /// The length of a rod or a spring.
+        rest_length: f64 = 0.0 => 0.0..=1e9,
+        /// Whether a distance joint is a spring.
+        spring_enabled: bool = false,
+        /// A spring's frequency in hertz.
+        frequency: f64 = 0.0 => 0.0..=1e6,
+        /// 0 never settles; 1 settles without swinging.
+        damping_ratio: f64 = 0.0 => 0.0..=1e6,
+    }
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum JointKind {
+    BallSocket,
+    Hinge,
+    Distance,
+}
+words!(JointKind { "ballsocket" => BallSocket, "hinge" => Hinge, "distance" => Distance });
+
+#[derive(Clone, Debug)]
+pub struct Joint {
+    pub link: JointFields,
+    /// What `bodyA` and `bodyB` lead to.
+    pub ends: [Target; 2],
+    pub span: Span,
+}
+
+impl Joint {
+    pub(crate) fn follow(&mut self, ids: &Ids, reader: &mut Reader<'_>) {
+        self.ends = [&self.link.body_a, &self.link.body_b].map(|body| ids.follow(body.as_ref(), reader));
+        if self.ends[0] == self.ends[1] && self.ends[0] != Target::Outside {
+            reader.error(
+                self.span,
+                "`bodyA` and `bodyB` are the same object; a joint needs two, or -1 for the fixed world",
+            );
+        }
+    }
+}
+
+impl Value for Joint {
+    fn read(node: &Node, reader: &mut Reader<'_>) -> Option<Self> {
+        let link = JointFields::read(node, reader)?;
+        let span = node.span.opening();
+        if link.kind == JointKind::Hinge && link.limit_enabled && link.lower_limit > link.upper_limit {
+            reader.error(
+                span,
+                format!("`lowerLimit` ({}) is above `upperLimit` ({})", link.lower_limit, link.upper_limit),
+            );
+        }
+        Some(Self { link, ends: [Target::Outside; 2], span })
+    }
+
+    fn schema() -> serde_json::Value {
+        JointFields::schema()
+    }
+}

@@ -1,0 +1,211 @@
+//! Every field of the format, with its default and its range.
+
+mod camera;
+mod fields;
+mod graphics;
+mod joint;
+mod keyframes;
+mod light;
+mod object;
+mod physics;
+mod platform;
+mod shots;
+mod solid;
+
+use crate::map::schema::Map;
+
+pub use camera::{Camera, DEFAULT_FOV, ProjectionKind};
+pub use fields::Fields;
+pub use graphics::{Graphics, RendererName};
+pub use joint::{Joint, JointKind};
+pub use keyframes::{Easing, Keyframe};
+pub use light::{Light, LightKind};
+
+use crate::stage::schema::{self as stage, Stage};
+pub use object::{Common, Kind, Object};
+pub use physics::WalkingBox;
+pub use physics::{Body, Physics};
+pub use platform::{Platform, PlatformShape};
+pub use shots::TestShot;
+pub use solid::{Anchor, MaterialDesc, ShapeKind, Solid};
+
+use super::ids::Ids;
+use super::reader::{Reader, Value};
+use super::record::{Record, object_schema, record};
+use super::syntax::Node;
+use super::{Located, Target};
+use crate::limits;
+use rayster_core::diagnostic::Diagnostic;
+
+/// The newest version of the format that can be read.
+const VERSION: u32 = 1;
+
+record! {
+    pub struct Sections {
+        /// What the world is called.
+        name: String = String::new(),
+        /// The version of the format.
+        version: u32 = VERSION => 1.0..=VERSION.into(),
+        /// How the world is drawn.
+        graphics: Graphics = Graphics::default(),
+        /// A flat floor.
+        platform: Platform = Platform::default(),
+        /// Shapes, meshes, lights and cameras.
+        objects: Vec<Object> = Vec::new(),
+        /// Gravity and collisions.
+        physics: Physics = Physics::default(),
+        /// Links between bodies.
+        joints: Vec<Joint> = Vec::new(),
+        /// Makes the world a 2.5D stage.
+        stage: Option<Located<Stage>> = None,
+        /// A tile map.
+        map: Option<Located<Map>> = None,
+        /// The shots that `rayster test` takes. Without this there is one; an empty list means none.
+        tests: Option<Vec<TestShot>> = None,
+    }
+}
+
+/// A whole world file in typed form, with its ids settled and its references followed.
+#[derive(Clone, Debug, Default)]
+pub struct WorldDesc {
+    blocks: Sections,
+    shot_names: Vec<String>,
+    /// What a stage's scrolling follows.
+    pub followed: Target,
+}
+
+impl std::ops::Deref for WorldDesc {
+    type Target = Sections;
+
+    fn deref(&self) -> &Sections {
+        &self.blocks
+    }
+}
+
+impl WorldDesc {
+    pub(crate) fn read(root: &Node, reader: &mut Reader<'_>) -> Self {
+        if !is_readable(root, reader) {
+            return Self::default();
+        }
+        let Some(members) = reader.object(root, &[Sections::KEYS, &["$schema"]]) else {
+            return Self::default();
+        };
+        let mut blocks = Sections::pick(members, reader);
+
+        let ids = Ids::assign(&mut blocks.objects);
+        for object in &mut blocks.objects {
+            if let Kind::Camera(camera) = &mut object.kind {
+                camera.follow(&ids, reader);
+            }
+        }
+        blocks.joints.iter_mut().for_each(|joint| joint.follow(&ids, reader));
+        if let Some(light) =
+            blocks.objects.iter().filter(|object| object.light().is_some()).nth(limits::LIGHTS)
+        {
+            reader
+                .error(light.span, format!("the world has more lights than the limit of {}", limits::LIGHTS));
+        }
+        if blocks.graphics.renderer.value == RendererName::Gpu {
+            let notice =
+                Diagnostic::warning("rayster has no `gpu` renderer, and draws this world with `ray`");
+            reader.problem(blocks.graphics.renderer.span, notice);
+        }
+        let shot_names = shots::shot_names(blocks.tests.as_deref().unwrap_or_default(), reader);
+        if let Some(Located { value: map, span }) = &mut blocks.map {
+            map.resolve(*span, reader);
+            blocks.platform.floor.enabled.get_or_insert(false);
+            if blocks.stage.is_some() {
+                reader.error(span.opening(), "a world can have a `map` or a `stage`, but not both");
+            }
+        } else if let Some(prop) = blocks.objects.iter().find(|object| object.common.align_to_slope) {
+            reader.problem(
+                prop.span,
+                Diagnostic::warning("`alignToSlope` does nothing in a world with no `map`"),
+            );
+        }
+        let followed = stage::resolve(&mut blocks, &ids, reader);
+        Self { blocks, shot_names, followed }
+    }
+
+    /// Whether gravity moves this object.
+    pub fn is_dynamic(&self, object: &Object) -> bool {
+        self.physics.gravity_enabled && object.solid().is_some_and(|solid| solid.body.gravity)
+    }
+
+    pub fn platform_is_dynamic(&self) -> bool {
+        self.physics.gravity_enabled && self.platform.is_enabled() && self.platform.body.gravity
+    }
+
+    /// Whether it has a dynamic body.
+    pub fn is_simulated(&self) -> bool {
+        self.platform_is_dynamic() || self.objects.iter().any(|object| self.is_dynamic(object))
+    }
+
+    /// The shots of its image tests, with their names.
+    pub fn shots(&self) -> Vec<(String, TestShot)> {
+        match &self.tests {
+            Some(shots) => self.shot_names.iter().cloned().zip(shots.iter().cloned()).collect(),
+            None => vec![("default".to_owned(), TestShot::default())],
+        }
+    }
+
+    pub fn stage(&self) -> Option<&Stage> {
+        self.blocks.stage.as_ref().map(|stage| &stage.value)
+    }
+
+    pub fn map(&self) -> Option<&Map> {
+        self.blocks.map.as_ref().map(|map| &map.value)
+    }
+
+    /// Every shape and mesh, those of a map's definitions included.
+    pub fn solids(&self) -> impl Iterator<Item = &Solid> {
+        self.objects.iter().chain(self.map().into_iter().flat_map(Map::parts)).filter_map(Object::solid)
+    }
+
+    /// Every image that a sprite or a layer uses.
+    pub fn sheet_names(&self) -> impl Iterator<Item = &Located<String>> {
+        let layers = self
+            .stage()
+            .into_iter()
+            .flat_map(|stage| &stage.layers)
+            .filter_map(|layer| layer.value.texture.get());
+        let sprites = self.objects.iter().filter_map(Object::sprite);
+        layers.chain(sprites.flat_map(|sprite| sprite.frames().filter_map(|frame| sprite.texture_of(frame))))
+    }
+
+    /// The texture and material fields of everything that is drawn.
+    pub fn material_descs(&self) -> impl Iterator<Item = &MaterialDesc> {
+        let platform = self.platform.is_enabled().then_some(&self.platform.material_desc);
+        platform
+            .into_iter()
+            .chain(self.solids().map(|solid| &solid.material_desc))
+            .chain(self.map().into_iter().flat_map(Map::material_descs))
+    }
+
+    /// The JSON Schema of a world file.
+    pub fn schema() -> serde_json::Value {
+        let mut schema = object_schema([Sections::properties()]);
+        schema["$schema"] = "http://json-schema.org/draft-07/schema#".into();
+        schema["title"] = "rayster world".into();
+        schema["properties"]["$schema"] = String::schema();
+        schema
+    }
+}
+
+/// Refuses at once a file whose other problems would only distract.
+fn is_readable(root: &Node, reader: &mut Reader<'_>) -> bool {
+    if let Some(version) = root.get("version").filter(|version| version.number() > Some(VERSION.into())) {
+        let newer = reader.written(version);
+        reader.error(
+            version.span,
+            format!("the world has format version {newer}, and this rayster reads up to {VERSION}"),
+        );
+        return false;
+    }
+    if let Some(excess) = root.get("objects").and_then(|objects| objects.list()?.get(limits::OBJECTS)) {
+        reader
+            .error(excess.span, format!("the world has more objects than the limit of {}", limits::OBJECTS));
+        return false;
+    }
+    true
+}

@@ -1,0 +1,172 @@
+//! An entry of `objects`: the fields that all have, and those of its kind.
+
+use glam::DVec3;
+
+use super::camera::CameraFields;
+use super::solid::{MaterialDesc, ShapeParams};
+use super::{Body, Camera, Keyframe, Light, ShapeKind, Solid};
+use crate::format::reader::{Reader, Value};
+use crate::format::record::{FRACTION, Record, object_schema, record, words};
+use crate::format::syntax::Node;
+use crate::format::values::Scale;
+use crate::format::{Color, Id, Span};
+use crate::stage::schema::sprite::{Sprite, SpriteFields, Top};
+
+record! {
+    pub struct Common {
+        /// What other parts of the world call the object.
+        id: Option<Id> = None,
+        /// What people call it.
+        name: String = String::new(),
+        /// What it is.
+        type_: Option<Type> = None,
+        /// Where it is.
+        position: DVec3 = DVec3::ZERO,
+        /// Radians about X, then Y, then Z. For a camera: roll (x), then pitch (z), then yaw (y).
+        rotation: DVec3 = DVec3::ZERO,
+        /// A number or a vector. Negative mirrors.
+        scale: Scale<DVec3> = Scale(DVec3::ONE),
+        /// White unless given. Its alpha is the object's opacity.
+        color: Option<Color> = None,
+        /// Blends the colour or texture toward white.
+        color_fade: f64 = 0.0 => FRACTION,
+        /// Whether it is drawn, or for a light whether it is on.
+        visible: bool = true,
+        /// Whether it blocks light, or for a light whether it is blocked.
+        cast_shadow: bool = true,
+        /// Radians a second about world Y.
+        rotate_speed: f64 = 0.0,
+        /// The values that its fields pass through.
+        keyframes: Vec<Keyframe> = Vec::new(),
+        /// Whether the keyframes repeat, with the last one's time as the period.
+        loop_: bool = false,
+        /// On a map, sets it on the terrain and tilts it to the slope.
+        align_to_slope: bool = false,
+        /// On a stage, makes it a platform. For a 3D object, true takes its box.
+        top: Top = Top::None,
+    }
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Type {
+    Mesh,
+    Cube,
+    Sphere,
+    Cylinder,
+    Cone,
+    Pyramid,
+    Ramp,
+    FlatPicture,
+    Light,
+    Camera,
+    Sprite,
+}
+words!(Type {
+    "mesh" => Mesh, "cube" => Cube, "sphere" => Sphere, "cylinder" => Cylinder, "cone" => Cone,
+    "pyramid" => Pyramid, "ramp" => Ramp, "flatpicture" => FlatPicture, "light" => Light, "camera" => Camera,
+    "sprite" => Sprite,
+});
+
+#[derive(Clone, Debug)]
+pub struct Object {
+    /// Unique in its world, whatever was written.
+    pub id: Id,
+    pub span: Span,
+    pub common: Common,
+    pub kind: Kind,
+}
+
+#[derive(Clone, Debug)]
+pub enum Kind {
+    Solid(Box<Solid>),
+    Light(Light),
+    Camera(Camera),
+    Sprite(Box<Sprite>),
+}
+
+impl Object {
+    pub fn solid(&self) -> Option<&Solid> {
+        if let Kind::Solid(solid) = &self.kind { Some(solid) } else { None }
+    }
+
+    pub fn light(&self) -> Option<&Light> {
+        if let Kind::Light(light) = &self.kind { Some(light) } else { None }
+    }
+
+    pub fn sprite(&self) -> Option<&Sprite> {
+        if let Kind::Sprite(sprite) = &self.kind { Some(sprite) } else { None }
+    }
+
+    pub fn camera(&self) -> Option<&Camera> {
+        if let Kind::Camera(camera) = &self.kind { Some(camera) } else { None }
+    }
+
+    /// Whether spin or keyframes change it.
+    pub fn is_animated(&self) -> bool {
+        self.common.rotate_speed != 0.0
+            || !self.common.keyframes.is_empty()
+            || self.light().is_some_and(|light| light.light_spin != 0.0)
+    }
+
+    /// Its id, and its name if it has one.
+    pub fn label(&self) -> String {
+        format!("{} {}", self.id, self.common.name).trim().to_owned()
+    }
+
+    /// The word for its type in a world file.
+    pub fn type_name(&self) -> String {
+        format!("{:?}", self.common.type_.unwrap_or(Type::Mesh)).to_lowercase()
+    }
+}
+
+impl Value for Object {
+    /// Saved worlds carry every field on every object, so all are known, but only the type's own are read.
+    fn read(node: &Node, reader: &mut Reader<'_>) -> Option<Self> {
+        let members = reader.object(
+            node,
+            &[
+                Common::KEYS,
+                ShapeParams::KEYS,
+                MaterialDesc::KEYS,
+                Body::KEYS,
+                Light::KEYS,
+                CameraFields::KEYS,
+                SpriteFields::KEYS,
+            ],
+        )?;
+        let mut common = Common::pick(members, reader);
+        common.keyframes.sort_by(|a, b| a.time.total_cmp(&b.time));
+        if common.type_.is_none() && node.get("type").is_some() {
+            return None;
+        }
+        let mut solid =
+            |figure| Solid::pick(figure, &common, node, reader).map(|solid| Kind::Solid(solid.into()));
+        let kind = match common.type_.unwrap_or(Type::Mesh) {
+            Type::Mesh => solid(ShapeKind::Mesh)?,
+            Type::Cube => solid(ShapeKind::Cube)?,
+            Type::Sphere => solid(ShapeKind::Sphere)?,
+            Type::Cylinder => solid(ShapeKind::Cylinder)?,
+            Type::Cone => solid(ShapeKind::Cone)?,
+            Type::Pyramid => solid(ShapeKind::Pyramid)?,
+            Type::Ramp => solid(ShapeKind::Ramp)?,
+            Type::FlatPicture => solid(ShapeKind::FlatPicture)?,
+            Type::Sprite => Kind::Sprite(Sprite::pick(&common, node, reader)?.into()),
+            Type::Light => Kind::Light(Light::pick(members, reader).checked(node, reader)),
+            Type::Camera => Kind::Camera(Camera::pick(&common, node, reader)?),
+        };
+        Some(Self { id: 0, span: node.span.opening(), common, kind })
+    }
+
+    fn schema() -> serde_json::Value {
+        // Where a sprite and a solid share a key, the later entry describes it.
+        object_schema([
+            SpriteFields::properties(),
+            Common::properties(),
+            ShapeParams::properties(),
+            MaterialDesc::properties(),
+            Body::properties(),
+            Light::properties(),
+            CameraFields::properties(),
+        ])
+    }
+}

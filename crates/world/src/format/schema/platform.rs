@@ -1,0 +1,75 @@
+//! The `platform` block.
+
+use glam::{DVec2, DVec3};
+
+use super::{Body, MaterialDesc};
+use crate::format::Color;
+use crate::format::reader::{Reader, Value};
+use crate::format::record::{NOT_NEGATIVE, Record, object_schema, record, words};
+use crate::format::syntax::Node;
+
+record! {
+    pub struct Floor {
+        /// Whether there is a floor. By default there is, except on a stage.
+        enabled: Option<bool> = None,
+        /// What people call it.
+        name: String = String::new(),
+        /// Its centre.
+        position: DVec3 = DVec3::ZERO,
+        /// Its colour and opacity.
+        color: Color = Color::YELLOW,
+        /// Its outline.
+        shape: PlatformShape = PlatformShape::Square,
+        /// Half a square's side, or a circle's diameter.
+        size: f64 = 10.0 => NOT_NEGATIVE,
+        /// A rectangle's length along X.
+        width: f64 = 20.0 => NOT_NEGATIVE,
+        /// A rectangle's length along Z.
+        depth: f64 = 20.0 => NOT_NEGATIVE,
+    }
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum PlatformShape {
+    Square,
+    Circle,
+    Rectangle,
+}
+words!(PlatformShape { "square" => Square, "circle" => Circle, "rectangle" => Rectangle });
+
+#[derive(Clone, Debug, Default)]
+pub struct Platform {
+    pub floor: Floor,
+    pub material_desc: MaterialDesc,
+    pub body: Body,
+}
+
+impl Platform {
+    pub fn is_enabled(&self) -> bool {
+        self.floor.enabled.unwrap_or(true)
+    }
+
+    /// Half its lengths along X and Z.
+    pub fn extent(&self) -> DVec2 {
+        match self.floor.shape {
+            PlatformShape::Square => DVec2::splat(self.floor.size),
+            PlatformShape::Circle => DVec2::splat(self.floor.size / 2.0),
+            PlatformShape::Rectangle => DVec2::new(self.floor.width, self.floor.depth) / 2.0,
+        }
+    }
+}
+
+impl Value for Platform {
+    fn read(node: &Node, reader: &mut Reader<'_>) -> Option<Self> {
+        let members = reader.object(node, &[Floor::KEYS, MaterialDesc::KEYS, Body::KEYS])?;
+        Some(Self {
+            floor: Floor::pick(members, reader),
+            material_desc: MaterialDesc::pick(members, reader),
+            body: Body::pick(members, reader),
+        })
+    }
+
+    fn schema() -> serde_json::Value {
+        object_schema([Floor::properties(), MaterialDesc::properties(), Body::properties()])
+    }
+}

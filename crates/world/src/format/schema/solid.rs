@@ -1,0 +1,161 @@
+//! The fields of shapes and meshes.
+
+use glam::DVec2;
+use rayster_core::Filter;
+use rayster_core::diagnostic::Diagnostic;
+
+use super::Body;
+use super::object::Common;
+use crate::format::reader::{Reader, Value};
+use crate::format::record::{FRACTION, NOT_NEGATIVE, Record, record, words};
+use crate::format::syntax::{Member, Node, same_key};
+use crate::format::values::{AssetName, Scale, word};
+use crate::format::{Color, Located};
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum ShapeKind {
+    Mesh,
+    Cube,
+    Sphere,
+    Cylinder,
+    Cone,
+    Pyramid,
+    Ramp,
+    FlatPicture,
+}
+
+record! {
+    /// The fields that belong to a single figure.
+    pub struct ShapeParams {
+        /// A mesh's OBJ file in `models/`.
+        mesh: AssetName = AssetName::default(),
+        /// The point of a mesh that is put at its position.
+        anchor: Anchor = Anchor::Bottom,
+        /// Whether a mesh without normals is shaded smoothly.
+        smooth: bool = false,
+        /// Whether a mesh wears its MTL materials. By default it does if it has no colour and no texture.
+        materials: Option<bool> = None,
+        /// A sphere's radius, which `scale` multiplies.
+        radius: f64 = 1.0 => NOT_NEGATIVE,
+        /// The one side of a cube that is textured: +X, -X, +Y, -Y, +Z, -Z from 0, or -1 for all.
+        texture_face: i32 = -1 => -1.0..=5.0,
+    }
+}
+
+impl ShapeKind {
+    /// Whether a key of [`ShapeParams`] means anything to this figure.
+    pub(crate) fn uses(self, key: &str) -> bool {
+        let own: &[&str] = match self {
+            Self::Mesh => &["mesh", "anchor", "smooth", "materials"],
+            Self::Sphere => &["radius"],
+            Self::Cube => &["texture_face"],
+            _ => &[],
+        };
+        own.iter().any(|name| same_key(name, key))
+    }
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Anchor {
+    Bottom,
+    Center,
+    Origin,
+}
+words!(Anchor { "bottom" => Bottom, "center" => Center, "origin" => Origin });
+
+record! {
+    /// How a surface looks, beyond its colour.
+    pub struct MaterialDesc {
+        /// An image in `textures/` that replaces the colour.
+        texture: AssetName = AssetName::default(),
+        /// How often the texture repeats: a number or [u, v].
+        texture_scale: Scale<DVec2> = Scale(DVec2::ONE),
+        /// Added to the texture coordinates after they are scaled.
+        texture_offset: DVec2 = DVec2::ZERO,
+        /// `nearest` (0, the default), `bilinear` (1) or `mipmapped` (2).
+        texture_filter: Option<Filter> = None,
+        /// The surface has a hole where the texture's alpha is lower than this.
+        alpha_cutoff: f64 = 0.5 => FRACTION,
+        /// An image in `textures/` of tangent-space normals, laid like `texture`.
+        normal_map: AssetName = AssetName::default(),
+        /// How far it is a metal: 0 unless given.
+        metallic: Option<f64> = None => FRACTION,
+        /// How blurred its reflections and refractions are: 1 unless given.
+        roughness: Option<f64> = None => FRACTION,
+        /// How much gloss it has: 0 unless given, or 1 with `transmission`.
+        specular: Option<f64> = None => FRACTION,
+        /// How far it is solid glass: 0 unless given.
+        transmission: Option<f64> = None => FRACTION,
+        /// Its index of refraction: 1.5 unless given.
+        ior: Option<f64> = None => 1.0..=100.0,
+        /// The colour of the light that it gives: Black unless given.
+        emissive: Option<Color> = None,
+        /// Multiplies that light.
+        emissive_strength: f64 = 1.0 => 0.0..=1e12,
+    }
+}
+
+const FILTERS: [(&str, Filter); 3] =
+    [("nearest", Filter::Nearest), ("bilinear", Filter::Bilinear), ("mipmapped", Filter::Trilinear)];
+
+impl Value for Filter {
+    fn read(node: &Node, reader: &mut Reader<'_>) -> Option<Self> {
+        let Some(number) = node.number() else { return word(node, reader, &FILTERS) };
+        let numbered = (0..).zip(FILTERS).find(|(index, _)| f64::from(*index) == number);
+        numbered
+            .map(|(_, (_, filter))| filter)
+            .or_else(|| reader.reject(node, "0 (nearest), 1 (bilinear) or 2 (mipmapped)"))
+    }
+
+    fn schema() -> serde_json::Value {
+        serde_json::json!({ "enum": ["nearest", "bilinear", "mipmapped", 0, 1, 2] })
+    }
+}
+
+#[derive(Clone, Debug)]
+pub struct Solid {
+    pub figure: ShapeKind,
+    pub form: ShapeParams,
+    pub material_desc: MaterialDesc,
+    pub body: Body,
+    /// Whether this is a mesh that wears its MTL materials.
+    pub uses_model_materials: bool,
+    /// Whether its colour ever has an alpha.
+    pub see_through: bool,
+}
+
+impl Solid {
+    pub(crate) fn pick(
+        figure: ShapeKind,
+        common: &Common,
+        node: &Node,
+        reader: &mut Reader<'_>,
+    ) -> Option<Self> {
+        let members = node.members()?;
+        let own: Vec<Member> = members.iter().filter(|member| figure.uses(&member.key)).cloned().collect();
+        let form = ShapeParams::pick(&own, reader);
+        let material_desc = MaterialDesc::pick(members, reader);
+        let body = Body::pick(members, reader);
+        if figure == ShapeKind::Mesh && form.mesh.get().is_none() {
+            let problem = Diagnostic::error("this object is a mesh, but has no `mesh` to name its model")
+                .with_help(
+                    "`type` is `mesh` unless it is given; for a shape, add one such as \"type\": \"cube\"",
+                );
+            reader.problem(node.span.opening(), problem);
+            return None;
+        }
+        let colors = || common.color.into_iter().chain(common.keyframes.iter().filter_map(|key| key.color));
+        let is_bare = colors().next().is_none() && material_desc.texture.get().is_none();
+        let uses_model_materials = figure == ShapeKind::Mesh && form.materials.unwrap_or(is_bare);
+        let see_through = colors().any(|color| color.opacity() < 1.0);
+        Some(Self { figure, form, material_desc, body, uses_model_materials, see_through })
+    }
+
+    pub fn collides(&self) -> bool {
+        self.body.collides.unwrap_or(self.figure != ShapeKind::FlatPicture)
+    }
+
+    pub fn mesh(&self) -> Option<&Located<String>> {
+        self.form.mesh.get()
+    }
+}

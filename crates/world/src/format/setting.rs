@@ -1,0 +1,97 @@
+//! `PATH=VALUE`: a change to one field, made before the world is read.
+
+use std::fmt;
+use std::str::FromStr;
+
+use rayster_core::diagnostic::counted;
+
+use super::syntax;
+use super::syntax::{Json, Member, Node, Span, SyntaxError, same_key};
+use crate::limits::NESTING;
+
+/// A change to one field of a world, such as `graphics.shadows=false` or `objects.2.color=Red`.
+///
+/// A number in the path is an index into a list. The value is JSON, or else plain text.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Setting {
+    path: String,
+    value: String,
+}
+
+impl FromStr for Setting {
+    type Err = String;
+
+    fn from_str(text: &str) -> Result<Self, String> {
+        let is_path = |path: &str| path.split('.').all(|step| !step.trim().is_empty());
+        match text.split_once('=') {
+            Some((path, _)) if path.split('.').count() > NESTING => {
+                Err(format!("a path has at most {NESTING} steps"))
+            }
+            Some((path, value)) if is_path(path) => Ok(Self { path: path.into(), value: value.into() }),
+            _ => Err("a setting is PATH=VALUE, such as graphics.shadows=false or objects.2.color=Red".into()),
+        }
+    }
+}
+
+impl fmt::Display for Setting {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        write!(f, "{}={}", self.path, self.value)
+    }
+}
+
+impl Setting {
+    /// Makes the change. `source` is the number under which the document keeps this setting's text.
+    pub(super) fn apply(&self, root: &mut Node, source: u32) -> Result<(), SyntaxError> {
+        let span = |start: usize, end: usize| Span { source, start: start as u32, end: end as u32 };
+        let mut node = root;
+        let mut start = 0;
+        for step in self.path.split('.') {
+            node = descend(node, step.trim(), span(start, start + step.len()))?;
+            start += step.len() + 1;
+        }
+        *node = match syntax::parse(&self.value, &|range| span(start + range.start, start + range.end)) {
+            Ok(value) => value,
+            Err(why) if self.value.trim_start().starts_with(['[', '{']) => return Err(why),
+            Err(_) => Node {
+                span: span(start, start + self.value.len()),
+                json: Json::Text(self.value.as_str().into()),
+            },
+        };
+        Ok(())
+    }
+}
+
+/// The child of `node` that `step` names, made if it is a missing key.
+fn descend<'a>(node: &'a mut Node, step: &str, span: Span) -> Result<&'a mut Node, SyntaxError> {
+    let refuse = |message: String| SyntaxError { span, message };
+    if node.is_null() {
+        let is_index = step.parse::<usize>().is_ok();
+        *node = Node { span, json: if is_index { Json::List([].into()) } else { Json::Object([].into()) } };
+    }
+    match &mut node.json {
+        Json::List(items) => {
+            let count = counted(items.len(), "item");
+            let index = step.parse().ok().or(["x", "y", "z"].iter().position(|axis| same_key(axis, step)));
+            let item = index.and_then(|index| items.get_mut(index));
+            item.ok_or_else(|| {
+                refuse(format!("`{step}` is not in this list, which has {count}, counted from 0"))
+            })
+        }
+        Json::Object(members) => {
+            let index = members.iter().rposition(|member| same_key(&member.key, step)).unwrap_or_else(|| {
+                let mut grown = std::mem::take(members).into_vec();
+                grown.push(Member {
+                    key: step.into(),
+                    key_span: span,
+                    value: Node { span, json: Json::Null },
+                });
+                *members = grown.into();
+                members.len() - 1
+            });
+            Ok(&mut members[index].value)
+        }
+        _ => Err(refuse(format!(
+            "`{step}` can't be set, because what holds it is a plain value; set that whole"
+        ))),
+    }
+}

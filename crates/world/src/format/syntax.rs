@@ -1,0 +1,153 @@
+//! A JSON tree that remembers where each part was written.
+
+use jsonc_parser::common::{Range, Ranged};
+use jsonc_parser::{CollectOptions, ParseOptions, ast};
+
+use crate::limits::NESTING;
+
+/// Some bytes of one of a document's sources: the file, or a `--set` flag.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub struct Span {
+    pub source: u32,
+    pub start: u32,
+    pub end: u32,
+}
+
+impl Span {
+    /// Just the opening bracket of an object or a list.
+    pub fn opening(self) -> Self {
+        Self { end: self.start + 1, ..self }
+    }
+
+    pub fn bytes(self) -> std::ops::Range<usize> {
+        self.start as usize..self.end as usize
+    }
+}
+
+#[derive(Clone, Debug)]
+pub struct Node {
+    pub span: Span,
+    pub json: Json,
+}
+
+#[derive(Clone, Debug)]
+pub enum Json {
+    Null,
+    Bool(bool),
+    Number(f64),
+    Text(Box<str>),
+    List(Box<[Node]>),
+    Object(Box<[Member]>),
+}
+
+#[derive(Clone, Debug)]
+pub struct Member {
+    pub key: Box<str>,
+    pub key_span: Span,
+    pub value: Node,
+}
+
+/// Whether two spellings name the same key: letter case and underscores don't count.
+pub fn same_key(a: &str, b: &str) -> bool {
+    fn letters(key: &str) -> impl Iterator<Item = u8> {
+        key.bytes().filter(|&byte| byte != b'_').map(|byte| byte.to_ascii_lowercase())
+    }
+    letters(a).eq(letters(b))
+}
+
+impl Node {
+    pub fn is_null(&self) -> bool {
+        matches!(self.json, Json::Null)
+    }
+
+    /// A number, quoted or not.
+    pub fn number(&self) -> Option<f64> {
+        match &self.json {
+            Json::Number(number) => Some(*number),
+            Json::Text(text) => text.trim().parse().ok(),
+            _ => None,
+        }
+    }
+
+    pub fn text(&self) -> Option<&str> {
+        if let Json::Text(text) = &self.json { Some(text) } else { None }
+    }
+
+    pub fn list(&self) -> Option<&[Node]> {
+        if let Json::List(items) = &self.json { Some(items) } else { None }
+    }
+
+    pub fn members(&self) -> Option<&[Member]> {
+        if let Json::Object(members) = &self.json { Some(members) } else { None }
+    }
+
+    /// The value that an object gives for `key`. The last one counts, and `null` is none.
+    pub fn get(&self, key: &str) -> Option<&Node> {
+        let member = self.members()?.iter().rfind(|member| same_key(&member.key, key))?;
+        Some(&member.value).filter(|value| !value.is_null())
+    }
+}
+
+/// Why a text isn't JSON.
+pub struct SyntaxError {
+    pub span: Span,
+    pub message: String,
+}
+
+/// Parses JSON with comments and trailing commas. `span` maps a range of `text` to its place.
+pub fn parse(text: &str, span: &dyn Fn(Range) -> Span) -> Result<Node, SyntaxError> {
+    let options = ParseOptions {
+        allow_comments: true,
+        allow_trailing_commas: true,
+        allow_loose_object_property_names: false,
+        allow_missing_commas: false,
+        allow_single_quoted_strings: false,
+        allow_hexadecimal_numbers: false,
+        allow_unary_plus_numbers: true,
+        allow_bare_decimal_point_numbers: true,
+        allow_non_finite_numbers: false,
+        allow_extended_string_escapes: false,
+    };
+    let parsed = jsonc_parser::parse_to_ast(text, &CollectOptions::default(), &options).map_err(|why| {
+        let message = match why.kind() {
+            jsonc_parser::errors::ParseErrorKind::NestingDepthExceeded => too_deep(),
+            kind => format!("this is not valid JSON: {}", kind.to_string().to_lowercase()),
+        };
+        SyntaxError { span: span(why.range()), message }
+    })?;
+    let empty =
+        || SyntaxError { span: span(Range::new(0, 0)), message: "there is no JSON here; it is empty".into() };
+    convert(parsed.value.ok_or_else(empty)?, 0, span)
+}
+
+fn too_deep() -> String {
+    format!("lists and objects are nested deeper than the limit of {NESTING}")
+}
+
+fn convert(value: ast::Value<'_>, depth: usize, locate: &dyn Fn(Range) -> Span) -> Result<Node, SyntaxError> {
+    let span = locate(value.range());
+    if depth > NESTING {
+        return Err(SyntaxError { span, message: too_deep() });
+    }
+    let member = |property: ast::ObjectProp<'_>| {
+        let key_span = locate(property.name.range());
+        let value = convert(property.value, depth + 1, locate)?;
+        Ok(Member { key: property.name.as_str().into(), key_span, value })
+    };
+    let json = match value {
+        ast::Value::NullKeyword(_) => Json::Null,
+        ast::Value::BooleanLit(literal) => Json::Bool(literal.value),
+        ast::Value::NumberLit(literal) => Json::Number(literal.value.parse().unwrap_or(f64::NAN)),
+        ast::Value::StringLit(literal) => Json::Text(literal.value.into()),
+        ast::Value::Array(list) => Json::List(
+            list.elements
+                .into_iter()
+                .map(|item| convert(item, depth + 1, locate))
+                .collect::<Result<_, _>>()?,
+        ),
+        ast::Value::Object(object) => {
+            Json::Object(object.properties.into_iter().map(member).collect::<Result<_, _>>()?)
+        }
+    };
+    Ok(Node { span, json })
+}

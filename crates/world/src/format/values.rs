@@ -1,0 +1,277 @@
+//! The plain values of the format, in every form that it tolerates.
+
+use glam::{DVec2, DVec3};
+use rayster_core::Size;
+use rayster_core::limits::PICTURE_SIDE;
+use serde_json::{Value as Schema, json};
+
+use super::reader::{Reader, Value};
+use super::record::{Record, record};
+use super::syntax::{Json, Node, Span};
+use crate::limits::MAGNITUDE;
+use crate::spelling::probably_meant;
+
+impl Value for bool {
+    fn read(node: &Node, reader: &mut Reader<'_>) -> Option<Self> {
+        match &node.json {
+            Json::Bool(value) => Some(*value),
+            _ => word(node, reader, &[("true", true), ("false", false)]),
+        }
+    }
+
+    fn schema() -> Schema {
+        json!({ "type": "boolean" })
+    }
+
+    fn to_json(&self) -> Option<Schema> {
+        Some(json!(self))
+    }
+}
+
+impl Value for f64 {
+    fn read(node: &Node, reader: &mut Reader<'_>) -> Option<Self> {
+        match node.number() {
+            Some(number) if number.abs() <= MAGNITUDE => Some(number),
+            Some(_) => reader.reject(node, &format!("a number no larger than {MAGNITUDE:e}")),
+            None => reader.reject(node, "a number, such as 1.5"),
+        }
+    }
+
+    fn schema() -> Schema {
+        json!({ "type": "number" })
+    }
+
+    fn to_json(&self) -> Option<Schema> {
+        Some(json!(self))
+    }
+}
+
+macro_rules! whole_numbers {
+    ($($type:ty),*) => {$(
+        impl Value for $type {
+            fn read(node: &Node, reader: &mut Reader<'_>) -> Option<Self> {
+                // Past 2^53 a JSON number can't say which integer it means.
+                match node.number().filter(|number| number.fract() == 0.0).map(|number| number as i64) {
+                    Some(whole) => match Self::try_from(whole).ok().filter(|_| whole.unsigned_abs() <= 1 << 53) {
+                        Some(value) => Some(value),
+                        None if whole < 0 && Self::MIN == 0 => reader.reject(node, "a whole number from 0"),
+                        None => reader.reject(node, "a smaller whole number"),
+                    },
+                    None => reader.reject(node, "a whole number"),
+                }
+            }
+
+            fn schema() -> Schema {
+                json!({ "type": "integer" })
+            }
+
+            fn to_json(&self) -> Option<Schema> {
+                Some(json!(self))
+            }
+        }
+    )*};
+}
+whole_numbers!(u32, i32, i64);
+
+impl Value for String {
+    fn read(node: &Node, reader: &mut Reader<'_>) -> Option<Self> {
+        match &node.json {
+            Json::Text(text) => Some(text.to_string()),
+            Json::Number(_) => Some(reader.written(node).to_owned()),
+            _ => reader.reject(node, "text in quotes"),
+        }
+    }
+
+    fn schema() -> Schema {
+        json!({ "type": "string" })
+    }
+}
+
+/// One of a list of words, whatever its case and outer spaces.
+pub fn word<T: Copy>(node: &Node, reader: &mut Reader<'_>, words: &[(&'static str, T)]) -> Option<T> {
+    let text = node.text().unwrap_or_default().trim();
+    if let Some((_, value)) = words.iter().find(|(word, _)| word.eq_ignore_ascii_case(text)) {
+        return Some(*value);
+    }
+    let names: Vec<&str> = words.iter().map(|(word, _)| *word).collect();
+    reader.reject_with(
+        node,
+        &format!("one of {}", names.join(", ")),
+        probably_meant(text, names.iter().copied()),
+    )
+}
+
+impl<T: Value> Value for Option<T> {
+    fn read(node: &Node, reader: &mut Reader<'_>) -> Option<Self> {
+        T::read(node, reader).map(Some)
+    }
+
+    fn schema() -> Schema {
+        T::schema()
+    }
+}
+
+impl<T: Value> Value for Vec<T> {
+    fn read(node: &Node, reader: &mut Reader<'_>) -> Option<Self> {
+        let Some(items) = node.list() else { return reader.reject(node, "a list in [ ]") };
+        Some(items.iter().filter(|item| !item.is_null()).filter_map(|item| T::read(item, reader)).collect())
+    }
+
+    fn schema() -> Schema {
+        json!({ "type": "array", "items": T::schema() })
+    }
+}
+
+impl<T: Value, const N: usize> Value for [T; N] {
+    fn read(node: &Node, reader: &mut Reader<'_>) -> Option<Self> {
+        let Some(items) = node.list().filter(|items| items.len() == N) else {
+            return reader.reject(node, &format!("a list of {N} numbers"));
+        };
+        items.iter().filter_map(|item| T::read(item, reader)).collect::<Vec<_>>().try_into().ok()
+    }
+
+    fn schema() -> Schema {
+        json!({ "type": "array", "items": T::schema(), "minItems": N, "maxItems": N })
+    }
+}
+
+/// A value that is checked later, against assets or other objects, and so keeps its place.
+#[derive(Clone, Debug, Default)]
+pub struct Located<T> {
+    pub value: T,
+    pub span: Span,
+}
+
+impl<T: Value> Value for Located<T> {
+    fn read(node: &Node, reader: &mut Reader<'_>) -> Option<Self> {
+        T::read(node, reader).map(|value| Self { value, span: node.span })
+    }
+
+    fn schema() -> Schema {
+        T::schema()
+    }
+}
+
+/// The name of a model or a texture. An empty one is none.
+#[derive(Clone, Debug, Default)]
+pub struct AssetName(Option<Located<String>>);
+
+impl AssetName {
+    pub fn get(&self) -> Option<&Located<String>> {
+        self.0.as_ref()
+    }
+}
+
+impl Value for AssetName {
+    fn read(node: &Node, reader: &mut Reader<'_>) -> Option<Self> {
+        let value = String::read(node, reader)?.trim().to_owned();
+        Some(Self((!value.is_empty()).then_some(Located { value, span: node.span })))
+    }
+
+    fn schema() -> Schema {
+        String::schema()
+    }
+}
+
+record! {
+    /// A vector of which only some parts may be given.
+    pub struct Parts {
+        /// Along X.
+        x: Option<f64> = None,
+        /// Along Y.
+        y: Option<f64> = None,
+        /// Along Z.
+        z: Option<f64> = None,
+    }
+}
+
+/// A vector whose missing parts are left as they are by a sprite's key, and are otherwise 0.
+#[derive(Clone, Copy, Debug)]
+pub struct Partial(pub [Option<f64>; 3]);
+
+impl Partial {
+    pub fn or_zero(self) -> DVec3 {
+        self.0.map(Option::unwrap_or_default).into()
+    }
+}
+
+impl Value for DVec3 {
+    fn read(node: &Node, reader: &mut Reader<'_>) -> Option<Self> {
+        Partial::read(node, reader).map(Partial::or_zero)
+    }
+
+    fn schema() -> Schema {
+        Partial::schema()
+    }
+
+    fn to_json(&self) -> Option<Schema> {
+        Some(json!(self.to_array()))
+    }
+}
+
+impl Value for Partial {
+    fn read(node: &Node, reader: &mut Reader<'_>) -> Option<Self> {
+        match node.json {
+            Json::List(_) => <[Option<f64>; 3]>::read(node, reader).map(Self),
+            Json::Object(_) => Parts::read(node, reader).map(|Parts { x, y, z }| Self([x, y, z])),
+            _ => reader.reject(node, r#"a vector: [x, y, z] or {"x": …, "y": …, "z": …}"#),
+        }
+    }
+
+    fn schema() -> Schema {
+        json!({ "anyOf": [<[f64; 3]>::schema(), { "type": "object", "properties": Parts::properties() }] })
+    }
+}
+
+impl Value for DVec2 {
+    fn read(node: &Node, reader: &mut Reader<'_>) -> Option<Self> {
+        match node.json {
+            Json::Object(_) => DVec3::read(node, reader).map(DVec3::truncate),
+            _ => <[f64; 2]>::read(node, reader).map(Self::from),
+        }
+    }
+
+    fn schema() -> Schema {
+        json!({ "anyOf": [<[f64; 2]>::schema(), Parts::schema()] })
+    }
+
+    fn to_json(&self) -> Option<Schema> {
+        Some(json!(self.to_array()))
+    }
+}
+
+/// A factor for each axis, or one number for them all.
+#[derive(Clone, Copy, Debug)]
+pub struct Scale<V>(pub V);
+
+impl<V: Value + std::iter::Product + std::ops::Mul<f64, Output = V>> Value for Scale<V> {
+    fn read(node: &Node, reader: &mut Reader<'_>) -> Option<Self> {
+        match node.json {
+            Json::List(_) | Json::Object(_) => V::read(node, reader).map(Self),
+            _ => f64::read(node, reader).map(|factor| Self(std::iter::empty().product::<V>() * factor)),
+        }
+    }
+
+    fn schema() -> Schema {
+        json!({ "anyOf": [f64::schema(), V::schema()] })
+    }
+
+    fn to_json(&self) -> Option<Schema> {
+        self.0.to_json()
+    }
+}
+
+impl Value for Size {
+    fn read(node: &Node, reader: &mut Reader<'_>) -> Option<Self> {
+        let size = match node.text() {
+            Some(text) => text.parse().ok(),
+            None => <[u32; 2]>::read(node, reader).map(|[width, height]| Self::new(width, height).ok())?,
+        };
+        size.or_else(|| reader.reject(node, &format!("[width, height], each from 1 to {PICTURE_SIDE}")))
+    }
+
+    fn schema() -> Schema {
+        let side = json!({ "type": "integer", "minimum": 1, "maximum": PICTURE_SIDE });
+        json!({ "type": "array", "items": side, "minItems": 2, "maxItems": 2 })
+    }
+}

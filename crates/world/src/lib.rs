@@ -1,0 +1,23 @@
+//! The world file, and everything that it can hold: animation, physics, 2.5D stages and tile maps.
+//!
+//! A [`World`] is a checked file with its assets. [`World::snapshot`] works out where everything is at a time, and a
+//! [`WorldScene`] keeps a [`rayster_core::Scene`] up to date with that.
+
+pub mod animation;
+pub mod assets;
+pub mod draw2d;
+mod evaluate;
+pub mod files;
+pub mod format;
+pub mod limits;
+pub mod map;
+pub mod physics;
+pub mod spelling;
+pub mod stage;
+mod timeline;
+
+pub use evaluate::{
+    CameraChoice, Found, LoadOptions, Owner, Part, Pick, PreparedShot, SceneOptions, Shot, Viewpoint, World,
+    WorldScene,
+};
+pub use timeline::WorldSnapshot;

@@ -1,0 +1,140 @@
+//! The usual mistakes in a map.
+
+use rayster_core::diagnostic::{Diagnostic, Report};
+
+use super::grid::Grid;
+use super::routes::{Path, PathError};
+use super::{Layout, patches};
+use crate::format::{Document, Span};
+use crate::limits::COVERED_TILES;
+use crate::map::schema::{Map, Placement, Role, TerrainPatch};
+use crate::map::tiles::{Footprint, Layer, Position, Tile};
+
+pub struct Inspector<'a> {
+    pub document: &'a Document,
+    pub report: &'a mut Report,
+}
+
+impl Inspector<'_> {
+    fn say(&mut self, span: Span, problem: Diagnostic) {
+        self.document.report(self.report, span, problem);
+    }
+
+    /// Refuses a map that would take too long to lay out.
+    pub fn validate_shot(&mut self, map: &Map, layout: &Layout) -> Option<()> {
+        let rectangles = patches(map).map(|(_, patch)| (patch.tiles, patch.span));
+        let mut covered = 0;
+        for (tiles, span) in
+            rectangles.chain(layout.placed.iter().map(|placed| (placed.footprint, placed.span)))
+        {
+            covered += layout
+                .cells
+                .parts(tiles)
+                .into_iter()
+                .map(|part| part.size().into_iter().product::<u64>())
+                .sum::<u64>();
+            if covered > COVERED_TILES {
+                self.say(
+                    span,
+                    Diagnostic::error(format!("the map covers more tiles than the limit of {COVERED_TILES}")),
+                );
+                return None;
+            }
+        }
+        Some(())
+    }
+
+    pub fn patch(&mut self, layer: Layer, patch: &TerrainPatch, layout: &Layout) {
+        let why = match patch.cover.height {
+            _ if layout.cells.parts(patch.tiles).is_empty() => {
+                "these tiles are all outside the active regions"
+            }
+            Some(_) if layer == Layer::TERRAIN => "`height` is ignored in paint; a height layer raises tiles",
+            None if layer != Layer::TERRAIN && patch.has_look() => {
+                "these tiles have no `height`, so no deck shows their look"
+            }
+            _ => return,
+        };
+        self.say(patch.span, Diagnostic::warning(why));
+    }
+
+    pub fn placements(&mut self, map: &Map, layout: &Layout) {
+        let mut owners: [Option<Grid<u32>>; Layer::ALL.len()] = Default::default();
+        for (number, (placed, placement)) in (1..).zip(layout.placed.iter().zip(&map.placements)) {
+            let span = placement.value.position_2d.as_ref().map_or(placed.span, |position| position.span);
+            if !placed.is_active {
+                self.say(span, outside(&placement.value, layout));
+                continue;
+            }
+            if let Some(tile) =
+                corners(placed.footprint).into_iter().find(|&tile| layout.mask(tile).is_none())
+            {
+                let message = format!(
+                    "placement {} reaches into region {}, which is not active",
+                    placed.id,
+                    tile.region()
+                );
+                self.say(span, Diagnostic::warning(message));
+            }
+            if placed.role == Role::Npc {
+                continue;
+            }
+            let owners = owners[placed.layer.index()].get_or_insert_with(|| layout.cells.alike());
+            if let Some((tile, owner)) =
+                placed.footprint.tiles().find_map(|tile| Some((tile, owners.get(tile)?.checked_sub(1)?)))
+            {
+                let id = placed.id;
+                let other = layout.placed[owner as usize].id;
+                let layer = placed.layer.id();
+                self.say(
+                    span,
+                    Diagnostic::warning(format!(
+                        "placement {id} overlaps placement {other} at tile {tile} on layer {layer}"
+                    )),
+                );
+            }
+            owners.update(placed.footprint, |owner| *owner = number);
+        }
+    }
+
+    pub fn route(&mut self, placement: &Placement, way: &Path) {
+        let (Some((index, hindrance)), Some((here, _))) = (way.stuck, way.stops.last()) else { return };
+        let id = placement.id.unwrap_or_default();
+        let waypoint = &placement.route[index];
+        let goal = waypoint.value.position.tile();
+        let why = match hindrance {
+            PathError::Outside => format!("it is in region {}, which is not active", goal.region()),
+            PathError::Blocked(layer) => {
+                format!("the npc's footprint is not free there on layer {}", layer.id())
+            }
+            PathError::CutOff(layer) => format!("every way to it is blocked on layer {}", layer.id()),
+        };
+        let message = format!(
+            "the route of placement {id} ends at tile {here}: the waypoint at tile {goal} is unreachable"
+        );
+        self.say(waypoint.span, Diagnostic::warning(message).with_help(why));
+    }
+}
+
+fn corners(tiles: Footprint) -> [Tile; 3] {
+    let first = tiles.south_west();
+    let last = tiles.north_east();
+    [last, Tile { x: last.x, ..first }, Tile { z: last.z, ..first }]
+}
+
+fn outside(placement: &Placement, layout: &Layout) -> Diagnostic {
+    let id = placement.id.unwrap_or_default();
+    let Position { x, z } = placement.position();
+    let region = placement.position().tile().region();
+    let half = Position { x: x / 2.0, z: z / 2.0 };
+    let warning = Diagnostic::warning(format!(
+        "placement {id} is in region {region}, which is not active, so it is left out"
+    ));
+    match layout.mask(half.tile()) {
+        Some(_) => warning.with_help(format!(
+            "were tile numbers written for world units? Tile ({x}, {z}) is at [{}, {}]",
+            half.x, half.z
+        )),
+        None => warning,
+    }
+}

@@ -1,0 +1,95 @@
+//! A value for each tile of the active regions.
+
+use std::collections::BTreeSet;
+use std::sync::Arc;
+
+use crate::map::tiles::{Footprint, Region, Tile};
+
+const SIDE: usize = Region::TILES as usize;
+
+/// Which regions there are, and where each one's values start.
+#[derive(Debug)]
+struct RegionIndex {
+    regions: Vec<Region>,
+    area: Footprint,
+    /// For each region of the area, by x and then z: its index in `regions`.
+    places: Vec<Option<u16>>,
+}
+
+impl RegionIndex {
+    fn slot(&self, tile: Tile) -> usize {
+        let offset = (tile.as_ivec2() - self.area.south_west().as_ivec2()).as_usizevec2() / SIDE;
+        offset.x * (self.area.size()[1] as usize / SIDE) + offset.y
+    }
+
+    fn index(&self, tile: Tile) -> Option<usize> {
+        let place = (self.area.steps_to(tile) == 0).then(|| self.places[self.slot(tile)])??;
+        let within = |number: i32| number.rem_euclid(Region::TILES) as usize;
+        Some((usize::from(place) * SIDE + within(tile.x)) * SIDE + within(tile.z))
+    }
+}
+
+#[derive(Debug)]
+pub struct Grid<T> {
+    atlas: Arc<RegionIndex>,
+    values: Vec<T>,
+}
+
+impl<T: Copy + Default> Grid<T> {
+    pub fn over(regions: &BTreeSet<Region>) -> Self {
+        let xs = regions.iter().map(|region| region.x);
+        let zs = regions.iter().map(|region| region.z);
+        let first = Region { x: xs.clone().min().unwrap_or(0), z: zs.clone().min().unwrap_or(0) };
+        let last = Region { x: xs.max().unwrap_or(0), z: zs.max().unwrap_or(0) };
+        let area = Footprint::between(first.tiles().south_west(), last.tiles().north_east());
+        let places = vec![None; area.size().into_iter().product::<u64>() as usize / (SIDE * SIDE)];
+        let mut atlas = RegionIndex { regions: regions.iter().copied().collect(), area, places };
+        for (place, region) in (0..).zip(regions) {
+            let slot = atlas.slot(region.tiles().south_west());
+            atlas.places[slot] = Some(place);
+        }
+        Self { values: vec![T::default(); regions.len() * SIDE * SIDE], atlas: atlas.into() }
+    }
+
+    /// A grid of defaults over the same regions.
+    pub fn alike<U: Copy + Default>(&self) -> Grid<U> {
+        Grid { atlas: self.atlas.clone(), values: vec![U::default(); self.values.len()] }
+    }
+
+    pub fn area(&self) -> Footprint {
+        self.atlas.area
+    }
+
+    /// By x, then by z.
+    pub fn regions(&self) -> impl DoubleEndedIterator<Item = Region> {
+        self.atlas.regions.iter().copied()
+    }
+
+    pub fn get(&self, tile: Tile) -> Option<T> {
+        self.atlas.index(tile).map(|index| self.values[index])
+    }
+
+    pub fn set(&mut self, tile: Tile, value: T) {
+        self.atlas.index(tile).into_iter().for_each(|index| self.values[index] = value);
+    }
+
+    /// The parts of a rectangle that lie in each active region.
+    pub fn parts(&self, tiles: Footprint) -> Vec<Footprint> {
+        if tiles.south_west().region() == tiles.north_east().region() {
+            return self.get(tiles.south_west()).map(|_| tiles).into_iter().collect();
+        }
+        self.regions().filter_map(|region| region.tiles().overlap(tiles)).collect()
+    }
+
+    /// Changes those tiles of a rectangle that exist.
+    pub fn update(&mut self, tiles: Footprint, mut change: impl FnMut(&mut T)) {
+        for part in self.parts(tiles) {
+            let (Some(first), [width, depth]) = (self.atlas.index(part.south_west()), part.size()) else {
+                continue;
+            };
+            for column in self.values[first..].chunks_mut(SIDE).take(width as usize) {
+                column[..depth as usize].iter_mut().for_each(&mut change);
+            }
+        }
+    }
+}

@@ -1,0 +1,176 @@
+//! A world's `map` block, worked out: how high each tile is, what blocks it, and where each npc walks.
+
+mod checks;
+mod grid;
+mod heights;
+mod placed;
+mod routes;
+mod terrain;
+
+pub use grid::Grid;
+pub use heights::{Heightmap, Heights};
+pub use placed::{Placed, PlacementPose};
+pub use terrain::{Ground, TerrainMaterial};
+
+use glam::DVec3;
+use rayster_core::Bounds;
+use rayster_core::diagnostic::Report;
+
+use super::schema::{Map, Role, TerrainPatch};
+use super::tiles::{Footprint, Layer, LayerMask, Position, Region, Tile};
+use crate::format::Document;
+use checks::Inspector;
+use routes::Router;
+
+/// What one tile holds.
+#[derive(Clone, Copy, Debug, Default)]
+struct Cell {
+    /// By layer: the index in [`Layout::looks`] of its paint or its deck. 0 is bare terrain, or no deck.
+    looks: [u32; Layer::ALL.len()],
+    mask: LayerMask,
+}
+
+#[derive(Debug)]
+pub struct Layout {
+    cells: Grid<Cell>,
+    /// The least rectangle that holds the active regions.
+    pub area: Footprint,
+    pub heights: Heights,
+    pub looks: Vec<TerrainMaterial>,
+    /// In file order, those outside the active regions included.
+    pub placed: Vec<Placed>,
+    pub ground: Ground,
+}
+
+impl Layout {
+    /// `None` if the map is past a limit, which is reported.
+    pub fn new(
+        map: &Map,
+        relief: Option<Heightmap>,
+        document: &Document,
+        report: &mut Report,
+    ) -> Option<Self> {
+        let mut inspector = Inspector { document, report };
+        let cells = Grid::over(&map.regions.0);
+        let area = cells.area();
+        let heights = Heights::new(relief, map.terrain.land.height, area);
+        let mut layout = Self {
+            cells,
+            area,
+            heights,
+            looks: vec![TerrainMaterial::Terrain],
+            placed: Vec::new(),
+            ground: Ground::default(),
+        };
+        layout.placed = map.placements.iter().map(|placement| Placed::new(placement, map, &layout)).collect();
+        inspector.validate_shot(map, &layout)?;
+
+        for (layer, patch) in patches(map) {
+            inspector.patch(layer, patch, &layout);
+            layout.cover(layer, patch);
+        }
+        inspector.placements(map, &layout);
+        for placed in layout.placed.iter().filter(|placed| placed.is_active && placed.role == Role::Object) {
+            layout.cells.update(placed.footprint, |cell| cell.mask = cell.mask.with(placed.layer, true));
+        }
+        let (ways, ground) = rayon::join(|| Router::plan(map, &layout), || Ground::of(&layout));
+        layout.ground = ground;
+        for (index, way) in ways {
+            inspector.route(&map.placements[index].value, &way);
+            layout.placed[index].stops = way.stops;
+        }
+        Some(layout)
+    }
+
+    fn cover(&mut self, layer: Layer, patch: &TerrainPatch) {
+        let Some(tiles) = patch.tiles.overlap(self.area) else { return };
+        let look = match patch.cover.height {
+            _ if layer == Layer::TERRAIN => patch.has_look().then(|| TerrainMaterial::Paint(patch.clone())),
+            Some(0.0) => Some(TerrainMaterial::Terrain),
+            Some(height) => Some(TerrainMaterial::Deck {
+                patch: patch.clone(),
+                top: self.heights.highest(tiles, &self.cells) + height,
+            }),
+            None => None,
+        };
+        let index = look.map(|look| {
+            if matches!(look, TerrainMaterial::Terrain) {
+                return 0;
+            }
+            self.looks.push(look);
+            self.looks.len() as u32 - 1
+        });
+        self.cells.update(tiles, |cell| {
+            cell.looks[layer.index()] = index.unwrap_or(cell.looks[layer.index()]);
+            cell.mask = patch.cover.blocked.map_or(cell.mask, |blocked| cell.mask.with(layer, blocked));
+        });
+    }
+
+    /// A value for each tile, at its default.
+    pub fn grid<T: Copy + Default>(&self) -> Grid<T> {
+        self.cells.alike()
+    }
+
+    /// The layer whose surface a point is on.
+    pub fn layer_at(&self, point: DVec3) -> Layer {
+        let is_on =
+            |top: f64| (top - point.y - terrain::DECK_THICKNESS / 2.0).abs() < terrain::DECK_THICKNESS;
+        let tile = Position::under(point).tile();
+        Layer::ALL.into_iter().rfind(|&layer| self.deck(tile, layer).is_some_and(is_on)).unwrap_or_default()
+    }
+
+    pub fn regions(&self) -> impl Iterator<Item = Region> {
+        self.cells.regions()
+    }
+
+    /// `None` outside the active regions, where there are no tiles.
+    pub fn mask(&self, tile: Tile) -> Option<LayerMask> {
+        self.cells.get(tile).map(|cell| cell.mask)
+    }
+
+    pub fn is_free(&self, tile: Tile, layer: Layer) -> bool {
+        self.mask(tile).is_some_and(|mask| !mask.blocks(layer))
+    }
+
+    /// The first tile between two others that is blocked on a layer. The ends themselves don't count.
+    pub fn obstacle(&self, from: Tile, to: Tile, layer: Layer) -> Option<Tile> {
+        from.line_to(to).skip(1).find(|&tile| tile != to && !self.is_free(tile, layer))
+    }
+
+    /// The height of a layer's deck, if the tile is raised on it.
+    pub fn deck(&self, tile: Tile, layer: Layer) -> Option<f64> {
+        match self.looks[self.cells.get(tile)?.looks[layer.index()] as usize] {
+            TerrainMaterial::Deck { top, .. } => Some(top),
+            _ => None,
+        }
+    }
+
+    /// The point of a layer at a position.
+    pub fn point(&self, position: Position, layer: Layer) -> DVec3 {
+        position.at_height(self.deck(position.tile(), layer).unwrap_or_else(|| self.heights.at(position)))
+    }
+
+    /// Where the model of a footprint stands: at its centre, on the highest deck of the tiles that meet there.
+    pub fn stand(&self, footprint: Footprint, layer: Layer) -> DVec3 {
+        let center = footprint.center();
+        let middle =
+            Footprint::between(Position { x: center.x - 0.1, z: center.z - 0.1 }.tile(), center.tile());
+        let deck = middle.tiles().filter_map(|tile| self.deck(tile, layer)).reduce(f64::max);
+        center.at_height(deck.unwrap_or_else(|| self.heights.at(center)))
+    }
+
+    /// The box around the terrain.
+    pub fn bounds(&self) -> Bounds {
+        let [first, last] = self.area.corners();
+        let [low, high] = self.heights.range();
+        Bounds { min: first.at_height(low), max: last.at_height(high) }
+    }
+}
+
+/// The terrain's paint, and then each layer's rectangles.
+fn patches(map: &Map) -> impl Iterator<Item = (Layer, &TerrainPatch)> {
+    let layers =
+        map.height_layers.iter().filter_map(|layer| Some((layer.value.layer()?, &layer.value.tiles)));
+    let all = [(Layer::TERRAIN, &map.terrain.land.paint)].into_iter().chain(layers);
+    all.flat_map(|(layer, patches)| patches.iter().map(move |patch| (layer, patch)))
+}

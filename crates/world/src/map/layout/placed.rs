@@ -1,0 +1,113 @@
+//! A placement on the grid, and where it is at a time.
+
+use glam::{DMat3, DVec3};
+
+use super::Layout;
+use crate::format::{Id, Located, Span};
+use crate::map::schema::{Map, Placement, Role};
+use crate::map::tiles::{Bearing, Facing, Footprint, Layer, TICKS_PER_SECOND, Tile};
+
+/// A tile of an npc's way, with the layer that it is on when it leaves that tile.
+pub type Stop = (Tile, Layer);
+
+#[derive(Debug)]
+pub struct Placed {
+    pub id: Id,
+    pub span: Span,
+    pub role: Role,
+    /// Where it starts.
+    pub footprint: Footprint,
+    pub layer: Layer,
+    bearing: Bearing,
+    /// Whether its tile exists. If not, it is left out.
+    pub is_active: bool,
+    pub interact_distance: u32,
+    /// Every tile that it walks over, its first included. None if it has no route.
+    pub stops: Vec<Stop>,
+    steps_per_tick: usize,
+}
+
+/// A placement at one time.
+#[derive(Clone, Copy, Debug)]
+pub struct PlacementPose {
+    /// As of the last whole tick.
+    pub footprint: Footprint,
+    pub layer: Layer,
+    pub bearing: Bearing,
+    /// Where its model is, and how that is turned.
+    pub center: DVec3,
+    pub rotation: DMat3,
+}
+
+impl Placed {
+    pub(super) fn new(
+        Located { value: placement, span }: &Located<Placement>,
+        map: &Map,
+        layout: &Layout,
+    ) -> Self {
+        let unknown = crate::map::schema::Definition::default();
+        let definition = map.definition_of(placement).unwrap_or(&unknown);
+        let tile = placement.position().tile();
+        let bearing = Bearing::from_degrees(placement.rotation_y);
+        let (footprint, bearing) = match definition.kind {
+            Role::Object => (
+                Footprint::of_object(tile, definition.tile_width, definition.tile_depth, bearing),
+                bearing.squared(),
+            ),
+            Role::Npc => (Footprint::square(tile, definition.tiles), bearing),
+        };
+        Self {
+            id: placement.id.unwrap_or_default(),
+            span: span.opening(),
+            role: definition.kind,
+            footprint,
+            layer: placement.layer(),
+            bearing,
+            is_active: layout.mask(tile).is_some(),
+            interact_distance: definition.interact_distance,
+            stops: Vec::new(),
+            steps_per_tick: if placement.run { 2 } else { 1 },
+        }
+    }
+
+    /// An npc's footprint on another tile.
+    pub fn footprint_at(&self, tile: Tile) -> Footprint {
+        Footprint::square(tile, self.footprint.size()[0] as u32)
+    }
+
+    pub fn at(&self, time: f64, layout: &Layout) -> PlacementPose {
+        let Some(last) = self.stops.len().checked_sub(1) else {
+            return self.standing(
+                self.footprint,
+                self.layer,
+                self.bearing,
+                layout.stand(self.footprint, self.layer),
+            );
+        };
+        // The slack keeps a time that is meant to be on a tick from falling just short of it.
+        let ticks = time * f64::from(TICKS_PER_SECOND);
+        let tick = (ticks + 1e-9).floor();
+        let [reached, next] = [tick, tick + 1.0].map(|tick| (tick as usize * self.steps_per_tick).min(last));
+        let walked = reached as f64 + (next - reached) as f64 * (ticks - tick).max(0.0);
+
+        let step = (walked as usize).min(last.saturating_sub(1));
+        let [from, to] = [step, (step + 1).min(last)].map(|index| self.stops[index]);
+        let [start, end] = [from, to].map(|(tile, layer)| layout.stand(self.footprint_at(tile), layer));
+        let bearing = Facing::of_step(from.0, to.0).map_or(self.bearing, Facing::bearing);
+        let (tile, layer) = self.stops[reached];
+        self.standing(self.footprint_at(tile), layer, bearing, start.lerp(end, walked - step as f64))
+    }
+
+    fn standing(&self, footprint: Footprint, layer: Layer, bearing: Bearing, center: DVec3) -> PlacementPose {
+        // An npc's model faces -Z at rest.
+        let degrees = bearing.degrees() + if self.role == Role::Npc { 180.0 } else { 0.0 };
+        let turn = DMat3::from_rotation_y(degrees.to_radians());
+        // Quarter turns are made exact, so that neighbouring walls meet.
+        let rotation = if degrees % 90.0 == 0.0 {
+            DMat3::from_cols_array(&turn.to_cols_array().map(f64::round))
+        } else {
+            turn
+        };
+        PlacementPose { footprint, layer, bearing, center, rotation }
+    }
+}

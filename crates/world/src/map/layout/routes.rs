@@ -1,0 +1,171 @@
+//! The ways that npcs take.
+
+use std::collections::{BTreeMap, BTreeSet};
+
+use pathfinding::directed::astar::astar;
+use rayon::prelude::*;
+
+use super::Layout;
+use super::grid::Grid;
+use super::placed::{Placed, Stop};
+use crate::map::schema::{Map, Placement, Role};
+use crate::map::tiles::{Facing, Footprint, Layer, Tile};
+
+/// The way of one npc.
+pub struct Path {
+    pub stops: Vec<Stop>,
+    /// The waypoint that it stops short of, and why.
+    pub stuck: Option<(usize, PathError)>,
+}
+
+#[derive(Clone, Copy)]
+pub enum PathError {
+    Outside,
+    Blocked(Layer),
+    CutOff(Layer),
+}
+
+/// Where an npc of one size can be on one layer. Tiles between which it can walk share a number, and 0 is
+/// where it doesn't fit. So a hopeless search is never begun, which would try the whole map.
+struct ConnectedComponents(Grid<u32>);
+
+impl ConnectedComponents {
+    fn new(layout: &Layout, layer: Layer, side: u32) -> Self {
+        // The side of the largest free square that has each tile at its south-west.
+        let mut room: Grid<u32> = layout.cells.alike();
+        let mut fitting = Vec::new();
+        for column in columns_from_the_east(layout) {
+            for tile in (column.south_west().z..=column.north_east().z)
+                .rev()
+                .map(|z| Tile { z, ..column.south_west() })
+            {
+                let beside = [(1, 0), (0, 1), (1, 1)]
+                    .map(|(east, north)| room.get(tile.moved(east, north)).unwrap_or(0));
+                let own = if layout.is_free(tile, layer) {
+                    1 + beside.into_iter().fold(u32::MAX, u32::min)
+                } else {
+                    0
+                };
+                room.set(tile, own);
+                fitting.extend((own >= side).then_some(tile));
+            }
+        }
+        // No corner is cut, so straight steps reach whatever diagonal ones do.
+        let mut islands: Grid<u32> = layout.cells.alike();
+        for (number, first) in (1..).zip(fitting) {
+            let mut pending = vec![first];
+            while let Some(tile) = pending.pop() {
+                if islands.get(tile) == Some(0) && room.get(tile) >= Some(side) {
+                    islands.set(tile, number);
+                    pending.extend(Facing::ALL.into_iter().step_by(2).map(|facing| facing.step_from(tile)));
+                }
+            }
+        }
+        Self(islands)
+    }
+
+    fn island(&self, tile: Tile) -> Option<u32> {
+        self.0.get(tile).filter(|&number| number != 0)
+    }
+
+    fn steps_from(&self, tile: Tile) -> impl Iterator<Item = Tile> + use<'_> {
+        let passes = move |next: &Tile| {
+            let is_straight = next.x == tile.x || next.z == tile.z;
+            let beside = [Tile { x: next.x, ..tile }, Tile { z: next.z, ..tile }];
+            self.island(*next).is_some()
+                && (is_straight || beside.into_iter().all(|side| self.island(side).is_some()))
+        };
+        Facing::ALL.into_iter().map(move |facing| facing.step_from(tile)).filter(passes)
+    }
+
+    /// The tiles after `from`, which may itself be blocked, on the way with the fewest steps and then the
+    /// fewest diagonal ones.
+    fn way(&self, from: Tile, to: Tile) -> Option<Vec<Tile>> {
+        // Steps are counted in the upper half, so they decide first.
+        let cost = |a: Tile, b: Tile| {
+            u64::from(a.steps_to(b)) << 32 | u64::from(a.x.abs_diff(b.x).min(a.z.abs_diff(b.z)))
+        };
+        let goal = self.island(to)?;
+        self.steps_from(from).find(|&next| self.island(next) == Some(goal))?;
+        let steps = |&tile: &Tile| self.steps_from(tile).map(move |next| (next, cost(tile, next)));
+        let (mut tiles, _) = astar(&from, steps, |&tile| cost(tile, to), |&tile| tile == to)?;
+        Some(tiles.split_off(1))
+    }
+}
+
+/// The active tiles as columns, ordered so that whatever is east or north of a tile comes before it.
+fn columns_from_the_east(layout: &Layout) -> Vec<Footprint> {
+    let of_region = |tiles: Footprint| {
+        let first = tiles.south_west();
+        let last = tiles.north_east();
+        (first.x..=last.x).rev().map(move |x| Footprint::between(Tile { x, ..first }, Tile { x, ..last }))
+    };
+    layout.cells.regions().rev().flat_map(|region| of_region(region.tiles())).collect()
+}
+
+pub struct Router<'a> {
+    layout: &'a Layout,
+    /// For npcs of one size, on each layer that one of them is ever on.
+    islands: BTreeMap<Layer, ConnectedComponents>,
+}
+
+impl<'a> Router<'a> {
+    /// The way of each npc that has a route, with the index of its placement.
+    pub fn plan(map: &Map, layout: &'a Layout) -> Vec<(usize, Path)> {
+        let mut by_side: BTreeMap<u32, Vec<(usize, &Placed, &Placement)>> = BTreeMap::new();
+        for (index, (placed, placement)) in layout.placed.iter().zip(&map.placements).enumerate() {
+            if placed.is_active && placed.role == Role::Npc && !placement.value.route.is_empty() {
+                by_side.entry(placed.footprint.size()[0] as u32).or_default().push((
+                    index,
+                    placed,
+                    &placement.value,
+                ));
+            }
+        }
+        let mut ways = Vec::new();
+        for (side, walkers) in by_side {
+            let changes = walkers
+                .iter()
+                .flat_map(|(.., placement)| &placement.route)
+                .filter_map(|point| Layer::from_id(point.value.layer_id?));
+            let layers: BTreeSet<Layer> =
+                walkers.iter().map(|(_, placed, _)| placed.layer).chain(changes).collect();
+            let islands = layers
+                .into_par_iter()
+                .map(|layer| (layer, ConnectedComponents::new(layout, layer, side)))
+                .collect();
+            let router = Self { layout, islands };
+            ways.par_extend(
+                walkers
+                    .into_par_iter()
+                    .map(|(index, placed, placement)| (index, router.follow(placed, placement))),
+            );
+        }
+        ways.sort_by_key(|(index, _)| *index);
+        ways
+    }
+
+    fn follow(&self, placed: &Placed, placement: &Placement) -> Path {
+        let mut here = placed.footprint.south_west();
+        let mut layer = placed.layer;
+        let mut stops = Vec::new();
+        let mut stuck = None;
+        for (index, waypoint) in placement.route.iter().enumerate() {
+            let goal = waypoint.value.position.tile();
+            let islands = &self.islands[&layer];
+            let Some(leg) = (if goal == here { Some(Vec::new()) } else { islands.way(here, goal) }) else {
+                let why = match islands.island(goal) {
+                    _ if self.layout.mask(goal).is_none() => PathError::Outside,
+                    None => PathError::Blocked(layer),
+                    Some(_) => PathError::CutOff(layer),
+                };
+                stuck = Some((index, why));
+                break;
+            };
+            stops.extend(leg.into_iter().map(|next| (std::mem::replace(&mut here, next), layer)));
+            layer = waypoint.value.layer_id.and_then(Layer::from_id).unwrap_or(layer);
+        }
+        stops.push((here, layer));
+        Path { stops, stuck }
+    }
+}

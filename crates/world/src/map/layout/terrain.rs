@@ -1,0 +1,171 @@
+//! The terrain and the decks as meshes, one for each region.
+
+use std::collections::{BTreeSet, HashMap};
+
+use glam::{DVec3, Vec3};
+use rayon::prelude::*;
+use rayster_core::{Mesh, Triangle, TriangleMesh, Vertex};
+
+use super::Layout;
+use crate::map::schema::TerrainPatch;
+use crate::map::tiles::{Facing, Layer, Position, Region, Tile};
+
+/// What a [`Triangle::material`] of the ground stands for.
+#[derive(Debug)]
+pub enum TerrainMaterial {
+    Terrain,
+    Paint(TerrainPatch),
+    /// `top` is its height in the world.
+    Deck {
+        patch: TerrainPatch,
+        top: f64,
+    },
+}
+
+#[derive(Debug, Default)]
+pub struct Ground {
+    /// What all the meshes are relative to. They share it so that their edges meet exactly.
+    pub origin: DVec3,
+    pub terrain: Vec<Mesh>,
+    pub decks: Vec<Mesh>,
+}
+
+/// Steps that rise by no more than this join into solid stairs.
+pub(super) const DECK_THICKNESS: f64 = 0.25;
+/// A tile whose centre is further than this from the plane of its corners gets a vertex there.
+const CREASE: f64 = 0.02;
+
+impl Ground {
+    pub(super) fn of(layout: &Layout) -> Self {
+        // A region's corner, so that textures start at the edges of tiles.
+        let origin = layout.area.center().tile().region().tiles().south_west().corner().at_height(0.0);
+        let regions: Vec<Region> = layout.regions().collect();
+        let cuts = cuts(layout);
+        let build = |fill: &(dyn Fn(&mut Builder<'_>, Region) + Sync)| {
+            let mesh = |&region: &Region| {
+                let mut builder = Builder { layout, origin, mesh: TriangleMesh::default() };
+                fill(&mut builder, region);
+                builder.finish()
+            };
+            regions.par_iter().filter_map(mesh).collect()
+        };
+        let has_decks = layout.looks.iter().any(|look| matches!(look, TerrainMaterial::Deck { .. }));
+        let decks = if has_decks { build(&|builder, region| builder.decks(region)) } else { Vec::new() };
+        Self { origin, terrain: build(&|builder, region| builder.terrain(region, &cuts)), decks }
+    }
+}
+
+/// The columns and the rows of tiles before which flat terrain is cut. They cross the whole map, since a
+/// corner that lay on a neighbour's edge would leave a crack.
+fn cuts(layout: &Layout) -> [BTreeSet<i32>; 2] {
+    let painted = layout
+        .looks
+        .iter()
+        .filter_map(|look| if let TerrainMaterial::Paint(patch) = look { Some(patch.tiles) } else { None });
+    let edges = painted
+        .chain(layout.regions().map(Region::tiles))
+        .flat_map(|tiles| [tiles.south_west(), tiles.north_east().moved(1, 1)]);
+    let (columns, rows) = edges.map(|tile| (tile.x, tile.z)).unzip();
+    [columns, rows]
+}
+
+struct Builder<'a> {
+    layout: &'a Layout,
+    origin: DVec3,
+    mesh: TriangleMesh,
+}
+
+impl Builder<'_> {
+    fn vertex(&mut self, point: DVec3, normal: Vec3) -> u32 {
+        let position = (point - self.origin).as_vec3();
+        let [u, v] = [position.x, position.z].map(|along| along / Tile::SIDE as f32);
+        self.mesh.vertices.push(Vertex { position, u, normal, v });
+        self.mesh.vertices.len() as u32 - 1
+    }
+
+    fn on_terrain(&mut self, position: Position) -> u32 {
+        let heights = &self.layout.heights;
+        self.vertex(position.at_height(heights.at(position)), heights.normal(position).as_vec3())
+    }
+
+    fn quad(&mut self, [a, b, c, d]: [u32; 4], material: u32) {
+        self.mesh.triangles.extend([[a, b, c], [a, c, d]].map(|corners| Triangle { corners, material }));
+    }
+
+    fn terrain(&mut self, region: Region, cuts: &[BTreeSet<i32>; 2]) {
+        let layout = self.layout;
+        let first = region.tiles().south_west();
+        let lines = |axis: usize, first: i32| -> Vec<i32> {
+            let all = first..=first + Region::TILES;
+            if layout.heights.is_flat() { cuts[axis].range(all).copied().collect() } else { all.collect() }
+        };
+        let columns = lines(0, first.x);
+        let rows = lines(1, first.z);
+        for (&x, &z) in columns.iter().flat_map(|x| rows.iter().map(move |z| (x, z))) {
+            self.on_terrain(Tile { x, z }.corner());
+        }
+        self.mesh.has_normals = !layout.heights.is_flat();
+        for (column, row) in
+            (0..columns.len() - 1).flat_map(|column| (0..rows.len() - 1).map(move |row| (column, row)))
+        {
+            let tile = Tile { x: columns[column], z: rows[row] };
+            let material = layout.cells.get(tile).unwrap_or_default().looks[0];
+            let corners =
+                [0, 1, rows.len() + 1, rows.len()].map(|step| (column * rows.len() + row + step) as u32);
+            let height = |corner: usize| f64::from(self.mesh.vertices[corners[corner] as usize].position.y);
+            if (layout.heights.at(tile.center()) - (height(0) + height(2)) / 2.0).abs() <= CREASE {
+                self.quad(corners, material);
+            } else {
+                let center = self.on_terrain(tile.center());
+                let fan = (0..4).map(|side| [center, corners[side], corners[(side + 1) % 4]]);
+                self.mesh.triangles.extend(fan.map(|corners| Triangle { corners, material }));
+            }
+        }
+    }
+
+    fn decks(&mut self, region: Region) {
+        let layout = self.layout;
+        let mut shared = HashMap::new();
+        for (tile, &layer) in
+            region.tiles().tiles().flat_map(|tile| Layer::ALL[1..].iter().map(move |layer| (tile, layer)))
+        {
+            let Some(top) = layout.deck(tile, layer) else { continue };
+            let material = layout.cells.get(tile).unwrap_or_default().looks[layer.index()];
+            let outline = [(0, 1), (1, 1), (1, 0), (0, 0)].map(|(east, north)| tile.moved(east, north));
+            for height in [top, top - DECK_THICKNESS] {
+                let corner = |corner: Tile| {
+                    *shared
+                        .entry((corner, height.to_bits()))
+                        .or_insert_with(|| self.vertex(corner.corner().at_height(height), Vec3::ZERO))
+                };
+                let corners = outline.map(corner);
+                self.quad(corners, material);
+            }
+            for (side, facing) in Facing::ALL.into_iter().step_by(2).enumerate() {
+                if layout.deck(facing.step_from(tile), layer) != Some(top) {
+                    self.rim([outline[side].corner(), outline[(side + 1) % 4].corner()], top, material);
+                }
+            }
+        }
+    }
+
+    /// The upright face along one edge of a deck.
+    fn rim(&mut self, [from, to]: [Position; 2], top: f64, material: u32) {
+        let corners =
+            [(from, 0.0), (to, 0.0), (to, DECK_THICKNESS), (from, DECK_THICKNESS)].map(|(end, below)| {
+                let index = self.vertex(end.at_height(top - below), Vec3::ZERO);
+                let vertex = &mut self.mesh.vertices[index as usize];
+                vertex.u = vertex.u + vertex.v;
+                vertex.v = (below / Tile::SIDE) as f32;
+                index
+            });
+        self.quad(corners, material);
+    }
+
+    fn finish(self) -> Option<Mesh> {
+        let extent =
+            self.mesh.vertices.iter().fold(Vec3::ZERO, |extent, vertex| extent.max(vertex.position.abs()));
+        // This fails only for a region without triangles, since a map's heights and distances are bounded.
+        Mesh::from_stored(TriangleMesh { extent, has_uvs: true, ..self.mesh }, DVec3::ZERO, 1.0).ok()
+    }
+}

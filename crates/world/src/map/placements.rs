@@ -1,0 +1,33 @@
+//! The models of a map's placements at a time.
+
+use super::layout::PlacementPose;
+use crate::animation::ObjectState;
+use crate::assets::Assets;
+use crate::format::{Object, WorldDesc};
+
+/// Where each placement is, those outside the active regions included.
+pub fn placement_poses(assets: &Assets, time: f64) -> Vec<PlacementPose> {
+    assets.map().iter().flat_map(|map| map.placed.iter().map(|placed| placed.at(time, map))).collect()
+}
+
+/// The objects that one placement draws.
+pub fn parts_of<'a>(world: &'a WorldDesc, assets: &Assets, index: usize) -> &'a [Object] {
+    let is_active = assets.map().is_some_and(|map| map.placed[index].is_active);
+    let definition =
+        world.map().filter(|_| is_active).and_then(|map| map.definition_of(&map.placements[index].value));
+    definition.map_or(&[], |definition| &definition.model.0)
+}
+
+impl crate::timeline::WorldSnapshot {
+    /// The objects that one placement draws, and how each of them stands.
+    pub fn parts<'a>(
+        &'a self,
+        world: &'a WorldDesc,
+        assets: &Assets,
+        index: usize,
+    ) -> impl Iterator<Item = (&'a Object, ObjectState)> + use<'a> {
+        parts_of(world, assets, index)
+            .iter()
+            .map(move |part| (part, ObjectState::of_part(part, self.time, &self.placement_poses[index])))
+    }
+}

@@ -1,0 +1,192 @@
+//! The ground of a map: its regions, its terrain and its height layers.
+
+use std::collections::BTreeSet;
+
+use glam::DVec4;
+use serde_json::{Value as Schema, json};
+
+use crate::format::reader::{Reader, Value};
+use crate::format::record::{Record, object_schema, record};
+use crate::format::schema::MaterialDesc;
+use crate::format::syntax::Node;
+use crate::format::values::AssetName;
+use crate::format::{Color, Located, Span};
+use crate::limits;
+use crate::map::tiles::{Footprint, Layer, Region, Tile};
+
+/// `[x, z]`, or `{"x", "z"}`.
+pub(crate) fn pair<T: Value>(node: &Node, reader: &mut Reader<'_>) -> Option<[T; 2]> {
+    match (node.members(), node.get("x"), node.get("z")) {
+        (Some([_, _]), Some(x), Some(z)) => Some([T::read(x, reader)?, T::read(z, reader)?]),
+        _ => Value::read(node, reader),
+    }
+}
+
+impl Value for Tile {
+    fn read(node: &Node, reader: &mut Reader<'_>) -> Option<Self> {
+        pair(node, reader).map(|[x, z]| Self { x, z })
+    }
+
+    fn schema() -> Schema {
+        <[i32; 2]>::schema()
+    }
+}
+
+/// At least one region.
+#[derive(Clone, Debug)]
+pub struct Regions(pub BTreeSet<Region>);
+
+record! {
+    pub struct RegionGrid {
+        /// Regions from west to east.
+        width: u32 = 2 => 1.0..=limits::REGIONS as f64,
+        /// Regions from south to north.
+        height: u32 = 2 => 1.0..=limits::REGIONS as f64,
+    }
+}
+
+impl From<RegionGrid> for Regions {
+    fn from(RegionGrid { width, height }: RegionGrid) -> Self {
+        let centered = |count: u32| -(count as i32 / 2)..(count as i32 + 1) / 2;
+        let cells = centered(width).flat_map(|x| centered(height).map(move |z| Region { x, z }));
+        Self(cells.take(limits::REGIONS + 1).collect())
+    }
+}
+
+impl Default for Regions {
+    fn default() -> Self {
+        RegionGrid::default().into()
+    }
+}
+
+impl Value for Regions {
+    fn read(node: &Node, reader: &mut Reader<'_>) -> Option<Self> {
+        let regions = match node.members() {
+            Some(_) => RegionGrid::read(node, reader)?.into(),
+            None => Self(
+                Vec::<Tile>::read(node, reader)?.into_iter().map(|Tile { x, z }| Region { x, z }).collect(),
+            ),
+        };
+        let is_near =
+            |region: &Region| region.x.unsigned_abs().max(region.z.unsigned_abs()) <= limits::REGIONS as u32;
+        if !(1..=limits::REGIONS).contains(&regions.0.len()) || !regions.0.iter().all(is_near) {
+            return reader.reject(
+                node,
+                &format!(
+                    "from 1 to the limit of {0} regions, each within {0} of region (0, 0)",
+                    limits::REGIONS
+                ),
+            );
+        }
+        Some(regions)
+    }
+
+    fn schema() -> Schema {
+        json!({ "anyOf": [Vec::<Tile>::schema(), RegionGrid::schema()] })
+    }
+}
+
+record! {
+    pub struct TerrainFields {
+        /// The terrain's colour and opacity.
+        color: Color = Color(DVec4::new(106.0, 154.0, 80.0, 255.0)),
+        /// A grey image in `textures/` that covers the active regions, with north at its top.
+        heightmap: AssetName = AssetName::default(),
+        /// The height of the heightmap's white.
+        height: f64 = 1.0 => -limits::MAP_DISTANCE..=limits::MAP_DISTANCE,
+        /// Rectangles of tiles with another look, or that are blocked. Later ones cover earlier ones.
+        paint: Vec<TerrainPatch> = Vec::new(),
+    }
+}
+
+#[derive(Clone, Debug, Default)]
+pub struct Terrain {
+    pub land: TerrainFields,
+    pub material_desc: MaterialDesc,
+}
+
+impl Value for Terrain {
+    fn read(node: &Node, reader: &mut Reader<'_>) -> Option<Self> {
+        let members = reader.object(node, &[TerrainFields::KEYS, MaterialDesc::KEYS])?;
+        Some(Self {
+            land: TerrainFields::pick(members, reader),
+            material_desc: MaterialDesc::pick(members, reader),
+        })
+    }
+
+    fn schema() -> Schema {
+        object_schema([TerrainFields::properties(), MaterialDesc::properties()])
+    }
+}
+
+record! {
+    pub struct TerrainSurface {
+        /// The tile at one corner.
+        from: Option<Tile> = None,
+        /// The tile at the opposite corner. By default, the same.
+        to: Option<Tile> = None,
+        /// The tiles' colour.
+        color: Option<Color> = None,
+        /// Whether the tiles can't be entered or seen through.
+        blocked: Option<bool> = None,
+        /// On a height layer, how far the tiles are raised over the highest terrain under them.
+        height: Option<f64> = None => 0.0..=limits::MAP_DISTANCE,
+    }
+}
+
+/// A rectangle of the terrain's paint, or of a height layer.
+#[derive(Clone, Debug)]
+pub struct TerrainPatch {
+    pub tiles: Footprint,
+    pub cover: TerrainSurface,
+    pub material_desc: MaterialDesc,
+    pub span: Span,
+}
+
+impl TerrainPatch {
+    /// Whether it says how its tiles look.
+    pub fn has_look(&self) -> bool {
+        self.cover.color.is_some()
+            || self.material_desc.texture.get().is_some()
+            || self.material_desc.emissive.is_some()
+    }
+}
+
+impl Value for TerrainPatch {
+    fn read(node: &Node, reader: &mut Reader<'_>) -> Option<Self> {
+        let members = reader.object(node, &[TerrainSurface::KEYS, MaterialDesc::KEYS])?;
+        let cover = TerrainSurface::pick(members, reader);
+        let material_desc = MaterialDesc::pick(members, reader);
+        let span = node.span.opening();
+        if node.get("from").is_none() {
+            reader.error(span, "this rectangle needs `from`, the tile at one of its corners");
+        }
+        Some(Self {
+            tiles: Footprint::between(cover.from?, cover.to.or(cover.from)?),
+            cover,
+            material_desc,
+            span,
+        })
+    }
+
+    fn schema() -> Schema {
+        object_schema([TerrainSurface::properties(), MaterialDesc::properties()])
+    }
+}
+
+record! {
+    pub struct HeightLayer {
+        /// From 1 to 4.
+        id: Option<Located<i64>> = None,
+        /// What people call it.
+        name: String = String::new(),
+        /// Rectangles of tiles that are raised or blocked. Later ones cover earlier ones.
+        tiles: Vec<TerrainPatch> = Vec::new(),
+    }
+}
+
+impl HeightLayer {
+    pub fn layer(&self) -> Option<Layer> {
+        Layer::from_id(self.id.as_ref()?.value).filter(|&layer| layer != Layer::TERRAIN)
+    }
+}

@@ -1,0 +1,295 @@
+//! Which objects take part in the simulation, and as what.
+
+use std::collections::HashSet;
+
+use glam::{DQuat, DVec3};
+use rapier3d::prelude::{
+    CoefficientCombineRule, ColliderBuilder, InteractionGroups, PhysicsWorld, RigidBodyBuilder,
+    RigidBodyHandle, SharedShape,
+};
+use rayster_core::Shape;
+
+use super::pose::{Pose, vector};
+use super::rolling;
+use super::shapes::Shapes;
+use crate::animation::ObjectState;
+use crate::assets::{Assets, Geometry};
+use crate::format;
+use crate::format::{Object, ShapeKind, Target, WorldDesc};
+use crate::limits::SIMULATED_DISTANCE;
+use crate::map::placements::parts_of;
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum BodyType {
+    Fixed,
+    /// Moved by spin or keyframes, whatever is in its way.
+    Kinematic,
+    Dynamic,
+}
+
+pub struct Body {
+    pub target: Target,
+    pub role: BodyType,
+    /// Whether spin or keyframes change its pose or its size.
+    pub is_driven: bool,
+    pub start: Pose,
+    pub handle: RigidBodyHandle,
+    /// A light or a camera that only anchors a joint has none.
+    pub matter: Option<ColliderDesc>,
+    is_jointed: bool,
+    /// Radians a second about Y at the start.
+    spin: f64,
+}
+
+pub struct ColliderDesc {
+    geometry: Geometry,
+    scale: DVec3,
+    fields: format::Body,
+    is_solid: bool,
+    /// Whether it has a shape that can roll.
+    pub rolls: bool,
+}
+
+impl ColliderDesc {
+    fn new(
+        geometry: Geometry,
+        scale: DVec3,
+        fields: &format::Body,
+        collides: bool,
+        world: &WorldDesc,
+    ) -> Self {
+        let restitution =
+            if fields.restitution < 0.0 { world.physics.restitution } else { fields.restitution };
+        let is_solid = collides && world.physics.collision_enabled;
+        Self { geometry, scale, fields: format::Body { restitution, ..*fields }, is_solid, rolls: false }
+    }
+
+    /// Half the longest side of its box.
+    fn radius(&self) -> f64 {
+        radius(&self.geometry, self.scale)
+    }
+}
+
+pub fn radius(geometry: &Geometry, scale: DVec3) -> f64 {
+    (geometry.size(scale).abs() * geometry.shape.extent().as_dvec3()).max_element()
+}
+
+/// Whether a body of this size is within the limits.
+pub fn is_workable(radius: f64) -> bool {
+    (1.0 / SIMULATED_DISTANCE..=SIMULATED_DISTANCE).contains(&radius)
+}
+
+/// Every body that moves, blocks or holds something, in file order; then the platform and a map's.
+pub fn gather(world: &WorldDesc, assets: &Assets) -> Vec<Body> {
+    let jointed: HashSet<Target> = world.joints.iter().flat_map(|joint| joint.ends).collect();
+    let of_object = |(index, object): (usize, &Object)| {
+        let state = ObjectState::at(object, 0.0, assets);
+        let target = Target::Object(index);
+        let keys = &object.common.keyframes;
+        let matter = object.solid().and_then(|solid| {
+            let matter = ColliderDesc::new(
+                Geometry::of(solid, assets)?,
+                state.scale,
+                &solid.body,
+                solid.collides(),
+                world,
+            );
+            Some(ColliderDesc {
+                rolls: matches!(
+                    solid.figure,
+                    ShapeKind::Sphere | ShapeKind::Cylinder | ShapeKind::Cone | ShapeKind::Mesh
+                ),
+                ..matter
+            })
+        });
+        let is_keyed =
+            keys.iter().any(|key| key.position.is_some() || key.rotation.is_some() || key.scale.is_some());
+        let role = match is_keyed || object.common.rotate_speed != 0.0 {
+            _ if world.is_dynamic(object) => BodyType::Dynamic,
+            true => BodyType::Kinematic,
+            false => BodyType::Fixed,
+        };
+        let mut body = Body::new(target, role, matter, jointed.contains(&target));
+        body.start = body.pose(&state);
+        body.is_driven = is_keyed || role == BodyType::Kinematic;
+        body.spin = object.common.rotate_speed;
+        body
+    };
+
+    let platform = &world.platform;
+    let collides = platform.is_enabled() && platform.body.collides.unwrap_or(true);
+    let matter =
+        ColliderDesc::new(Geometry::of_platform(platform), DVec3::ONE, &platform.body, collides, world);
+    let role = if world.platform_is_dynamic() { BodyType::Dynamic } else { BodyType::Fixed };
+    let mut floor = Body::new(Target::Platform, role, Some(matter), jointed.contains(&Target::Platform));
+    floor.start.center = platform.floor.position;
+
+    let matters = |body: &Body| {
+        body.role == BodyType::Dynamic
+            || body.is_jointed
+            || body.matter.as_ref().is_some_and(|matter| matter.is_solid)
+    };
+    let is_in_reach = |body: &Body| body.start.center.abs().max_element() < SIMULATED_DISTANCE * 4.0;
+    world
+        .objects
+        .iter()
+        .enumerate()
+        .map(of_object)
+        .chain([floor])
+        .chain(of_map(world, assets))
+        .filter(|body| matters(body) && is_in_reach(body))
+        .collect()
+}
+
+/// A map's ground and the objects that are placed on it, as part of the fixed world. Npcs block nothing.
+fn of_map(world: &WorldDesc, assets: &Assets) -> Vec<Body> {
+    let Some(map) = assets.map() else { return Vec::new() };
+    let fixed = |matter: ColliderDesc| Body::new(Target::Outside, BodyType::Fixed, Some(matter), false);
+    let mut bodies = Vec::new();
+    for mesh in map.ground.terrain.iter().chain(&map.ground.decks) {
+        let geometry = Geometry::plain(Shape::Mesh(mesh.clone()));
+        let body = fixed(ColliderDesc::new(geometry, DVec3::ONE, &format::Body::default(), true, world));
+        bodies.push(Body { start: Pose { center: map.ground.origin, ..Pose::WORLD }, ..body });
+    }
+    for (index, placed) in
+        map.placed.iter().enumerate().filter(|(_, placed)| placed.role == crate::map::schema::Role::Object)
+    {
+        let standing = placed.at(0.0, map);
+        bodies.extend(parts_of(world, assets, index).iter().filter_map(|part| {
+            let solid = part.solid()?;
+            let state = ObjectState::of_part(part, 0.0, &standing);
+            let body = fixed(ColliderDesc::new(
+                Geometry::of(solid, assets)?,
+                state.scale,
+                &solid.body,
+                solid.collides(),
+                world,
+            ));
+            Some(Body { start: body.pose(&state), ..body })
+        }));
+    }
+    bodies
+}
+
+/// The median position and size of the dynamic bodies.
+pub fn middle(bodies: &[Body]) -> (DVec3, f64) {
+    let median = |measure: &dyn Fn(&Body) -> f64| {
+        let mut values: Vec<f64> =
+            bodies.iter().filter(|body| body.role == BodyType::Dynamic).map(measure).collect();
+        values.sort_by(f64::total_cmp);
+        values.get(values.len() / 2).copied().unwrap_or(1.0)
+    };
+    let position = DVec3::from([0, 1, 2].map(|axis| median(&|body| body.start.center[axis])));
+    (
+        position,
+        median(&|body| {
+            body.matter.as_ref().filter(|_| body.target != Target::Platform).map_or(1.0, ColliderDesc::radius)
+        }),
+    )
+}
+
+impl Body {
+    fn new(target: Target, role: BodyType, matter: Option<ColliderDesc>, is_jointed: bool) -> Self {
+        Self {
+            target,
+            role,
+            is_driven: false,
+            start: Pose::WORLD,
+            handle: RigidBodyHandle::invalid(),
+            matter,
+            is_jointed,
+            spin: 0.0,
+        }
+    }
+
+    /// The way from the object's position to the body's centre, along its own axes.
+    pub fn center(&self, scale: DVec3) -> DVec3 {
+        self.matter.as_ref().map_or(DVec3::ZERO, |matter| matter.geometry.center(scale))
+    }
+
+    fn pose(&self, state: &ObjectState) -> Pose {
+        Pose {
+            center: state.position + state.rotation * self.center(state.scale),
+            turn: DQuat::from_mat3(&state.rotation),
+        }
+    }
+
+    /// Its shape at its present scale, and that shape's offset from its centre.
+    fn shape(&self, shapes: &mut Shapes) -> Option<(SharedShape, DVec3)> {
+        let matter = self.matter.as_ref().filter(|matter| {
+            (matter.is_solid || self.role == BodyType::Dynamic) && is_workable(matter.radius())
+        })?;
+        let size = matter.geometry.size(matter.scale);
+        Some(match self.target {
+            Target::Platform => shapes.slab(&matter.geometry.shape, size),
+            _ => (shapes.of(&matter.geometry.shape, size, self.role == BodyType::Dynamic), DVec3::ZERO),
+        })
+    }
+
+    pub fn enter(&mut self, physics: &mut PhysicsWorld, shapes: &mut Shapes, origin: DVec3) {
+        let builder = match self.role {
+            BodyType::Fixed => RigidBodyBuilder::fixed(),
+            BodyType::Kinematic => RigidBodyBuilder::kinematic_position_based(),
+            // The platform can't tilt, since it has no rotation.
+            BodyType::Dynamic if self.target == Target::Platform => {
+                RigidBodyBuilder::dynamic().lock_rotations()
+            }
+            BodyType::Dynamic => {
+                RigidBodyBuilder::dynamic().angvel(vector(DVec3::Y * self.spin.clamp(-1e4, 1e4)))
+            }
+        };
+        // A slow motor or a gentle swing would be taken for rest.
+        self.handle =
+            physics.insert_body(builder.pose(self.start.to_rapier(origin)).can_sleep(!self.is_jointed));
+        self.add_collider(physics, shapes);
+    }
+
+    fn add_collider(&self, physics: &mut PhysicsWorld, shapes: &mut Shapes) {
+        let (Some((shape, offset)), Some(ColliderDesc { fields, is_solid, .. })) =
+            (self.shape(shapes), &self.matter)
+        else {
+            return;
+        };
+        let collider = ColliderBuilder::new(shape)
+            .translation(vector(offset))
+            .friction(fields.friction as f32)
+            .restitution(fields.restitution as f32)
+            .friction_combine_rule(CoefficientCombineRule::GeometricMean)
+            .restitution_combine_rule(CoefficientCombineRule::GeometricMean)
+            .collision_groups(if *is_solid { InteractionGroups::all() } else { InteractionGroups::none() })
+            .user_data(rolling::label(fields.rolling_friction));
+        let collider = if self.role == BodyType::Dynamic {
+            collider.mass(fields.mass as f32)
+        } else {
+            collider.density(0.0)
+        };
+        physics.insert_collider(collider, Some(self.handle));
+    }
+
+    /// Has the next step take it to the pose and the size that its spin and keyframes give.
+    pub fn drive(
+        &mut self,
+        state: &ObjectState,
+        physics: &mut PhysicsWorld,
+        shapes: &mut Shapes,
+        origin: DVec3,
+    ) {
+        if self.role == BodyType::Kinematic {
+            let Pose { center, turn } = self.pose(state);
+            let center =
+                center.clamp(DVec3::splat(-4.0 * SIMULATED_DISTANCE), DVec3::splat(4.0 * SIMULATED_DISTANCE));
+            physics.bodies[self.handle].set_next_kinematic_position(Pose { center, turn }.to_rapier(origin));
+        }
+        let Some(matter) = self.matter.as_mut().filter(|matter| matter.scale != state.scale) else { return };
+        matter.scale = state.scale;
+        shapes.forget();
+        match (physics.bodies[self.handle].colliders().first(), self.shape(shapes)) {
+            (Some(&collider), Some((shape, _))) => physics.colliders[collider].set_shape(shape),
+            (Some(&collider), None) if self.role != BodyType::Dynamic => {
+                drop(physics.remove_collider(collider))
+            }
+            (None, Some(_)) => self.add_collider(physics, shapes),
+            _ => {}
+        }
+    }
+}

@@ -1,0 +1,141 @@
+//! Rigid bodies and joints, simulated by rapier at a fixed step.
+//!
+//! Rapier works in `f32` with its own version of glam, so the simulation has an origin near its bodies, and
+//! [`stance`] converts. Its `enhanced-determinism` feature makes every machine take the same steps.
+
+mod bodies;
+mod check;
+mod joints;
+mod obstacles;
+mod pose;
+mod rolling;
+mod shapes;
+
+pub use check::check;
+pub use obstacles::Obstacles;
+
+use std::collections::HashMap;
+
+use glam::{DMat3, DVec3};
+use rapier3d::prelude::{PhysicsWorld, RigidBodyBuilder};
+
+use crate::animation::ObjectState;
+use crate::assets::Assets;
+use crate::format::{Target, WorldDesc};
+use crate::timeline::WorldSnapshot;
+use bodies::{Body, BodyType};
+use pose::{Pose, vector};
+use shapes::Shapes;
+
+const STEPS_PER_SECOND: f64 = 120.0;
+
+pub struct Simulation {
+    physics: PhysicsWorld,
+    shapes: Shapes,
+    /// The world point that is the simulation's origin.
+    origin: DVec3,
+    bodies: Vec<Body>,
+    /// How each body stood one step ago, and how it stands now.
+    poses: [Vec<Pose>; 2],
+    steps: u64,
+}
+
+/// The last step that is not after `time`, and how far it is from there to the next.
+fn step_at(time: f64) -> (u64, f64) {
+    // The slack keeps a time that is meant to be on a step from falling just short of it.
+    let step = (time * STEPS_PER_SECOND + 1e-7).floor();
+    (step as u64, (time * STEPS_PER_SECOND - step).max(0.0))
+}
+
+impl Simulation {
+    pub fn new(world: &WorldDesc, assets: &Assets) -> Self {
+        let mut bodies = bodies::gather(world, assets);
+        let (origin, typical_size) = bodies::middle(&bodies);
+        let mut physics = PhysicsWorld::new();
+        physics.gravity = vector(DVec3::NEG_Y * world.physics.gravity_strength);
+        let parameters = &mut physics.integration_parameters;
+        parameters.dt = (1.0 / STEPS_PER_SECOND) as f32;
+        // Tolerances follow the bodies' size. Speed mustn't: a small thing falls as fast as a large one.
+        parameters.length_unit = typical_size as f32;
+        parameters.normalized_max_linear_velocity = 1e6 / parameters.length_unit;
+
+        // One pass lets a loaded motor lag and a chain stretch.
+        parameters.num_internal_pgs_iterations = if world.joints.is_empty() { 1 } else { 4 };
+
+        let places: HashMap<Target, usize> =
+            bodies.iter().enumerate().map(|(place, body)| (body.target, place)).collect();
+        let ends = |joint: &crate::format::Joint| {
+            joint.ends.map(|end| places.get(&end).copied().filter(|_| end != Target::Outside))
+        };
+        world.joints.iter().for_each(|joint| joints::assemble(joint, ends(joint), &mut bodies));
+        let mut shapes = Shapes::new(typical_size);
+        bodies.iter_mut().for_each(|body| body.enter(&mut physics, &mut shapes, origin));
+        let ground = physics.insert_body(RigidBodyBuilder::fixed().pose(Pose::WORLD.to_rapier(origin)));
+        world
+            .joints
+            .iter()
+            .for_each(|joint| joints::insert(joint, ends(joint), &bodies, ground, &mut physics));
+
+        let poses: Vec<Pose> = bodies.iter().map(|body| body.start).collect();
+        Self { physics, shapes, origin, bodies, poses: [poses.clone(), poses], steps: 0 }
+    }
+
+    /// Whether it has gone too far to give the poses at `time`.
+    pub fn is_past(&self, time: f64) -> bool {
+        self.steps > step_at(time).0 + 1
+    }
+
+    /// Steps on until `time` lies within the last step.
+    pub fn advance(&mut self, world: &WorldDesc, assets: &Assets, time: f64) {
+        let wanted = step_at(time).0 + 1;
+        let is_driven = self.bodies.iter().any(|body| body.is_driven);
+        while self.steps < wanted {
+            let is_at_rest = self.steps > 0 && !is_driven && self.physics.islands.num_active_bodies() == 0;
+            self.steps += 1;
+            if is_at_rest && self.poses[0] == self.poses[1] {
+                self.steps = wanted;
+            } else {
+                self.step(world, assets);
+            }
+        }
+    }
+
+    fn step(&mut self, world: &WorldDesc, assets: &Assets) {
+        for body in self.bodies.iter_mut().filter(|body| body.is_driven) {
+            let Target::Object(index) = body.target else { continue };
+            let state = ObjectState::at(&world.objects[index], self.steps as f64 / STEPS_PER_SECOND, assets);
+            body.drive(&state, &mut self.physics, &mut self.shapes, self.origin);
+        }
+        self.physics.step();
+        for body in self.bodies.iter().filter(|body| {
+            body.role == BodyType::Dynamic && body.matter.as_ref().is_some_and(|matter| matter.rolls)
+        }) {
+            rolling::resist(body.handle, &mut self.physics);
+        }
+
+        self.poses.swap(0, 1);
+        for (pose, body) in self.poses[1].iter_mut().zip(&self.bodies) {
+            *pose = Pose::of(self.physics.bodies[body.handle].position(), self.origin);
+        }
+    }
+
+    /// Moves the dynamic bodies of a moment to where they are at `time`, which it has advanced to.
+    pub fn place(&self, time: f64, snapshot: &mut WorldSnapshot) {
+        let [before, after] = &self.poses;
+        for ((body, before), after) in
+            self.bodies.iter().zip(before).zip(after).filter(|((body, _), _)| body.role == BodyType::Dynamic)
+        {
+            let Pose { center, turn } = before.toward(after, step_at(time).1);
+            let Target::Object(index) = body.target else {
+                snapshot.platform = center;
+                continue;
+            };
+            let state = &mut snapshot.objects[index];
+            if turn != body.start.turn || state.angles.is_none() {
+                state.rotation = DMat3::from_quat(turn);
+                state.angles = None;
+            }
+            state.position = center - state.rotation * body.center(state.scale);
+        }
+    }
+}

@@ -1,0 +1,133 @@
+//! What a walking body can stand on and bump into at one moment.
+
+use glam::{DMat3, DQuat, DVec3};
+use rapier3d::parry::query::contact;
+use rapier3d::prelude::{Capsule, Ray, SharedShape};
+use rayster_core::{Bounds, Shape};
+
+use super::bodies::{is_workable, radius};
+use super::pose::{Pose, vector};
+use super::shapes::Shapes;
+use crate::animation::ObjectState;
+use crate::assets::{Assets, Geometry};
+use crate::format::{Object, ShapeKind, WalkingBox, WorldDesc};
+use crate::timeline::WorldSnapshot;
+
+struct Obstacle {
+    shape: SharedShape,
+    pose: Pose,
+    /// No part of it is further than this from its centre.
+    reach: f64,
+}
+
+pub struct Obstacles {
+    all: Vec<Obstacle>,
+    shapes: Shapes,
+}
+
+impl Default for Obstacles {
+    fn default() -> Self {
+        Self { all: Vec::new(), shapes: Shapes::new(1.0) }
+    }
+}
+
+impl Obstacles {
+    /// A mesh is its box, unless that holds `start`: then it is a place to walk in, and has its true form.
+    pub fn update(
+        &mut self,
+        world: &WorldDesc,
+        assets: &Assets,
+        snapshot: &WorldSnapshot,
+        has_platform: bool,
+        start: DVec3,
+    ) {
+        self.all.clear();
+        if world.physics.collision_enabled {
+            world
+                .objects
+                .iter()
+                .zip(&snapshot.objects)
+                .for_each(|(object, state)| _ = self.add_object(object, state, assets, start));
+            for index in 0..snapshot.placement_poses.len() {
+                snapshot
+                    .parts(world, assets, index)
+                    .for_each(|(part, state)| _ = self.add_object(part, &state, assets, start));
+            }
+        }
+        // The ground holds the body up even in a world where nothing else is solid.
+        for (mesh, center) in assets.map().iter().flat_map(|map| {
+            map.ground.terrain.iter().chain(&map.ground.decks).map(|mesh| (mesh, map.ground.origin))
+        }) {
+            let shape = self.shapes.of(&Shape::Mesh(mesh.clone()), DVec3::ONE, false);
+            self.add(shape, center, DMat3::IDENTITY);
+        }
+        let platform = Geometry::of_platform(&world.platform);
+        if has_platform
+            && world.platform.body.collides != Some(false)
+            && is_workable(radius(&platform, DVec3::ONE))
+        {
+            let (shape, offset) = self.shapes.slab(&platform.shape, platform.size(DVec3::ONE));
+            self.add(shape, snapshot.platform + offset, DMat3::IDENTITY);
+        }
+    }
+
+    fn add_object(
+        &mut self,
+        object: &Object,
+        state: &ObjectState,
+        assets: &Assets,
+        start: DVec3,
+    ) -> Option<()> {
+        let solid = object.solid().filter(|solid| solid.collides())?;
+        let geometry =
+            Geometry::of(solid, assets).filter(|geometry| is_workable(radius(geometry, state.scale)))?;
+        let pose = geometry.pose(state.position, state.rotation, state.scale);
+        let size = geometry.size(state.scale);
+        let own = Bounds::centered(DVec3::ZERO, geometry.shape.extent().as_dvec3());
+        let bounds = own.transformed(pose.linear, pose.center);
+        let is_boxed = solid.figure == ShapeKind::Mesh && start.clamp(bounds.min, bounds.max) != start;
+        let (shape, turn) = match solid.body.collider {
+            _ if !is_boxed => (self.shapes.of(&geometry.shape, size, false), state.rotation),
+            WalkingBox::Turning => (self.shapes.cuboid(size.abs() * own.max), state.rotation),
+            WalkingBox::OnWorldAxes => (self.shapes.cuboid(bounds.extent()), DMat3::IDENTITY),
+        };
+        self.add(shape, pose.center, turn);
+        Some(())
+    }
+
+    fn add(&mut self, shape: SharedShape, center: DVec3, turn: DMat3) {
+        let bounds = shape.compute_local_aabb();
+        let reach = bounds.mins.abs().max(bounds.maxs.abs()).length().into();
+        self.all.push(Obstacle { shape, pose: Pose { center, turn: DQuat::from_mat3(&turn) }, reach });
+    }
+
+    fn near(&self, point: DVec3, distance: f64) -> impl Iterator<Item = &Obstacle> {
+        self.all
+            .iter()
+            .filter(move |obstacle| obstacle.pose.center.distance(point) <= obstacle.reach + distance)
+    }
+
+    /// How far it is along a unit vector to the first obstacle, if that is within `reach`.
+    pub fn distance(&self, from: DVec3, direction: DVec3, reach: f64) -> Option<f64> {
+        let ray = Ray::new(vector(DVec3::ZERO), vector(direction));
+        let cast = |obstacle: &Obstacle| {
+            obstacle.shape.cast_ray(&obstacle.pose.to_rapier(from), &ray, reach as f32, true)
+        };
+        self.near(from, reach).filter_map(cast).map(f64::from).reduce(f64::min)
+    }
+
+    /// Where an upright capsule is once the obstacles have pushed it out of themselves.
+    pub fn push_out(&self, center: DVec3, half_height: f64, radius: f64) -> DVec3 {
+        let capsule = Capsule::new_y((half_height - radius) as f32, radius as f32);
+        let here = Pose::WORLD.to_rapier(DVec3::ZERO);
+        self.near(center, half_height).fold(center, |center, obstacle| {
+            let touch = contact(&obstacle.pose.to_rapier(center), &*obstacle.shape, &here, &capsule, 0.0)
+                .ok()
+                .flatten();
+            let push = touch.map_or(DVec3::ZERO, |touch| {
+                DVec3::from((touch.normal1 * -touch.dist).to_array().map(f64::from))
+            });
+            if push.is_finite() { center + push } else { center }
+        })
+    }
+}

@@ -1,0 +1,126 @@
+//! Collision shapes.
+
+use std::collections::HashMap;
+use std::f64::consts::{PI, TAU};
+
+use glam::{DVec2, DVec3};
+use rapier3d::prelude::{SharedShape, TriMeshFlags, Vector};
+use rayster_core::{Mesh, Quadric, Shape, TriangleMesh};
+
+use super::pose::vector;
+
+pub struct Shapes {
+    /// The size of a typical dynamic body.
+    unit: f64,
+    /// By the mesh, its size's bits, and whether it is a hull.
+    meshes: HashMap<(Mesh, [u64; 3], bool), SharedShape>,
+}
+
+/// How thick the platform is below its surface, in typical bodies.
+const SLAB: f64 = 0.1;
+
+/// Nothing is thinner than this share of its length or of a typical body, so everything has a volume.
+const THINNEST: f64 = 1e-3;
+
+impl Shapes {
+    pub fn new(unit: f64) -> Self {
+        Self { unit, meshes: HashMap::new() }
+    }
+
+    /// Drops the shapes that were kept for sharing.
+    pub fn forget(&mut self) {
+        self.meshes.clear();
+    }
+
+    /// The platform's shape, and its offset.
+    pub fn slab(&self, shape: &Shape<Mesh>, size: DVec3) -> (SharedShape, DVec3) {
+        let half = size.with_y(self.unit * SLAB / 2.0);
+        let slab = if matches!(shape, Shape::Quadric(_)) {
+            SharedShape::cylinder(half.y as f32, half.x as f32)
+        } else {
+            self.cuboid(half)
+        };
+        (slab, DVec3::NEG_Y * half.y)
+    }
+
+    /// The true form of a shape of this size, except that a dynamic mesh is its convex hull.
+    pub fn of(&mut self, shape: &Shape<Mesh>, size: DVec3, is_dynamic: bool) -> SharedShape {
+        let half = size.abs() * shape.extent().as_dvec3();
+        let [x, y, z] = size.abs().as_vec3().to_array();
+        match shape {
+            Shape::Quadric(Quadric::Sphere) if x == y && y == z => SharedShape::ball(x),
+            Shape::Quadric(Quadric::Cylinder) if x == z => SharedShape::cylinder(y, x),
+            Shape::Quadric(Quadric::Cone) if x == z && size.y > 0.0 => SharedShape::cone(y, x),
+            Shape::Quadric(round) => {
+                self.hull(outline(*round).map(|point| vector(point * size)).collect(), half)
+            }
+            Shape::Mesh(mesh) if *mesh == Mesh::cube() || *mesh == Mesh::square_xy() => self.cuboid(half),
+            Shape::Mesh(mesh) => {
+                let is_hull = is_dynamic || *mesh == Mesh::pyramid() || *mesh == Mesh::ramp();
+                let key = (mesh.clone(), size.to_array().map(f64::to_bits), is_hull);
+                let shape = self
+                    .meshes
+                    .get(&key)
+                    .cloned()
+                    .unwrap_or_else(|| self.of_mesh(mesh.stored(), size, half, is_hull));
+                self.meshes.entry(key).or_insert(shape).clone()
+            }
+        }
+    }
+
+    fn of_mesh(&self, mesh: &TriangleMesh, size: DVec3, half: DVec3, is_hull: bool) -> SharedShape {
+        let points = mesh.vertices.iter().map(|vertex| vector(vertex.position.as_dvec3() * size)).collect();
+        if is_hull {
+            return self.hull(points, half);
+        }
+        let corners = mesh.triangles.iter().map(|triangle| triangle.corners).collect();
+        // If every triangle is degenerate, the mesh is a line or a point, and its box is no different.
+        SharedShape::trimesh_with_flags(points, corners, TriMeshFlags::DELETE_DEGENERATE_TRIANGLES)
+            .unwrap_or_else(|_| self.cuboid(half))
+    }
+
+    /// A flat set of points has no hull, so it is thickened a little first.
+    fn hull(&self, points: Vec<Vector>, half: DVec3) -> SharedShape {
+        let has_volume = |hull: &SharedShape| {
+            f64::from(hull.mass_properties(1.0).mass()) > half.max_element() * half.length_squared() * 1e-5
+        };
+        let thickened = || {
+            let nudges = [
+                DVec3::ONE,
+                DVec3::new(1.0, -1.0, -1.0),
+                DVec3::new(-1.0, 1.0, -1.0),
+                DVec3::new(-1.0, -1.0, 1.0),
+            ];
+            let nudges = nudges.map(|nudge| vector(nudge * half.max_element() * THINNEST));
+            SharedShape::convex_hull(
+                &points.iter().flat_map(|&point| nudges.map(|nudge| point + nudge)).collect::<Vec<_>>(),
+            )
+        };
+        SharedShape::convex_hull(&points)
+            .filter(has_volume)
+            .or_else(thickened)
+            .unwrap_or_else(|| self.cuboid(half))
+    }
+
+    pub fn cuboid(&self, half: DVec3) -> SharedShape {
+        let half = half.max(DVec3::splat(half.max_element().min(self.unit) * THINNEST)).as_vec3();
+        SharedShape::cuboid(half.x, half.y, half.z)
+    }
+}
+
+/// Points on a round shape, for when it is stretched into one that rapier doesn't have.
+fn outline(round: Quadric) -> impl Iterator<Item = DVec3> {
+    const SIDES: u32 = 48;
+    let rings: Vec<DVec2> = match round {
+        Quadric::Sphere => (0..=SIDES / 2)
+            .map(|ring| DVec2::from_angle(PI * (2.0 * f64::from(ring) / f64::from(SIDES) - 0.5)))
+            .collect(),
+        Quadric::Cone => vec![DVec2::new(1.0, -1.0), DVec2::new(0.0, 1.0)],
+        Quadric::Cylinder | Quadric::Disc => vec![DVec2::new(1.0, -1.0), DVec2::new(1.0, 1.0)],
+    };
+    rings.into_iter().flat_map(|DVec2 { x: radius, y }| {
+        let around =
+            (0..SIDES).map(move |side| DVec2::from_angle(TAU * f64::from(side) / f64::from(SIDES)) * radius);
+        around.map(move |point| DVec3::new(point.x, y, point.y))
+    })
+}

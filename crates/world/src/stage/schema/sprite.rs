@@ -1,0 +1,217 @@
+//! The fields of sprites.
+
+use glam::{DVec2, DVec3};
+use rayster_core::Filter;
+use rayster_core::diagnostic::{Diagnostic, abridged};
+use serde_json::{Value as Schema, json};
+
+use crate::format::reader::{Reader, Value};
+use crate::format::record::{NOT_NEGATIVE, Record, record, words};
+use crate::format::schema::Common;
+use crate::format::syntax::{Json, Node};
+use crate::format::values::AssetName;
+use crate::format::{Color, Located};
+use crate::limits;
+use crate::spelling::probably_meant;
+
+record! {
+    pub struct SpriteFields {
+        /// An image in `textures/`.
+        texture: AssetName = AssetName::default(),
+        /// How an enlarged sprite is filtered.
+        texture_filter: Filter = Filter::Nearest,
+        /// Drawn in the built-in pixel font, in place of a texture.
+        text: Option<Located<String>> = None,
+        /// The point of a sprite's image that is put at its position: by default the middle of its base.
+        offset: Option<DVec2> = None,
+        /// Mirrors a sprite.
+        flip: bool = false,
+        /// Pixels that a sprite moves in each update.
+        velocity: DVec3 = DVec3::ZERO,
+        /// Whether it falls.
+        gravity: bool = false,
+        /// A sprite's one looping animation.
+        frames: Vec<SpriteFrame> = Vec::new(),
+        /// A sprite's animations, by name.
+        animations: Animations = Animations::default(),
+        /// The animation that plays first.
+        animation: Option<Located<String>> = None,
+        /// The z by which a sprite is ordered and hidden, in place of its own.
+        draw_z: Option<f64> = None,
+        /// Orders sprites of equal z.
+        sort_id: f64 = 0.0,
+        /// In `screen` space, x and y are a pixel, and scrolling doesn't apply.
+        space: Space = Space::World,
+        /// A colour that is drawn as transparent.
+        color_key: Option<Color> = None,
+        /// Whether a sprite has a soft shadow on its base.
+        shadow: bool = false,
+    }
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Space {
+    World,
+    Screen,
+}
+words!(Space { "world" => World, "screen" => Screen });
+
+record! {
+    pub struct SpriteFrame {
+        /// In place of the sprite's.
+        texture: AssetName = AssetName::default(),
+        /// The x, y, width and height of the part of the image that is shown.
+        rect: Option<Located<[u32; 4]>> = None,
+        /// In place of the sprite's.
+        offset: Option<DVec2> = None,
+        /// How many updates it is shown for.
+        delay: u32 = 10 => 1.0..=f64::INFINITY,
+        /// A step, in whole pixels, that is made when the frame comes on.
+        move_: DVec3 = DVec3::ZERO,
+    }
+}
+
+record! {
+    pub struct Animation {
+        /// In the order in which they are shown.
+        frames: Vec<SpriteFrame> = Vec::new(),
+        /// Whether it starts again, or holds its last frame.
+        loop_: bool = true,
+    }
+}
+
+#[derive(Clone, Debug, Default)]
+pub struct Animations(Vec<(String, Animation)>);
+
+impl Value for Animations {
+    fn read(node: &Node, reader: &mut Reader<'_>) -> Option<Self> {
+        let Some(members) = node.members() else {
+            return reader.reject(node, r#"an object such as {"walk": {"frames": […]}}"#);
+        };
+        let given = members.iter().filter(|member| !member.value.is_null());
+        Some(Self(
+            given
+                .filter_map(|member| Some((member.key.to_string(), Animation::read(&member.value, reader)?)))
+                .collect(),
+        ))
+    }
+
+    fn schema() -> Schema {
+        json!({ "type": "object", "additionalProperties": Animation::schema() })
+    }
+}
+
+record! {
+    pub struct TopSize {
+        /// Along x, centred on the object.
+        width: f64 = 0.0 => NOT_NEGATIVE,
+        /// Along z, back from the object.
+        depth: f64 = 0.0 => NOT_NEGATIVE,
+        /// Above the object.
+        height: f64 = 0.0,
+    }
+}
+
+/// What sprites can stand on.
+#[derive(Clone, Debug)]
+pub enum Top {
+    None,
+    /// That of a 3D object's box.
+    OfBounds,
+    Sized(TopSize),
+}
+
+impl Value for Top {
+    fn read(node: &Node, reader: &mut Reader<'_>) -> Option<Self> {
+        match node.json {
+            Json::Object(_) => TopSize::read(node, reader).map(Self::Sized),
+            _ => bool::read(node, reader).map(|has_top| if has_top { Self::OfBounds } else { Self::None }),
+        }
+    }
+
+    fn schema() -> Schema {
+        json!({ "anyOf": [bool::schema(), TopSize::schema()] })
+    }
+}
+
+#[derive(Clone, Debug)]
+pub struct Sprite {
+    pub fields: SpriteFields,
+    /// The unnamed one comes first, and then those of `animations`. Each has at least one frame.
+    pub animations: Vec<Animation>,
+    names: Vec<String>,
+    pub first_animation: usize,
+}
+
+impl Sprite {
+    pub(crate) fn pick(common: &Common, node: &Node, reader: &mut Reader<'_>) -> Option<Self> {
+        let mut fields = SpriteFields::pick(node.members()?, reader);
+        let unnamed = Animation { frames: std::mem::take(&mut fields.frames), loop_: true };
+        let starts_unnamed = !unnamed.frames.is_empty() || fields.animations.0.is_empty();
+        let (names, mut animations): (Vec<_>, Vec<_>) =
+            std::mem::take(&mut fields.animations.0).into_iter().unzip();
+        animations.insert(0, unnamed);
+        animations
+            .iter_mut()
+            .filter(|animation| animation.frames.is_empty())
+            .for_each(|empty| empty.frames.push(SpriteFrame::default()));
+        let mut sprite = Self { fields, animations, names, first_animation: usize::from(!starts_unnamed) };
+
+        let mut names = sprite
+            .fields
+            .animation
+            .iter()
+            .chain(common.keyframes.iter().filter_map(|key| key.animation.as_ref()));
+        while let Some(unknown) = names.find(|name| sprite.animation_named(&name.value).is_none()) {
+            let problem = Diagnostic::error(format!(
+                "this sprite has no animation called `{}`",
+                abridged(&unknown.value)
+            ));
+            let help = match probably_meant(&unknown.value, &sprite.names) {
+                Some(meant) => format!("did you mean `{meant}`?"),
+                None => format!(
+                    "its `animations` are: {}",
+                    if sprite.names.is_empty() { "none".into() } else { sprite.names.join(", ") }
+                ),
+            };
+            reader.problem(unknown.span, problem.with_help(help));
+        }
+        let named = sprite.fields.animation.as_ref().and_then(|name| sprite.animation_named(&name.value));
+        sprite.first_animation = named.unwrap_or(sprite.first_animation);
+
+        let shown = &sprite.animations[usize::from(!starts_unnamed)..];
+        let lacks_image = shown
+            .iter()
+            .flat_map(|animation| &animation.frames)
+            .any(|frame| sprite.texture_of(frame).is_none());
+        match (&common.top, &sprite.fields.text) {
+            (Top::OfBounds, _) => reader
+                .error(node.get("top")?.span, "a sprite's `top` needs its `width`, `depth` and `height`"),
+            (_, Some(text)) if text.value.chars().count() > limits::TEXT => {
+                reader.error(
+                    text.span,
+                    format!("this `text` has more characters than the limit of {}", limits::TEXT),
+                );
+            }
+            // One with only a top is an invisible platform.
+            (Top::None, None) if lacks_image => {
+                reader.error(node.span.opening(), "a sprite needs a `texture` or a `text`")
+            }
+            _ => {}
+        }
+        Some(sprite)
+    }
+
+    pub fn animation_named(&self, name: &str) -> Option<usize> {
+        let loosely = || self.names.iter().position(|own| own.trim().eq_ignore_ascii_case(name.trim()));
+        self.names.iter().rposition(|own| own == name).or_else(loosely).map(|index| index + 1)
+    }
+
+    pub fn texture_of<'a>(&'a self, frame: &'a SpriteFrame) -> Option<&'a Located<String>> {
+        frame.texture.get().or(self.fields.texture.get()).filter(|_| self.fields.text.is_none())
+    }
+
+    pub fn frames(&self) -> impl Iterator<Item = &SpriteFrame> {
+        self.animations.iter().flat_map(|animation| &animation.frames)
+    }
+}

@@ -1,0 +1,175 @@
+//! One sprite, and what an update does to it.
+
+use glam::DVec3;
+
+use super::compensated_sum::{CompensatedSum, EPSILON};
+use super::pad::Pad;
+use super::platforms::PlatformTops;
+use crate::format::{Color, Keyframe, Object};
+use crate::stage::schema::{Space, Sprite, SpriteFrame, Stage};
+
+/// Pixels a second at which a player walks along x; half that along z.
+const WALKING_SPEED: f64 = 90.0;
+/// How high a player jumps.
+const JUMP_HEIGHT: f64 = 52.0;
+
+#[derive(Clone, Debug)]
+pub struct SpriteState {
+    /// An index into the world's objects.
+    pub object: usize,
+    position: CompensatedSum,
+    velocity: CompensatedSum,
+    /// The height that it would land on, and the object whose top that is.
+    pub base: f64,
+    pub stands_on: Option<usize>,
+    pub flip: bool,
+    pub visible: bool,
+    pub color: Color,
+    animation: usize,
+    frame: usize,
+    /// For how many updates the frame has been shown.
+    shown_for: u32,
+    fired_keys: usize,
+}
+
+impl SpriteState {
+    pub fn new(index: usize, object: &Object) -> Option<Self> {
+        let sprite = object.sprite()?;
+        let common = &object.common;
+        Some(Self {
+            object: index,
+            position: CompensatedSum::new(common.position),
+            velocity: CompensatedSum::new(sprite.fields.velocity),
+            base: 0.0,
+            stands_on: None,
+            flip: sprite.fields.flip,
+            visible: common.visible,
+            color: common.color.unwrap_or(Color::WHITE),
+            animation: sprite.first_animation,
+            frame: 0,
+            shown_for: 0,
+            fired_keys: 0,
+        })
+    }
+
+    pub fn position(&self) -> DVec3 {
+        self.position.get()
+    }
+
+    pub fn frame<'a>(&self, sprite: &'a Sprite) -> &'a SpriteFrame {
+        &sprite.animations[self.animation].frames[self.frame]
+    }
+
+    /// Runs the `number`th update, counted from 1. With a `pad`, the player takes the place of the keyframes.
+    pub fn update(
+        &mut self,
+        object: &Object,
+        stage: &Stage,
+        number: u64,
+        pad: Option<Pad>,
+        ledges: &PlatformTops,
+    ) {
+        let Some(sprite) = object.sprite() else { return };
+        match pad {
+            Some(pad) => self.obey(pad, sprite, stage),
+            None => {
+                let keys = &object.common.keyframes[self.fired_keys..];
+                keys.iter()
+                    .take_while(|key| stage.updates_by(key.time) < number)
+                    .for_each(|key| self.fire(key, sprite));
+            }
+        }
+        let height_before = self.position().y;
+        self.position.add(self.velocity.get());
+        self.animate(sprite);
+        if sprite.fields.space == Space::Screen {
+            return;
+        }
+
+        let z = self.position().z;
+        let (least, most) = stage.z_limits();
+        if z < least || z > most {
+            self.position.set(2, z.max(least).min(most));
+        }
+        self.find_base(object, ledges, height_before);
+        if !sprite.fields.gravity && pad.is_none() {
+            return;
+        }
+        if self.is_grounded() {
+            self.position.set(1, self.base);
+            self.velocity.set(1, 0.0);
+        } else {
+            self.velocity.add(DVec3::NEG_Y * stage.gravity);
+        }
+    }
+
+    /// Finds what is under it, and no higher than `height`.
+    pub fn find_base(&mut self, object: &Object, ledges: &PlatformTops, height: f64) {
+        let is_in_world = object.sprite().is_some_and(|sprite| sprite.fields.space == Space::World);
+        let ledge = ledges.under(self.position().with_y(height), self.object).filter(|_| is_in_world);
+        self.stands_on = ledge.map(|(owner, _)| owner);
+        self.base = ledge.map_or(0.0, |(_, height)| height);
+    }
+
+    fn is_grounded(&self) -> bool {
+        self.position().y <= self.base + EPSILON
+    }
+
+    fn fire(&mut self, key: &Keyframe, sprite: &Sprite) {
+        self.fired_keys += 1;
+        for (sum, parts) in [
+            (&mut self.position, key.position.as_ref().map(|parts| parts.value)),
+            (&mut self.velocity, key.velocity),
+        ] {
+            let given = parts.into_iter().flat_map(|parts| parts.0.into_iter().enumerate());
+            given.for_each(|(axis, value)| value.into_iter().for_each(|value| sum.set(axis, value)));
+        }
+        self.flip = key.flip.unwrap_or(self.flip);
+        self.visible = key.visible.unwrap_or(self.visible);
+        self.color = key.color.unwrap_or(self.color);
+        if let Some(animation) = key.animation.as_ref().and_then(|name| sprite.animation_named(&name.value)) {
+            self.animation = animation;
+            self.frame = 0;
+            self.shown_for = 0;
+        }
+    }
+
+    fn animate(&mut self, sprite: &Sprite) {
+        let animation = &sprite.animations[self.animation];
+        self.shown_for = self.shown_for.saturating_add(1);
+        if self.shown_for >= self.frame(sprite).delay
+            && (animation.loop_ || self.frame + 1 < animation.frames.len())
+        {
+            self.frame = (self.frame + 1) % animation.frames.len();
+            self.shown_for = 0;
+            let step = self.frame(sprite).move_;
+            self.position.add(if self.flip { step.with_x(-step.x) } else { step });
+        }
+    }
+
+    fn obey(&mut self, pad: Pad, sprite: &Sprite, stage: &Stage) {
+        let speed = WALKING_SPEED / stage.updates_per_second;
+        let (least, most) = stage.z_limits();
+        let ducks =
+            least == most && pad.toward > 0 && self.is_grounded() && sprite.animation_named("duck").is_some();
+        self.velocity.set(0, if ducks { 0.0 } else { f64::from(pad.across) * speed });
+        self.velocity.set(2, if least == most { 0.0 } else { f64::from(pad.toward) * speed / 2.0 });
+        self.flip = if pad.across == 0 { self.flip } else { pad.across < 0 };
+        if pad.jump && self.is_grounded() {
+            self.velocity.set(1, (2.0 * stage.gravity.max(0.0) * JUMP_HEIGHT).sqrt());
+        }
+
+        let name = match self.velocity.get() {
+            velocity if velocity.y != 0.0 || !self.is_grounded() => "jump",
+            _ if ducks => "duck",
+            DVec3::ZERO => "idle",
+            _ => "walk",
+        };
+        let animation = sprite.animation_named(name).unwrap_or(sprite.first_animation);
+        if animation != self.animation {
+            self.animation = animation;
+            self.frame = 0;
+            self.shown_for = 0;
+        }
+    }
+}

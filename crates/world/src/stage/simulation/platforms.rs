@@ -1,0 +1,82 @@
+//! The tops of platforms, which sprites stand on.
+
+use glam::{DVec2, DVec3, Vec3Swizzles};
+
+use super::compensated_sum::EPSILON;
+use crate::animation::ObjectState;
+use crate::assets::{Assets, Geometry};
+use crate::format::{Object, WorldDesc};
+use crate::stage::schema::Top;
+
+#[derive(Clone, Copy, Debug, Default)]
+pub struct PlatformTop {
+    /// In x and z.
+    min: DVec2,
+    max: DVec2,
+    height: f64,
+}
+
+impl PlatformTop {
+    /// That of an object at `position`, if its `top` gives a size.
+    pub fn sized(top: &Top, position: DVec3) -> Option<Self> {
+        let Top::Sized(size) = top else { return None };
+        let min = DVec2::new(size.width / 2.0, size.depth);
+        let max = DVec2::new(size.width / 2.0, 0.0);
+        Some(Self { min: position.xz() - min, max: position.xz() + max, height: position.y + size.height })
+    }
+}
+
+/// Each with the index of its object, in order.
+pub struct PlatformTops(Vec<(usize, PlatformTop)>);
+
+impl PlatformTops {
+    pub fn new(world: &WorldDesc) -> Self {
+        let owners = world.objects.iter().enumerate().filter(|(_, object)| {
+            !matches!(object.common.top, Top::None) && (object.solid().is_some() || object.sprite().is_some())
+        });
+        Self(owners.map(|(index, _)| (index, PlatformTop::default())).collect())
+    }
+
+    pub fn owners(&self) -> impl Iterator<Item = usize> {
+        self.0.iter().map(|(owner, _)| *owner)
+    }
+
+    /// Moves the ledges of the objects that `picked` accepts to where their states put them.
+    pub fn follow(
+        &mut self,
+        world: &WorldDesc,
+        assets: &Assets,
+        states: &[ObjectState],
+        picked: impl Fn(&Object) -> bool,
+    ) {
+        for (owner, ledge) in self.0.iter_mut().filter(|(owner, _)| picked(&world.objects[*owner])) {
+            let object = &world.objects[*owner];
+            let state = &states[*owner];
+            let of_bounds = || {
+                let geometry = Geometry::of(object.solid()?, assets)?;
+                let bounds = geometry.bounds(geometry.pose(state.position, state.rotation, state.scale));
+                Some(PlatformTop { min: bounds.min.xz(), max: bounds.max.xz(), height: bounds.max.y })
+            };
+            *ledge =
+                PlatformTop::sized(&object.common.top, state.position).or_else(of_bounds).unwrap_or_default();
+        }
+    }
+
+    pub fn set(&mut self, owner: usize, ledge: PlatformTop) {
+        if let Ok(place) = self.0.binary_search_by_key(&owner, |(owner, _)| *owner) {
+            self.0[place].1 = ledge;
+        }
+    }
+
+    /// The owner and height of the highest ledge under a point that isn't above it, nor that of `asker`.
+    pub fn under(&self, point: DVec3, asker: usize) -> Option<(usize, f64)> {
+        let holds = |ledge: &PlatformTop| {
+            point.xz().cmpge(ledge.min - EPSILON).all() && point.xz().cmple(ledge.max + EPSILON).all()
+        };
+        let below = self
+            .0
+            .iter()
+            .filter(|(owner, ledge)| *owner != asker && ledge.height <= point.y + EPSILON && holds(ledge));
+        below.map(|(owner, ledge)| (*owner, ledge.height)).max_by(|a, b| a.1.total_cmp(&b.1))
+    }
+}

@@ -1,0 +1,204 @@
+//! A stage's camera, and its layers, shadows and sprites as one list.
+
+use std::collections::HashMap;
+use std::sync::{Arc, LazyLock};
+
+use glam::{DMat3, DVec2, DVec3, UVec2};
+use rayster_core::diagnostic::Diagnostic;
+use rayster_core::sprites::{Blit, SpriteImage, Sprites};
+use rayster_core::{Camera, Filter, Projection, Size};
+
+use super::schema::{Layer, Space, Sprite, Stage};
+use super::simulation::{SpriteState, draw_order, floor};
+use crate::assets::Assets;
+use crate::format::{Document, Located, Target, WorldDesc};
+use crate::timeline::WorldSnapshot;
+
+/// How far above the platform the eye is. Rays see behind it too; this only keeps ordinary depths positive.
+const EYE_HEIGHT: f64 = 256.0;
+
+/// A disc that fades toward its rim.
+static BLOB: LazyLock<Arc<SpriteImage>> = LazyLock::new(|| {
+    let pixel = |at: u32| {
+        let inside = 1.0 - ((UVec2::new(at % 64, at / 64).as_dvec2() - 31.5) / 32.0).length_squared();
+        [0, 0, 0, ((inside * 2.0).clamp(0.0, 1.0) * 120.0) as u8]
+    };
+    Arc::new(SpriteImage::from_fn(UVec2::splat(64), |index| pixel(index as u32)))
+});
+
+/// The pixel of a point of the level, as a float, so that the furthest are merely off screen.
+fn project(point: DVec3, scroll: DVec2) -> DVec2 {
+    DVec2::new(point.x - scroll.x, point.z - point.y - scroll.y).map(floor)
+}
+
+/// A stage at one snapshot, on a screen of one size.
+#[derive(Clone, Copy, Debug)]
+pub struct StageView<'a> {
+    description: &'a WorldDesc,
+    assets: &'a Assets,
+    stage: &'a Stage,
+    snapshot: &'a WorldSnapshot,
+    screen: Size,
+    /// The point of the level that is at the screen's top left.
+    scroll: DVec2,
+}
+
+impl<'a> StageView<'a> {
+    pub(crate) fn new(
+        description: &'a WorldDesc,
+        assets: &'a Assets,
+        snapshot: &'a WorldSnapshot,
+        screen: Size,
+    ) -> Option<Self> {
+        let stage = description.stage()?;
+        let mut scroll = stage.scroll + stage.scroll_velocity * snapshot.updates as f64;
+        let followed = match description.followed {
+            Target::Outside => None,
+            Target::Platform => Some(snapshot.platform),
+            Target::Object(index) => Some(snapshot.objects[index].position),
+        };
+        if let Some(followed) = followed {
+            let width = screen.as_dvec2().x;
+            scroll.x = (followed.x - width / 2.0).min(stage.width.unwrap_or(f64::INFINITY) - width).max(0.0);
+        }
+        Some(Self { description, assets, stage, snapshot, screen, scroll: scroll + snapshot.scroll_offset })
+    }
+
+    /// The parallel view along (0, -1, -1) that puts 3D objects where sprites would be.
+    pub fn camera(&self) -> Camera {
+        let center = self.scroll + self.screen.as_dvec2() / 2.0;
+        let height = self.snapshot.platform.y + EYE_HEIGHT;
+        Camera {
+            eye: DVec3::new(center.x, height, center.y + height),
+            axes: DMat3::from_cols(DVec3::X, DVec3::Z, DVec3::new(0.0, -1.0, -1.0)),
+            projection: Projection::Parallel { height: self.screen.as_dvec2().y, near: f32::MIN },
+            aperture: None,
+        }
+    }
+
+    /// The pixel that a sprite's position is drawn at.
+    pub fn sprite_pixel(&self, actor: &SpriteState, sprite: &Sprite) -> DVec2 {
+        match sprite.fields.space {
+            Space::World => project(actor.position(), self.scroll),
+            Space::Screen => actor.position().truncate().map(floor),
+        }
+    }
+
+    /// Every layer, shadow and sprite, in the order of drawing.
+    pub fn sprites(&self) -> Sprites {
+        let Self { stage, snapshot, .. } = self;
+        let layers = |front: bool| {
+            stage
+                .layers
+                .iter()
+                .filter(move |layer| layer.value.front == front)
+                .filter_map(move |layer| self.layer(layer))
+        };
+        let order = draw_order(self.description, &snapshot.actors);
+        let (in_world, on_screen) =
+            order.split_at(order.partition_point(|(_, sprite)| sprite.fields.space == Space::World));
+
+        // A shadow comes straight after the sprite that it falls on. On the ground, or on a 3D object, it is first.
+        let is_drawn_sprite = |&object: &usize| {
+            self.description.objects[object].sprite().is_some() && snapshot.objects[object].visible
+        };
+        let mut shadows: HashMap<Option<usize>, Vec<Blit>> = HashMap::new();
+        for &(actor, sprite) in in_world.iter().filter(|(_, sprite)| sprite.fields.shadow) {
+            shadows
+                .entry(actor.stands_on.filter(is_drawn_sprite))
+                .or_default()
+                .extend(self.shadow(actor, sprite));
+        }
+        let mut over = shadows.remove(&None).unwrap_or_default();
+        for &(actor, sprite) in in_world {
+            over.extend(self.blit(actor, sprite));
+            over.extend(shadows.remove(&Some(actor.object)).into_iter().flatten());
+        }
+        over.extend(
+            layers(true).chain(on_screen.iter().filter_map(|(actor, sprite)| self.blit(actor, sprite))),
+        );
+        Sprites {
+            background: self.description.graphics.background.bytes(),
+            under: layers(false).collect(),
+            over,
+            zoom: stage.zoom,
+        }
+    }
+
+    /// The visible sprites in the order of drawing, each with the index of its object.
+    pub fn blits(&self) -> Vec<(usize, Blit)> {
+        let snapshot = self.snapshot;
+        let order = draw_order(self.description, &snapshot.actors).into_iter();
+        order.filter_map(|(actor, sprite)| Some((actor.object, self.blit(actor, sprite)?))).collect()
+    }
+
+    fn layer(&self, Located { value: layer, .. }: &Located<Layer>) -> Option<Blit> {
+        let sheet = self.assets.sheet(&layer.texture.get()?.value)?;
+        Some(Blit {
+            repeats: layer.repeat,
+            ..Blit::of(sheet, (layer.position - self.scroll * layer.parallax).map(floor))
+        })
+    }
+
+    fn blit(&self, actor: &SpriteState, sprite: &Sprite) -> Option<Blit> {
+        let fields = &sprite.fields;
+        let frame = actor.frame(sprite);
+        let whole = Blit::of(self.assets.sheet_of(sprite, frame)?, DVec2::ZERO);
+        let rect = frame.rect.as_ref().map_or(whole.rect, |Located { value: [x, y, w, h], .. }| {
+            [UVec2::new(*x, *y), UVec2::new(*w, *h)]
+        });
+        let is_in_world = fields.space == Space::World;
+        let usual_offset =
+            if is_in_world { UVec2::new(rect[1].x / 2, rect[1].y).as_dvec2() } else { DVec2::ZERO };
+        let scale = self.description.objects[actor.object].common.scale.0.truncate()
+            * DVec2::new(if actor.flip { -1.0 } else { 1.0 }, 1.0);
+        Some(Blit {
+            rect,
+            origin: self.sprite_pixel(actor, sprite)
+                - frame.offset.or(fields.offset).unwrap_or(usual_offset) * scale,
+            scale,
+            is_filtered: fields.texture_filter != Filter::Nearest,
+            tint: actor.color.bytes(),
+            key: fields.color_key.map(|key| key.bytes()).map(|[red, green, blue, _]| [red, green, blue]),
+            z: is_in_world.then(|| fields.draw_z.unwrap_or(actor.position().z) as f32),
+            ..whole
+        })
+    }
+
+    /// As wide as the sprite on the ground, and smaller and fainter as it rises.
+    fn shadow(&self, actor: &SpriteState, sprite: &Sprite) -> Option<Blit> {
+        let figure = self.blit(actor, sprite)?;
+        let foot = actor.position().with_y(actor.base);
+        let nearness = 1.0 / (1.0 + (actor.position().y - actor.base).max(0.0) / 120.0);
+        let size = DVec2::new(0.9, 0.3) * f64::from(figure.rect[1].x) * figure.scale.x.abs() * nearness;
+        Some(Blit {
+            scale: size / BLOB.size().as_dvec2(),
+            tint: [0, 0, 0, (f64::from(figure.tint[3]) * nearness) as u8],
+            // It lies flat, so its near rim is nearer than the sprite.
+            z: Some((foot.z + size.y / 2.0 + 1.0) as f32),
+            ..Blit::of(&BLOB, project(foot, self.scroll) - size / 2.0)
+        })
+    }
+
+    /// A warning for each sprite that starts where it can't be seen.
+    pub(crate) fn off_screen_warnings(&self, document: &Document) -> Vec<Diagnostic> {
+        const MOST: usize = 20;
+        let Self { stage, snapshot, .. } = self;
+        let warn = |actor: &SpriteState| {
+            let object = &self.description.objects[actor.object];
+            let blit = self
+                .blit(actor, object.sprite()?)
+                .filter(|blit| actor.visible && blit.rect[1] != UVec2::ZERO)?;
+            let DVec2 { x, y } = self.sprite_pixel(actor, object.sprite()?);
+            blit.covered(stage.size.as_uvec2()).is_none().then(|| {
+                Diagnostic::warning(format!(
+                    "sprite {} starts wholly off screen, at pixel ({x}, {y})",
+                    object.label()
+                ))
+                .at(document.place(object.span))
+                .with_help("a sprite stands on the screen's row z - y, so at z = 0 it is just above the top")
+            })
+        };
+        snapshot.actors.iter().filter_map(warn).take(MOST).collect()
+    }
+}

@@ -1,0 +1,87 @@
+//! Choosing an instruction set at run time.
+
+#[cfg(target_arch = "aarch64")]
+use super::neon::Neon;
+use super::portable::Portable;
+
+#[cfg(target_arch = "x86_64")]
+use super::{avx2::Avx2, avx512::Avx512};
+
+/// An instruction set that this processor has.
+#[derive(Clone, Copy, Debug)]
+pub enum Isa {
+    /// Plain Rust.
+    Portable(Portable),
+    /// x86-64-v3.
+    #[cfg(target_arch = "x86_64")]
+    Avx2(Avx2),
+    /// x86-64-v4.
+    #[cfg(target_arch = "x86_64")]
+    Avx512(Avx512),
+    /// 64-bit ARM.
+    #[cfg(target_arch = "aarch64")]
+    Neon(Neon),
+}
+
+impl PartialEq for Isa {
+    fn eq(&self, other: &Self) -> bool {
+        std::mem::discriminant(self) == std::mem::discriminant(other)
+    }
+}
+
+impl Isa {
+    /// Every level that this processor has, slowest first.
+    pub fn available() -> Vec<Self> {
+        let levels = [
+            Some(Self::Portable(Portable)),
+            #[cfg(target_arch = "x86_64")]
+            Avx2::detect().map(Self::Avx2),
+            #[cfg(target_arch = "x86_64")]
+            Avx512::detect().map(Self::Avx512),
+            #[cfg(target_arch = "aarch64")]
+            Neon::detect().map(Self::Neon),
+        ];
+        levels.into_iter().flatten().collect()
+    }
+
+    /// The fastest level that this processor has.
+    pub fn best() -> Self {
+        Self::available().pop().unwrap_or(Self::Portable(Portable))
+    }
+
+    /// The level's name on the command line.
+    pub fn name(self) -> &'static str {
+        match self {
+            Self::Portable(_) => "scalar",
+            #[cfg(target_arch = "x86_64")]
+            Self::Avx2(_) => "avx2",
+            #[cfg(target_arch = "x86_64")]
+            Self::Avx512(_) => "avx512",
+            #[cfg(target_arch = "aarch64")]
+            Self::Neon(_) => "neon",
+        }
+    }
+}
+
+/// Compiles a kernel for every instruction set, and runs the one of a [`Isa`](crate::simd::Level).
+///
+/// ```
+/// use shaders_cpu::{dispatch, simd::{Level, Simd}};
+///
+/// let roots = dispatch!(Level::best(), simd => simd.splat(9.0).sqrt().to_array());
+/// assert_eq!(roots, [3.0; 16]);
+/// ```
+#[macro_export]
+macro_rules! dispatch {
+    ($level:expr, $simd:ident => $kernel:expr) => {
+        match $level {
+            $crate::simd::Isa::Portable($simd) => $crate::no_inline!($simd, $kernel),
+            #[cfg(target_arch = "x86_64")]
+            $crate::simd::Isa::Avx2($simd) => $crate::no_inline!($simd, $kernel),
+            #[cfg(target_arch = "x86_64")]
+            $crate::simd::Isa::Avx512($simd) => $crate::no_inline!($simd, $kernel),
+            #[cfg(target_arch = "aarch64")]
+            $crate::simd::Isa::Neon($simd) => $crate::no_inline!($simd, $kernel),
+        }
+    };
+}

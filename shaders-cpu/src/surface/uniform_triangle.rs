@@ -1,0 +1,99 @@
+//! A shortcut for the many packets that lie wholly on one flat triangle. What is the same all over the
+//! triangle is worked out once, in world space, and leaves little to do for each sample.
+
+use glam::Vec3;
+
+use super::{Primitive, ROUNDING, ShadingContext, Shape, SurfaceInteraction, UvWithDerivatives};
+use crate::ray::Rays;
+use crate::simd::Simd;
+
+/// A triangle that has one normal, and no vertex colours or finish.
+#[derive(Clone, Copy, Debug)]
+pub struct UniformTriangle {
+    /// Its points are those whose dot product with this unit vector is `height`.
+    normal: Vec3,
+    height: f32,
+    /// A bound on the coordinates that rounding errors along the normal are in proportion to.
+    slack: f32,
+    /// The gradient of each texture coordinate, and its value at the eye.
+    chart: [(Vec3, f32); 2],
+    material: i32,
+}
+
+/// Vertex normals that are this close to their face's, in radians, are the same but for rounding in the file.
+const FLAT: f32 = 2e-4;
+
+impl Primitive {
+    /// The facet of a primitive, if it is one.
+    #[inline(always)]
+    pub fn facet<S: Simd>(&self, simd: S, view: &ShadingContext, primitive: u32) -> Option<UniformTriangle> {
+        let Shape::Mesh(mesh) = &self.shape else { return None };
+        let triangle = mesh.triangles[primitive as usize];
+        let transform = &self.transform;
+        let [a, b, c] = triangle.corners.map(|corner| mesh.vertices[corner as usize]);
+        let edges = [b.position - a.position, c.position - a.position];
+        let normal = edges[0].cross(edges[1]);
+        let is_flat =
+            |smooth: Vec3| smooth.cross(normal).length_squared() <= FLAT * FLAT * normal.length_squared();
+        if self.has_specular_or_normal_map()
+            || !mesh.colors.is_empty()
+            || ![a.normal, b.normal, c.normal].into_iter().all(is_flat)
+        {
+            return None;
+        }
+        let outward = transform.world_from_normal * normal;
+        let per_length = outward.length_recip();
+        let eye = transform.object_from_world * transform.offset_of(view.eye);
+        let chart = if mesh.has_uvs {
+            let dual = normal / normal.length_squared();
+            [[a.u, b.u, c.u], [a.v, b.v, c.v]].map(|[at_a, at_b, at_c]| {
+                let gradient = edges[1].cross(dual) * (at_b - at_a) + dual.cross(edges[0]) * (at_c - at_a);
+                (gradient, at_a + gradient.dot(eye - a.position))
+            })
+        } else {
+            let UvWithDerivatives { uv, gradients } =
+                UvWithDerivatives::on_box(simd.splat_vector(eye), simd.splat_vector(normal), mesh.extent);
+            [(gradients[0].lane(0), uv[0].to_array()[0]), (gradients[1].lane(0), uv[1].to_array()[0])]
+        };
+        per_length.is_finite().then(|| UniformTriangle {
+            normal: outward * per_length,
+            height: normal.dot(a.position - eye) * transform.normal_scale * per_length,
+            slack: normal.abs().dot(self.slack(view)) * per_length,
+            chart: chart
+                .map(|(gradient, at_eye)| (transform.object_from_world.transpose() * gradient, at_eye)),
+            material: triangle.material as i32,
+        })
+    }
+
+    /// What [`Self::surface`] gives, but for rounding, when all the rays meet one facet.
+    #[inline(always)]
+    pub fn flat_surface<S: Simd>(
+        &self,
+        facet: &UniformTriangle,
+        view: &ShadingContext,
+        rays: &Rays<S>,
+        surface: &mut SurfaceInteraction<S>,
+    ) {
+        let simd = rays.direction.simd();
+        let material = self.material(facet.material);
+        let approach = rays.direction.dot(facet.normal);
+        let distance = (facet.height - rays.origin.dot(facet.normal)) / approach;
+        surface.position = rays.at(distance);
+        surface.normal = simd.splat_vector(facet.normal).times_sign(-approach);
+        if view.shadows {
+            let in_world = surface.position.abs().max_element() + rays.origin.abs().max_element();
+            surface.shadow_origin = surface.position + surface.normal * ((in_world + facet.slack) * ROUNDING);
+        }
+        let mut coord = None;
+        if material.texture.is_some() {
+            let [(across, u), (down, v)] = facet.chart;
+            let uv = [surface.position.dot(across) + u, surface.position.dot(down) + v];
+            let chart =
+                UvWithDerivatives { uv, gradients: [simd.splat_vector(across), simd.splat_vector(down)] };
+            coord =
+                Some(chart.coord(distance, simd.splat_vector(facet.normal), rays.direction, &view.spread));
+        }
+        surface.albedo = material.albedo(simd, coord.as_ref(), None);
+        surface.emission = simd.splat_vector(material.emission);
+    }
+}

@@ -1,0 +1,73 @@
+//! Texture coordinates, and how fast they change across the screen.
+
+use glam::Vec3;
+
+use crate::ray::RayDifferentials;
+use crate::simd::{Float, Mask, Select, Simd, Vector};
+use crate::texture::TexCoord;
+
+/// Texture coordinates at a point, with their gradients in object space.
+#[derive(Clone, Copy)]
+pub(super) struct UvWithDerivatives<S: Simd> {
+    pub uv: [Float<S>; 2],
+    pub gradients: [Vector<S>; 2],
+}
+
+impl<S: Simd> UvWithDerivatives<S> {
+    /// The mapping of the side that `normal` faces, on a box that spans `-extent..extent`.
+    #[inline(always)]
+    pub fn on_box(point: Vector<S>, normal: Vector<S>, extent: Vec3) -> Self {
+        let simd = point.simd();
+        let size = normal.abs();
+        let faces_x = size.x.ge(size.y.max(size.z));
+        let faces_y = !faces_x & size.y.ge(size.z);
+        let per_unit = 0.5 / extent.max(Vec3::splat(1e-20));
+        let x = simd.splat(per_unit.x);
+        let y = simd.splat(per_unit.y);
+        let z = simd.splat(per_unit.z);
+        let zero = simd.splat(0.0);
+
+        let across_other_sides = Vector::new(faces_y.select(x, x.times_sign(normal.z)), zero, zero);
+        let across = faces_x.select(Vector::new(zero, zero, -z.times_sign(normal.x)), across_other_sides);
+        let down =
+            faces_y.select(Vector::new(zero, zero, z.times_sign(normal.y)), Vector::new(zero, -y, zero));
+        Self { uv: [point.dot(across) + 0.5, point.dot(down) + 0.5], gradients: [across, down] }
+    }
+
+    /// Adds the steps to the next pixels, by following their rays to the tangent plane (Igehy 1999).
+    #[inline(always)]
+    pub fn coord(
+        &self,
+        distance: Float<S>,
+        normal: Vector<S>,
+        direction: Vector<S>,
+        spread: &RayDifferentials,
+    ) -> TexCoord<S> {
+        let along_ray = direction * (1.0 / normal.dot(direction));
+        let mut steps = [self.uv; 2];
+        for (gradient, &slope) in self.gradients.iter().enumerate() {
+            // The gradient that a step sideways has, once it has been slid along the ray.
+            let felt = slope - normal * along_ray.dot(slope);
+            for (axis, step) in steps.iter_mut().enumerate() {
+                step[gradient] = match spread.origin == [Vec3::ZERO; 2] {
+                    true => felt.dot(spread.direction[axis]) * distance,
+                    false => felt.dot(spread.origin[axis]),
+                };
+            }
+        }
+        TexCoord { uv: self.uv, steps }
+    }
+}
+
+impl<S: Simd> Select<S> for UvWithDerivatives<S> {
+    #[inline(always)]
+    fn select(mask: Mask<S>, yes: Self, no: Self) -> Self {
+        Self {
+            uv: [mask.select(yes.uv[0], no.uv[0]), mask.select(yes.uv[1], no.uv[1])],
+            gradients: [
+                mask.select(yes.gradients[0], no.gradients[0]),
+                mask.select(yes.gradients[1], no.gradients[1]),
+            ],
+        }
+    }
+}

@@ -1,0 +1,155 @@
+//! Sending each key and each move of the mouse to the view or to the editor.
+
+use std::sync::Arc;
+
+use glam::{DVec2, DVec3};
+use rayster_core::diagnostic::Error;
+use rayster_core::{Isa, Size};
+use rayster_world::stage::simulation::Pad;
+use rayster_world::{LoadOptions, Shot, World};
+
+use super::bindings::Bindings;
+use super::editor::Editor;
+use super::input::{Action, Chord, Edit, Event, Input, MoveDirection, Steering};
+use super::state::State;
+
+pub struct App {
+    pub state: State,
+    pub editor: Editor,
+    pub bindings: Bindings,
+    window: Size,
+    /// The mouse as it was at the last look.
+    pub pointer: DVec2,
+    buttons: [bool; 3],
+}
+
+impl App {
+    pub fn new(
+        world: World,
+        options: LoadOptions,
+        shot: Shot,
+        bindings: Bindings,
+        isa: Isa,
+    ) -> Result<Self, Error> {
+        let window = world.settings(&shot).size;
+        let world = Arc::new(world);
+        let editor = Editor::new(world.clone(), options, isa)?;
+        Ok(Self {
+            state: State::new(world, shot),
+            editor,
+            bindings,
+            window,
+            pointer: DVec2::ZERO,
+            buttons: [false; 3],
+        })
+    }
+
+    pub fn fit(&mut self, window: Size) {
+        self.window = window;
+        self.state.fit(window);
+    }
+
+    /// Lets `seconds` pass, and returns the actions that only a window can do.
+    pub fn handle(&mut self, input: &Input, seconds: f64) -> Vec<Action> {
+        let was_typing = self.editor.is_typing();
+        let steering = self.use_mouse(input);
+        let left_over = input.events.iter().filter_map(|event| self.take(event)).collect();
+        let held: Vec<Action> = input
+            .held
+            .iter()
+            .filter(|_| !was_typing && !self.editor.is_typing())
+            .filter_map(|chord| self.bindings.action(chord))
+            .collect();
+        let going = held
+            .iter()
+            .filter_map(|action| if let Action::Go(way) = action { Some(way.vector()) } else { None });
+        let fly = going.sum::<DVec3>() * if input.shift { 4.0 } else { 1.0 };
+        // Outside the editor, the keys that move a selection walk a stage's hero.
+        let is_down = |way: MoveDirection| {
+            i8::from(!self.editor.is_open && held.contains(&Action::Edit(Edit::Nudge(way))))
+        };
+        let pad = Pad {
+            across: is_down(MoveDirection::Right) - is_down(MoveDirection::Left),
+            toward: is_down(MoveDirection::Back) - is_down(MoveDirection::Forward),
+            jump: fly.y > 0.0,
+        };
+        self.state.tick(Steering { fly, pad, ..steering }, seconds);
+        left_over
+    }
+
+    fn use_mouse(&mut self, input: &Input) -> Steering {
+        let before = std::mem::replace(&mut self.pointer, input.pointer);
+        let were_down = std::mem::replace(&mut self.buttons, input.buttons);
+        let moved = (input.pointer - before) / f64::from(self.window.height());
+        let [mut orbit, look, pan] = [0, 1, 2]
+            .map(|button| if were_down[button] && input.buttons[button] { moved } else { DVec2::ZERO });
+        let mut zoom = input.wheel;
+        if self.editor.is_open {
+            let editor = &mut self.editor;
+            let state = &mut self.state;
+            match (were_down[0], input.buttons[0]) {
+                (false, true) => editor.press(state, input.pointer, self.window),
+                (true, true) => editor.drag(state, input.pointer, input.shift),
+                (true, false) => editor.release(state, input.pointer),
+                (false, false) => {}
+            }
+            if !editor.lets_the_view_turn() {
+                orbit = DVec2::ZERO;
+            }
+            if editor.scroll(state, input.pointer, self.window, input.wheel) {
+                zoom = 0.0;
+            }
+        }
+        Steering { orbit, look, pan, zoom, ..Steering::default() }
+    }
+
+    fn take(&mut self, event: &Event) -> Option<Action> {
+        let editor = &mut self.editor;
+        let state = &mut self.state;
+        let (chord, shift, is_repeat) = match event {
+            Event::Press { chord: Chord { key, ctrl: false }, .. }
+                if editor.is_typing() && !is_function_key(key) =>
+            {
+                editor.type_key(state, key, self.window);
+                return None;
+            }
+            Event::Press { chord, shift, is_repeat } => (chord, *shift, *is_repeat),
+            Event::Text(character) => {
+                editor.type_character(*character);
+                return None;
+            }
+        };
+        let repeats = |action: &Action| {
+            matches!(
+                action,
+                Action::Step
+                    | Action::Edit(
+                        Edit::Nudge(_)
+                            | Edit::Turn { .. }
+                            | Edit::Grow
+                            | Edit::Shrink
+                            | Edit::Undo
+                            | Edit::Redo
+                    )
+            )
+        };
+        match self.bindings.action(chord).filter(|action| !is_repeat || repeats(action))? {
+            Action::Quit if state.shows_help => state.shows_help = false,
+            Action::Quit if state.view().selection.is_some() => state.select(None),
+            Action::Quit if editor.is_open => editor.toggle(state),
+            action @ (Action::Quit | Action::Screenshot) => return Some(action),
+            Action::ToggleEditor => editor.toggle(state),
+            Action::Save => editor.save(state, self.window),
+            Action::Revert => editor.revert(state),
+            Action::Edit(edit) if editor.is_open => {
+                editor.edit(state, edit, shift, self.pointer, self.window)
+            }
+            action => state.act(action),
+        }
+        None
+    }
+}
+
+fn is_function_key(key: &str) -> bool {
+    key.strip_prefix('F').is_some_and(|number| number.parse::<u8>().is_ok())
+}

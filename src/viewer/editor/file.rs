@@ -1,0 +1,86 @@
+//! The world's file, and the copies that keep anyone's work from being lost.
+
+use std::path::{Path, PathBuf};
+
+use rayster_core::diagnostic::Diagnostic;
+use rayster_import::text;
+use rayster_world::{files, limits};
+
+pub struct WorldFile {
+    path: PathBuf,
+    /// The file as it was when it was last loaded or saved.
+    bytes: Vec<u8>,
+    pub text: String,
+    /// Where the unsaved edits are, and what they were then.
+    recovery: Option<(PathBuf, String)>,
+}
+
+/// The first of `NAME.KIND`, `NAME.KIND-2` and so on that isn't taken.
+fn free_name(file: &Path, kind: &str) -> PathBuf {
+    let mut names = (1_u64..).map(|number| {
+        file.with_added_extension(if number == 1 { kind.into() } else { format!("{kind}-{number}") })
+    });
+    names.find(|name| name.symlink_metadata().is_err()).unwrap_or_default()
+}
+
+impl WorldFile {
+    pub fn new(path: &Path) -> Self {
+        Self { path: path.to_owned(), bytes: Vec::new(), text: String::new(), recovery: None }
+    }
+
+    pub fn read(&self) -> Result<Vec<u8>, Diagnostic> {
+        files::read(&self.path, limits::WORLD_BYTES)
+    }
+
+    pub fn is_known(&self, bytes: &[u8]) -> bool {
+        self.bytes == bytes
+    }
+
+    pub fn accept(&mut self, bytes: Vec<u8>) {
+        self.text = text::decode(bytes.clone());
+        self.bytes = bytes;
+    }
+
+    /// A recovery file that an earlier window left.
+    pub fn left_over(&self) -> Option<PathBuf> {
+        Some(self.path.with_added_extension("recovery")).filter(|file| file.exists())
+    }
+
+    /// If someone else has changed the file meanwhile, their version is kept, and its name is returned.
+    pub fn save(&mut self, new: &str) -> Result<Option<PathBuf>, Diagnostic> {
+        if self.path.metadata().is_ok_and(|file| file.permissions().readonly()) {
+            return Err(files::unwritable(&self.path, &"it is read-only"));
+        }
+        let theirs =
+            self.path.is_file().then(|| self.read()).transpose()?.filter(|bytes| !self.is_known(bytes));
+        let kept = theirs.as_ref().map(|_| free_name(&self.path, "theirs"));
+        kept.iter().zip(&theirs).try_for_each(|(name, bytes)| files::write_whole(name, bytes))?;
+        if new != self.text || kept.is_some() || !self.path.exists() {
+            let bytes = text::encode_like(new, &self.bytes);
+            files::write_whole(&self.path, &bytes)?;
+            self.bytes = bytes;
+            self.text = new.to_owned();
+        }
+        Ok(kept)
+    }
+
+    /// Keeps a recovery file for as long as `current` isn't saved, and returns its name.
+    pub fn autosave(&mut self, current: &str) -> Result<Option<&Path>, Diagnostic> {
+        if current == self.text {
+            self.recovery.take().into_iter().for_each(|(file, _)| _ = std::fs::remove_file(file));
+        } else if self.recovery.as_ref().is_none_or(|(_, kept)| kept != current) {
+            let bytes = text::encode_like(current, &self.bytes);
+            let write = |file: PathBuf| files::write_whole(&file, &bytes).map(|()| file);
+            let usual = self
+                .recovery
+                .as_ref()
+                .map_or_else(|| free_name(&self.path, "recovery"), |(file, _)| file.clone());
+            // The world's folder may be why it can't be saved.
+            let elsewhere = || {
+                free_name(&std::env::temp_dir().join(self.path.file_name().unwrap_or_default()), "recovery")
+            };
+            self.recovery = Some((write(usual).or_else(|_| write(elsewhere()))?, current.to_owned()));
+        }
+        Ok(self.recovery.as_ref().map(|(file, _)| file.as_path()))
+    }
+}

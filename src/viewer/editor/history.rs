@@ -1,0 +1,97 @@
+//! The text that is being edited, the world that it gives, and the way back.
+
+use std::sync::Arc;
+
+use rayster_core::diagnostic::Error;
+use rayster_world::assets::Assets;
+use rayster_world::format::Document;
+use rayster_world::{LoadOptions, World};
+
+use crate::viewer::selection::Selection;
+
+/// What turns one text into another, and what was selected in that one.
+struct TextPatch {
+    /// How many bytes the two share at their starts and at their ends.
+    shared: [usize; 2],
+    middle: String,
+    selection: Option<Selection>,
+}
+
+impl TextPatch {
+    fn between(from: &str, to: &str, selection: Option<Selection>) -> Self {
+        let start = to.floor_char_boundary(from.bytes().zip(to.bytes()).take_while(|(a, b)| a == b).count());
+        let end =
+            from[start..].bytes().rev().zip(to[start..].bytes().rev()).take_while(|(a, b)| a == b).count();
+        let middle = &to[start..to.ceil_char_boundary(to.len() - end)];
+        Self { shared: [start, to.len() - start - middle.len()], middle: middle.into(), selection }
+    }
+
+    fn apply(&self, from: &str) -> String {
+        [&from[..self.shared[0]], &self.middle, &from[from.len() - self.shared[1]..]].concat()
+    }
+}
+
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum Direction {
+    Back,
+    Forward,
+}
+
+/// Its text always gives a world without errors.
+pub struct EditHistory {
+    text: String,
+    pub world: Arc<World>,
+    pub options: LoadOptions,
+    /// For each [`Direction`], with the nearest last.
+    history: [Vec<TextPatch>; 2],
+}
+
+impl EditHistory {
+    pub fn new(text: String, world: Arc<World>, options: LoadOptions) -> Self {
+        Self { text, world, options, history: Default::default() }
+    }
+
+    pub fn text(&self) -> &str {
+        &self.text
+    }
+
+    fn build(&self, text: &str, known: &Assets) -> Result<Arc<World>, Error> {
+        let document = Document::parse(self.world.document().path(), text.to_owned())?;
+        World::reusing(known, document, &self.options, &mut Vec::new()).map(Arc::new)
+    }
+
+    /// Takes a new text as one step, or as more of the last. `selection` is what undoing it selects.
+    pub fn replace(
+        &mut self,
+        text: String,
+        known: &Assets,
+        selection: Option<Selection>,
+        continues: bool,
+    ) -> Result<(), Error> {
+        self.world = self.build(&text, known)?;
+        if text != self.text {
+            let [back, forward] = &mut self.history;
+            let earlier = back.pop_if(|_| continues).map(|patch| patch.apply(&self.text));
+            back.push(TextPatch::between(&text, earlier.as_ref().unwrap_or(&self.text), selection));
+            forward.clear();
+            self.text = text;
+        }
+        Ok(())
+    }
+
+    /// Undoes or redoes one step, and exchanges the selection for the one that went with it. False if there is none.
+    pub fn step(&mut self, direction: Direction, selection: &mut Option<Selection>) -> Result<bool, Error> {
+        let Some(patch) = self.history[direction as usize].last() else { return Ok(false) };
+        let text = patch.apply(&self.text);
+        let selected = patch.selection;
+        self.world = self.build(&text, self.world.assets())?;
+        self.history[direction as usize].pop();
+        self.history[1 - direction as usize].push(TextPatch::between(
+            &text,
+            &self.text,
+            std::mem::replace(selection, selected),
+        ));
+        self.text = text;
+        Ok(true)
+    }
+}

@@ -1,0 +1,185 @@
+//! What can be spawned, and the text of a new one.
+
+use glam::{DMat3, DVec3, EulerRot};
+use rayster_core::{Camera, Projection};
+use rayster_world::assets::{Folder, Locator};
+use rayster_world::format::{DEFAULT_FOV, Id, SourceEditor, Target};
+use rayster_world::map::tiles::{Layer, Position};
+use rayster_world::{LoadOptions, World, WorldSnapshot};
+use serde_json::{Value, json};
+
+use super::changes::{fresh_id, rounded, tidy, vector};
+use crate::viewer::selection::{Selection, frame_of};
+
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub enum SpawnKind {
+    Shape(&'static str),
+    Light(&'static str),
+    Camera,
+    Joint(&'static str),
+    Mesh(String),
+    Sprite(String),
+    Text,
+    Placement(String),
+}
+
+impl std::fmt::Display for SpawnKind {
+    fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
+        match self {
+            Self::Shape(name) => write!(f, "{name}"),
+            Self::Light(kind) => write!(f, "{kind} light"),
+            Self::Camera => write!(f, "camera"),
+            Self::Joint(kind) => write!(f, "{kind} joint"),
+            Self::Mesh(name) => write!(f, "mesh {name}"),
+            Self::Sprite(name) => write!(f, "sprite {name}"),
+            Self::Text => write!(f, "text"),
+            Self::Placement(name) => write!(f, "placement {name}"),
+        }
+    }
+}
+
+/// Where something is spawned.
+pub struct SpawnContext<'a> {
+    pub world: &'a World,
+    pub snapshot: &'a WorldSnapshot,
+    pub camera: Camera,
+    pub point: DVec3,
+    /// The size of an ordinary thing in this world.
+    pub unit: f64,
+    /// What is selected, and what is under the pointer: the two ends of a joint.
+    pub ends: [Option<Selection>; 2],
+}
+
+impl SpawnKind {
+    /// What belongs to the world's own kind comes first.
+    pub fn of(world: &World, options: &LoadOptions) -> Vec<Self> {
+        let locator = Locator::new(&options.asset_folders, world.document().path());
+        let mut all = Vec::new();
+        all.extend(
+            world
+                .description()
+                .map()
+                .iter()
+                .flat_map(|map| map.definitions.0.keys().cloned().map(Self::Placement)),
+        );
+        if world.description().stage().is_some() {
+            all.extend(
+                locator
+                    .list(Folder::Textures, &["png", "gif", "bmp", "tga", "jpg", "jpeg"])
+                    .into_iter()
+                    .map(Self::Sprite)
+                    .chain([Self::Text]),
+            );
+        }
+        all.extend(["cube", "sphere", "cylinder", "cone", "pyramid", "ramp", "flatpicture"].map(Self::Shape));
+        all.extend(
+            ["point", "spot", "area", "directional"].map(Self::Light).into_iter().chain([Self::Camera]),
+        );
+        all.extend(["ballsocket", "hinge", "distance"].map(Self::Joint));
+        let stem = |file: String| file[..file.len() - ".obj".len()].to_owned();
+        all.extend(locator.list(Folder::Models, &["obj"]).into_iter().map(stem).map(Self::Mesh));
+        all
+    }
+
+    pub fn spawn(&self, site: &SpawnContext<'_>, source: &mut SourceEditor) -> Selection {
+        let SpawnContext { world, point, unit, camera, .. } = *site;
+        let above = |height: f64| vector(point + DVec3::Y * (height * unit));
+        let fields = match self {
+            Self::Shape(shape) => json!({"type": shape, "position": above(0.5), "scale": tidy(0.5 * unit)}),
+            Self::Mesh(name) => json!({"type": "mesh", "mesh": name, "position": above(0.0)}),
+            Self::Light(kind @ "directional") => {
+                json!({"type": "light", "lightKind": kind, "position": above(3.0), "direction": [0.5, -1, -0.7]})
+            }
+            Self::Light(kind) => {
+                json!({"type": "light", "lightKind": kind, "position": above(3.0), "power": tidy(150.0 * unit * unit)})
+            }
+            Self::Camera => camera_fields(&Camera::facing(
+                point + DVec3::Y * (1.5 * unit),
+                camera.forward().with_y(0.0).normalize_or(DVec3::X),
+                Projection::with_field_of_view(DEFAULT_FOV),
+            )),
+            Self::Sprite(name) => json!({"type": "sprite", "texture": name, "position": above(0.0)}),
+            Self::Text => json!({"type": "sprite", "text": "TEXT", "position": above(0.0)}),
+            Self::Joint(kind) => return joint(kind, site, source),
+            Self::Placement(name) => return placement(name, site, source),
+        };
+        add_object(world, &fields, source)
+    }
+}
+
+fn object_id(world: &World) -> Id {
+    fresh_id(world.description().objects.iter().map(|object| object.id))
+}
+
+pub fn add_object(world: &World, fields: &Value, source: &mut SourceEditor) -> Selection {
+    let id = [("id".to_owned(), json!(object_id(world)))];
+    source
+        .append("objects", &id.into_iter().chain(fields.as_object().cloned().unwrap_or_default()).collect());
+    Selection::Object(world.description().objects.len())
+}
+
+/// It is aimed by `rotation`, which every engine of this format reads.
+pub fn camera_fields(camera: &Camera) -> Value {
+    let up = -camera.axes.y_axis.normalize();
+    let forward = camera.forward().normalize();
+    let (yaw, pitch, roll) = DMat3::from_cols(forward, up, forward.cross(up)).to_euler(EulerRot::YZX);
+    let fine = |value: DVec3| vector((value * 1e6).round() / 1e6);
+    let mut fields = json!({"type": "camera", "position": fine(camera.eye), "rotation": fine(DVec3::new(roll, yaw, pitch))});
+    match camera.projection {
+        lens if lens == Projection::with_field_of_view(DEFAULT_FOV) => {}
+        Projection::Perspective { height } => {
+            fields["fov"] = json!(tidy(2.0 * libm::atan(height / 2.0).to_degrees()))
+        }
+        Projection::Parallel { height, .. } => {
+            (fields["projection"], fields["orthoHeight"]) = (json!("orthographic"), json!(tidy(height)))
+        }
+    }
+    fields
+}
+
+/// Holds the selection to what is under the pointer, or to the fixed world there.
+fn joint(
+    kind: &str,
+    &SpawnContext { world, snapshot, point, unit, ends, .. }: &SpawnContext<'_>,
+    source: &mut SourceEditor,
+) -> Selection {
+    let objects = &world.description().objects;
+    let [first, second] =
+        ends.map(|end| if let Some(Selection::Object(index)) = end { Some(index) } else { None });
+    let (first, second) = (first.or(second), first.and(second).filter(|_| first != second));
+    let mut fields = json!({"id": fresh_id(world.description().joints.iter().filter_map(|joint| joint.link.id)), "kind": kind});
+    let mut anchors = [point; 2];
+    for (side, (letter, end)) in [("A", first), ("B", second)].into_iter().enumerate() {
+        let (center, turn) = frame_of(end.map_or(Target::Outside, Target::Object), world, snapshot);
+        if kind == "distance" {
+            anchors[side] = if end.is_some() { center } else { point + DVec3::Y * (2.0 * unit) };
+        }
+        // An id that was only made up has to be written before it can be referred to.
+        end.into_iter()
+            .for_each(|index| source.set(&Selection::Object(index).field("id"), &json!(objects[index].id)));
+        fields[format!("body{letter}")] = json!(end.map_or(-1, |index| objects[index].id));
+        fields[format!("anchor{letter}")] = rounded(turn.transpose() * (anchors[side] - center));
+    }
+    if kind == "distance" {
+        fields["restLength"] = json!(tidy((anchors[0].distance(anchors[1]) * 1e4).round() / 1e4));
+    }
+    source.append("joints", &fields);
+    Selection::Joint(world.description().joints.len())
+}
+
+fn placement(
+    name: &str,
+    &SpawnContext { world, point, .. }: &SpawnContext<'_>,
+    source: &mut SourceEditor,
+) -> Selection {
+    let placed = world.assets().map().map_or(&[][..], |map| &map.placed);
+    let Position { x, z } = Position::under(point).tile().center();
+    let mut fields = json!({"id": fresh_id(placed.iter().map(|placed| placed.id)), "definition": name, "position_2d": [x, z]});
+    if let Some(layer) =
+        world.assets().map().map(|map| map.layer_at(point)).filter(|&layer| layer != Layer::TERRAIN)
+    {
+        fields["height_layer_id"] = json!(layer.id());
+    }
+    source.append("map.placements", &fields);
+    Selection::Placement(placed.len())
+}

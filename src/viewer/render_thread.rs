@@ -1,0 +1,243 @@
+//! The drawing thread. It answers a view with a quick draft, and then with finer pictures until the last
+//! equals what `render` gives. A newer view calls the finer ones off; with none, it sleeps.
+
+use std::sync::Arc;
+use std::sync::atomic::{AtomicUsize, Ordering};
+use std::sync::mpsc::{Receiver, RecvTimeoutError, Sender, channel};
+use std::time::{Duration, Instant};
+
+use glam::IVec2;
+use rayster_core::{
+    Error, Image, Isa, LightKind, Pipeline, Plane, Progress, RenderSettings, SceneError, SceneErrorKind,
+};
+use rayster_world::{Owner, PreparedShot};
+
+use super::dynamic_resolution::DynamicResolution;
+use super::selection::Selection;
+use super::view::{PreparedView, View, ViewScene};
+
+/// How long a view must stay the same before it is refined.
+const CALM: Duration = Duration::from_millis(90);
+
+/// A draft has no more points than this on an area light.
+const DRAFT_LIGHT_SAMPLES: u32 = 2;
+
+pub struct RenderedView {
+    pub picture: Image,
+    pub prepared: Arc<PreparedView>,
+    /// The pixels of the picture that are on the rim of the selection.
+    pub outline: Vec<IVec2>,
+    pub took: Duration,
+    /// Whether it is the picture that `render` would give.
+    pub is_final: bool,
+}
+
+pub struct RenderThread {
+    views: Sender<View>,
+    /// How many views were sent and not yet looked at.
+    waiting: Arc<AtomicUsize>,
+    pub frames: Receiver<Result<RenderedView, Error>>,
+}
+
+impl RenderThread {
+    pub fn start(isa: Isa) -> Self {
+        let (views, inbox) = channel();
+        let (outbox, frames) = channel();
+        let waiting = Arc::default();
+        let worker = RenderWorker {
+            scene: ViewScene::new(isa),
+            resolution: DynamicResolution::default(),
+            inbox,
+            outbox,
+            waiting: Arc::clone(&waiting),
+        };
+        std::thread::spawn(|| worker.serve());
+        Self { views, waiting, frames }
+    }
+
+    pub fn request(&self, view: View) {
+        self.waiting.fetch_add(1, Ordering::Relaxed);
+        // If the thread is gone, `frames` says so.
+        _ = self.views.send(view);
+    }
+}
+
+struct RenderWorker {
+    scene: ViewScene,
+    resolution: DynamicResolution,
+    inbox: Receiver<View>,
+    outbox: Sender<Result<RenderedView, Error>>,
+    waiting: Arc<AtomicUsize>,
+}
+
+struct Until<F>(F);
+
+impl<F: Fn() -> bool + Sync> Progress for Until<F> {
+    fn is_cancelled(&self) -> bool {
+        self.0()
+    }
+}
+
+impl RenderWorker {
+    fn serve(mut self) {
+        let mut next: Option<View> = None;
+        while let Some(first) = next.take().or_else(|| self.inbox.recv().ok()) {
+            let (skipped, view) =
+                self.inbox.try_iter().fold((0, first), |(skipped, _), view| (skipped + 1, view));
+            self.waiting.fetch_sub(skipped + 1, Ordering::Relaxed);
+            match self.answer(&view) {
+                Ok(newer) => next = newer,
+                Err(why) => _ = self.outbox.send(Err(why)),
+            }
+        }
+    }
+
+    /// Draws a view, and returns a newer one if that came before refining began.
+    fn answer(&mut self, view: &View) -> Result<Option<View>, Error> {
+        let prepared = Arc::new(self.scene.prepare(view)?);
+        let shot = &prepared.shot;
+        shot.scene.prepare(&shot.camera, &shot.settings);
+        let drafted = self.draft(&prepared)?;
+        match self.inbox.recv_timeout(CALM) {
+            Err(RecvTimeoutError::Timeout) => Ok(self.refine(&prepared, drafted).map(|()| None)?),
+            newer => Ok(newer.ok()),
+        }
+    }
+
+    /// Sends a picture as soon as it can, and returns the settings that it had.
+    fn draft(&mut self, prepared: &Arc<PreparedView>) -> Result<RenderSettings, SceneError> {
+        let shot = &prepared.shot;
+        let mut settings = rough(shot);
+        // A smaller stage would show less of the level, not the same more coarsely.
+        if shot.sprites.is_some() {
+            return self.send(prepared, settings, &()).map(|_| settings);
+        }
+        loop {
+            settings.size = self.resolution.draft_size(shot.settings.size);
+            let start = Instant::now();
+            let patience = self.resolution.patience();
+            let finished = self.send(prepared, settings, &Until(|| start.elapsed() > patience))?;
+            self.resolution.record(settings.size, start.elapsed());
+            if finished {
+                return Ok(settings);
+            }
+        }
+    }
+
+    fn refine(&self, prepared: &Arc<PreparedView>, mut shown: RenderSettings) -> Result<(), SceneError> {
+        let full = prepared.shot.settings;
+        let with_samples = |samples: u32| {
+            let mut settings = full;
+            settings.samples = samples;
+            settings
+        };
+        let waiting = &self.waiting;
+        // Many samples take long, so fewer are shown on the way.
+        let steps = [8, 64, 512].into_iter().filter(|samples| samples * 4 <= full.samples).map(with_samples);
+        for settings in [rough(&prepared.shot)].into_iter().chain(steps).chain([full]) {
+            if settings != shown
+                && !self.send(prepared, settings, &Until(|| waiting.load(Ordering::Relaxed) > 0))?
+            {
+                break;
+            }
+            shown = settings;
+        }
+        Ok(())
+    }
+
+    /// Whether the picture was finished.
+    fn send(
+        &self,
+        prepared: &Arc<PreparedView>,
+        settings: RenderSettings,
+        progress: &dyn Progress,
+    ) -> Result<bool, SceneError> {
+        let start = Instant::now();
+        let mut shot = prepared.shot.clone();
+        shot.settings = settings;
+        // The window adds the labels itself, after it has stretched a draft.
+        let overlay = shot.overlay.take();
+        let mut picture = match shot.render_color(progress) {
+            Err(why) if why.kind() == SceneErrorKind::Cancelled => return Ok(false),
+            picture => picture?,
+        };
+        if let Some(overlay) = overlay {
+            overlay.draw_marks(&mut picture, &shot.camera, &settings)?;
+        }
+        let outline = prepared
+            .view
+            .selection
+            .map(|selection| outline(&shot, selection))
+            .transpose()?
+            .unwrap_or_default();
+        // If the window is gone, the inbox says so.
+        _ = self.outbox.send(Ok(RenderedView {
+            picture,
+            prepared: prepared.clone(),
+            outline,
+            took: start.elapsed(),
+            is_final: settings == prepared.shot.settings,
+        }));
+        Ok(true)
+    }
+}
+
+/// The selection is drawn by itself, so its outline shows through whatever hides it.
+fn outline(shot: &PreparedShot, selection: Selection) -> Result<Vec<IVec2>, SceneError> {
+    let alone = shot.scene.filtered(|id| Owner::of_node_id(id).map(Selection::of) == Some(selection));
+    let mut settings = shot.settings;
+    settings.pipeline = Pipeline::Raster;
+    let Some(ids) = alone.render(&shot.camera, &settings, &[Plane::Id])?.id else { return Ok(Vec::new()) };
+    let size = settings.size.as_uvec2().as_ivec2();
+    let is_covered = |pixel: IVec2| ids.get(pixel.x as u32, pixel.y as u32) != Some(-1);
+    let is_on_rim = |pixel: &IVec2| {
+        let beside = [*pixel + IVec2::X, *pixel + IVec2::Y].map(|other| other.min(size - 1));
+        beside.into_iter().any(|other| is_covered(other) != is_covered(*pixel))
+    };
+    Ok((0..size.y).flat_map(|y| (0..size.x).map(move |x| IVec2::new(x, y))).filter(is_on_rim).collect())
+}
+
+/// A shot's settings with the fewest samples.
+fn rough(shot: &PreparedShot) -> RenderSettings {
+    let mut settings = shot.settings;
+    settings.samples = 1;
+    if shot.scene.lights().iter().any(|light| matches!(light.kind, LightKind::Area { .. })) {
+        settings.light_samples = settings.light_samples.min(DRAFT_LIGHT_SAMPLES);
+    }
+    settings
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::viewer::state::tests::world;
+    use crate::{Renderer, Shot, Size};
+
+    #[test]
+    fn it_gives_up_a_stale_view_settles_on_the_rendered_picture_and_then_rests() {
+        let world =
+            world(r#"{"type": "sphere"}, {"type": "light", "lightKind": "area", "position": [2, 4, 3]}"#);
+        let view = |samples: u32| {
+            let mut shot = Shot::default();
+            shot.size = Size::new(800, 600).ok();
+            shot.samples = Some(samples);
+            View::new(world.clone(), shot)
+        };
+        let render_thread = RenderThread::start(Isa::best());
+        render_thread.request(view(65_536));
+        assert!(
+            !render_thread
+                .frames
+                .iter()
+                .map(Result::unwrap)
+                .find(|frame| frame.picture.size().width() == 800)
+                .unwrap()
+                .is_final
+        );
+
+        render_thread.request(view(2));
+        let settled = render_thread.frames.iter().map(Result::unwrap).find(|frame| frame.is_final).unwrap();
+        assert_eq!(settled.picture.pixels(), Renderer::new().render(&world, &view(2).shot).unwrap().pixels());
+        assert!(render_thread.frames.recv_timeout(CALM * 3).is_err());
+    }
+}
