@@ -1,7 +1,7 @@
 //! Imports point the way that docs/architecture.md says. Between crates, cargo enforces that; inside one, this does.
 
 use std::collections::HashMap;
-use std::path::Path;
+use std::path::{Path, PathBuf};
 
 use proc_macro2::{Delimiter, TokenStream, TokenTree};
 
@@ -75,6 +75,11 @@ fn follow(tokens: &[TokenTree], mut path: ModulePath, found: &mut Vec<ModulePath
     at
 }
 
+fn sources(folder: &str) -> impl Iterator<Item = PathBuf> {
+    let files = walkdir::WalkDir::new(folder).into_iter().map(|entry| entry.unwrap().into_path());
+    files.filter(|file| file.extension().is_some_and(|extension| extension == "rs"))
+}
+
 fn module_of(file: &Path) -> ModulePath {
     let parts = file.with_extension("");
     parts.iter().map(|part| part.to_str().unwrap().to_owned()).filter(|part| part != "mod").collect()
@@ -119,6 +124,13 @@ impl Layers {
                 exports.insert(name.to_owned(), is_own.then(|| path.clone()));
             }
         }
+        for file in sources(folder) {
+            let source = std::fs::read_to_string(&file).unwrap();
+            for definition in source.split("#[macro_export]\nmacro_rules! ").skip(1) {
+                let name = definition.split(' ').next().unwrap();
+                exports.insert(name.to_owned(), Some(module_of(file.strip_prefix(folder).unwrap())));
+            }
+        }
         Self { rows, exports }
     }
 
@@ -143,12 +155,9 @@ fn each_module_imports_only_from_its_own_row_and_those_above() {
     let mut faults = Vec::new();
     for folder in ["shaders-cpu/src", "crates/core/src", "crates/import/src", "crates/world/src", "src"] {
         let layers = Layers::read(&page, folder);
-        for file in walkdir::WalkDir::new(folder).into_iter().map(|entry| entry.unwrap().into_path()) {
+        for file in sources(folder) {
             let module = module_of(file.strip_prefix(folder).unwrap());
-            if file.extension().is_none_or(|extension| extension != "rs")
-                || module == ["lib"]
-                || module == ["main"]
-            {
+            if module == ["lib"] || module == ["main"] {
                 continue;
             }
             let source = std::fs::read_to_string(&file).unwrap();
@@ -206,8 +215,7 @@ fn the_lower_crates_depend_on_no_files_json_physics_or_clap() {
         assert_eq!(names, allowed, "{manifest}");
     }
     for folder in ["shaders-cpu/src", "crates/core/src", "crates/import/src"] {
-        let files = walkdir::WalkDir::new(folder).into_iter().map(|entry| entry.unwrap().into_path());
-        for file in files.filter(|file| file.is_file()) {
+        for file in sources(folder) {
             let source = std::fs::read_to_string(&file).unwrap();
             assert!(
                 !source.contains("std::fs") && !source.contains("File::"),
