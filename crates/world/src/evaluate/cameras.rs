@@ -14,13 +14,15 @@ use crate::timeline::{Timeline, WorldSnapshot};
 /// A camera that is known to exist.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Viewpoint {
+    /// The one that frames all the objects.
     Automatic,
+    /// The one that looks down on a tile map.
     Plan,
     /// An index into the world's objects.
     Placed(usize),
 }
 
-/// The side from which the automatic camera looks.
+/// The direction from the objects to the automatic camera.
 const AUTOMATIC_SIDE: DVec3 = DVec3::new(0.6, 0.5, 1.0);
 
 impl World {
@@ -29,6 +31,7 @@ impl World {
         self.description.objects.iter().enumerate().filter(|(_, object)| object.camera().is_some())
     }
 
+    /// Finds the camera that a choice names.
     pub fn viewpoint(&self, choice: &CameraChoice) -> Result<Viewpoint, Error> {
         let wanted = match choice {
             CameraChoice::Automatic => return Ok(Viewpoint::Automatic),
@@ -66,6 +69,7 @@ impl World {
         )
     }
 
+    /// A camera at a snapshot, for a picture of this size. A stage has only its own.
     pub fn camera(&self, viewpoint: Viewpoint, snapshot: &WorldSnapshot, size: Size) -> Camera {
         if let Some(stage) = self.stage_view(snapshot, size) {
             return stage.camera();
@@ -78,7 +82,7 @@ impl World {
             _ => return self.automatic_camera(size),
         };
         let state = &snapshot.objects[index];
-        let lens = match self.description.objects[index].camera().map(|camera| &camera.lens) {
+        let projection = match self.description.objects[index].camera().map(|camera| &camera.lens) {
             Some(lens) if lens.projection == ProjectionKind::Orthographic => {
                 Projection::Parallel { height: lens.ortho_height, near: 0.0 }
             }
@@ -88,8 +92,8 @@ impl World {
             .aim(viewpoint, snapshot)
             .and_then(|target| (target - state.position).try_normalize())
         {
-            Some(forward) => Camera::facing(state.position, forward, lens),
-            None => Camera::turned(state.position, state.rotation, lens),
+            Some(forward) => Camera::facing(state.position, forward, projection),
+            None => Camera::turned(state.position, state.rotation, projection),
         };
         Camera { aperture: self.aperture(index, snapshot), ..camera }
     }
@@ -155,7 +159,7 @@ impl World {
         *self.scene_bounds.get_or_init(|| scene_bounds)
     }
 
-    /// The least box that holds a shape or a mesh.
+    /// The tight bounds of a shape or a mesh, in world space.
     pub fn bounds(&self, object: &Object, state: &ObjectState) -> Option<Bounds> {
         let geometry = Geometry::of(object.solid()?, &self.assets)?;
         Some(geometry.bounds(geometry.pose(state.position, state.rotation, state.scale)))

@@ -1,4 +1,4 @@
-//! A world's lights, and those that it gets without asking.
+//! A world's lights, and the defaults that it gets if it has none.
 
 use glam::{DVec3, Vec3};
 use rayster_core::{Environment, Light, LightKind as Shape, LightParent};
@@ -25,24 +25,27 @@ impl World {
             .zip(&snapshot.objects)
             .filter_map(|(object, state)| self.light(object, state))
             .collect();
-        let mut unlit = objects.iter().all(|object| object.light().is_none());
+        let mut has_no_light = objects.iter().all(|object| object.light().is_none());
         if self.description.map().is_some_and(|map| map.parts().any(|part| part.light().is_some())) {
             let parts = (0..snapshot.placement_poses.len())
                 .flat_map(|index| snapshot.parts(&self.description, &self.assets, index));
             for (part, state) in parts.filter(|(part, _)| part.light().is_some()) {
                 lights.extend(self.light(part, &state));
-                unlit = false;
+                has_no_light = false;
             }
         }
-        if unlit && graphics.extra_light {
+        if has_no_light && graphics.extra_light {
             lights.push(self.white(Shape::Point, DVec3::new(2.0, 6.0, 0.0), 600.0));
         }
-        if unlit && self.description.stage().is_some() {
+        if has_no_light && self.description.stage().is_some() {
             lights.push(self.sun(DVec3::new(0.4, -1.0, -0.6), 1100.0, true));
             lights.extend(camera_light.then(|| self.camera_light()));
-        } else if camera_light && unlit && !graphics.extra_light && !matches!(viewpoint, Viewpoint::Placed(_))
+        } else if camera_light
+            && has_no_light
+            && !graphics.extra_light
+            && !matches!(viewpoint, Viewpoint::Placed(_))
         {
-            // Unlike a point light, a key and a fill light a model alike whatever its size.
+            // Unlike a point light, directional key and fill lights suit a model of any size.
             lights.push(self.sun(DVec3::new(0.5, -1.0, -0.7), 900.0, true));
             lights.push(self.sun(DVec3::new(-1.0, -0.2, -0.4), 300.0, false));
         } else if camera_light && viewpoint == Viewpoint::Plan {

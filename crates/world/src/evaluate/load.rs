@@ -32,7 +32,7 @@ pub struct LoadOptions {
     pub asset_folders: Vec<PathBuf>,
 }
 
-/// A checked world with its models and textures. Rendering it touches no file.
+/// A validated world with its models and textures. Rendering it touches no file.
 ///
 /// ```
 /// let world = rayster_world::World::load("../../scenes/showcase.json")?;
@@ -46,7 +46,7 @@ pub struct World {
     pub(crate) assets: Assets,
     /// The world file, and every other that was read or wanted.
     pub(crate) files: Vec<PathBuf>,
-    /// Whether it lacks an asset that it can be drawn without.
+    /// See [`World::is_incomplete`].
     pub(crate) incomplete: bool,
     warnings: Vec<Diagnostic>,
     /// What the automatic camera frames.
@@ -90,7 +90,7 @@ impl World {
         Self::from_json(&value.to_string(), options)
     }
 
-    /// `files` gets every asset that was read or wanted, even if loading fails.
+    /// Loads a parsed file. `files` gets every asset that was read or looked for, even if loading fails.
     pub fn from_document(
         document: Document,
         options: &LoadOptions,
@@ -138,7 +138,7 @@ impl World {
         })
     }
 
-    /// What was odd about the world or its assets, without keeping it from being drawn.
+    /// The problems in the world or its assets that didn't stop it from loading.
     pub fn warnings(&self) -> &[Diagnostic] {
         &self.warnings
     }
