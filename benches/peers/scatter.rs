@@ -26,7 +26,7 @@ fn diffuse_rays(shot: &PreparedShot) -> Fallible<Vec<Ray>> {
         let point = shot.camera.unproject(pixel.as_dvec2() + 0.5, depth.into(), size);
         let direction = dispatch!(Isa::best(), simd => {
             let random = Sobol::new(simd.splat_int(pixel.x as i32), simd.splat_int(pixel.y as i32), 0).pair(0);
-            Basis::around(simd.splat_vector(normal)).leave(warp::cosine(random)).lane(0)
+            Basis::around(simd.splat_vector(normal)).to_world(warp::cosine(random)).lane(0)
         });
         Some(Ray::new(point + (normal * (depth * 1e-4)).as_dvec3(), direction))
     };

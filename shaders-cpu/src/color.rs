@@ -13,25 +13,25 @@ pub enum TransferFunction {
 
 impl TransferFunction {
     /// The amount of light for a stored value in 0..=1.
-    pub fn decode(self, stored: f64) -> f64 {
+    pub fn decode(self, encoded: f64) -> f64 {
         match self {
-            Self::Identity => stored,
-            Self::Srgb if stored <= 0.04045 => stored / 12.92,
-            Self::Srgb => libm::pow((stored + 0.055) / 1.055, 2.4),
+            Self::Identity => encoded,
+            Self::Srgb if encoded <= 0.04045 => encoded / 12.92,
+            Self::Srgb => libm::pow((encoded + 0.055) / 1.055, 2.4),
         }
     }
 
     /// The nearest byte for an amount of light.
     #[inline(always)]
-    pub fn encode<S: Simd>(self, light: Float<S>) -> Int<S> {
+    pub fn encode<S: Simd>(self, linear: Float<S>) -> Int<S> {
         // In the fourth root the curve is nearly a parabola; this is within 0.003 of a level.
         const CURVE: [f32; 6] = [-0.061629705, 0.164974, 1.2442139, -0.5575557, 0.27275226, -0.06275899];
-        let light = light.clamp(0.0, 1.0);
-        let stored = match self {
-            Self::Identity => light,
-            Self::Srgb => light.le(0.0031308).select(light * 12.92, light.sqrt().sqrt().polynomial(CURVE)),
+        let linear = linear.clamp(0.0, 1.0);
+        let encoded = match self {
+            Self::Identity => linear,
+            Self::Srgb => linear.le(0.0031308).select(linear * 12.92, linear.sqrt().sqrt().polynomial(CURVE)),
         };
-        (stored * 255.0 + 0.5).to_int()
+        (encoded * 255.0 + 0.5).to_int()
     }
 
     /// Pixels whose bytes in memory are red, green, blue and `alpha`.
@@ -57,11 +57,12 @@ pub enum ToneMap {
 impl ToneMap {
     /// The displayed colour for an amount of light.
     #[inline(always)]
-    pub fn apply<S: Simd>(self, light: Vector<S>) -> Vector<S> {
+    pub fn apply<S: Simd>(self, linear: Vector<S>) -> Vector<S> {
         const KNEE: f32 = 0.6;
         // A finite ceiling keeps the quotients below from being NaN.
-        let most = if self == Self::Clamp { 1.0 } else { 1e30 };
-        let c = Vector::new(light.x.clamp(0.0, most), light.y.clamp(0.0, most), light.z.clamp(0.0, most));
+        let limit = if self == Self::Clamp { 1.0 } else { 1e30 };
+        let c =
+            Vector::new(linear.x.clamp(0.0, limit), linear.y.clamp(0.0, limit), linear.z.clamp(0.0, limit));
         match self {
             Self::Clamp | Self::Unbounded => c,
             Self::Reinhard => Vector::new(c.x / (c.x + 1.0), c.y / (c.y + 1.0), c.z / (c.z + 1.0)),
@@ -72,8 +73,8 @@ impl ToneMap {
                     return c;
                 }
                 let mapped_peak = 1.0 - 0.16 / (peak - 0.2);
-                let kept = 1.0 / (0.1 * (peak - mapped_peak) + 1.0);
-                bright.select(c * (mapped_peak / peak * kept) + mapped_peak * (1.0 - kept), c)
+                let saturation = 1.0 / (0.1 * (peak - mapped_peak) + 1.0);
+                bright.select(c * (mapped_peak / peak * saturation) + mapped_peak * (1.0 - saturation), c)
             }
         }
     }

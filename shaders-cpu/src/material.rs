@@ -32,13 +32,13 @@ impl TextureMap {
     #[inline(always)]
     fn sample<S: Simd>(
         &self,
-        TexCoord { uv: [u, v], steps: [x, y] }: &TexCoord<S>,
+        TexCoord { uv: [u, v], derivatives: [x, y] }: &TexCoord<S>,
         filter: Filter,
     ) -> Texels<S> {
         let Self { scale, offset, .. } = self;
         let coord = TexCoord {
             uv: [*u * scale.x + offset.x, *v * scale.y + offset.y],
-            steps: [[x[0] * scale.x, x[1] * scale.y], [y[0] * scale.x, y[1] * scale.y]],
+            derivatives: [[x[0] * scale.x, x[1] * scale.y], [y[0] * scale.x, y[1] * scale.y]],
         };
         no_inline!(u.simd(), self.texture.sample(&coord, filter))
     }
@@ -151,14 +151,14 @@ impl Material {
         &self,
         simd: S,
         coord: Option<&TexCoord<S>>,
-        painted: Option<&Vector<S>>,
+        vertex_color: Option<&Vector<S>>,
     ) -> Vector<S> {
         let mut albedo = simd.splat_vector(self.color);
         if let (Some(map), Some(coord)) = (&self.texture, coord) {
             albedo = albedo * map.sample(coord, map.filter).color;
         }
-        if let (true, Some(&painted)) = (self.vertex_colors, painted) {
-            albedo = albedo * painted;
+        if let (true, Some(&vertex_color)) = (self.vertex_colors, vertex_color) {
+            albedo = albedo * vertex_color;
         }
         albedo * (1.0 - self.fade) + self.fade
     }
@@ -168,19 +168,19 @@ impl Material {
     pub(crate) fn apply_normal_map<S: Simd>(
         &self,
         normal: Vector<S>,
-        [across, down]: [Vector<S>; 2],
+        [tangent, bitangent]: [Vector<S>; 2],
         coord: &TexCoord<S>,
     ) -> Vector<S> {
         let Some(map) = &self.normal_map else { return normal };
-        let tilt = map.sample(coord, map.filter).color * 2.0 - 1.0;
-        let across = (across - normal * normal.dot(across)).normalized() * map.scale.x.signum();
-        let down = (down - normal * normal.dot(down)).normalized() * map.scale.y.signum();
-        (across * tilt.x - down * tilt.y + normal * tilt.z.max(0.01)).normalized()
+        let mapped = map.sample(coord, map.filter).color * 2.0 - 1.0;
+        let tangent = (tangent - normal * normal.dot(tangent)).normalized() * map.scale.x.signum();
+        let bitangent = (bitangent - normal * normal.dot(bitangent)).normalized() * map.scale.y.signum();
+        (tangent * mapped.x - bitangent * mapped.y + normal * mapped.z.max(0.01)).normalized()
     }
 
     /// The lanes that aren't in a hole. Holes ignore mip levels, so every ray agrees on where they are.
     #[inline(always)]
-    pub(crate) fn solid<S: Simd>(&self, coord: &TexCoord<S>) -> Mask<S> {
+    pub(crate) fn alpha_test<S: Simd>(&self, coord: &TexCoord<S>) -> Mask<S> {
         let Some(map) = &self.alpha_mask else {
             return coord.uv[0].simd().mask(u16::MAX);
         };

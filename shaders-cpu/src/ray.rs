@@ -14,7 +14,7 @@ pub struct Rays<S: Simd> {
     /// The step for one unit of distance.
     pub direction: Vector<S>,
     /// Hits count only beyond this distance.
-    pub near: f32,
+    pub t_min: f32,
 }
 
 impl<S: Simd> Rays<S> {
@@ -86,7 +86,7 @@ impl Transform {
         Rays {
             origin: (rays.origin + self.offset_of(eye)).transformed(&self.object_from_world),
             direction: rays.direction.transformed(&self.object_from_world),
-            near: rays.near,
+            t_min: rays.t_min,
         }
     }
 }

@@ -20,8 +20,8 @@ fn simd() -> impl Simd {
     }
 }
 
-fn random<S: Simd>(simd: S, sample: u32, purpose: u32) -> [Float<S>; 2] {
-    Sobol::new(simd.ints(std::array::from_fn(|lane| lane as i32)), simd.splat_int(0), sample).pair(purpose)
+fn random<S: Simd>(simd: S, sample: u32, dimension: u32) -> [Float<S>; 2] {
+    Sobol::new(simd.ints(std::array::from_fn(|lane| lane as i32)), simd.splat_int(0), sample).pair(dimension)
 }
 
 /// Sums over the directions in each of some bands of height, on each side of x = 0.
@@ -52,7 +52,7 @@ fn integral<S: Simd>(simd: S, function: impl Fn(Vector<S>) -> Float<S>) -> Histo
 }
 
 #[track_caller]
-fn assert_alike(found: Histogram, expected: Histogram, what: &dyn std::fmt::Debug) {
+fn assert_close(found: Histogram, expected: Histogram, what: &dyn std::fmt::Debug) {
     let is_near = found
         .iter()
         .zip(expected)
@@ -61,7 +61,7 @@ fn assert_alike(found: Histogram, expected: Histogram, what: &dyn std::fmt::Debu
 }
 
 /// A white surface that faces +Z, in every kind of finish and from several sides.
-fn for_each_finish<S: Simd>(
+fn for_each_material<S: Simd>(
     simd: S,
     roughnesses: &[f32],
     check: impl Fn(Bsdf<'_, S>, f32, &dyn std::fmt::Debug),
@@ -74,27 +74,30 @@ fn for_each_finish<S: Simd>(
     for [metallic, specular, transmission] in
         [[0.0; 3], [1.0, 0.0, 0.0], [0.0, 1.0, 0.0], [0.0, 1.0, 1.0], [0.3, 0.6, 0.5]]
     {
-        for (&roughness, (rise, is_inside)) in roughnesses.iter().flat_map(|r| {
+        for (&roughness, (cos_view, is_inside)) in roughnesses.iter().flat_map(|r| {
             [(1.0_f32, false), (0.5, false), (0.1, false), (0.9, true), (0.5, true)].map(|view| (r, view))
         }) {
-            let finish = PbrParams { metallic, roughness, specular, transmission, ior: 1.5 };
-            let mut coat =
-                BsdfParams::matte(simd.splat_vector(-Vec3::new((1.0 - rise * rise).sqrt(), 0.0, rise)));
-            coat.apply(&finish, simd.mask(u16::MAX), simd.mask(if is_inside { u16::MAX } else { 0 }));
+            let pbr = PbrParams { metallic, roughness, specular, transmission, ior: 1.5 };
+            let mut params = BsdfParams::matte(simd.splat_vector(-Vec3::new(
+                (1.0 - cos_view * cos_view).sqrt(),
+                0.0,
+                cos_view,
+            )));
+            params.apply(&pbr, simd.mask(u16::MAX), simd.mask(if is_inside { u16::MAX } else { 0 }));
             let eta = if is_inside { 1.0 / 1.5 } else { 1.5 };
             check(
-                Bsdf { surface: &surface, coat: (!finish.is_matte()).then_some(&coat) },
+                Bsdf { surface: &surface, params: (!pbr.is_matte()).then_some(&params) },
                 eta,
-                &(finish, rise, is_inside),
+                &(pbr, cos_view, is_inside),
             );
         }
     }
 }
 
 #[test]
-fn no_material_returns_more_light_than_it_gets() {
+fn bsdfs_conserve_energy() {
     let simd = simd();
-    for_each_finish(simd, &[0.0, 0.05, 0.2, 0.5, 1.0], |bsdf, eta, what| {
+    for_each_material(simd, &[0.0, 0.05, 0.2, 0.5, 1.0], |bsdf, eta, what| {
         let returned = histogram(512, |sample| {
             let ray = bsdf.sample(random(simd, sample, 0), random(simd, sample, 1)[0]);
             // Refraction concentrates radiance without making any light.
@@ -105,40 +108,43 @@ fn no_material_returns_more_light_than_it_gets() {
 }
 
 #[test]
-fn materials_are_sampled_at_their_densities() {
+fn bsdf_samples_match_their_pdf() {
     let simd = simd();
-    for_each_finish(simd, &[0.6], |bsdf, _, what| {
+    for_each_material(simd, &[0.6], |bsdf, _, what| {
         let draw = |sample: u32| bsdf.sample(random(simd, sample, 0), random(simd, sample, 1)[0]);
         let counted = histogram(4096, |sample| {
             let ray = draw(sample);
             (ray.direction, ray.weight.x.gt(0.0).select(simd.splat(1.0), simd.splat(0.0)))
         });
-        let density = |directions| {
-            let response = bsdf.eval(directions, bsdf.surface.albedo);
-            response.value.x.gt(0.0).select(response.density, simd.splat(0.0))
+        let pdf = |directions| {
+            let eval = bsdf.eval(directions, bsdf.surface.albedo);
+            eval.value.x.gt(0.0).select(eval.pdf, simd.splat(0.0))
         };
-        assert_alike(counted, integral(simd, density), what);
+        assert_close(counted, integral(simd, pdf), what);
     });
 }
 
 #[test]
-fn a_panorama_is_sampled_at_its_density() {
+fn environment_samples_match_their_pdf() {
     let simd = simd();
     let mut noise = fastrand::Rng::with_seed(1);
     let texels = (0..200).map(|index| Vec3::splat(noise.f32() + if index == 73 { 60.0 } else { 0.0 }));
-    let sky =
-        Environment { panorama: Arc::new(EnvironmentMap::new([20, 10], texels)), strength: 1.0, turn: 0.3 };
-    let counted = histogram(2048, |sample| (sky.sample(random(simd, sample, 0)).0, simd.splat(1.0)));
-    assert_alike(counted, integral(simd, |directions| sky.density(directions)), &"density");
+    let environment = Environment {
+        map: Arc::new(EnvironmentMap::new([20, 10], texels)),
+        strength: 1.0,
+        rotation_turns: 0.3,
+    };
+    let counted = histogram(2048, |sample| (environment.sample(random(simd, sample, 0)).0, simd.splat(1.0)));
+    assert_close(counted, integral(simd, |directions| environment.pdf(directions)), &"density");
     let estimated = histogram(2048, |sample| {
-        let (directions, density) = sky.sample(random(simd, sample, 0));
-        (directions, sky.light(directions).x / density)
+        let (directions, pdf) = environment.sample(random(simd, sample, 0));
+        (directions, environment.radiance(directions).x / pdf)
     });
-    assert_alike(estimated, integral(simd, |directions| sky.light(directions).x), &"light");
+    assert_close(estimated, integral(simd, |directions| environment.radiance(directions).x), &"light");
 }
 
 #[test]
-fn area_lights_are_sampled_at_their_densities() {
+fn area_light_samples_match_their_pdf() {
     let simd = simd();
     let position = DVec3::new(0.3, 1.0, 0.4);
     for shape in [AreaShape::Square, AreaShape::Circle, AreaShape::Triangle] {
@@ -152,18 +158,18 @@ fn area_lights_are_sampled_at_their_densities() {
             emitter: Emitter::Area(area.clone()),
         };
         let counted = histogram(2048, |sample| {
-            (light.arrival(origin, DVec3::ZERO, random(simd, sample, 0)).direction, simd.splat(1.0))
+            (light.sample(origin, DVec3::ZERO, random(simd, sample, 0)).direction, simd.splat(1.0))
         });
-        let density = |directions| {
-            let (met, distance) = area.crossing(origin - position.as_vec3(), directions);
-            met.select(area.density(directions, distance), simd.splat(0.0))
+        let pdf = |directions| {
+            let (is_hit, distance) = area.intersect(origin - position.as_vec3(), directions);
+            is_hit.select(area.pdf(directions, distance), simd.splat(0.0))
         };
-        assert_alike(counted, integral(simd, density), &shape);
+        assert_close(counted, integral(simd, pdf), &shape);
     }
 }
 
 #[test]
-fn the_light_tree_picks_as_often_as_it_says_and_prefers_what_is_near() {
+fn light_tree_samples_match_their_pmf_and_prefer_near_lights() {
     let simd = simd();
     let mut noise = fastrand::Rng::with_seed(2);
     let all = u16::MAX;
@@ -172,7 +178,7 @@ fn the_light_tree_picks_as_often_as_it_says_and_prefers_what_is_near() {
         center: point() * 20.0,
         radius: 0.1,
         power: 1.0,
-        facing: (index % 2 == 1).then(|| point().normalize()),
+        normal: (index % 2 == 1).then(|| point().normalize()),
         softening: 0.0,
     };
     let mut sources: Vec<(LightBounds, u32)> = (0..300).map(|index| (source(index), index)).collect();
@@ -182,26 +188,26 @@ fn the_light_tree_picks_as_often_as_it_says_and_prefers_what_is_near() {
     let up = simd.splat_vector(Vec3::Z);
     let mut counts = vec![0.0_f32; 300];
     for sample in 0..4096 {
-        let (picked, chance) = tree.pick(here, up, simd.mask(all), &mut random(simd, sample, 0)[0]);
-        chance.gt(0.0).lanes().for_each(|lane| counts[picked.to_array()[lane] as usize] += 1.0 / 65536.0);
+        let (picked, pmf) = tree.sample(here, up, simd.mask(all), &mut random(simd, sample, 0)[0]);
+        pmf.gt(0.0).lanes().for_each(|lane| counts[picked.to_array()[lane] as usize] += 1.0 / 65536.0);
     }
     for (number, (source, index)) in (0..).zip(&sources) {
-        let chance = tree.chance(here, up, simd.mask(all), simd.splat_int(number)).to_array()[0];
+        let pmf = tree.pmf(here, up, simd.mask(all), simd.splat_int(number)).to_array()[0];
         let can_light =
-            source.center.z > 0.0 && source.facing.is_none_or(|facing| facing.dot(source.center) < 0.0);
+            source.center.z > 0.0 && source.normal.is_none_or(|normal| normal.dot(source.center) < 0.0);
         assert!(
-            (chance - counts[number as usize]).abs() < 3e-4 && (chance > 0.0 || !can_light),
-            "{source:?}: {chance}"
+            (pmf - counts[number as usize]).abs() < 3e-4 && (pmf > 0.0 || !can_light),
+            "{source:?}: {pmf}"
         );
-        assert!(*index != 0 || chance > 10.0 / 300.0, "the nearest has a chance of {chance}");
+        assert!(*index != 0 || pmf > 10.0 / 300.0, "the nearest has a chance of {pmf}");
     }
 }
 
 #[test]
-fn each_pixels_samples_fill_every_cell_of_a_grid() {
-    for (purpose, lane) in (0..8).flat_map(|purpose| (0..LANES).map(move |lane| (purpose, lane))) {
+fn sobol_samples_are_stratified_in_each_pixel() {
+    for (dimension, lane) in (0..8).flat_map(|dimension| (0..LANES).map(move |lane| (dimension, lane))) {
         let points: Vec<[f32; 2]> = (0..64)
-            .map(|sample| random(simd(), sample, purpose).map(|lanes| lanes.to_array()[lane]))
+            .map(|sample| random(simd(), sample, dimension).map(|lanes| lanes.to_array()[lane]))
             .collect();
         for columns in [1.0, 4.0, 8.0, 64.0] {
             let cells: std::collections::HashSet<_> =

@@ -14,7 +14,12 @@ fn every_operation<S: Simd>(simd: S, a: [f32; LANES], b: [f32; LANES], bits: u16
     let i = a.to_bits();
     let j = b.to_bits();
     let mut floats = vec![a + b, a - b, a * b, a / b, a.min(b), a.max(b), a.sqrt(), a.floor(), a.abs(), -a];
-    floats.extend([a.times_sign(b), mask.select(a, b), i.to_float(), simd.splat(a.min(1e30).least() + 0.0)]);
+    floats.extend([
+        a.times_sign(b),
+        mask.select(a, b),
+        i.to_float(),
+        simd.splat(a.min(1e30).reduce_min() + 0.0),
+    ]);
     floats.extend(simd.gather(|lane| table[(lane * 7 + 3) % LANES]));
     let mut assigned = i;
     mask.assign(&mut assigned, j);
@@ -46,7 +51,7 @@ fn every_operation<S: Simd>(simd: S, a: [f32; LANES], b: [f32; LANES], bits: u16
 }
 
 #[test]
-fn all_levels_give_the_same_bits() {
+fn all_isas_give_the_same_bits() {
     const AWKWARD: [f32; 10] =
         [0.0, -0.0, f32::NAN, f32::INFINITY, f32::NEG_INFINITY, 1e-42, 3e9, -3e9, -0.5, 1.0];
     let mut random = fastrand::Rng::with_seed(1);
@@ -62,7 +67,7 @@ fn all_levels_give_the_same_bits() {
         let bits = random.u16(..);
         let results: Vec<_> = Isa::available()
             .into_iter()
-            .map(|level| dispatch!(level, simd => every_operation(simd, a, b, bits)))
+            .map(|isa| dispatch!(isa, simd => every_operation(simd, a, b, bits)))
             .collect();
         for (operation, (found, defined)) in
             results.iter().flat_map(|result| result.iter().zip(&results[0]).enumerate())

@@ -99,10 +99,10 @@ impl Camera {
     /// The part of a line that is in front of the camera, in pixels.
     pub fn project_line(&self, ends: [DVec3; 2], size: Size) -> Option<[DVec2; 2]> {
         let [a, b] = ends.map(|end| (end - self.eye).dot(self.forward()));
-        let least = a.max(b) * 1e-3;
+        let min_depth = a.max(b) * 1e-3;
         let shown = |end: DVec3| {
             self.project(end, size)
-                .or_else(|| self.project(ends[0].lerp(ends[1], (least - a) / (b - a)), size))
+                .or_else(|| self.project(ends[0].lerp(ends[1], (min_depth - a) / (b - a)), size))
         };
         Some([shown(ends[0])?, shown(ends[1])?])
     }
@@ -110,8 +110,8 @@ impl Camera {
     /// The point at a depth behind a position in the picture.
     pub fn unproject(&self, pixel: DVec2, depth: f64, size: Size) -> DVec3 {
         let centered = pixel - size.as_dvec2() / 2.0;
-        let spread = if matches!(self.projection, Projection::Perspective { .. }) { depth } else { 1.0 };
-        self.eye + self.world_from_screen(size) * (centered * spread).extend(depth)
+        let scale = if matches!(self.projection, Projection::Perspective { .. }) { depth } else { 1.0 };
+        self.eye + self.world_from_screen(size) * (centered * scale).extend(depth)
     }
 
     /// The camera of a picture of one pixel, whose centre is at a position in a picture of this size.
@@ -133,7 +133,7 @@ impl Camera {
     pub(crate) fn screen(&self, size: Size) -> Screen {
         let world_from_screen = self.world_from_screen(size);
         let steps = [world_from_screen.x_axis.as_vec3(), world_from_screen.y_axis.as_vec3()];
-        let (spread, near) = match self.projection {
+        let (differentials, near) = match self.projection {
             Projection::Perspective { .. } => {
                 (RayDifferentials { direction: steps, ..RayDifferentials::default() }, 0.0)
             }
@@ -145,7 +145,7 @@ impl Camera {
         Screen {
             eye: self.eye,
             world_from_screen,
-            spread,
+            differentials,
             forward: self.forward().as_vec3(),
             near,
             is_perspective,
@@ -158,7 +158,7 @@ impl Camera {
 pub struct Screen {
     pub eye: DVec3,
     pub world_from_screen: DMat3,
-    pub spread: RayDifferentials,
+    pub differentials: RayDifferentials,
     forward: Vec3,
     pub near: f32,
     pub is_perspective: bool,
@@ -169,13 +169,13 @@ impl Screen {
     #[inline(always)]
     pub fn rays<S: Simd>(&self, x: Float<S>, y: Float<S>) -> Rays<S> {
         let simd = x.simd();
-        let RayDifferentials { origin, direction } = self.spread;
+        let RayDifferentials { origin, direction } = self.differentials;
         let (origin, direction) = if self.is_perspective {
             (simd.splat_vector(Vec3::ZERO), Vector::affine(direction[0], x, direction[1], y, self.forward))
         } else {
             (Vector::affine(origin[0], x, origin[1], y, Vec3::ZERO), simd.splat_vector(self.forward))
         };
-        Rays { origin, direction, near: self.near }
+        Rays { origin, direction, t_min: self.near }
     }
 }
 
@@ -189,7 +189,7 @@ pub struct Aperture {
 impl Aperture {
     /// Moves rays to points of the lens, keeping where they are in focus.
     #[inline(always)]
-    pub(crate) fn bend<S: Simd>(&self, rays: &mut Rays<S>, camera: &Camera, random: [Float<S>; 2]) {
+    pub(crate) fn sample_lens<S: Simd>(&self, rays: &mut Rays<S>, camera: &Camera, random: [Float<S>; 2]) {
         let [x, y] = warp::disc(random);
         let axes = camera.axes.as_mat3() * self.radius;
         let shift = Vector::affine(axes.x_axis, x, axes.y_axis, y, Vec3::ZERO);

@@ -77,8 +77,8 @@ impl Ray {
         bvh::Ray {
             origin: Vec3A::ZERO,
             direction: self.direction.into(),
-            near: self.t_min,
-            reach: self.t_max.min(f32::MAX),
+            t_min: self.t_min,
+            t_max: self.t_max.min(f32::MAX),
         }
     }
 }
@@ -103,7 +103,7 @@ impl CommittedScene {
         self.cast(rays, |isa, trees, ray| {
             let closest_in = |tree: &Tlas| {
                 let tracer = tree.tracer(self.instances(), ray.origin, false);
-                dispatch!(isa, simd => tracer.first(simd, &ray.relative()))
+                dispatch!(isa, simd => tracer.closest_hit_single(simd, &ray.relative()))
             };
             let Hit { distance, instance, primitive } =
                 trees.iter().filter_map(|tree| closest_in(tree)).min_by(Hit::order)?;
@@ -118,7 +118,7 @@ impl CommittedScene {
         self.cast(rays, |isa, trees, ray| {
             trees.iter().any(|tree| {
                 let tracer = tree.tracer(self.instances(), ray.origin, false);
-                dispatch!(isa, simd => tracer.is_occluded(simd, &ray.relative(), false))
+                dispatch!(isa, simd => tracer.occluded_single(simd, &ray.relative(), false))
             })
         })
     }
@@ -126,11 +126,11 @@ impl CommittedScene {
     /// The unit geometric normal where `ray` made `hit`, on the ray's side. `None` if the hit isn't of this scene.
     pub fn normal_at(&self, ray: &Ray, hit: &RayHit) -> Option<Vec3> {
         let index = hit.instance as usize;
-        let model =
-            &self.instances().get(index).filter(|_| self.top_level.sources[index].node == hit.node)?.model;
-        let object_from_world = model.transform.object_from_world.as_dmat3();
+        let object =
+            &self.instances().get(index).filter(|_| self.top_level.sources[index].node == hit.node)?.object;
+        let object_from_world = object.transform.object_from_world.as_dmat3();
         let direction = ray.direction.as_dvec3();
-        let local = match model.shape() {
+        let local = match object.shape() {
             Shape::Mesh(mesh) => {
                 mesh.triangles.get(hit.primitive as usize)?;
                 let [a, b, c] = mesh.positions(hit.primitive as usize).map(Vec3::as_dvec3);
@@ -138,7 +138,7 @@ impl CommittedScene {
             }
             Shape::Quadric(quadric) => {
                 let point = object_from_world
-                    * (ray.origin - model.transform.position + direction * f64::from(hit.t));
+                    * (ray.origin - object.transform.position + direction * f64::from(hit.t));
                 quadric.normal_at(point, hit.primitive)
             }
         };

@@ -147,6 +147,6 @@ impl Environment {
         require_within("environment.strength", self.strength, 0.0..=f32::MAX)?;
         require_finite("environment.rotation", self.rotation.is_finite())?;
         let turn = (self.rotation / std::f64::consts::TAU).rem_euclid(1.0) as f32;
-        Ok(environment::Environment { panorama: self.map.clone(), strength: self.strength, turn })
+        Ok(environment::Environment { map: self.map.clone(), strength: self.strength, rotation_turns: turn })
     }
 }

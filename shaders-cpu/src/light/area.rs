@@ -27,15 +27,15 @@ pub struct Area {
 }
 
 impl Area {
-    /// An emitter that faces along the unit vector `aim`.
-    pub fn new(shape: AreaShape, aim: DVec3, size: f64) -> Self {
-        let across = reference_axis(aim).cross(aim).normalize();
-        Self { shape, axes: [across, aim.cross(across)].map(|axis| (axis * size).as_vec3()) }
+    /// An emitter that faces along the unit vector `normal`.
+    pub fn new(shape: AreaShape, normal: DVec3, size: f64) -> Self {
+        let tangent = reference_axis(normal).cross(normal).normalize();
+        Self { shape, axes: [tangent, normal.cross(tangent)].map(|axis| (axis * size).as_vec3()) }
     }
 
     /// Maps the unit square evenly onto the emitter, keeping neighbours together.
     #[inline(always)]
-    pub(super) fn offset<S: Simd>(&self, [u, v]: [Float<S>; 2]) -> Vector<S> {
+    pub(super) fn sample_point<S: Simd>(&self, [u, v]: [Float<S>; 2]) -> Vector<S> {
         let [a, b] = match self.shape {
             AreaShape::Square => [u * 2.0 - 1.0, v * 2.0 - 1.0],
             AreaShape::Circle => warp::disc([u, v]),
@@ -59,7 +59,7 @@ impl Area {
 
     /// How densely sampling picks a direction in which it is at this distance, for each unit of solid angle.
     #[inline(always)]
-    pub fn density<S: Simd>(&self, direction: Vector<S>, distance: Float<S>) -> Float<S> {
+    pub fn pdf<S: Simd>(&self, direction: Vector<S>, distance: Float<S>) -> Float<S> {
         let area = match self.shape {
             AreaShape::Square => 4.0,
             AreaShape::Circle => PI,
@@ -70,7 +70,7 @@ impl Area {
 
     /// Which rays from `origin`, relative to its centre, meet it, and at what distance.
     #[inline(always)]
-    pub fn crossing<S: Simd>(&self, origin: Vector<S>, direction: Vector<S>) -> (Mask<S>, Float<S>) {
+    pub fn intersect<S: Simd>(&self, origin: Vector<S>, direction: Vector<S>) -> (Mask<S>, Float<S>) {
         let normal = self.axes[0].cross(self.axes[1]);
         let distance = -origin.dot(normal) / direction.dot(normal);
         let point = (origin + direction * distance) * self.axes[0].length_squared().recip();

@@ -21,46 +21,47 @@ pub enum ConeShape {
 pub struct Spot {
     shape: ConeShape,
     /// For each beam, the map from the world to (across, up, along).
-    beams: Vec<Mat3>,
+    cone_from_world: Vec<Mat3>,
     /// The measure of [`Self::off_axis`] at the cone's edge.
-    edge: f32,
+    outer: f32,
     /// One over the width, in that measure, of the band in which the light fades.
-    sharpness: f32,
+    inv_falloff_width: f32,
 }
 
 /// The light is at full strength within this share of the cone.
-const CORE: f64 = 0.8;
+const INNER_CONE: f64 = 0.8;
 
 impl Spot {
-    /// `count` beams spread evenly around a circle, the first along the unit vector `aim`.
-    pub fn new(shape: ConeShape, aim: DVec3, half_angle: f64, count: u32) -> Self {
-        let beam = |index: u32| {
-            let turn = DMat3::from_axis_angle(reference_axis(aim), TAU * f64::from(index) / f64::from(count));
-            let along = turn * aim;
-            let across = along.cross(reference_axis(along)).normalize();
-            DMat3::from_cols(across, along.cross(across), along).transpose().as_mat3()
+    /// `count` beams spread evenly around a circle, the first along the unit vector `direction`.
+    pub fn new(shape: ConeShape, direction: DVec3, half_angle: f64, count: u32) -> Self {
+        let cone = |index: u32| {
+            let rotation =
+                DMat3::from_axis_angle(reference_axis(direction), TAU * f64::from(index) / f64::from(count));
+            let forward = rotation * direction;
+            let right = forward.cross(reference_axis(forward)).normalize();
+            DMat3::from_cols(right, forward.cross(right), forward).transpose().as_mat3()
         };
         let square_chord = |angle: f64| 4.0 * libm::sin(angle / 2.0) * libm::sin(angle / 2.0);
-        let (edge, core) = match shape {
-            ConeShape::Circle => (square_chord(half_angle), square_chord(half_angle * CORE)),
-            _ => (libm::tan(half_angle), libm::tan(half_angle) * CORE),
+        let (outer, inner) = match shape {
+            ConeShape::Circle => (square_chord(half_angle), square_chord(half_angle * INNER_CONE)),
+            _ => (libm::tan(half_angle), libm::tan(half_angle) * INNER_CONE),
         };
         Self {
             shape,
-            beams: (0..count).map(beam).collect(),
-            edge: edge as f32,
-            sharpness: (1.0 / (edge - core)) as f32,
+            cone_from_world: (0..count).map(cone).collect(),
+            outer: outer as f32,
+            inv_falloff_width: (1.0 / (outer - inner)) as f32,
         }
     }
 
     /// How much of the light goes toward `offset`, from 0 to 1.
     #[inline(always)]
-    pub(super) fn factor<S: Simd>(&self, offset: Vector<S>) -> Float<S> {
+    pub(super) fn falloff<S: Simd>(&self, offset: Vector<S>) -> Float<S> {
         let direction = offset.normalized();
         let mut t = offset.simd().splat(0.0);
-        for beam in &self.beams {
-            let local = direction.transformed(beam);
-            let inside = ((self.edge - self.off_axis(local)) * self.sharpness).max(t);
+        for cone in &self.cone_from_world {
+            let local = direction.transformed(cone);
+            let inside = ((self.outer - self.off_axis(local)) * self.inv_falloff_width).max(t);
             t = if self.shape == ConeShape::Circle { inside } else { local.z.gt(0.0).select(inside, t) };
         }
         let t = t.min(1.0);

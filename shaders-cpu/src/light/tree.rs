@@ -15,7 +15,7 @@ pub struct LightBounds {
     /// What it gives at a distance of 1, in any unit.
     pub power: f32,
     /// Its unit normal, if it is flat and shines from that side alone.
-    pub facing: Option<Vec3>,
+    pub normal: Option<Vec3>,
     /// Is added to the square of its distance.
     pub softening: f32,
 }
@@ -28,7 +28,7 @@ struct Node {
     radius_squared: f32,
     /// The sources' normals are within an angle of this axis. A cosine of 2 means that they all lie in one plane.
     axis: Vec3,
-    cos_spread: f32,
+    cos_theta_o: f32,
     power: f32,
     softening: f32,
     /// The first of its two children, or 0 in a leaf.
@@ -41,27 +41,27 @@ struct Node {
 pub struct LightTree(Vec<Node>);
 
 /// Past this depth, runs are simply halved.
-const DEEPEST: u32 = 24;
+const MAX_DEPTH: u32 = 24;
 
 impl Node {
-    fn around<T>(run: &[(LightBounds, T)]) -> Self {
-        let sources = || run.iter().map(|(source, _)| source);
-        let least = sources().fold(Vec3::MAX, |least, source| least.min(source.center));
-        let center = sources().fold(Vec3::MIN, |most, source| most.max(source.center)).midpoint(least);
+    fn around<T>(subset: &[(LightBounds, T)]) -> Self {
+        let lights = || subset.iter().map(|(light, _)| light);
+        let min = lights().fold(Vec3::MAX, |min, light| min.min(light.center));
+        let center = lights().fold(Vec3::MIN, |max, light| max.max(light.center)).midpoint(min);
         let radius =
-            sources().fold(0.0, |most: f32, source| most.max(source.center.distance(center) + source.radius));
-        let axis = sources().filter_map(|source| source.facing).sum::<Vec3>().normalize_or(Vec3::X);
-        let cos_spread =
-            sources().map(|source| source.facing.map_or(-1.0, |facing| facing.dot(axis))).fold(1.0, f32::min);
-        let is_flat = cos_spread > 0.999_999
-            && sources().all(|source| (source.center - center).dot(axis).abs() <= radius * 1e-4);
+            lights().fold(0.0, |max: f32, light| max.max(light.center.distance(center) + light.radius));
+        let axis = lights().filter_map(|light| light.normal).sum::<Vec3>().normalize_or(Vec3::X);
+        let cos_theta_o =
+            lights().map(|light| light.normal.map_or(-1.0, |normal| normal.dot(axis))).fold(1.0, f32::min);
+        let is_coplanar = cos_theta_o > 0.999_999
+            && lights().all(|light| (light.center - center).dot(axis).abs() <= radius * 1e-4);
         Self {
             center,
             radius_squared: radius * radius,
             axis,
-            cos_spread: if is_flat { 2.0 } else { cos_spread },
-            power: sources().map(|source| source.power).sum::<f32>().min(1e30),
-            softening: sources().map(|source| source.softening).fold(f32::MAX, f32::min),
+            cos_theta_o: if is_coplanar { 2.0 } else { cos_theta_o },
+            power: lights().map(|light| light.power).sum::<f32>().min(1e30),
+            softening: lights().map(|light| light.softening).fold(f32::MAX, f32::min),
             ..Self::default()
         }
     }
@@ -69,64 +69,70 @@ impl Node {
     fn cost(&self) -> f64 {
         f64::from(self.power)
             * f64::from(self.radius_squared)
-            * f64::from(2.5 - 1.5 * self.cos_spread.min(1.0))
+            * f64::from(2.5 - 1.5 * self.cos_theta_o.min(1.0))
     }
 }
 
 impl LightTree {
     /// Reorders the sources, each of which carries a `T`. The tree then knows them by their places.
-    pub fn new<T>(sources: &mut [(LightBounds, T)]) -> Option<Self> {
-        let mut tree = Self(vec![Node::around(sources)]);
-        (!sources.is_empty()).then(|| {
-            tree.grow(0, sources, 0, 0);
+    pub fn new<T>(lights: &mut [(LightBounds, T)]) -> Option<Self> {
+        let mut tree = Self(vec![Node::around(lights)]);
+        (!lights.is_empty()).then(|| {
+            tree.build(0, lights, 0, 0);
             tree
         })
     }
 
-    fn grow<T>(&mut self, node: usize, run: &mut [(LightBounds, T)], first: usize, depth: u32) {
+    fn build<T>(&mut self, node: usize, subset: &mut [(LightBounds, T)], first: usize, depth: u32) {
         self.0[node].middle = first as u32;
-        if run.len() == 1 {
+        if subset.len() == 1 {
             return;
         }
         // Three ways of cutting go by position and three by facing.
-        let cut = |run: &mut [(LightBounds, T)], way: usize| {
-            let key = |(source, _): &(LightBounds, T)| {
-                if way < 3 { source.center[way] } else { source.facing.unwrap_or_default()[way - 3] }
+        let partition = |subset: &mut [(LightBounds, T)], dimension: usize| {
+            let key = |(light, _): &(LightBounds, T)| {
+                if dimension < 3 {
+                    light.center[dimension]
+                } else {
+                    light.normal.unwrap_or_default()[dimension - 3]
+                }
             };
-            let middle = run
+            let middle = subset
                 .iter()
                 .map(key)
                 .fold(f32::MAX, f32::min)
-                .midpoint(run.iter().map(key).fold(f32::MIN, f32::max));
+                .midpoint(subset.iter().map(key).fold(f32::MIN, f32::max));
             let mut count = 0;
-            for index in 0..run.len() {
-                if key(&run[index]) < middle {
-                    run.swap(count, index);
+            for index in 0..subset.len() {
+                if key(&subset[index]) < middle {
+                    subset.swap(count, index);
                     count += 1;
                 }
             }
-            if count == 0 || count == run.len() || depth > DEEPEST { run.len() / 2 } else { count }
+            if count == 0 || count == subset.len() || depth > MAX_DEPTH { subset.len() / 2 } else { count }
         };
-        let mut cost = |way: usize| {
-            let count = cut(run, way);
-            Node::around(&run[..count]).cost() + Node::around(&run[count..]).cost()
+        let mut cost = |dimension: usize| {
+            let count = partition(subset, dimension);
+            Node::around(&subset[..count]).cost() + Node::around(&subset[count..]).cost()
         };
-        let best =
-            (0..6).map(|way| (cost(way), way)).min_by(|a, b| a.0.total_cmp(&b.0)).map_or(0, |(_, way)| way);
-        let count = cut(run, best);
+        let best = (0..6)
+            .map(|dimension| (cost(dimension), dimension))
+            .min_by(|a, b| a.0.total_cmp(&b.0))
+            .map_or(0, |(_, dimension)| dimension);
+        let count = partition(subset, best);
         let child = self.0.len();
         self.0[node].child = child as u32;
         self.0[node].middle = (first + count) as u32;
-        let (left, right) = run.split_at_mut(count);
+        let (left, right) = subset.split_at_mut(count);
         self.0.extend([Node::around(left), Node::around(right)]);
-        self.grow(child, left, first, depth + 1);
-        self.grow(child + 1, right, first + count, depth + 1);
+        self.build(child, left, first, depth + 1);
+        self.build(child + 1, right, first + count, depth + 1);
     }
 
     /// A source for each of `lanes`, and the chance of picking it, which is 0 if none can light the point.
     /// `random` is left as a fresh number. A point that takes light from both sides has a `normal` of zero.
     #[inline(always)]
-    pub fn pick<S: Simd>(
+    pub fn sample<S: Simd>(
         &self,
         point: Vector<S>,
         normal: Vector<S>,
@@ -138,30 +144,31 @@ impl LightTree {
             normal,
             lanes,
             #[inline(always)]
-            |walking: Mask<S>, share: Float<S>, _| {
-                let is_left = random.lt(share);
-                let rest = is_left.select(*random, *random - share) / is_left.select(share, 1.0 - share);
-                walking.assign(random, rest.min(1.0 - f32::EPSILON));
+            |active: Mask<S>, p_left: Float<S>, _| {
+                let is_left = random.lt(p_left);
+                let remapped =
+                    is_left.select(*random, *random - p_left) / is_left.select(p_left, 1.0 - p_left);
+                active.assign(random, remapped.min(1.0 - f32::EPSILON));
                 is_left
             },
         )
     }
 
-    /// The chance that [`Self::pick`] picks these sources.
+    /// The chance that [`Self::sample`] picks these sources.
     #[inline(always)]
-    pub fn chance<S: Simd>(
+    pub fn pmf<S: Simd>(
         &self,
         point: Vector<S>,
         normal: Vector<S>,
         lanes: Mask<S>,
-        sources: Int<S>,
+        lights: Int<S>,
     ) -> Float<S> {
         self.descend(
             point,
             normal,
             lanes,
             #[inline(always)]
-            |_, _, middle| sources.lt(middle),
+            |_, _, middle| lights.lt(middle),
         )
         .1
     }
@@ -179,26 +186,26 @@ impl LightTree {
         let root = &self.0[0];
         let mut child = simd.splat_int(root.child as i32);
         let mut middle = simd.splat_int(root.middle as i32);
-        let mut chance = lanes.select(simd.splat(1.0), simd.splat(0.0));
+        let mut pmf = lanes.select(simd.splat(1.0), simd.splat(0.0));
         loop {
-            let walking = child.gt(0) & chance.gt(0.0);
-            if walking.none() {
-                return (middle, chance);
+            let active = child.gt(0) & pmf.gt(0.0);
+            if active.none() {
+                return (middle, pmf);
             }
-            let left = self.weigh(child, point, normal);
-            let right = self.weigh(child + 1, point, normal);
-            let share = left.0 / (left.0 + right.0);
-            let is_left = goes_left(walking, share, middle);
-            let step = is_left.select(share, 1.0 - share).max(0.0);
-            chance = walking.select(chance * step, chance);
-            walking.assign(&mut child, is_left.select(left.1, right.1));
-            walking.assign(&mut middle, is_left.select(left.2, right.2));
+            let left = self.importance(child, point, normal);
+            let right = self.importance(child + 1, point, normal);
+            let p_left = left.0 / (left.0 + right.0);
+            let is_left = goes_left(active, p_left, middle);
+            let step = is_left.select(p_left, 1.0 - p_left).max(0.0);
+            pmf = active.select(pmf * step, pmf);
+            active.assign(&mut child, is_left.select(left.1, right.1));
+            active.assign(&mut middle, is_left.select(left.2, right.2));
         }
     }
 
     /// A bound on what some nodes give, and their `child` and `middle`.
     #[inline(always)]
-    fn weigh<S: Simd>(
+    fn importance<S: Simd>(
         &self,
         nodes: Int<S>,
         point: Vector<S>,
@@ -212,7 +219,7 @@ impl LightTree {
             #[inline(always)]
             |lane| rows[nodes[lane] as usize][0],
         );
-        let (axis, cos_spread) = Vector::gather(
+        let (axis, cos_theta_o) = Vector::gather(
             simd,
             #[inline(always)]
             |lane| rows[nodes[lane] as usize][1],
@@ -221,32 +228,38 @@ impl LightTree {
             #[inline(always)]
             |lane| rows[nodes[lane] as usize][2],
         );
-        let way = center - point;
-        let square = way.dot(way).max(1e-30);
-        let direction = way * (1.0 / square.sqrt());
+        let to_center = center - point;
+        let squared = to_center.dot(to_center).max(1e-30);
+        let direction = to_center * (1.0 / squared.sqrt());
         // The cosine of half the angle that the bounds take up.
-        let cos_size =
-            square.gt(radius_squared).select(other_side(radius_squared / square), simd.splat(-1.0));
-        let received =
-            normal.dot(normal).gt(0.0).select(narrowed(direction.dot(normal), cos_size), simd.splat(1.0));
-        let facing = -direction.dot(axis);
-        let given = cos_spread.gt(1.0).select(facing, narrowed(narrowed(facing, cos_spread), cos_size));
-        let weight = power * received.max(0.0) * given.max(0.0) / (square.max(radius_squared) + softening);
+        let cos_theta_b = squared
+            .gt(radius_squared)
+            .select(cos_from_sin_squared(radius_squared / squared), simd.splat(-1.0));
+        let cos_receiver = normal
+            .dot(normal)
+            .gt(0.0)
+            .select(cos_sub_clamped(direction.dot(normal), cos_theta_b), simd.splat(1.0));
+        let cos_theta_w = -direction.dot(axis);
+        let cos_emitter = cos_theta_o
+            .gt(1.0)
+            .select(cos_theta_w, cos_sub_clamped(cos_sub_clamped(cos_theta_w, cos_theta_o), cos_theta_b));
+        let weight =
+            power * cos_receiver.max(0.0) * cos_emitter.max(0.0) / (squared.max(radius_squared) + softening);
         (weight.clamp(0.0, 1e30), child.to_bits(), middle.to_bits())
     }
 }
 
 /// A cosine from the square of a sine, or the other way round.
 #[inline(always)]
-fn other_side<S: Simd>(square: Float<S>) -> Float<S> {
-    (1.0 - square).max(0.0).sqrt()
+fn cos_from_sin_squared<S: Simd>(squared: Float<S>) -> Float<S> {
+    (1.0 - squared).max(0.0).sqrt()
 }
 
 /// The cosine of one angle less another, or 1 if that is negative, from their cosines.
 #[inline(always)]
-fn narrowed<S: Simd>(angle: Float<S>, by: Float<S>) -> Float<S> {
-    angle.ge(by).select(
-        angle.simd().splat(1.0),
-        angle * by + ((1.0 - angle * angle) * (1.0 - by * by)).max(0.0).sqrt(),
+fn cos_sub_clamped<S: Simd>(cos_a: Float<S>, cos_b: Float<S>) -> Float<S> {
+    cos_a.ge(cos_b).select(
+        cos_a.simd().splat(1.0),
+        cos_a * cos_b + ((1.0 - cos_a * cos_a) * (1.0 - cos_b * cos_b)).max(0.0).sqrt(),
     )
 }

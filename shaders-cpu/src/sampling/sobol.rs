@@ -19,10 +19,10 @@ impl<S: Simd> Sobol<S> {
         Self { seeds: mix(x | y << 16), reversed_sample: sample.reverse_bits() as i32 }
     }
 
-    /// A point in the unit square: an unrelated one for each `purpose`.
+    /// A point in the unit square: an unrelated one for each `dimension`.
     #[inline(always)]
-    pub fn pair(self, purpose: u32) -> [Float<S>; 2] {
-        let seeds = mix(self.seeds + purpose.wrapping_mul(0x9E37_79B9) as i32);
+    pub fn pair(self, dimension: u32) -> [Float<S>; 2] {
+        let seeds = mix(self.seeds + dimension.wrapping_mul(0x9E37_79B9) as i32);
         let index = reverse(scramble(seeds.simd().splat_int(self.reversed_sample), seeds));
         // The second dimension's matrix is Pascal's triangle modulo 2, which five steps apply.
         let mut second = index;

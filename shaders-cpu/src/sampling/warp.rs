@@ -9,18 +9,18 @@ use crate::simd::{Float, Simd, Vector};
 pub fn disc<S: Simd>([u, v]: [Float<S>; 2]) -> [Float<S>; 2] {
     let a = u * 2.0 - 1.0;
     let b = v * 2.0 - 1.0;
-    let wide = a.abs().gt(b.abs());
-    let radius = wide.select(a, b);
-    let other = wide.select(b, a);
+    let is_x_major = a.abs().gt(b.abs());
+    let radius = is_x_major.select(a, b);
+    let other = is_x_major.select(b, a);
     let (sine, cosine) = ((other / radius).clamp(-1.0, 1.0) * FRAC_PI_4).small_sin_cos();
-    [radius * wide.select(cosine, sine), radius * wide.select(sine, cosine)]
+    [radius * is_x_major.select(cosine, sine), radius * is_x_major.select(sine, cosine)]
 }
 
 /// Two barycentric weights, by Heitz's map, which slides the square's far corner onto its diagonal.
 #[inline(always)]
 pub fn triangle<S: Simd>([u, v]: [Float<S>; 2]) -> [Float<S>; 2] {
-    let slide = u.min(v) * 0.5;
-    [u - slide, v - slide]
+    let shift = u.min(v) * 0.5;
+    [u - shift, v - shift]
 }
 
 /// The part of the unit sphere that is within `height` of its top, which is +Z.
@@ -28,8 +28,8 @@ pub fn triangle<S: Simd>([u, v]: [Float<S>; 2]) -> [Float<S>; 2] {
 pub fn cap<S: Simd>(square: [Float<S>; 2], height: Float<S>) -> Vector<S> {
     let [x, y] = disc(square);
     let drop = (x * x + y * y) * height;
-    let widening = (height * (2.0 - drop)).max(0.0).sqrt();
-    Vector::new(x * widening, y * widening, 1.0 - drop)
+    let scale = (height * (2.0 - drop)).max(0.0).sqrt();
+    Vector::new(x * scale, y * scale, 1.0 - drop)
 }
 
 /// Directions above the XY plane, as dense as their cosine with +Z.
@@ -46,23 +46,23 @@ pub struct Basis<S: Simd>([Vector<S>; 3]);
 impl<S: Simd> Basis<S> {
     /// One whose third axis is this unit vector.
     #[inline(always)]
-    pub fn around(up: Vector<S>) -> Self {
-        let sign = up.simd().splat(1.0).times_sign(up.z);
-        let scale = -1.0 / (sign + up.z);
-        let skew = up.x * up.y * scale;
-        let first = Vector::new(1.0 + sign * up.x * up.x * scale, sign * skew, -sign * up.x);
-        Self([first, Vector::new(skew, sign + up.y * up.y * scale, -up.y), up])
+    pub fn around(z: Vector<S>) -> Self {
+        let sign = z.simd().splat(1.0).times_sign(z.z);
+        let scale = -1.0 / (sign + z.z);
+        let skew = z.x * z.y * scale;
+        let first = Vector::new(1.0 + sign * z.x * z.x * scale, sign * skew, -sign * z.x);
+        Self([first, Vector::new(skew, sign + z.y * z.y * scale, -z.y), z])
     }
 
     /// A vector's parts along the axes.
     #[inline(always)]
-    pub fn enter(&self, world: Vector<S>) -> Vector<S> {
+    pub fn to_local(&self, world: Vector<S>) -> Vector<S> {
         Vector::new(world.dot(self.0[0]), world.dot(self.0[1]), world.dot(self.0[2]))
     }
 
     /// The vector that has these parts.
     #[inline(always)]
-    pub fn leave(&self, local: Vector<S>) -> Vector<S> {
+    pub fn to_world(&self, local: Vector<S>) -> Vector<S> {
         self.0[0] * local.x + self.0[1] * local.y + self.0[2] * local.z
     }
 }

@@ -108,7 +108,7 @@ impl Backend for Avx2 {
     }
 
     #[inline(always)]
-    fn least_f32(self, a: Halves) -> f32 {
+    fn reduce_min_f32(self, a: Halves) -> f32 {
         let isa = self.0.sse;
         let [low, high] = cast(self.0.avx._mm256_min_ps(a[0], a[1]));
         let four = isa._mm_min_ps(low, high);

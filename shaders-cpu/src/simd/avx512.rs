@@ -78,7 +78,7 @@ impl Backend for Avx512 {
     }
 
     instructions! { f32:
-        least_f32(a) => _mm512_reduce_min_ps;
+        reduce_min_f32(a) => _mm512_reduce_min_ps;
     }
 
     #[inline(always)]

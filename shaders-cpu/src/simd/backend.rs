@@ -27,7 +27,7 @@ pub trait Backend: Copy + Send + Sync + 'static {
     fn le_f32(self, a: Self::Words, b: Self::Words) -> Self::Flags;
     fn eq_f32(self, a: Self::Words, b: Self::Words) -> Self::Flags;
     fn truncate_f32(self, a: Self::Words) -> Self::Words;
-    fn least_f32(self, a: Self::Words) -> f32;
+    fn reduce_min_f32(self, a: Self::Words) -> f32;
 
     fn add_i32(self, a: Self::Words, b: Self::Words) -> Self::Words;
     fn sub_i32(self, a: Self::Words, b: Self::Words) -> Self::Words;

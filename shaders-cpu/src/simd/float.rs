@@ -95,14 +95,14 @@ impl<S: Simd> Float<S> {
 
     /// The least lane. No lane may be NaN, and the sign of a zero result is unspecified.
     #[inline(always)]
-    pub fn least(self) -> f32 {
-        self.simd.least_f32(self.raw)
+    pub fn reduce_min(self) -> f32 {
+        self.simd.reduce_min_f32(self.raw)
     }
 
-    /// The greatest lane, on the terms of [`Self::least`].
+    /// The greatest lane, on the terms of [`Self::reduce_min`].
     #[inline(always)]
-    pub fn greatest(self) -> f32 {
-        -(-self).least()
+    pub fn reduce_max(self) -> f32 {
+        -(-self).reduce_min()
     }
 
     /// Where `self < other`.

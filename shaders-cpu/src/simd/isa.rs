@@ -32,7 +32,7 @@ impl PartialEq for Isa {
 impl Isa {
     /// Every level that this processor has, slowest first.
     pub fn available() -> Vec<Self> {
-        let levels = [
+        let isas = [
             Some(Self::Portable(Portable)),
             #[cfg(target_arch = "x86_64")]
             Avx2::detect().map(Self::Avx2),
@@ -41,7 +41,7 @@ impl Isa {
             #[cfg(target_arch = "aarch64")]
             Neon::detect().map(Self::Neon),
         ];
-        levels.into_iter().flatten().collect()
+        isas.into_iter().flatten().collect()
     }
 
     /// The fastest level that this processor has.
@@ -63,18 +63,18 @@ impl Isa {
     }
 }
 
-/// Compiles a kernel for every instruction set, and runs the one of a [`Isa`](crate::simd::Level).
+/// Compiles a kernel for every instruction set, and runs the one of a [`Isa`](crate::simd::Isa).
 ///
 /// ```
-/// use shaders_cpu::{dispatch, simd::{Level, Simd}};
+/// use shaders_cpu::{dispatch, simd::{Isa, Simd}};
 ///
-/// let roots = dispatch!(Level::best(), simd => simd.splat(9.0).sqrt().to_array());
+/// let roots = dispatch!(Isa::best(), simd => simd.splat(9.0).sqrt().to_array());
 /// assert_eq!(roots, [3.0; 16]);
 /// ```
 #[macro_export]
 macro_rules! dispatch {
-    ($level:expr, $simd:ident => $kernel:expr) => {
-        match $level {
+    ($isa:expr, $simd:ident => $kernel:expr) => {
+        match $isa {
             $crate::simd::Isa::Portable($simd) => $crate::no_inline!($simd, $kernel),
             #[cfg(target_arch = "x86_64")]
             $crate::simd::Isa::Avx2($simd) => $crate::no_inline!($simd, $kernel),

@@ -28,11 +28,11 @@ impl<S: Simd> Float<S> {
             0.02378052,
             -0.004559792,
         ];
-        let across = x.abs();
-        let up = self.abs();
-        let ratio = across.min(up) / across.max(up).max(f32::MIN_POSITIVE);
+        let abs_x = x.abs();
+        let abs_y = self.abs();
+        let ratio = abs_x.min(abs_y) / abs_x.max(abs_y).max(f32::MIN_POSITIVE);
         let angle = ratio * (ratio * ratio).polynomial(ATAN_OVER_X);
-        let angle = up.gt(across).select(FRAC_PI_2 - angle, angle);
+        let angle = abs_y.gt(abs_x).select(FRAC_PI_2 - angle, angle);
         x.lt(0.0).select(PI - angle, angle).times_sign(self)
     }
 

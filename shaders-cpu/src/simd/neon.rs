@@ -108,7 +108,7 @@ impl Backend for Neon {
     }
 
     #[inline(always)]
-    fn least_f32(self, [a, b, c, d]: Quarters) -> f32 {
+    fn reduce_min_f32(self, [a, b, c, d]: Quarters) -> f32 {
         let isa = self.0.neon;
         isa.vminvq_f32(isa.vminq_f32(isa.vminq_f32(a, b), isa.vminq_f32(c, d)))
     }

@@ -69,7 +69,7 @@ impl Backend for Portable {
     }
 
     #[inline]
-    fn least_f32(self, a: Words) -> f32 {
+    fn reduce_min_f32(self, a: Words) -> f32 {
         let values: [f32; LANES] = bytemuck::cast(a);
         values.into_iter().fold(f32::INFINITY, |least, value| if value < least { value } else { least })
     }

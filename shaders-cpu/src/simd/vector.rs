@@ -76,10 +76,10 @@ impl<S: Simd> Vector<S> {
         (Self::new(x, y, z), w)
     }
 
-    /// The least of each component, on the terms of [`Float::least`].
+    /// The least of each component, on the terms of [`Float::reduce_min`].
     #[inline(always)]
-    pub fn least(self) -> Vec3 {
-        Vec3::new(self.x.least(), self.y.least(), self.z.least())
+    pub fn reduce_min(self) -> Vec3 {
+        Vec3::new(self.x.reduce_min(), self.y.reduce_min(), self.z.reduce_min())
     }
 
     /// One of the vectors.

@@ -9,7 +9,7 @@ pub struct BsdfParams<S: Simd> {
     /// The unit vector back along the ray.
     pub view: Vector<S>,
     /// Where rays that go through the surface start.
-    pub beneath: Vector<S>,
+    pub transmission_origin: Vector<S>,
     pub(crate) metallic: Float<S>,
     pub(crate) roughness: Float<S>,
     pub(crate) specular: Float<S>,
@@ -26,7 +26,7 @@ impl<S: Simd> BsdfParams<S> {
         let one = direction.simd().splat(1.0);
         Self {
             view: -direction.normalized(),
-            beneath: direction,
+            transmission_origin: direction,
             metallic: zero,
             roughness: one,
             specular: zero,
@@ -37,24 +37,23 @@ impl<S: Simd> BsdfParams<S> {
 
     /// Gives some lanes a finish. Those of `inside` see the surface from within.
     #[inline(always)]
-    pub fn apply(&mut self, finish: &PbrParams, lanes: Mask<S>, inside: Mask<S>) {
+    pub fn apply(&mut self, pbr: &PbrParams, lanes: Mask<S>, inside: Mask<S>) {
         // At exactly 1 there is no half vector for a refraction.
         let simd = lanes.simd();
-        let ior = finish.ior.max(1.001);
-        lanes.assign(&mut self.metallic, simd.splat(finish.metallic));
-        lanes.assign(&mut self.roughness, simd.splat(finish.roughness));
-        lanes.assign(&mut self.specular, simd.splat(finish.specular));
-        lanes.assign(&mut self.transmission, simd.splat(finish.transmission));
+        let ior = pbr.ior.max(1.001);
+        lanes.assign(&mut self.metallic, simd.splat(pbr.metallic));
+        lanes.assign(&mut self.roughness, simd.splat(pbr.roughness));
+        lanes.assign(&mut self.specular, simd.splat(pbr.specular));
+        lanes.assign(&mut self.transmission, simd.splat(pbr.transmission));
         lanes.assign(
             &mut self.eta,
-            inside
-                .select(simd.splat(if finish.transmission > 0.0 { 1.0 / ior } else { ior }), simd.splat(ior)),
+            inside.select(simd.splat(if pbr.transmission > 0.0 { 1.0 / ior } else { ior }), simd.splat(ior)),
         );
     }
 
     /// The lanes that let light through.
     #[inline(always)]
-    pub fn is_clear(&self) -> Mask<S> {
+    pub fn is_transmissive(&self) -> Mask<S> {
         self.transmission.gt(0.0)
     }
 }

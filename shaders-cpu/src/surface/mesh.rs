@@ -3,7 +3,7 @@
 use bytemuck::{Pod, Zeroable};
 use glam::Vec3;
 
-use super::{HitGeometry, UvWithDerivatives, Wanted};
+use super::{Attributes, HitGeometry, UvWithDerivatives};
 use crate::ray::Rays;
 use crate::simd::{Float, Int, LANES, Simd, Vector};
 
@@ -89,11 +89,11 @@ impl TriangleMesh {
     }
 
     #[inline(always)]
-    pub(super) fn patch<S: Simd>(
+    pub(super) fn hit_geometry<S: Simd>(
         &self,
         rays: &Rays<S>,
         primitives: Int<S>,
-        wanted: Wanted,
+        wanted: Attributes,
     ) -> HitGeometry<S> {
         let uniform = primitives.eq(primitives.to_array()[0]).all();
         let (corners, material) =
@@ -109,24 +109,24 @@ impl TriangleMesh {
         let edges = [second - first, third - first];
         let normal = edges[0].cross(edges[1]);
         let distance = distance_to_plane(rays, [first, second, third], normal);
-        let mut patch = HitGeometry {
+        let mut geometry = HitGeometry {
             distance,
             normal,
             smooth_normal: None,
-            lift: None,
-            chart: None,
-            painted: None,
+            terminator_offset: None,
+            uv_mapping: None,
+            vertex_color: None,
             material: material.to_bits(),
         };
         let point = rays.at(distance);
-        if wanted.chart && !self.has_uvs {
-            patch.chart = Some(UvWithDerivatives::on_box(point, normal, self.extent));
+        if wanted.uv_mapping && !self.has_uvs {
+            geometry.uv_mapping = Some(UvWithDerivatives::on_box(point, normal, self.extent));
         }
-        let charted = wanted.chart && self.has_uvs;
+        let needs_uv = wanted.uv_mapping && self.has_uvs;
         let smooth = wanted.shading && self.has_normals;
-        let painted = wanted.shading && !self.colors.is_empty();
-        if !(charted || smooth || painted) {
-            return patch;
+        let needs_color = wanted.shading && !self.colors.is_empty();
+        if !(needs_uv || smooth || needs_color) {
+            return geometry;
         }
 
         let dual = normal * (1.0 / normal.dot(normal).max(f32::MIN_POSITIVE));
@@ -138,10 +138,10 @@ impl TriangleMesh {
         let (na, va) = a.fetch(vertices, 1);
         let (nb, vb) = b.fetch(vertices, 1);
         let (nc, vc) = c.fetch(vertices, 1);
-        if charted {
+        if needs_uv {
             let du = [ub - ua, uc - ua];
             let dv = [vb - va, vc - va];
-            patch.chart = Some(UvWithDerivatives {
+            geometry.uv_mapping = Some(UvWithDerivatives {
                 uv: [ua + du[0] * wb + du[1] * wc, va + dv[0] * wb + dv[1] * wc],
                 gradients: [
                     gradients[0] * du[0] + gradients[1] * du[1],
@@ -151,22 +151,22 @@ impl TriangleMesh {
         }
         if smooth {
             let blended = na * wa + nb * wb + nc * wc;
-            patch.smooth_normal = Some(blended.dot(blended).gt(1e-12).select(blended, normal));
-            if wanted.lift {
+            geometry.smooth_normal = Some(blended.dot(blended).gt(1e-12).select(blended, normal));
+            if wanted.terminator_offset {
                 let side = -blended.dot(normal).times_sign(normal.dot(rays.direction));
-                patch.lift = Some(
+                geometry.terminator_offset = Some(
                     onto_tangent_plane(offset, na.times_sign(side)) * wa
                         + onto_tangent_plane(offset - edges[0], nb.times_sign(side)) * wb
                         + onto_tangent_plane(offset - edges[1], nc.times_sign(side)) * wc,
                 );
             }
         }
-        if painted {
+        if needs_color {
             let colors: &[[[f32; 4]; 1]] = bytemuck::cast_slice(&self.colors);
-            patch.painted =
+            geometry.vertex_color =
                 Some(a.fetch(colors, 0).0 * wa + b.fetch(colors, 0).0 * wb + c.fetch(colors, 0).0 * wc);
         }
-        patch
+        geometry
     }
 }
 
@@ -175,12 +175,12 @@ impl TriangleMesh {
 fn distance_to_plane<S: Simd>(rays: &Rays<S>, corners: [Vector<S>; 3], normal: Vector<S>) -> Float<S> {
     let Rays { origin, direction, .. } = *rays;
     let to_first = corners[0] - origin;
-    let per_square = 1.0 / direction.dot(direction);
-    let center = to_first.dot(direction) * per_square;
-    let reach =
+    let inv_length_squared = 1.0 / direction.dot(direction);
+    let center = to_first.dot(direction) * inv_length_squared;
+    let radius =
         (corners[1] - corners[0]).dot(direction).abs().max((corners[2] - corners[0]).dot(direction).abs());
-    let reach = reach * per_square * 2.0 + center.abs() * 1e-4;
-    (normal.dot(to_first) / normal.dot(direction)).clamp(center - reach, center + reach)
+    let radius = radius * inv_length_squared * 2.0 + center.abs() * 1e-4;
+    (normal.dot(to_first) / normal.dot(direction)).clamp(center - radius, center + radius)
 }
 
 /// The step that raises a point to a vertex's tangent plane, if it is below it. Shadow rays that start from

@@ -38,7 +38,7 @@ impl<M: AsRef<TriangleMesh>> Shape<M> {
     pub fn extent(&self) -> Vec3 {
         match self {
             Self::Mesh(mesh) => mesh.as_ref().extent,
-            Self::Quadric(round) => round.extent(),
+            Self::Quadric(quadric) => quadric.extent(),
         }
     }
 
@@ -124,17 +124,17 @@ pub struct ShadingContext {
     /// The point that world space is relative to.
     pub eye: DVec3,
     /// For choosing mip levels.
-    pub spread: RayDifferentials,
+    pub differentials: RayDifferentials,
     /// Whether [`SurfaceInteraction::shadow_origin`] will be used.
     pub shadows: bool,
 }
 
 /// The parts of a [`HitGeometry`] that are worked out only on request.
 #[derive(Clone, Copy)]
-struct Wanted {
-    chart: bool,
+struct Attributes {
+    uv_mapping: bool,
     shading: bool,
-    lift: bool,
+    terminator_offset: bool,
 }
 
 /// A shape around a hit, in object space.
@@ -145,14 +145,14 @@ struct HitGeometry<S: Simd> {
     /// The interpolated normal, likewise.
     smooth_normal: Option<Vector<S>>,
     /// The way from the flat triangle to the curved surface that its normals suggest.
-    lift: Option<Vector<S>>,
-    chart: Option<UvWithDerivatives<S>>,
-    painted: Option<Vector<S>>,
+    terminator_offset: Option<Vector<S>>,
+    uv_mapping: Option<UvWithDerivatives<S>>,
+    vertex_color: Option<Vector<S>>,
     material: Int<S>,
 }
 
 /// A bound on the relative rounding error of a hit point, and of a second ray's test against it.
-const ROUNDING: f32 = 10.0 * f32::EPSILON;
+const HIT_ERROR: f32 = 10.0 * f32::EPSILON;
 
 impl Primitive {
     /// Places a shape.
@@ -176,7 +176,7 @@ impl Primitive {
         &self.materials.materials
     }
 
-    /// Whether hits must be confirmed by [`Self::solid`].
+    /// Whether hits must be confirmed by [`Self::alpha_test`].
     pub fn is_alpha_masked(&self) -> bool {
         self.materials.is_alpha_masked
     }
@@ -188,7 +188,7 @@ impl Primitive {
 
     /// Those of `lanes` in which the object-space `rays` meet `primitive` outside any hole.
     #[inline(always)]
-    pub fn solid<S: Simd>(&self, rays: &Rays<S>, primitive: u32, lanes: Mask<S>) -> Mask<S> {
+    pub fn alpha_test<S: Simd>(&self, rays: &Rays<S>, primitive: u32, lanes: Mask<S>) -> Mask<S> {
         let simd = lanes.simd();
         let material = match &self.shape {
             Shape::Mesh(mesh) => self.material(mesh.triangles[primitive as usize].material as i32),
@@ -197,59 +197,64 @@ impl Primitive {
         if material.alpha_mask.is_none() {
             return lanes;
         }
-        let wanted = Wanted { chart: true, shading: false, lift: false };
-        let Some(chart) = self.patch(rays, simd.splat_int(primitive as i32), wanted).chart else {
+        let wanted = Attributes { uv_mapping: true, shading: false, terminator_offset: false };
+        let Some(uv_mapping) = self.hit_geometry(rays, simd.splat_int(primitive as i32), wanted).uv_mapping
+        else {
             return lanes;
         };
-        lanes & material.solid(&TexCoord { uv: chart.uv, steps: [[simd.splat(0.0); 2]; 2] })
+        lanes & material.alpha_test(&TexCoord { uv: uv_mapping.uv, derivatives: [[simd.splat(0.0); 2]; 2] })
     }
 
     /// The surface where the world-space `rays` of `lanes` meet `primitives`. Other lanes hold garbage.
-    /// A finish goes into the same lanes of `coat`, which is made if need be.
+    /// A finish goes into the same lanes of `bsdf_params`, which is made if need be.
     #[inline(always)]
     pub fn surface<S: Simd>(
         &self,
-        view: &ShadingContext,
+        context: &ShadingContext,
         rays: &Rays<S>,
         primitives: Int<S>,
         lanes: Mask<S>,
-        coat: &mut Option<BsdfParams<S>>,
+        bsdf_params: &mut Option<BsdfParams<S>>,
     ) -> SurfaceInteraction<S> {
         let simd = lanes.simd();
         let transform = &self.transform;
-        let local = transform.to_object(rays, view.eye);
+        let local = transform.to_object(rays, context.eye);
         let primitives = lanes.select(primitives, simd.splat_int(primitives.first(lanes)));
-        let patch = self.patch(
+        let geometry = self.hit_geometry(
             &local,
             primitives,
-            Wanted { chart: self.materials.is_textured, shading: true, lift: view.shadows },
+            Attributes {
+                uv_mapping: self.materials.is_textured,
+                shading: true,
+                terminator_offset: context.shadows,
+            },
         );
 
-        let position = rays.at(patch.distance);
-        let toward_viewer = patch.normal.times_sign(-patch.normal.dot(local.direction));
+        let position = rays.at(geometry.distance);
+        let toward_viewer = geometry.normal.times_sign(-geometry.normal.dot(local.direction));
         let outward = toward_viewer.transformed(&transform.world_from_normal);
-        let per_length = 1.0 / outward.dot(outward).max(f32::MIN_POSITIVE).sqrt();
-        let face_normal = outward * per_length;
+        let inv_length = 1.0 / outward.dot(outward).max(f32::MIN_POSITIVE).sqrt();
+        let face_normal = outward * inv_length;
         let mut normal = face_normal;
-        if let Some(smooth) = patch.smooth_normal {
+        if let Some(smooth) = geometry.smooth_normal {
             let smooth = smooth.transformed(&transform.world_from_normal).normalized();
             normal = smooth.times_sign(smooth.dot(face_normal));
         }
 
-        let in_object = patch.normal.abs().dot(self.slack(view)) * per_length;
-        let in_world = position.abs().max_element() + rays.origin.abs().max_element();
-        let clearance = face_normal * ((in_object + in_world) * ROUNDING);
-        let mut shadow_origin = position + clearance;
-        if let Some(lift) = patch.lift {
-            shadow_origin += lift.transformed(&transform.world_from_object);
+        let object_error = geometry.normal.abs().dot(self.error_bound(context)) * inv_length;
+        let world_error = position.abs().max_element() + rays.origin.abs().max_element();
+        let offset = face_normal * ((object_error + world_error) * HIT_ERROR);
+        let mut shadow_origin = position + offset;
+        if let Some(terminator_offset) = geometry.terminator_offset {
+            shadow_origin += terminator_offset.transformed(&transform.world_from_object);
         }
         let mut coord = None;
-        if let Some(chart) = &patch.chart {
-            coord = Some(chart.coord(
-                patch.distance,
-                patch.normal,
+        if let Some(uv_mapping) = &geometry.uv_mapping {
+            coord = Some(uv_mapping.coord(
+                geometry.distance,
+                geometry.normal,
                 local.direction,
-                &view.spread.transformed(&transform.object_from_world),
+                &context.differentials.transformed(&transform.object_from_world),
             ));
         }
         let black = simd.splat_vector(Vec3::ZERO);
@@ -257,46 +262,59 @@ impl Primitive {
             SurfaceInteraction { position, normal, shadow_origin, albedo: black, emission: black };
         let mut remaining = lanes;
         while remaining.any() {
-            let index = patch.material.first(remaining);
-            let alike =
-                if self.materials().len() == 1 { remaining } else { remaining & patch.material.eq(index) };
+            let index = geometry.material.first(remaining);
+            let same_material =
+                if self.materials().len() == 1 { remaining } else { remaining & geometry.material.eq(index) };
             let material = self.material(index);
-            alike.assign(&mut surface.albedo, material.albedo(simd, coord.as_ref(), patch.painted.as_ref()));
-            alike.assign(&mut surface.emission, simd.splat_vector(material.emission));
+            same_material.assign(
+                &mut surface.albedo,
+                material.albedo(simd, coord.as_ref(), geometry.vertex_color.as_ref()),
+            );
+            same_material.assign(&mut surface.emission, simd.splat_vector(material.emission));
             if self.materials.has_specular_or_normal_map {
-                if let (Some(UvWithDerivatives { gradients: [across, down], .. }), Some(coord)) =
-                    (&patch.chart, &coord)
+                if let (Some(UvWithDerivatives { gradients: [du, dv], .. }), Some(coord)) =
+                    (&geometry.uv_mapping, &coord)
                 {
                     let gradients = [
-                        across.transformed(&transform.world_from_normal),
-                        down.transformed(&transform.world_from_normal),
+                        du.transformed(&transform.world_from_normal),
+                        dv.transformed(&transform.world_from_normal),
                     ];
-                    alike.assign(&mut surface.normal, material.apply_normal_map(normal, gradients, coord));
+                    same_material
+                        .assign(&mut surface.normal, material.apply_normal_map(normal, gradients, coord));
                 }
                 if !material.pbr.is_matte() {
-                    let coat = match coat {
-                        Some(coat) => coat,
-                        None => coat.insert(BsdfParams::matte(rays.direction)),
+                    let bsdf_params = match bsdf_params {
+                        Some(bsdf_params) => bsdf_params,
+                        None => bsdf_params.insert(BsdfParams::matte(rays.direction)),
                     };
-                    coat.apply(&material.pbr, alike, patch.normal.dot(local.direction).gt(0.0));
-                    alike.assign(&mut coat.beneath, position - clearance);
+                    bsdf_params.apply(
+                        &material.pbr,
+                        same_material,
+                        geometry.normal.dot(local.direction).gt(0.0),
+                    );
+                    same_material.assign(&mut bsdf_params.transmission_origin, position - offset);
                     // A blended or mapped normal may face away from the viewer, where nothing could be reflected.
-                    let upright =
-                        surface.normal + coat.view * (0.01 - surface.normal.dot(coat.view)).max(0.0);
-                    alike.assign(&mut surface.normal, upright.normalized());
+                    let facing_view = surface.normal
+                        + bsdf_params.view * (0.01 - surface.normal.dot(bsdf_params.view)).max(0.0);
+                    same_material.assign(&mut surface.normal, facing_view.normalized());
                 }
             }
-            remaining ^= alike;
+            remaining ^= same_material;
         }
         surface
     }
 
     #[inline(always)]
-    fn patch<S: Simd>(&self, rays: &Rays<S>, primitives: Int<S>, wanted: Wanted) -> HitGeometry<S> {
+    fn hit_geometry<S: Simd>(
+        &self,
+        rays: &Rays<S>,
+        primitives: Int<S>,
+        wanted: Attributes,
+    ) -> HitGeometry<S> {
         match &self.shape {
-            Shape::Mesh(mesh) => mesh.patch(rays, primitives, wanted),
-            Shape::Quadric(round) => {
-                crate::no_inline!(primitives.simd(), round.patch(rays, primitives, wanted))
+            Shape::Mesh(mesh) => mesh.hit_geometry(rays, primitives, wanted),
+            Shape::Quadric(quadric) => {
+                crate::no_inline!(primitives.simd(), quadric.hit_geometry(rays, primitives, wanted))
             }
         }
     }
@@ -304,9 +322,9 @@ impl Primitive {
     /// How large coordinates are along each of the object's axes. Errors are bounded axis by axis, so a vast
     /// floor doesn't loosen the shadows of what stands on it.
     #[inline(always)]
-    fn slack(&self, view: &ShadingContext) -> Vec3 {
+    fn error_bound(&self, context: &ShadingContext) -> Vec3 {
         let transform = &self.transform;
-        (transform.object_from_world.abs() * transform.offset_of(view.eye).abs() + self.extent())
+        (transform.object_from_world.abs() * transform.offset_of(context.eye).abs() + self.extent())
             * transform.normal_scale
     }
 

@@ -4,7 +4,7 @@ use std::f32::consts::{FRAC_1_PI, TAU};
 
 use glam::{DVec3, Vec3};
 
-use super::{HitGeometry, UvWithDerivatives, Wanted};
+use super::{Attributes, HitGeometry, UvWithDerivatives};
 use crate::ray::Rays;
 use crate::simd::{Float, Int, Simd, Vector};
 
@@ -44,7 +44,7 @@ impl Quadric {
 
     /// The distance at which each ray's line crosses each primitive; NaN where it doesn't.
     #[inline(always)]
-    pub fn crossings<S: Simd>(self, rays: &Rays<S>) -> [Float<S>; 4] {
+    pub fn intersections<S: Simd>(self, rays: &Rays<S>) -> [Float<S>; 4] {
         let miss = rays.origin.simd().splat(f32::NAN);
         if self == Self::Disc {
             return [miss, miss, cap(rays, 0.0), miss];
@@ -57,8 +57,8 @@ impl Quadric {
     #[inline(always)]
     fn wall<S: Simd>(self, rays: &Rays<S>) -> [Float<S>; 2] {
         // Starting from the closest approach keeps the quadratic exact when the shape is far away.
-        let per_length = 1.0 / rays.direction.dot(rays.direction).sqrt();
-        let d = rays.direction * per_length;
+        let inv_length = 1.0 / rays.direction.dot(rays.direction).sqrt();
+        let d = rays.direction * inv_length;
         let approach = -rays.origin.dot(d);
         let o = rays.origin + d * approach;
 
@@ -79,34 +79,39 @@ impl Quadric {
         let q = -(half_b + (half_b * half_b - a * c).sqrt().times_sign(half_b));
         let mut roots = [q / a, c / q];
         for root in &mut roots {
-            let within = (o.y + d.y * *root).abs().le(1.0 + SEAM);
-            *root = within.select((approach + *root) * per_length, d.simd().splat(f32::NAN));
+            let within = (o.y + d.y * *root).abs().le(1.0 + RIM_OVERLAP);
+            *root = within.select((approach + *root) * inv_length, d.simd().splat(f32::NAN));
         }
         roots
     }
 
     #[inline(always)]
-    pub(super) fn patch<S: Simd>(self, rays: &Rays<S>, primitives: Int<S>, wanted: Wanted) -> HitGeometry<S> {
+    pub(super) fn hit_geometry<S: Simd>(
+        self,
+        rays: &Rays<S>,
+        primitives: Int<S>,
+        wanted: Attributes,
+    ) -> HitGeometry<S> {
         let simd = primitives.simd();
         let zero = simd.splat(0.0);
-        let [first, second, top, base] = self.crossings(rays);
+        let [first, second, top, base] = self.intersections(rays);
         let on_wall = primitives.lt(TOP);
         let on_base = primitives.eq(BASE);
         let distance = on_wall.select(primitives.eq(0).select(first, second), on_base.select(base, top));
         let point = rays.at(distance);
 
         let radius = (point.x * point.x + point.z * point.z).max(1e-20).sqrt();
-        let rise = match self {
+        let normal_y = match self {
             Self::Sphere => point.y,
             Self::Cone => radius * 0.5,
             Self::Cylinder | Self::Disc => zero,
         };
         let cap_normal = Vector::new(zero, on_base.select(simd.splat(-1.0), simd.splat(1.0)), zero);
-        let normal = on_wall.select(Vector::new(point.x, rise, point.z), cap_normal);
-        let mut chart = None;
-        if wanted.chart {
-            chart = Some(on_wall.select(
-                self.wall_chart(point, radius),
+        let normal = on_wall.select(Vector::new(point.x, normal_y, point.z), cap_normal);
+        let mut uv_mapping = None;
+        if wanted.uv_mapping {
+            uv_mapping = Some(on_wall.select(
+                self.wall_uv(point, radius),
                 UvWithDerivatives::on_box(point, cap_normal, Vec3::ONE),
             ));
         }
@@ -114,32 +119,34 @@ impl Quadric {
             distance,
             normal,
             smooth_normal: None,
-            lift: None,
-            chart,
-            painted: None,
+            terminator_offset: None,
+            uv_mapping,
+            vertex_color: None,
             material: simd.splat_int(0),
         }
     }
 
     #[inline(always)]
-    fn wall_chart<S: Simd>(self, point: Vector<S>, radius: Float<S>) -> UvWithDerivatives<S> {
+    fn wall_uv<S: Simd>(self, point: Vector<S>, radius: Float<S>) -> UvWithDerivatives<S> {
         let zero = point.simd().splat(0.0);
         let u = 0.5 - point.z.atan2(point.x) * (1.0 / TAU);
-        let around = Vector::new(point.z, zero, -point.x) * (1.0 / TAU / (radius * radius));
-        let (v, down) = match self {
+        let du = Vector::new(point.z, zero, -point.x) * (1.0 / TAU / (radius * radius));
+        let (v, dv) = match self {
             Self::Sphere => (0.5 - point.y.atan2(radius) * FRAC_1_PI, -FRAC_1_PI / radius),
             _ => (0.5 - point.y * 0.5, zero - 0.5),
         };
-        UvWithDerivatives { uv: [u, v], gradients: [around, Vector::new(zero, down, zero)] }
+        UvWithDerivatives { uv: [u, v], gradients: [du, Vector::new(zero, dv, zero)] }
     }
 }
 
 /// Walls and caps overlap by this much, so that no ray slips through the rim between them.
-const SEAM: f32 = 1e-5;
+const RIM_OVERLAP: f32 = 1e-5;
 
 #[inline(always)]
 fn cap<S: Simd>(rays: &Rays<S>, height: f32) -> Float<S> {
     let distance = (height - rays.origin.y) / rays.direction.y;
     let point = rays.at(distance);
-    (point.x * point.x + point.z * point.z).le(1.0 + SEAM).select(distance, distance.simd().splat(f32::NAN))
+    (point.x * point.x + point.z * point.z)
+        .le(1.0 + RIM_OVERLAP)
+        .select(distance, distance.simd().splat(f32::NAN))
 }

@@ -3,38 +3,44 @@
 
 use glam::Vec3;
 
-use super::{Primitive, ROUNDING, ShadingContext, Shape, SurfaceInteraction, UvWithDerivatives};
+use super::{HIT_ERROR, Primitive, ShadingContext, Shape, SurfaceInteraction, UvWithDerivatives};
 use crate::ray::Rays;
 use crate::simd::Simd;
 
 /// A triangle that has one normal, and no vertex colours or finish.
 #[derive(Clone, Copy, Debug)]
 pub struct UniformTriangle {
-    /// Its points are those whose dot product with this unit vector is `height`.
+    /// Its points are those whose dot product with this unit vector is `plane_distance`.
     normal: Vec3,
-    height: f32,
+    plane_distance: f32,
     /// A bound on the coordinates that rounding errors along the normal are in proportion to.
-    slack: f32,
+    error_bound: f32,
     /// The gradient of each texture coordinate, and its value at the eye.
-    chart: [(Vec3, f32); 2],
+    uv_mapping: [(Vec3, f32); 2],
     material: i32,
 }
 
 /// Vertex normals that are this close to their face's, in radians, are the same but for rounding in the file.
-const FLAT: f32 = 2e-4;
+const FLAT_ANGLE: f32 = 2e-4;
 
 impl Primitive {
     /// The facet of a primitive, if it is one.
     #[inline(always)]
-    pub fn facet<S: Simd>(&self, simd: S, view: &ShadingContext, primitive: u32) -> Option<UniformTriangle> {
+    pub fn uniform_triangle<S: Simd>(
+        &self,
+        simd: S,
+        context: &ShadingContext,
+        primitive: u32,
+    ) -> Option<UniformTriangle> {
         let Shape::Mesh(mesh) = &self.shape else { return None };
         let triangle = mesh.triangles[primitive as usize];
         let transform = &self.transform;
         let [a, b, c] = triangle.corners.map(|corner| mesh.vertices[corner as usize]);
         let edges = [b.position - a.position, c.position - a.position];
         let normal = edges[0].cross(edges[1]);
-        let is_flat =
-            |smooth: Vec3| smooth.cross(normal).length_squared() <= FLAT * FLAT * normal.length_squared();
+        let is_flat = |smooth: Vec3| {
+            smooth.cross(normal).length_squared() <= FLAT_ANGLE * FLAT_ANGLE * normal.length_squared()
+        };
         if self.has_specular_or_normal_map()
             || !mesh.colors.is_empty()
             || ![a.normal, b.normal, c.normal].into_iter().all(is_flat)
@@ -42,9 +48,9 @@ impl Primitive {
             return None;
         }
         let outward = transform.world_from_normal * normal;
-        let per_length = outward.length_recip();
-        let eye = transform.object_from_world * transform.offset_of(view.eye);
-        let chart = if mesh.has_uvs {
+        let inv_length = outward.length_recip();
+        let eye = transform.object_from_world * transform.offset_of(context.eye);
+        let uv_mapping = if mesh.has_uvs {
             let dual = normal / normal.length_squared();
             [[a.u, b.u, c.u], [a.v, b.v, c.v]].map(|[at_a, at_b, at_c]| {
                 let gradient = edges[1].cross(dual) * (at_b - at_a) + dual.cross(edges[0]) * (at_c - at_a);
@@ -55,11 +61,11 @@ impl Primitive {
                 UvWithDerivatives::on_box(simd.splat_vector(eye), simd.splat_vector(normal), mesh.extent);
             [(gradients[0].lane(0), uv[0].to_array()[0]), (gradients[1].lane(0), uv[1].to_array()[0])]
         };
-        per_length.is_finite().then(|| UniformTriangle {
-            normal: outward * per_length,
-            height: normal.dot(a.position - eye) * transform.normal_scale * per_length,
-            slack: normal.abs().dot(self.slack(view)) * per_length,
-            chart: chart
+        inv_length.is_finite().then(|| UniformTriangle {
+            normal: outward * inv_length,
+            plane_distance: normal.dot(a.position - eye) * transform.normal_scale * inv_length,
+            error_bound: normal.abs().dot(self.error_bound(context)) * inv_length,
+            uv_mapping: uv_mapping
                 .map(|(gradient, at_eye)| (transform.object_from_world.transpose() * gradient, at_eye)),
             material: triangle.material as i32,
         })
@@ -67,31 +73,36 @@ impl Primitive {
 
     /// What [`Self::surface`] gives, but for rounding, when all the rays meet one facet.
     #[inline(always)]
-    pub fn flat_surface<S: Simd>(
+    pub fn uniform_surface<S: Simd>(
         &self,
-        facet: &UniformTriangle,
-        view: &ShadingContext,
+        triangle: &UniformTriangle,
+        context: &ShadingContext,
         rays: &Rays<S>,
         surface: &mut SurfaceInteraction<S>,
     ) {
         let simd = rays.direction.simd();
-        let material = self.material(facet.material);
-        let approach = rays.direction.dot(facet.normal);
-        let distance = (facet.height - rays.origin.dot(facet.normal)) / approach;
+        let material = self.material(triangle.material);
+        let cos_incidence = rays.direction.dot(triangle.normal);
+        let distance = (triangle.plane_distance - rays.origin.dot(triangle.normal)) / cos_incidence;
         surface.position = rays.at(distance);
-        surface.normal = simd.splat_vector(facet.normal).times_sign(-approach);
-        if view.shadows {
-            let in_world = surface.position.abs().max_element() + rays.origin.abs().max_element();
-            surface.shadow_origin = surface.position + surface.normal * ((in_world + facet.slack) * ROUNDING);
+        surface.normal = simd.splat_vector(triangle.normal).times_sign(-cos_incidence);
+        if context.shadows {
+            let world_error = surface.position.abs().max_element() + rays.origin.abs().max_element();
+            surface.shadow_origin =
+                surface.position + surface.normal * ((world_error + triangle.error_bound) * HIT_ERROR);
         }
         let mut coord = None;
         if material.texture.is_some() {
-            let [(across, u), (down, v)] = facet.chart;
-            let uv = [surface.position.dot(across) + u, surface.position.dot(down) + v];
-            let chart =
-                UvWithDerivatives { uv, gradients: [simd.splat_vector(across), simd.splat_vector(down)] };
-            coord =
-                Some(chart.coord(distance, simd.splat_vector(facet.normal), rays.direction, &view.spread));
+            let [(du, u), (dv, v)] = triangle.uv_mapping;
+            let uv = [surface.position.dot(du) + u, surface.position.dot(dv) + v];
+            let uv_mapping =
+                UvWithDerivatives { uv, gradients: [simd.splat_vector(du), simd.splat_vector(dv)] };
+            coord = Some(uv_mapping.coord(
+                distance,
+                simd.splat_vector(triangle.normal),
+                rays.direction,
+                &context.differentials,
+            ));
         }
         surface.albedo = material.albedo(simd, coord.as_ref(), None);
         surface.emission = simd.splat_vector(material.emission);

@@ -27,11 +27,10 @@ impl<S: Simd> UvWithDerivatives<S> {
         let z = simd.splat(per_unit.z);
         let zero = simd.splat(0.0);
 
-        let across_other_sides = Vector::new(faces_y.select(x, x.times_sign(normal.z)), zero, zero);
-        let across = faces_x.select(Vector::new(zero, zero, -z.times_sign(normal.x)), across_other_sides);
-        let down =
-            faces_y.select(Vector::new(zero, zero, z.times_sign(normal.y)), Vector::new(zero, -y, zero));
-        Self { uv: [point.dot(across) + 0.5, point.dot(down) + 0.5], gradients: [across, down] }
+        let du_other_faces = Vector::new(faces_y.select(x, x.times_sign(normal.z)), zero, zero);
+        let du = faces_x.select(Vector::new(zero, zero, -z.times_sign(normal.x)), du_other_faces);
+        let dv = faces_y.select(Vector::new(zero, zero, z.times_sign(normal.y)), Vector::new(zero, -y, zero));
+        Self { uv: [point.dot(du) + 0.5, point.dot(dv) + 0.5], gradients: [du, dv] }
     }
 
     /// Adds the steps to the next pixels, by following their rays to the tangent plane (Igehy 1999).
@@ -41,21 +40,21 @@ impl<S: Simd> UvWithDerivatives<S> {
         distance: Float<S>,
         normal: Vector<S>,
         direction: Vector<S>,
-        spread: &RayDifferentials,
+        differentials: &RayDifferentials,
     ) -> TexCoord<S> {
         let along_ray = direction * (1.0 / normal.dot(direction));
-        let mut steps = [self.uv; 2];
+        let mut derivatives = [self.uv; 2];
         for (gradient, &slope) in self.gradients.iter().enumerate() {
             // The gradient that a step sideways has, once it has been slid along the ray.
-            let felt = slope - normal * along_ray.dot(slope);
-            for (axis, step) in steps.iter_mut().enumerate() {
-                step[gradient] = match spread.origin == [Vec3::ZERO; 2] {
-                    true => felt.dot(spread.direction[axis]) * distance,
-                    false => felt.dot(spread.origin[axis]),
+            let projected = slope - normal * along_ray.dot(slope);
+            for (axis, step) in derivatives.iter_mut().enumerate() {
+                step[gradient] = match differentials.origin == [Vec3::ZERO; 2] {
+                    true => projected.dot(differentials.direction[axis]) * distance,
+                    false => projected.dot(differentials.origin[axis]),
                 };
             }
         }
-        TexCoord { uv: self.uv, steps }
+        TexCoord { uv: self.uv, derivatives }
     }
 }
 

@@ -20,7 +20,7 @@ pub struct TexCoord<S: Simd> {
     /// Across and down.
     pub uv: [Float<S>; 2],
     /// The change of `uv` for one pixel in x, and for one in y. Only [`Filter::Trilinear`] reads it.
-    pub steps: [[Float<S>; 2]; 2],
+    pub derivatives: [[Float<S>; 2]; 2],
 }
 
 /// Filtered texels.
@@ -32,13 +32,13 @@ pub struct Texels<S: Simd> {
     pub alpha: Float<S>,
 }
 
-const PER_STORED: f32 = 1.0 / u16::MAX as f32;
+const UNORM16_SCALE: f32 = 1.0 / u16::MAX as f32;
 
 /// Premultiplied texels on the stored scale.
 #[derive(Clone, Copy)]
-struct Stored<S: Simd>(Vector<S>, Float<S>);
+struct Premultiplied<S: Simd>(Vector<S>, Float<S>);
 
-impl<S: Simd> Stored<S> {
+impl<S: Simd> Premultiplied<S> {
     #[inline(always)]
     fn unpack(red_green: Float<S>, blue_alpha: Float<S>) -> Self {
         let rg = red_green.to_bits();
@@ -58,29 +58,30 @@ impl Texture {
     /// The texels at `coord`. Any input is safe, NaN included.
     #[inline(always)]
     pub fn sample<S: Simd>(&self, coord: &TexCoord<S>, filter: Filter) -> Texels<S> {
-        if self.least_alpha < u16::MAX {
-            let Stored(color, alpha) = self.filtered(coord, filter);
+        if self.min_alpha < u16::MAX {
+            let Premultiplied(color, alpha) = self.filtered(coord, filter);
             return Texels { color: color * (1.0 / alpha.max(1.0)), alpha: alpha / f32::from(u16::MAX) };
         }
         // Leaving the alpha unused lets the compiler drop a quarter of the arithmetic.
-        let Stored(color, _) = self.filtered(coord, filter);
-        Texels { color: color * PER_STORED, alpha: color.simd().splat(1.0) }
+        let Premultiplied(color, _) = self.filtered(coord, filter);
+        Texels { color: color * UNORM16_SCALE, alpha: color.simd().splat(1.0) }
     }
 
     #[inline(always)]
-    fn filtered<S: Simd>(&self, coord: &TexCoord<S>, filter: Filter) -> Stored<S> {
+    fn filtered<S: Simd>(&self, coord: &TexCoord<S>, filter: Filter) -> Premultiplied<S> {
         let simd = coord.uv[0].simd();
         let uv = [coord.uv[0].fract().clamp(0.0, 1.0), coord.uv[1].fract().clamp(0.0, 1.0)];
         if filter == Filter::Nearest {
             self.nearest(uv)
         } else {
-            let level = if filter == Filter::Trilinear { self.level(&coord.steps) } else { simd.splat(0.0) };
-            let sharp = self.bilinear(uv, level.to_int());
+            let level =
+                if filter == Filter::Trilinear { self.level(&coord.derivatives) } else { simd.splat(0.0) };
+            let fine = self.bilinear(uv, level.to_int());
             if level.fract().gt(0.0).any() {
-                let blurred = self.bilinear(uv, (level.to_int() + 1).min(self.last_level as i32));
-                sharp.lerp(blurred, level.fract())
+                let coarse = self.bilinear(uv, (level.to_int() + 1).min(self.last_level as i32));
+                fine.lerp(coarse, level.fract())
             } else {
-                sharp
+                fine
             }
         }
     }
@@ -96,29 +97,29 @@ impl Texture {
     }
 
     #[inline(always)]
-    fn nearest<S: Simd>(&self, [u, v]: [Float<S>; 2]) -> Stored<S> {
+    fn nearest<S: Simd>(&self, [u, v]: [Float<S>; 2]) -> Premultiplied<S> {
         let x = (u * self.width as f32).to_int().min(self.width as i32 - 1);
         let y = (v * self.height as f32).to_int().min(self.height as i32 - 1);
         self.pair(y * (self.width as i32 + 1) + x)[0]
     }
 
     #[inline(always)]
-    fn bilinear<S: Simd>(&self, [u, v]: [Float<S>; 2], level: Int<S>) -> Stored<S> {
+    fn bilinear<S: Simd>(&self, [u, v]: [Float<S>; 2], level: Int<S>) -> Premultiplied<S> {
         let simd = level.simd();
         let width = (simd.splat_int(self.width as i32) >> level).max(1);
         let height = (simd.splat_int(self.height as i32) >> level).max(1);
-        let (x, across) = texel_before(u, width);
-        let (y, down) = texel_before(v, height);
+        let (x, fx) = texel_before(u, width);
+        let (y, fy) = texel_before(v, height);
         let stride = width + 1;
-        let index = simd.ints(self.starts.0).permute(level) + y * stride + x;
+        let index = simd.ints(self.level_offsets.0).permute(level) + y * stride + x;
         let [top_left, top_right] = self.pair(index);
         let [left, right] = self.pair(index + stride);
-        top_left.lerp(top_right, across).lerp(left.lerp(right, across), down)
+        top_left.lerp(top_right, fx).lerp(left.lerp(right, fx), fy)
     }
 
     /// The texels at `index` and those to their right.
     #[inline(always)]
-    fn pair<S: Simd>(&self, index: Int<S>) -> [Stored<S>; 2] {
+    fn pair<S: Simd>(&self, index: Int<S>) -> [Premultiplied<S>; 2] {
         let indices: [u32; LANES] = bytemuck::cast(index.to_array());
         let words = index.simd().gather(
             #[inline(always)]
@@ -127,7 +128,7 @@ impl Texture {
                 bytemuck::pod_read_unaligned(bytemuck::cast_slice::<Texel, u8>(&self.texels[at..at + 2]))
             },
         );
-        [Stored::unpack(words[0], words[1]), Stored::unpack(words[2], words[3])]
+        [Premultiplied::unpack(words[0], words[1]), Premultiplied::unpack(words[2], words[3])]
     }
 }
 

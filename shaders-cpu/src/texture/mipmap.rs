@@ -8,7 +8,7 @@ use super::Texel;
 struct Span {
     first: usize,
     /// Halving an odd length covers parts of three texels.
-    shares: [f32; 3],
+    weights: [f32; 3],
     count: usize,
 }
 
@@ -19,12 +19,12 @@ impl Span {
         let first = start / smaller;
         let overlap =
             |texel: usize| end.min((texel + 1) * smaller).saturating_sub(start.max(texel * smaller));
-        let shares = [0, 1, 2].map(|step| overlap(first + step) as f32 / larger as f32);
-        Self { first, shares, count: end.div_ceil(smaller) - first }
+        let weights = [0, 1, 2].map(|step| overlap(first + step) as f32 / larger as f32);
+        Self { first, weights, count: end.div_ceil(smaller) - first }
     }
 
     fn taps(&self) -> impl Iterator<Item = (usize, f32)> {
-        (self.first..).zip(self.shares).take(self.count)
+        (self.first..).zip(self.weights).take(self.count)
     }
 }
 
@@ -45,13 +45,13 @@ impl<'a> Downsampler<'a> {
     pub fn write_row(&mut self, y: usize, row: &mut [Texel]) {
         let stride = self.blended.len() + 1;
         self.blended.fill(Vec4::ZERO);
-        for (source, share) in Span::new(y, self.heights[0], self.heights[1]).taps() {
+        for (source, weight) in Span::new(y, self.heights[0], self.heights[1]).taps() {
             for (sum, &texel) in self.blended.iter_mut().zip(&self.larger[source * stride..]) {
-                *sum += U16Vec4::from(texel).as_vec4() * share;
+                *sum += U16Vec4::from(texel).as_vec4() * weight;
             }
         }
         for (texel, span) in row.iter_mut().zip(&self.columns) {
-            let mean: Vec4 = span.taps().map(|(source, share)| self.blended[source] * share).sum();
+            let mean: Vec4 = span.taps().map(|(source, weight)| self.blended[source] * weight).sum();
             *texel = (mean + 0.5).as_u16vec4().into();
         }
     }

@@ -20,9 +20,9 @@ pub struct Texture {
     height: u32,
     texels: Vec<Texel>,
     /// The index of each level's first texel.
-    starts: Row<i32>,
+    level_offsets: Row<i32>,
     last_level: u32,
-    least_alpha: u16,
+    min_alpha: u16,
 }
 
 impl Texture {
@@ -39,28 +39,28 @@ impl Texture {
         let size = |level: u32| [width, height].map(|side| (side >> level).max(1) as usize);
         let stored = |level: u32| (size(level)[0] + 1) * (size(level)[1] + 1);
         let mut texels = vec![[0; 4]; (0..=last_level).map(stored).sum()];
-        let mut starts = Row::default();
-        let mut least_alpha = u16::MAX;
+        let mut level_offsets = Row::default();
+        let mut min_alpha = u16::MAX;
 
         let (mut larger, mut rest) = texels.split_at_mut(stored(0));
         write_level(larger, size(0), |y, row| {
             fill(y, row);
-            least_alpha = row.iter().fold(least_alpha, |least, texel| least.min(texel[3]));
+            min_alpha = row.iter().fold(min_alpha, |min, texel| min.min(texel[3]));
         });
         for level in 1..=last_level {
-            starts.0[level as usize] = starts.0[level as usize - 1] + larger.len() as i32;
+            level_offsets.0[level as usize] = level_offsets.0[level as usize - 1] + larger.len() as i32;
             let smaller;
             (smaller, rest) = rest.split_at_mut(stored(level));
-            let mut shrinker = mipmap::Downsampler::new(larger, size(level - 1), size(level));
-            write_level(smaller, size(level), |y, row| shrinker.write_row(y, row));
+            let mut downsampler = mipmap::Downsampler::new(larger, size(level - 1), size(level));
+            write_level(smaller, size(level), |y, row| downsampler.write_row(y, row));
             larger = smaller;
         }
-        Self { width, height, texels, starts, last_level, least_alpha }
+        Self { width, height, texels, level_offsets, last_level, min_alpha }
     }
 
     /// Whether some texel's alpha is lower than `cutoff`.
     pub fn has_alpha_below(&self, cutoff: f32) -> bool {
-        f32::from(self.least_alpha) < cutoff * f32::from(u16::MAX)
+        f32::from(self.min_alpha) < cutoff * f32::from(u16::MAX)
     }
 }
 

@@ -7,7 +7,7 @@ use shaders_cpu::simd::{LANES, SetBits, Simd};
 use shaders_cpu::surface::TriangleMesh;
 
 use super::build::{Leaves, build};
-use super::frustum::{Frusta, WORTH_A_BEAM};
+use super::frustum::{FRUSTUM_THRESHOLD, Frusta};
 use super::node::{Aabb, Axis, Children, Node, Tree};
 use super::packet::{DominantAxes, PacketGroup, RayHit16, TraversalPacket};
 use super::packet_traversal::{Stack, Traversal, all_of};
@@ -72,7 +72,7 @@ impl Blas {
     }
 
     /// The boxes of the root's children, which together hold the mesh.
-    pub(super) fn outline(&self) -> impl Iterator<Item = Bounds> {
+    pub(super) fn root_child_bounds(&self) -> impl Iterator<Item = Bounds> {
         self.tree.nodes[0]
             .used_slots()
             .into_iter()
@@ -80,73 +80,82 @@ impl Blas {
     }
 
     /// Gives each probe the first hit within its reach, as a distance and a primitive.
-    pub(super) fn nearest<S: Simd>(
+    pub(super) fn closest_hit<S: Simd>(
         &self,
         simd: S,
         instance: &Instance,
-        probes: &mut [RayHit16<S>],
+        ray_hits: &mut [RayHit16<S>],
         exhaustive: bool,
     ) {
-        no_inline!(simd, self.walk::<S, true>(simd, instance, probes, exhaustive));
+        no_inline!(simd, self.traverse::<S, true>(simd, instance, ray_hits, exhaustive));
     }
 
     /// Takes from each probe the lanes that hit anything within reach.
-    pub(super) fn block<S: Simd>(
+    pub(super) fn occluded<S: Simd>(
         &self,
         simd: S,
         instance: &Instance,
-        probes: &mut [RayHit16<S>],
+        ray_hits: &mut [RayHit16<S>],
         exhaustive: bool,
     ) {
-        no_inline!(simd, self.walk::<S, false>(simd, instance, probes, exhaustive));
+        no_inline!(simd, self.traverse::<S, false>(simd, instance, ray_hits, exhaustive));
     }
 
     #[inline(always)]
-    fn walk<S: Simd, const NEAREST: bool>(
+    fn traverse<S: Simd, const CLOSEST_HIT: bool>(
         &self,
         simd: S,
         instance: &Instance,
-        probes: &mut [RayHit16<S>],
+        ray_hits: &mut [RayHit16<S>],
         exhaustive: bool,
     ) {
-        let mut headings = DominantAxes::new();
-        let mut bundles = PacketGroup::new();
+        let mut dominant_axes = DominantAxes::new();
+        let mut packets = PacketGroup::new();
         let mut stack = Stack::new();
-        headings.sort(probes);
-        while let Some(heading) = headings.take(probes, Vec3::ZERO, self.tree.extent, &mut bundles) {
-            let mut beams = None;
-            if !exhaustive && self.triangles > WORTH_A_BEAM {
-                beams = Some(Frusta::around(simd, &bundles, probes, heading, self.tree.extent));
+        dominant_axes.sort(ray_hits);
+        while let Some(dominant_axis) =
+            dominant_axes.take(ray_hits, Vec3::ZERO, self.tree.extent, &mut packets)
+        {
+            let mut frusta = None;
+            if !exhaustive && self.triangles > FRUSTUM_THRESHOLD {
+                frusta = Some(Frusta::around(simd, &packets, ray_hits, dominant_axis, self.tree.extent));
             }
-            let mut walk =
-                Traversal::<S, NEAREST>::new(simd, &self.tree, heading, beams.as_ref(), &mut stack);
-            let mut open = all_of(bundles.len());
-            while let Some((leaf, slot, reaching)) = walk.next(beams.as_ref(), open) {
+            let mut traversal = Traversal::<S, CLOSEST_HIT>::new(
+                simd,
+                &self.tree,
+                dominant_axis,
+                frusta.as_ref(),
+                &mut stack,
+            );
+            let mut active = all_of(packets.len());
+            while let Some((leaf, leaf_bounds, in_leaf)) = traversal.next(frusta.as_ref(), active) {
                 let block = &self.blocks[leaf.index];
                 // Culling for all the bundles first keeps branches out of it.
                 let mut candidates = [leaf.items; LANES];
-                let mut worth_testing = reaching;
-                if let Some(beams) = &beams {
-                    for index in SetBits(reaching) {
-                        let bundle = &bundles[index];
-                        let probe = &probes[bundles[index].probe];
-                        candidates[index] &= beams.touch_triangles(simd, index, block).bits();
-                        let enters = (probe.lanes & bundle.enters(&slot, probe.hits.distance)).any();
-                        worth_testing ^= u16::from(!enters | (candidates[index] == 0)) << index;
+                let mut to_test = in_leaf;
+                if let Some(frusta) = &frusta {
+                    for index in SetBits(in_leaf) {
+                        let packet = &packets[index];
+                        let ray_hit = &ray_hits[packets[index].ray_hit_index];
+                        candidates[index] &= frusta.cull_triangles(simd, index, block).bits();
+                        let enters =
+                            (ray_hit.lanes & packet.enters(&leaf_bounds, ray_hit.hits.distance)).any();
+                        to_test ^= u16::from(!enters | (candidates[index] == 0)) << index;
                     }
                 }
-                for index in SetBits(worth_testing) {
-                    let bundle = &bundles[index];
+                for index in SetBits(to_test) {
+                    let packet = &packets[index];
                     let triangles =
-                        Candidates { instance, block, axes: heading.axes(), picked: candidates[index] };
-                    let probe = &mut probes[bundle.probe];
-                    if !NEAREST {
-                        open ^= u16::from(triangles.block(bundle, probe)) << index;
-                    } else if let (true, Some(beams)) = (triangles.find_nearest(bundle, probe), &mut beams) {
-                        beams.shorten(index, bundle, probe.hits.distance);
+                        Candidates { instance, block, axes: dominant_axis.axes(), mask: candidates[index] };
+                    let ray_hit = &mut ray_hits[packet.ray_hit_index];
+                    if !CLOSEST_HIT {
+                        active ^= u16::from(triangles.occluded(packet, ray_hit)) << index;
+                    } else if let (true, Some(frusta)) = (triangles.closest_hit(packet, ray_hit), &mut frusta)
+                    {
+                        frusta.shorten(index, packet, ray_hit.hits.distance);
                     }
                 }
-                if open == 0 {
+                if active == 0 {
                     break;
                 }
             }
@@ -159,48 +168,48 @@ struct Candidates<'a> {
     instance: &'a Instance,
     block: &'a TriangleBlock,
     axes: [Axis; 3],
-    picked: u16,
+    mask: u16,
 }
 
 impl Candidates<'_> {
     /// Whether any ray found a nearer hit.
     #[inline(always)]
-    fn find_nearest<S: Simd>(&self, bundle: &TraversalPacket<S>, probe: &mut RayHit16<S>) -> bool {
-        let simd = bundle.lanes.simd();
-        let mut nearest = probe.hits.distance;
-        let mut primitives = probe.hits.primitive;
+    fn closest_hit<S: Simd>(&self, packet: &TraversalPacket<S>, ray_hit: &mut RayHit16<S>) -> bool {
+        let simd = packet.lanes.simd();
+        let mut closest = ray_hit.hits.distance;
+        let mut primitives = ray_hit.hits.primitive;
         let mut improved = simd.mask(0);
-        for index in SetBits(self.picked) {
+        for index in SetBits(self.mask) {
             let Some((inside, distance)) =
-                intersect(bundle, corners(self.block, index, self.axes), bundle.lanes)
+                intersect(packet, corners(self.block, index, self.axes), packet.lanes)
             else {
                 continue;
             };
             let primitive = self.block.primitives.0[index];
-            let wins = distance.lt(nearest) | distance.eq(nearest) & primitives.gt(primitive as i32);
+            let wins = distance.lt(closest) | distance.eq(closest) & primitives.gt(primitive as i32);
             let nearer =
-                self.instance.solid(&probe.rays, primitive, inside & wins & distance.gt(bundle.near));
-            nearer.assign(&mut nearest, distance);
+                self.instance.alpha_test(&ray_hit.rays, primitive, inside & wins & distance.gt(packet.t_min));
+            nearer.assign(&mut closest, distance);
             nearer.assign(&mut primitives, simd.splat_int(primitive as i32));
             improved |= nearer;
         }
-        probe.hits.distance = nearest;
-        probe.hits.primitive = primitives;
+        ray_hit.hits.distance = closest;
+        ray_hit.hits.primitive = primitives;
         improved.any()
     }
 
     /// Whether all the bundle's rays are now blocked.
     #[inline(always)]
-    fn block<S: Simd>(&self, bundle: &TraversalPacket<S>, probe: &mut RayHit16<S>) -> bool {
-        for index in SetBits(self.picked) {
+    fn occluded<S: Simd>(&self, packet: &TraversalPacket<S>, ray_hit: &mut RayHit16<S>) -> bool {
+        for index in SetBits(self.mask) {
             let Some((inside, distance)) =
-                intersect(bundle, corners(self.block, index, self.axes), bundle.lanes & probe.lanes)
+                intersect(packet, corners(self.block, index, self.axes), packet.lanes & ray_hit.lanes)
             else {
                 continue;
             };
-            let within = inside & distance.gt(bundle.near) & distance.le(probe.hits.distance);
-            probe.lanes ^= self.instance.solid(&probe.rays, self.block.primitives.0[index], within);
-            if (bundle.lanes & probe.lanes).none() {
+            let within = inside & distance.gt(packet.t_min) & distance.le(ray_hit.hits.distance);
+            ray_hit.lanes ^= self.instance.alpha_test(&ray_hit.rays, self.block.primitives.0[index], within);
+            if (packet.lanes & ray_hit.lanes).none() {
                 return true;
             }
         }

@@ -14,7 +14,7 @@ const SAH_DEPTH: usize = 48;
 pub const MAX_DEPTH: usize = SAH_DEPTH + 32;
 
 /// Sets smaller than this are not worth handing to another thread.
-const SERIAL: usize = 1024;
+const PARALLEL_THRESHOLD: usize = 1024;
 
 /// What a leaf holds.
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -63,11 +63,12 @@ impl Subtree {
     /// The tree over `items`, the first of which has the index `first`.
     fn over(items: &mut [PrimRef], first: usize, depth: usize, leaves: Leaves) -> Self {
         let count = items.len();
-        let spread = CentroidBounds::of(items);
-        let bounds = spread.bounds;
+        let centroid_bounds = CentroidBounds::of(items);
+        let bounds = centroid_bounds.bounds;
         let fits = count <= if leaves == Leaves::Blocks { LANES } else { 1 };
         let sah_cost = |count| leaves.sah_cost(count);
-        let split = (count > 1 && depth < SAH_DEPTH).then(|| Split::best(items, spread, sah_cost)).flatten();
+        let split =
+            (count > 1 && depth < SAH_DEPTH).then(|| Split::best(items, centroid_bounds, sah_cost)).flatten();
         // A block is cut only if that more than halves its cost: half-empty blocks waste lanes and memory.
         if fits && split.as_ref().is_none_or(|split| split.cost * 2.0 >= bounds.area() * sah_cost(count)) {
             return Self { bounds, content: Content::Items(first..first + count), costs: [0.0; LANES] };
@@ -78,11 +79,11 @@ impl Subtree {
         let mut left = || Self::over(left, first, depth + 1, leaves);
         let mut right = || Self::over(right, first + middle, depth + 1, leaves);
         let halves: [Self; 2] =
-            if count < SERIAL { [left(), right()] } else { rayon::join(left, right).into() };
+            if count < PARALLEL_THRESHOLD { [left(), right()] } else { rayon::join(left, right).into() };
 
-        let mut costs = [bounds.area() + share(&halves, LANES).1; LANES];
+        let mut costs = [bounds.area() + best_distribution(&halves, LANES).1; LANES];
         for slots in 2..=LANES {
-            costs[slots - 1] = costs[slots - 2].min(share(&halves, slots).1);
+            costs[slots - 1] = costs[slots - 2].min(best_distribution(&halves, slots).1);
         }
         Self { bounds, content: Content::Halves(halves.into()), costs }
     }
@@ -92,7 +93,7 @@ impl Subtree {
         let index = nodes.len();
         nodes.push(Children::new());
         let mut slots = Vec::with_capacity(LANES);
-        self.open(LANES, &mut slots);
+        self.distribute(LANES, &mut slots);
         let child = |subtree: &Self| match &subtree.content {
             Content::Halves(_) => (subtree.bounds, subtree.collapse(nodes, ranges)),
             Content::Items(range) => {
@@ -104,18 +105,22 @@ impl Subtree {
         Child::node(index)
     }
 
-    /// Spreads this subtree over at most `room` slots.
-    fn open<'a>(&'a self, room: usize, slots: &mut Vec<&'a Self>) {
+    /// Spreads this subtree over at most `max_slots` slots.
+    fn distribute<'a>(&'a self, max_slots: usize, slots: &mut Vec<&'a Self>) {
         let Content::Halves(halves) = &self.content else { return slots.push(self) };
-        let left_room = share(halves, room).0;
-        for (half, room) in halves.iter().zip([left_room, room - left_room]) {
-            if half.costs[room - 1] < half.costs[0] { half.open(room, slots) } else { slots.push(half) }
+        let left_slots = best_distribution(halves, max_slots).0;
+        for (half, max_slots) in halves.iter().zip([left_slots, max_slots - left_slots]) {
+            if half.costs[max_slots - 1] < half.costs[0] {
+                half.distribute(max_slots, slots)
+            } else {
+                slots.push(half)
+            }
         }
     }
 }
 
 /// How many of `slots` are best given to the left half, and what both halves then cost.
-fn share([left, right]: &[Subtree; 2], slots: usize) -> (usize, f32) {
+fn best_distribution([left, right]: &[Subtree; 2], slots: usize) -> (usize, f32) {
     let cost = |given: usize| (given, left.costs[given - 1] + right.costs[slots - given - 1]);
     (2..slots).map(cost).fold(cost(1), |best, next| if next.1 < best.1 { next } else { best })
 }

@@ -9,7 +9,7 @@ use super::packet::{DominantAxis, PacketGroup, RayHit16, TraversalPacket};
 use crate::geometry::TriangleBlock;
 
 /// Beams cost about as much as testing this many boxes or triangles.
-pub const WORTH_A_BEAM: usize = 4;
+pub const FRUSTUM_THRESHOLD: usize = 4;
 
 /// The plane on which one of the first two axes is `offset + slope * depth`.
 #[derive(Clone, Copy, Default)]
@@ -27,7 +27,7 @@ struct Frustum<T> {
 
 /// The beam of each bundle of a flock, and one around them all.
 pub struct Frusta {
-    heading: DominantAxis,
+    dominant_axis: DominantAxis,
     axes: [Axis; 3],
     each: Frustum<Row<f32>>,
     all: Frustum<f32>,
@@ -38,38 +38,40 @@ impl Frusta {
     #[inline(always)]
     pub fn around<S: Simd>(
         simd: S,
-        bundles: &[TraversalPacket<S>],
-        probes: &[RayHit16<S>],
-        heading: DominantAxis,
+        packets: &[TraversalPacket<S>],
+        ray_hits: &[RayHit16<S>],
+        dominant_axis: DominantAxis,
         extent: Vec3,
     ) -> Self {
-        let axes = heading.axes();
+        let axes = dominant_axis.axes();
         let mut each = Frustum::<Row<f32>>::default();
         let mut all = Frustum::<f32>::default();
         let mut ranges = Ranges::new();
-        for bundle in bundles {
-            let limit = bundle.padding + extent.to_array()[axes[2]];
-            let start = bundle.origin[2] + bundle.direction[2] * bundle.near;
-            let end = bundle.origin[2] + bundle.direction[2] * probes[bundle.probe].hits.distance;
-            ranges.push(bundle, start.min(end).clamp(-limit, limit), start.max(end).clamp(-limit, limit));
+        for packet in packets {
+            let limit = packet.padding + extent.to_array()[axes[2]];
+            let start = packet.origin[2] + packet.direction[2] * packet.t_min;
+            let end = packet.origin[2] + packet.direction[2] * ray_hits[packet.ray_hit_index].hits.distance;
+            ranges.push(packet, start.min(end).clamp(-limit, limit), start.max(end).clamp(-limit, limit));
         }
         let [least, greatest] = ranges.take(simd);
         each.depths = [Row(least.to_array()), Row(greatest.to_array())];
-        all.depths = [least.least(), greatest.greatest()];
+        all.depths = [least.reduce_min(), greatest.reduce_max()];
 
         // Rays are straight, so sides that enclose them at both ends enclose them in between.
         let per_depth = 1.0 / (all.depths[1] - all.depths[0]);
         for axis in 0..2 {
             let mut ends = [[least; 2]; 2];
             for (end, &depth) in ends.iter_mut().zip(&all.depths) {
-                for bundle in bundles {
-                    let across = bundle.origin[axis] + bundle.slope[axis] * (depth - bundle.origin[2]);
-                    ranges.push(bundle, across, across);
+                for packet in packets {
+                    let coordinate = packet.origin[axis] + packet.slope[axis] * (depth - packet.origin[2]);
+                    ranges.push(packet, coordinate, coordinate);
                 }
                 *end = ranges.take(simd);
             }
-            let outermost =
-                [[ends[0][0].least(), ends[1][0].least()], [ends[0][1].greatest(), ends[1][1].greatest()]];
+            let outermost = [
+                [ends[0][0].reduce_min(), ends[1][0].reduce_min()],
+                [ends[0][1].reduce_max(), ends[1][1].reduce_max()],
+            ];
             for (side, [first, last]) in outermost.into_iter().enumerate() {
                 let slope = (last - first) * per_depth;
                 all.sides[axis][side] = Side { offset: first - slope * all.depths[0], slope };
@@ -80,76 +82,81 @@ impl Frusta {
                 };
             }
         }
-        Self { heading, axes, each, all }
+        Self { dominant_axis, axes, each, all }
     }
 
     /// Around rays from one point, given for each bundle its least and greatest slopes and its greatest depth.
     #[inline(always)]
-    pub fn from_apex<S: Simd>(
+    pub fn from_shared_origin<S: Simd>(
         simd: S,
-        heading: DominantAxis,
-        apex: [f32; 3],
+        dominant_axis: DominantAxis,
+        origin: [f32; 3],
         slope_bounds: &[[Row<f32>; 2]; 2],
         depths: Float<S>,
         padding: f32,
     ) -> Self {
-        let sign = heading.sign();
-        let far = usize::from(!heading.is_negative());
+        let sign = dominant_axis.sign();
+        let far = usize::from(!dominant_axis.is_negative());
         let mut each = Frustum::<Row<f32>>::default();
         let mut all = Frustum::<f32>::default();
-        all.depths = [apex[2] - padding * sign; 2];
+        all.depths = [origin[2] - padding * sign; 2];
         each.depths = [Row([all.depths[0]; LANES]); 2];
-        each.depths[far] = Row(((depths + padding) * sign + apex[2]).to_array());
-        all.depths[far] = (depths.greatest() + padding) * sign + apex[2];
-        for (axis, window) in slope_bounds.iter().enumerate() {
+        each.depths[far] = Row(((depths + padding) * sign + origin[2]).to_array());
+        all.depths[far] = (depths.reduce_max() + padding) * sign + origin[2];
+        for (axis, bounds) in slope_bounds.iter().enumerate() {
             for (side, outward) in [-1.0, 1.0].into_iter().enumerate() {
-                let slopes = simd.floats(window[side].0);
-                let through = apex[axis] + padding * outward;
-                let slope = (slopes * outward).greatest() * outward * sign;
-                all.sides[axis][side] = Side { offset: through - slope * apex[2], slope };
+                let slopes = simd.floats(bounds[side].0);
+                let through = origin[axis] + padding * outward;
+                let slope = (slopes * outward).reduce_max() * outward * sign;
+                all.sides[axis][side] = Side { offset: through - slope * origin[2], slope };
                 let slope = slopes * sign;
                 each.sides[axis][side] = Side {
-                    offset: Row((through - slope * apex[2]).to_array()),
+                    offset: Row((through - slope * origin[2]).to_array()),
                     slope: Row(slope.to_array()),
                 };
             }
         }
-        Self { heading, axes: heading.axes(), each, all }
+        Self { dominant_axis, axes: dominant_axis.axes(), each, all }
     }
 
     #[inline(always)]
     pub fn end_at(&mut self, index: usize, depth: f32) {
-        self.each.depths[usize::from(!self.heading.is_negative())].0[index % LANES] = depth;
+        self.each.depths[usize::from(!self.dominant_axis.is_negative())].0[index % LANES] = depth;
     }
 
     /// Ends a bundle's beam where its rays now do.
     #[inline(always)]
-    pub fn shorten<S: Simd>(&mut self, index: usize, bundle: &TraversalPacket<S>, reach: Float<S>) {
-        let end = bundle.origin[2] + bundle.direction[2] * reach;
-        let none = reach.simd().splat(f32::MAX);
-        let back = -self.heading.sign();
-        self.end_at(index, bundle.lanes.select((end * back - bundle.padding).min(none), none).least() * back);
+    pub fn shorten<S: Simd>(&mut self, index: usize, packet: &TraversalPacket<S>, t_max: Float<S>) {
+        let end = packet.origin[2] + packet.direction[2] * t_max;
+        let none = t_max.simd().splat(f32::MAX);
+        let back = -self.dominant_axis.sign();
+        self.end_at(
+            index,
+            packet.lanes.select((end * back - packet.padding).min(none), none).reduce_min() * back,
+        );
     }
 
     /// The children of a node whose boxes aren't wholly outside the beam around all.
     #[inline(always)]
-    pub fn touch_children<S: Simd>(&self, simd: S, node: &Node) -> Mask<S> {
+    pub fn cull_children<S: Simd>(&self, simd: S, node: &Node) -> Mask<S> {
         let [min, max] = &node.bounds;
         let Frustum { depths, sides } = &self.all;
         let depth = self.axes[2];
         let mut touched = simd.floats(max[depth].0).ge(depths[0]) & simd.floats(min[depth].0).le(depths[1]);
-        for (renamed, &[lower, upper]) in sides.iter().enumerate() {
+        for (permuted, &[lower, upper]) in sides.iter().enumerate() {
             let lowest_at = &node.bounds[usize::from(lower.slope < 0.0)][depth];
             let highest_at = &node.bounds[usize::from(upper.slope > 0.0)][depth];
-            touched &= slid(simd, &max[self.axes[renamed]], lowest_at, lower.slope).ge(lower.offset);
-            touched &= slid(simd, &min[self.axes[renamed]], highest_at, upper.slope).le(upper.offset);
+            touched &= offset_at_zero_depth(simd, &max[self.axes[permuted]], lowest_at, lower.slope)
+                .ge(lower.offset);
+            touched &= offset_at_zero_depth(simd, &min[self.axes[permuted]], highest_at, upper.slope)
+                .le(upper.offset);
         }
         touched
     }
 
     /// The bundles whose beams a box isn't wholly outside.
     #[inline(always)]
-    pub fn touching<S: Simd>(&self, simd: S, ChildBounds { min, max }: &ChildBounds) -> Mask<S> {
+    pub fn cull_packets<S: Simd>(&self, simd: S, ChildBounds { min, max }: &ChildBounds) -> Mask<S> {
         let Frustum { depths, sides } = &self.each;
         let mut touching = simd.floats(depths[0].0).le(max[2]) & simd.floats(depths[1].0).ge(min[2]);
         for (axis, [lower, upper]) in sides.iter().enumerate() {
@@ -164,7 +171,7 @@ impl Frusta {
 
     /// The triangles that aren't wholly outside one bundle's beam.
     #[inline(always)]
-    pub fn touch_triangles<S: Simd>(&self, simd: S, index: usize, block: &TriangleBlock) -> Mask<S> {
+    pub fn cull_triangles<S: Simd>(&self, simd: S, index: usize, block: &TriangleBlock) -> Mask<S> {
         let Frustum { depths, sides } = &self.each;
         let index = index % LANES;
         let [za, zb, zc] = &block.coordinates[self.axes[2]];
@@ -172,12 +179,16 @@ impl Frusta {
         let b = simd.floats(zb.0);
         let c = simd.floats(zc.0);
         let mut touched = a.max(b).max(c).ge(depths[0].0[index]) & a.min(b).min(c).le(depths[1].0[index]);
-        for (renamed, [lower, upper]) in sides.iter().enumerate() {
-            let [a, b, c] = &block.coordinates[self.axes[renamed]];
+        for (permuted, [lower, upper]) in sides.iter().enumerate() {
+            let [a, b, c] = &block.coordinates[self.axes[permuted]];
             let low = lower.slope.0[index];
             let up = upper.slope.0[index];
-            let highest = slid(simd, a, za, low).max(slid(simd, b, zb, low)).max(slid(simd, c, zc, low));
-            let lowest = slid(simd, a, za, up).min(slid(simd, b, zb, up)).min(slid(simd, c, zc, up));
+            let highest = offset_at_zero_depth(simd, a, za, low)
+                .max(offset_at_zero_depth(simd, b, zb, low))
+                .max(offset_at_zero_depth(simd, c, zc, low));
+            let lowest = offset_at_zero_depth(simd, a, za, up)
+                .min(offset_at_zero_depth(simd, b, zb, up))
+                .min(offset_at_zero_depth(simd, c, zc, up));
             touched &= highest.ge(lower.offset.0[index]) & lowest.le(upper.offset.0[index]);
         }
         touched
@@ -186,8 +197,8 @@ impl Frusta {
 
 /// Slides points along a side to depth 0, where they can be compared with its offset.
 #[inline(always)]
-fn slid<S: Simd>(simd: S, across: &Row<f32>, depth: &Row<f32>, slope: f32) -> Float<S> {
-    simd.floats(across.0) - simd.floats(depth.0) * slope
+fn offset_at_zero_depth<S: Simd>(simd: S, coordinate: &Row<f32>, depth: &Row<f32>, slope: f32) -> Float<S> {
+    simd.floats(coordinate.0) - simd.floats(depth.0) * slope
 }
 
 /// Finds the padded range of some value over the rays of each bundle. Greatest values are kept negated.
@@ -200,12 +211,12 @@ impl<S: Simd> Ranges<S> {
     }
 
     #[inline(always)]
-    fn push(&mut self, bundle: &TraversalPacket<S>, least: Float<S>, greatest: Float<S>) {
+    fn push(&mut self, packet: &TraversalPacket<S>, least: Float<S>, greatest: Float<S>) {
         // Taking the minimum with a number also removes any NaN.
         let none = least.simd().splat(f32::MAX);
-        let least = (least - bundle.padding).min(none);
-        let negated = (-greatest - bundle.padding).min(none);
-        self.0.push([bundle.lanes.select(least, none), bundle.lanes.select(negated, none)]);
+        let least = (least - packet.padding).min(none);
+        let negated = (-greatest - packet.padding).min(none);
+        self.0.push([packet.lanes.select(least, none), packet.lanes.select(negated, none)]);
     }
 
     /// The least and the greatest value of each bundle, in a lane each. Rows are merged in pairs, each time

@@ -27,7 +27,7 @@ mod triangle;
 pub use blas::Blas;
 pub use packet::{PacketGroup, RayHit16};
 pub use shaft::Shaft;
-pub use shared_origin::FAN_ROUNDING;
+pub use shared_origin::SHARED_ORIGIN_ERROR;
 pub use single_ray::{Hit, Ray};
 pub use tlas::Tlas;
 pub use tracer::{Tracer, TranslucentHit};

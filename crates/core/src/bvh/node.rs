@@ -23,7 +23,7 @@ impl Aabb {
     }
 
     /// Twice the centre, which orders boxes just as well.
-    pub fn middle(self) -> Vec3A {
+    pub fn doubled_center(self) -> Vec3A {
         self.min + self.max
     }
 
@@ -116,20 +116,20 @@ impl Node {
                 node.bounds[1][axis].0[slot] = bounds.max[axis];
             }
         }
-        for heading in 0..6 {
-            let sign = if heading % 2 == 0 { 1.0 } else { -1.0 };
-            let along = |slot: usize| children[slot].0.middle()[heading / 2] * sign;
+        for dominant_axis in 0..6 {
+            let sign = if dominant_axis % 2 == 0 { 1.0 } else { -1.0 };
+            let along = |slot: usize| children[slot].0.doubled_center()[dominant_axis / 2] * sign;
             let mut slots: [usize; LANES] = std::array::from_fn(|slot| slot);
             slots[..children.len()].sort_by(|&a, &b| along(a).total_cmp(&along(b)));
             for (entry, slot) in node.order.0.iter_mut().zip(slots) {
-                *entry |= (slot as i32) << (4 * heading);
+                *entry |= (slot as i32) << (4 * dominant_axis);
             }
         }
         node
     }
 
     #[inline(always)]
-    pub fn slot(&self, index: usize, [a, b, c]: [Axis; 3]) -> ChildBounds {
+    pub fn child_bounds(&self, index: usize, [a, b, c]: [Axis; 3]) -> ChildBounds {
         let [min, max] = &self.bounds;
         ChildBounds {
             min: [min[a].0[index], min[b].0[index], min[c].0[index]],

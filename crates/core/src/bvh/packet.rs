@@ -23,8 +23,8 @@ pub struct RayHit16<S: Simd> {
 
 impl<S: Simd> RayHit16<S> {
     #[inline(always)]
-    pub fn new(rays: Rays<S>, lanes: Mask<S>, reach: f32) -> Self {
-        Self { rays, lanes, hits: Hits::none(lanes.simd().splat(reach)) }
+    pub fn new(rays: Rays<S>, lanes: Mask<S>, t_max: f32) -> Self {
+        Self { rays, lanes, hits: Hits::none(lanes.simd().splat(t_max)) }
     }
 }
 
@@ -63,7 +63,7 @@ impl DominantAxis {
     #[inline(always)]
     pub fn starting_with(direction: Vec3) -> impl Iterator<Item = Self> {
         let first = Self::of(direction).0;
-        (first..first + 6).map(|heading| Self(heading % 6))
+        (first..first + 6).map(|dominant_axis| Self(dominant_axis % 6))
     }
 }
 
@@ -81,49 +81,49 @@ impl<S: Simd> DominantAxes<S> {
     }
 
     #[inline(always)]
-    pub fn sort(&mut self, probes: &[RayHit16<S>]) {
-        for probe in probes {
-            let simd = probe.lanes.simd();
-            let direction = probe.rays.direction;
-            let size = probe.rays.direction.abs();
+    pub fn sort(&mut self, ray_hits: &[RayHit16<S>]) {
+        for ray_hit in ray_hits {
+            let simd = ray_hit.lanes.simd();
+            let direction = ray_hit.rays.direction;
+            let size = ray_hit.rays.direction.abs();
             let along_x = size.x.ge(size.y.max(size.z));
             let along_y = size.y.ge(size.z);
             let axis =
                 along_x.select(simd.splat_int(0), along_y.select(simd.splat_int(2), simd.splat_int(4)));
-            let heading = axis
+            let dominant_axis = axis
                 - (along_x.select(direction.x, along_y.select(direction.y, direction.z)).to_bits() >> 31);
-            self.of_rays.push(heading);
+            self.of_rays.push(dominant_axis);
             // Usually every ray has a heading that is already known.
-            let mut new = probe.lanes & (simd.splat_int(self.pending as i32) >> heading & 1).eq(0);
+            let mut new = ray_hit.lanes & (simd.splat_int(self.pending as i32) >> dominant_axis & 1).eq(0);
             while new.any() {
-                self.pending |= 1 << heading.first(new);
-                new &= !heading.eq(heading.first(new));
+                self.pending |= 1 << dominant_axis.first(new);
+                new &= !dominant_axis.eq(dominant_axis.first(new));
             }
         }
     }
 
-    /// Replaces `bundles` with the rays of the next heading, moved by `shift`, for a tree of this `extent`.
+    /// Replaces `packets` with the rays of the next heading, moved by `shift`, for a tree of this `extent`.
     #[inline(always)]
     pub fn take(
         &mut self,
-        probes: &[RayHit16<S>],
+        ray_hits: &[RayHit16<S>],
         shift: Vec3,
         extent: Vec3,
-        bundles: &mut PacketGroup<TraversalPacket<S>>,
+        packets: &mut PacketGroup<TraversalPacket<S>>,
     ) -> Option<DominantAxis> {
         if self.pending == 0 {
             return None;
         }
-        let heading = DominantAxis(self.pending.trailing_zeros() as i32);
+        let dominant_axis = DominantAxis(self.pending.trailing_zeros() as i32);
         self.pending &= self.pending - 1;
-        bundles.clear();
-        for (index, probe) in probes.iter().enumerate() {
-            let lanes = probe.lanes & self.of_rays[index].eq(heading.0);
+        packets.clear();
+        for (index, ray_hit) in ray_hits.iter().enumerate() {
+            let lanes = ray_hit.lanes & self.of_rays[index].eq(dominant_axis.0);
             if lanes.any() {
-                bundles.push(TraversalPacket::new(index, &probe.rays, lanes, heading, shift, extent));
+                packets.push(TraversalPacket::new(index, &ray_hit.rays, lanes, dominant_axis, shift, extent));
             }
         }
-        Some(heading)
+        Some(dominant_axis)
     }
 }
 
@@ -133,7 +133,7 @@ pub const PADDING: f32 = 8.0 * f32::EPSILON;
 /// Those rays of one probe that share a heading, on its renamed axes.
 pub struct TraversalPacket<S: Simd> {
     /// The index of its probe.
-    pub probe: usize,
+    pub ray_hit_index: usize,
     pub lanes: Mask<S>,
     pub origin: [Float<S>; 3],
     pub direction: [Float<S>; 3],
@@ -143,22 +143,22 @@ pub struct TraversalPacket<S: Simd> {
     pub slope: [Float<S>; 2],
     /// How much to widen what each ray is tested against.
     pub padding: Float<S>,
-    pub near: f32,
+    pub t_min: f32,
 }
 
 impl<S: Simd> TraversalPacket<S> {
     #[inline(always)]
     fn new(
-        probe: usize,
+        ray_hit_index: usize,
         rays: &Rays<S>,
         lanes: Mask<S>,
-        heading: DominantAxis,
+        dominant_axis: DominantAxis,
         shift: Vec3,
         extent: Vec3,
     ) -> Self {
         let o = rays.origin + shift;
         let d = rays.direction;
-        let (origin, direction) = match heading.axes()[2] {
+        let (origin, direction) = match dominant_axis.axes()[2] {
             Axis::X => ([o.y, o.z, o.x], [d.y, d.z, d.x]),
             Axis::Y => ([o.z, o.x, o.y], [d.z, d.x, d.y]),
             Axis::Z => ([o.x, o.y, o.z], [d.x, d.y, d.z]),
@@ -166,14 +166,14 @@ impl<S: Simd> TraversalPacket<S> {
         let inverse = [reciprocal(direction[0]), reciprocal(direction[1]), reciprocal(direction[2])];
         let slope = [direction[0] * inverse[2], direction[1] * inverse[2]];
         let padding = (o.abs().max_element() + extent.max_element()) * PADDING;
-        Self { probe, lanes, origin, direction, inverse, slope, padding, near: rays.near }
+        Self { ray_hit_index, lanes, origin, direction, inverse, slope, padding, t_min: rays.t_min }
     }
 
     /// The slab test of one box, on renamed axes, against every ray.
     #[inline(always)]
-    pub fn enters(&self, ChildBounds { min, max }: &ChildBounds, reach: Float<S>) -> Mask<S> {
-        let mut entry = reach.simd().splat(self.near);
-        let mut exit = reach;
+    pub fn enters(&self, ChildBounds { min, max }: &ChildBounds, t_max: Float<S>) -> Mask<S> {
+        let mut entry = t_max.simd().splat(self.t_min);
+        let mut exit = t_max;
         for axis in 0..3 {
             let low = (min[axis] - self.origin[axis] - self.padding) * self.inverse[axis];
             let high = (max[axis] - self.origin[axis] + self.padding) * self.inverse[axis];

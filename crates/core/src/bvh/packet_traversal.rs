@@ -15,7 +15,7 @@ pub struct Visit<'a> {
     /// Its children that are still to be tried, a bit for each turn.
     pending: u16,
     /// The bundles that reached it.
-    bundles: u16,
+    packets: u16,
 }
 
 /// The nodes above the current one that have children left to try.
@@ -26,9 +26,9 @@ pub type Stack<'a> = ArrayVec<Visit<'a>, MAX_DEPTH>;
 pub struct Traversal<'a, 'tree, S: Simd, const FRONT_TO_BACK: bool> {
     simd: S,
     nodes: &'tree [Node],
-    heading: DominantAxis,
+    dominant_axis: DominantAxis,
     visit: Visit<'tree>,
-    above: &'a mut Stack<'tree>,
+    stack: &'a mut Stack<'tree>,
 }
 
 impl<'a, 'tree, S: Simd, const FRONT_TO_BACK: bool> Traversal<'a, 'tree, S, FRONT_TO_BACK> {
@@ -36,73 +36,73 @@ impl<'a, 'tree, S: Simd, const FRONT_TO_BACK: bool> Traversal<'a, 'tree, S, FRON
     pub fn new(
         simd: S,
         tree: &'tree Tree,
-        heading: DominantAxis,
-        beams: Option<&Frusta>,
-        above: &'a mut Stack<'tree>,
+        dominant_axis: DominantAxis,
+        frusta: Option<&Frusta>,
+        stack: &'a mut Stack<'tree>,
     ) -> Self {
-        above.clear();
-        let visit = Visit { node: &tree.nodes[0], pending: 0, bundles: u16::MAX };
-        let mut walk = Self { simd, nodes: &tree.nodes, heading, visit, above };
-        walk.visit.pending = walk.candidates(beams);
-        walk
+        stack.clear();
+        let visit = Visit { node: &tree.nodes[0], pending: 0, packets: u16::MAX };
+        let mut traversal = Self { simd, nodes: &tree.nodes, dominant_axis, visit, stack };
+        traversal.visit.pending = traversal.candidates(frusta);
+        traversal
     }
 
-    /// The next leaf that some of the `open` bundles may enter, its box, and which they are.
+    /// The next leaf that some of the `active` bundles may enter, its box, and which they are.
     #[inline(always)]
-    pub fn next(&mut self, beams: Option<&Frusta>, open: u16) -> Option<(Leaf, ChildBounds, u16)> {
+    pub fn next(&mut self, frusta: Option<&Frusta>, active: u16) -> Option<(Leaf, ChildBounds, u16)> {
         loop {
             if self.visit.pending == 0 {
-                self.visit = self.above.pop()?;
+                self.visit = self.stack.pop()?;
             }
-            let Visit { node, pending, bundles } = self.visit;
-            let turn = pending.trailing_zeros() as usize % LANES;
+            let Visit { node, pending, packets } = self.visit;
+            let rank = pending.trailing_zeros() as usize % LANES;
             self.visit.pending &= pending - 1;
             let index = if FRONT_TO_BACK {
-                (node.order.0[turn] >> (self.heading.0 * 4)) as usize % LANES
+                (node.order.0[rank] >> (self.dominant_axis.0 * 4)) as usize % LANES
             } else {
-                turn
+                rank
             };
-            let slot = node.slot(index, self.heading.axes());
-            let mut bundles = bundles & open;
-            if let Some(beams) = beams {
-                bundles &= beams.touching(self.simd, &slot).bits();
+            let bounds = node.child_bounds(index, self.dominant_axis.axes());
+            let mut packets = packets & active;
+            if let Some(frusta) = frusta {
+                packets &= frusta.cull_packets(self.simd, &bounds).bits();
             }
-            if bundles == 0 {
+            if packets == 0 {
                 continue;
             }
             let child = node.children.0[index];
             if let Some(leaf) = child.as_leaf() {
-                return Some((leaf, slot, bundles));
+                return Some((leaf, bounds, packets));
             }
             if self.visit.pending != 0 {
-                self.above.push(self.visit);
+                self.stack.push(self.visit);
             }
-            self.visit = Visit { node: &self.nodes[child.index()], pending: 0, bundles };
-            self.visit.pending = self.candidates(beams);
+            self.visit = Visit { node: &self.nodes[child.index()], pending: 0, packets };
+            self.visit.pending = self.candidates(frusta);
         }
     }
 
     /// Whether there is no leaf left to yield.
     #[inline(always)]
     pub fn is_finished(&self) -> bool {
-        self.visit.pending == 0 && self.above.is_empty()
+        self.visit.pending == 0 && self.stack.is_empty()
     }
 
     /// The children of the current node that are worth trying, a bit for each turn.
     #[inline(always)]
-    fn candidates(&self, beams: Option<&Frusta>) -> u16 {
+    fn candidates(&self, frusta: Option<&Frusta>) -> u16 {
         let simd = self.simd;
         let node = self.visit.node;
         let [min, max] = &node.bounds;
-        let touched = match beams {
-            Some(beams) => beams.touch_children(simd, node),
+        let touched = match frusta {
+            Some(frusta) => frusta.cull_children(simd, node),
             None => simd.floats(min[0].0).le(simd.floats(max[0].0)),
         };
         if !FRONT_TO_BACK {
             return touched.bits();
         }
         let by_slot = touched.select(simd.splat_int(-1), simd.splat_int(0));
-        by_slot.permute(simd.ints(node.order.0) >> (self.heading.0 * 4)).lt(0).bits()
+        by_slot.permute(simd.ints(node.order.0) >> (self.dominant_axis.0 * 4)).lt(0).bits()
     }
 }
 

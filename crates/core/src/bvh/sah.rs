@@ -13,14 +13,14 @@ pub struct PrimRef {
 }
 
 impl PrimRef {
-    const DISGUISE: u32 = 1 << 30;
+    const NORMAL_FLOAT_BIT: u32 = 1 << 30;
 
     pub fn new(bounds: Aabb, id: usize) -> Self {
-        Self { min: bounds.min.extend(f32::from_bits(id as u32 | Self::DISGUISE)), max: bounds.max }
+        Self { min: bounds.min.extend(f32::from_bits(id as u32 | Self::NORMAL_FLOAT_BIT)), max: bounds.max }
     }
 
     pub fn id(&self) -> u32 {
-        self.min.w.to_bits() ^ Self::DISGUISE
+        self.min.w.to_bits() ^ Self::NORMAL_FLOAT_BIT
     }
 
     pub fn size(&self) -> f32 {
@@ -36,11 +36,11 @@ impl PrimRef {
 #[derive(Clone, Copy, Debug)]
 pub struct CentroidBounds {
     pub bounds: Aabb,
-    middles: Aabb,
+    centroids: Aabb,
 }
 
 impl CentroidBounds {
-    const EMPTY: Self = Self { bounds: Aabb::EMPTY, middles: Aabb::EMPTY };
+    const EMPTY: Self = Self { bounds: Aabb::EMPTY, centroids: Aabb::EMPTY };
 
     pub fn of(items: &[PrimRef]) -> Self {
         items.iter().fold(Self::EMPTY, Self::with)
@@ -48,7 +48,10 @@ impl CentroidBounds {
 
     fn with(self, item: &PrimRef) -> Self {
         let bounds = item.bounds();
-        Self { bounds: self.bounds.union(bounds), middles: self.middles.union(Aabb::point(bounds.middle())) }
+        Self {
+            bounds: self.bounds.union(bounds),
+            centroids: self.centroids.union(Aabb::point(bounds.doubled_center())),
+        }
     }
 }
 
@@ -57,7 +60,7 @@ const BINS: usize = 16;
 const ROUNDER: f32 = 1.5 * 8_388_608.0;
 
 /// How many items are binned, at the least, when there are more.
-const ENOUGH: usize = 1024;
+const MIN_BINNED: usize = 1024;
 
 #[derive(Clone, Copy)]
 struct Bin {
@@ -81,14 +84,14 @@ struct BinMapping {
 }
 
 impl BinMapping {
-    fn over(middles: Aabb) -> Self {
-        let size = middles.max - middles.min;
+    fn over(centroids: Aabb) -> Self {
+        let size = centroids.max - centroids.min;
         let scale = Vec3A::select(size.cmpgt(Vec3A::splat(1e-30)), (BINS as f32 - 0.01) / size, Vec3A::ZERO);
-        Self { origin: middles.min, scale }
+        Self { origin: centroids.min, scale }
     }
 
     fn position(self, item: &PrimRef) -> Vec3A {
-        ((item.bounds().middle() - self.origin) * self.scale - 0.499) + ROUNDER
+        ((item.bounds().doubled_center() - self.origin) * self.scale - 0.499) + ROUNDER
     }
 
     fn bins(self, item: &PrimRef) -> [usize; 3] {
@@ -108,7 +111,7 @@ impl BinMapping {
 
 /// A plane between two bins.
 pub struct Split {
-    grid: BinMapping,
+    mapping: BinMapping,
     axis: usize,
     first_right_bin: usize,
     /// The sum, over both sides, of area times the price of their items.
@@ -117,12 +120,16 @@ pub struct Split {
 
 impl Split {
     /// The cheapest split, unless the items' middles all coincide.
-    pub fn best(items: &[PrimRef], spread: CentroidBounds, sah_cost: impl Fn(usize) -> f32) -> Option<Self> {
-        let grid = BinMapping::over(spread.middles);
+    pub fn best(
+        items: &[PrimRef],
+        centroid_bounds: CentroidBounds,
+        sah_cost: impl Fn(usize) -> f32,
+    ) -> Option<Self> {
+        let mapping = BinMapping::over(centroid_bounds.centroids);
         // The planes of a large set are judged as well by a part of it.
-        let step = (items.len() / ENOUGH).max(1);
-        let bins = grid.fill(items.iter().step_by(step));
-        let mut best = Self { grid, axis: 0, first_right_bin: 0, cost: f32::INFINITY };
+        let step = (items.len() / MIN_BINNED).max(1);
+        let bins = mapping.fill(items.iter().step_by(step));
+        let mut best = Self { mapping, axis: 0, first_right_bin: 0, cost: f32::INFINITY };
         for (axis, bins) in bins.iter().enumerate() {
             // An empty side has a NaN cost, which is never the least.
             let cost = |side: Bin| {
@@ -139,7 +146,7 @@ impl Split {
                 left = left.merged(bins[index - 1]);
                 let cost = cost(left) + right_costs[index];
                 if cost < best.cost {
-                    best = Self { grid, axis, first_right_bin: index, cost };
+                    best = Self { mapping, axis, first_right_bin: index, cost };
                 }
             }
         }
@@ -153,7 +160,7 @@ impl Split {
         let mut plane = Vec3A::NEG_INFINITY;
         plane[self.axis] = self.first_right_bin as f32 + ROUNDER;
         for index in 0..items.len() {
-            let is_left = self.grid.position(&items[index]).cmplt(plane).any();
+            let is_left = self.mapping.position(&items[index]).cmplt(plane).any();
             items.swap(left, index);
             left += usize::from(is_left);
         }

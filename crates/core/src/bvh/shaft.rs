@@ -15,34 +15,39 @@ pub struct Shaft {
 impl Tracer<'_> {
     /// Whether the shaft touches the box of no instance that casts a shadow, other than `ignored_instance`.
     #[inline(always)]
-    pub fn is_clear<S: Simd>(
+    pub fn is_shaft_empty<S: Simd>(
         &self,
         simd: S,
         shaft: &Shaft,
         ignored_instance: Option<u32>,
         pending: &mut Vec<usize>,
     ) -> bool {
-        let top = self.tree;
+        let tlas = self.tree;
         let shift = (self.eye - self.tree.center).as_vec3();
-        let padding =
-            (shift.abs() + shaft.from[0].abs() + shaft.to[0].abs() + top.tree.extent).max_element() * PADDING;
+        let padding = (shift.abs() + shaft.from[0].abs() + shaft.to[0].abs() + tlas.tree.extent)
+            .max_element()
+            * PADDING;
         pending.clear();
         pending.push(0);
-        while let Some(node) = pending.pop().map(|index| &top.tree.nodes[index]) {
+        while let Some(node) = pending.pop().map(|index| &tlas.tree.nodes[index]) {
             // A box moves from one end to the other. Each of its sides is within a child's for a part of the way.
             let mut start = simd.splat(0.0);
             let mut end = simd.splat(1.0);
             for (side, outward) in [-1.0, 1.0].into_iter().enumerate() {
                 let from = shaft.from[side] + shift + padding * outward;
-                let speed = (shaft.to[side] - shaft.from[side]) * outward;
+                let velocity = (shaft.to[side] - shaft.from[side]) * outward;
                 for axis in 0..3 {
                     let gap = (simd.floats(node.bounds[1 - side][axis].0) - from[axis]) * outward;
-                    let when = gap * (1.0 / speed[axis]).clamp(-1e30, 1e30);
-                    if speed[axis].is_sign_positive() { start = when.max(start) } else { end = when.min(end) }
+                    let time = gap * (1.0 / velocity[axis]).clamp(-1e30, 1e30);
+                    if velocity[axis].is_sign_positive() {
+                        start = time.max(start)
+                    } else {
+                        end = time.min(end)
+                    }
                 }
             }
             for child in start.le(end).lanes().map(|slot| node.children.0[slot]) {
-                let Some(index) = child.as_leaf().map(|leaf| top.leaves[leaf.index].0) else {
+                let Some(index) = child.as_leaf().map(|leaf| tlas.leaves[leaf.index].0) else {
                     pending.push(child.index());
                     continue;
                 };

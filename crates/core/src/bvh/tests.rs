@@ -18,7 +18,7 @@ type Ray = [Vec3; 2];
 /// What a ray hit: instance, primitive and distance; and whether the any-hit walk found it blocked.
 type Answer = (Option<(i32, i32, f32)>, bool);
 
-const SHADOW_REACH: f32 = 1.0;
+const SHADOW_T_MAX: f32 = 1.0;
 
 struct TestScene {
     instances: Vec<Instance>,
@@ -44,16 +44,16 @@ fn trace(tree: &TestScene, rays: &[Ray; LANES], exhaustive: bool) -> [Answer; LA
             let [x, y, z] = [0, 1, 2].map(|axis| simd.floats(rays.map(|ray| ray[part][axis])));
             Vector::new(x, y, z)
         };
-        let rays = Rays { origin: lanes(0), direction: lanes(1), near: 0.0 };
+        let rays = Rays { origin: lanes(0), direction: lanes(1), t_min: 0.0 };
         let all = simd.mask(u16::MAX);
         // Each ray travels in several of the flock's packets, so packets differ and some lanes are idle.
-        let flock = |reach: f32| -> Vec<_> { (0..5).map(|part| RayHit16::new(rays, all & (0xFF_u16).rotate_left(part * 4), reach)).collect() };
-        let mut probes = flock(f32::MAX);
-        let mut shadows = flock(SHADOW_REACH);
-        tracer.nearest(simd, &mut probes);
-        tracer.block(simd, &mut shadows);
+        let group = |t_max: f32| -> Vec<_> { (0..5).map(|part| RayHit16::new(rays, all & (0xFF_u16).rotate_left(part * 4), t_max)).collect() };
+        let mut ray_hits = group(f32::MAX);
+        let mut shadows = group(SHADOW_T_MAX);
+        tracer.closest_hit(simd, &mut ray_hits);
+        tracer.occluded(simd, &mut shadows);
         std::array::from_fn(|lane| {
-            let hits = probes[lane / 4].hits;
+            let hits = ray_hits[lane / 4].hits;
             let open = shadows[lane / 4].lanes.bits();
             let hit = (hits.instance.to_array()[lane], hits.primitive.to_array()[lane], hits.distance.to_array()[lane]);
             ((hits.found().bits() >> lane & 1 == 1).then_some(hit), open >> lane & 1 == 0)
@@ -62,30 +62,30 @@ fn trace(tree: &TestScene, rays: &[Ray; LANES], exhaustive: bool) -> [Answer; LA
 }
 
 /// The same answers from the walk for rays that all have the first one's origin.
-fn trace_fan(tree: &TestScene, rays: &[Ray; LANES], exhaustive: bool) -> [Answer; LANES] {
+fn trace_shared_origin(tree: &TestScene, rays: &[Ray; LANES], exhaustive: bool) -> [Answer; LANES] {
     let tracer = tree.tracer(rays[0][0].as_dvec3(), exhaustive);
     dispatch!(Isa::best(), simd => {
         let (direction, _) = Vector::gather(simd, |lane| rays[lane][1].extend(0.0).into());
         let origin = simd.splat_vector(Vec3::ZERO);
         let all = simd.mask(u16::MAX);
-        let mut probes = [RayHit16::new(Rays { origin, direction, near: 0.0 }, all, f32::MAX)];
-        let mut shadows = [RayHit16::new(Rays { origin: direction, direction: -direction, near: 0.0 }, all, 0.9999)];
-        tracer.nearest_from_eye(simd, &mut probes);
+        let mut ray_hits = [RayHit16::new(Rays { origin, direction, t_min: 0.0 }, all, f32::MAX)];
+        let mut shadows = [RayHit16::new(Rays { origin: direction, direction: -direction, t_min: 0.0 }, all, 0.9999)];
+        tracer.closest_hit_from_eye(simd, &mut ray_hits);
         tracer.occluded_shared_origin(simd, Vec3::ZERO, &mut shadows);
         std::array::from_fn(|lane| {
-            let hit = Some(Hit::of(&probes[0].hits, lane)).filter(|hit| hit.instance != Hit::NOTHING.instance);
+            let hit = Some(Hit::of(&ray_hits[0].hits, lane)).filter(|hit| hit.instance != Hit::NOTHING.instance);
             answer(hit, shadows[0].lanes.bits() >> lane & 1 == 0)
         })
     })
 }
 
 /// And from the walk for single rays.
-fn trace_stray(tree: &TestScene, rays: &[Ray; LANES], exhaustive: bool) -> [Answer; LANES] {
+fn trace_single_ray(tree: &TestScene, rays: &[Ray; LANES], exhaustive: bool) -> [Answer; LANES] {
     let tracer = tree.tracer(DVec3::ZERO, exhaustive);
     rays.map(|[origin, direction]| {
-        let ray = |reach| super::Ray { origin: origin.into(), direction: direction.into(), near: 0.0, reach };
+        let ray = |t_max| super::Ray { origin: origin.into(), direction: direction.into(), t_min: 0.0, t_max };
         dispatch!(Isa::best(), simd => {
-            answer(tracer.first(simd, &ray(f32::MAX)), tracer.is_occluded(simd, &ray(SHADOW_REACH), true))
+            answer(tracer.closest_hit_single(simd, &ray(f32::MAX)), tracer.occluded_single(simd, &ray(SHADOW_T_MAX), true))
         })
     })
 }
@@ -140,7 +140,7 @@ fn awkward_rays(random: &mut Rng, triangles: &[[Vec3; 3]]) -> [Ray; LANES] {
     })
 }
 
-fn random_turn(random: &mut Rng) -> DMat3 {
+fn random_transform(random: &mut Rng) -> DMat3 {
     let angles = random_point(random).as_dvec3() * 3.0;
     let scale = random_point(random).as_dvec3();
     DMat3::from_euler(EulerRot::XYZ, angles.x, angles.y, angles.z)
@@ -155,7 +155,8 @@ fn culling_never_changes_a_hit() {
         let triangles = awkward_triangles(&mut random, [1, 17, 400][seed as usize % 3]);
         let mut instances = vec![soup(&triangles, DMat3::IDENTITY); 2];
         instances.extend(
-            (0..seed % 4 * 8).map(|_| soup(&awkward_triangles(&mut random, 20), random_turn(&mut random))),
+            (0..seed % 4 * 8)
+                .map(|_| soup(&awkward_triangles(&mut random, 20), random_transform(&mut random))),
         );
         let tree = tree(instances);
         for _ in 0..150 {
@@ -163,16 +164,20 @@ fn culling_never_changes_a_hit() {
             let answers = trace(&tree, &rays, false);
             assert_eq!(answers, trace(&tree, &rays, true), "seed {seed}: {rays:?}");
             assert_eq!(
-                trace_stray(&tree, &rays, false),
-                trace_stray(&tree, &rays, true),
+                trace_single_ray(&tree, &rays, false),
+                trace_single_ray(&tree, &rays, true),
                 "seed {seed}: {rays:?}"
             );
-            let fan = from_one_point(rays);
-            assert_eq!(trace_fan(&tree, &fan, false), trace_fan(&tree, &fan, true), "seed {seed}: {fan:?}");
-            for (hit, blocked) in answers {
+            let shared = from_one_point(rays);
+            assert_eq!(
+                trace_shared_origin(&tree, &shared, false),
+                trace_shared_origin(&tree, &shared, true),
+                "seed {seed}: {shared:?}"
+            );
+            for (hit, is_occluded) in answers {
                 assert_eq!(
-                    blocked,
-                    hit.is_some_and(|(.., distance)| distance <= SHADOW_REACH),
+                    is_occluded,
+                    hit.is_some_and(|(.., distance)| distance <= SHADOW_T_MAX),
                     "seed {seed}"
                 );
                 assert!(hit.is_none_or(|(instance, ..)| instance != 1), "a tie goes to the earlier instance");
@@ -197,19 +202,19 @@ fn reference_hit(ray: Ray, triangle: [Vec3; 3]) -> (f64, f64) {
 
 #[test]
 fn hits_agree_with_an_independent_intersector() {
-    const DOUBT: f64 = 2e-4;
+    const TOLERANCE: f64 = 2e-4;
     let mut compared = 0;
     for seed in 0..20 {
         let mut random = Rng::with_seed(seed);
         let triangles = awkward_triangles(&mut random, 300);
         let tree = tree(vec![soup(&triangles, DMat3::IDENTITY)]);
-        for round in 0..120 {
+        for iteration in 0..120 {
             let rays = awkward_rays(&mut random, &triangles);
-            let walk = [trace, trace_stray, trace_fan][round % 3];
-            let rays = if round % 3 == 2 { from_one_point(rays) } else { rays };
-            for (ray, (hit, _)) in rays.into_iter().zip(walk(&tree, &rays, false)) {
+            let traversal = [trace, trace_single_ray, trace_shared_origin][iteration % 3];
+            let rays = if iteration % 3 == 2 { from_one_point(rays) } else { rays };
+            for (ray, (hit, _)) in rays.into_iter().zip(traversal(&tree, &rays, false)) {
                 let crossings = triangles.iter().map(|&triangle| reference_hit(ray, triangle));
-                let certain = crossings.filter(|&(distance, inside)| distance > 0.01 && inside > DOUBT);
+                let certain = crossings.filter(|&(distance, inside)| distance > 0.01 && inside > TOLERANCE);
                 let first = certain.map(|(distance, _)| distance).reduce(f64::min);
                 let Some((_, primitive, distance)) = hit else {
                     assert_eq!(first, None, "seed {seed}: {ray:?} missed");
@@ -220,7 +225,7 @@ fn hits_agree_with_an_independent_intersector() {
                     "seed {seed}: {ray:?} went through"
                 );
                 let (expected, inside) = reference_hit(ray, triangles[primitive as usize]);
-                assert!(inside.is_nan() || inside > -DOUBT, "seed {seed}: {ray:?} hit beside a triangle");
+                assert!(inside.is_nan() || inside > -TOLERANCE, "seed {seed}: {ray:?} hit beside a triangle");
                 assert!(
                     !triangles[..primitive as usize].contains(&triangles[primitive as usize]),
                     "a tie goes to the earlier triangle"
@@ -256,27 +261,30 @@ fn lumpy_ball() -> Vec<[Vec3; 3]> {
 }
 
 #[test]
-fn no_ray_slips_through_an_edge_or_a_vertex_of_a_closed_mesh() {
+fn closed_meshes_are_watertight_at_edges_and_vertices() {
     let triangles = lumpy_ball();
     for seed in 0..12 {
         let mut random = Rng::with_seed(seed);
-        let turn = if seed == 0 {
+        let transform = if seed == 0 {
             DMat3::IDENTITY
         } else {
-            random_turn(&mut random) * [1e-3, 1.0, 1e6][seed as usize % 3]
+            random_transform(&mut random) * [1e-3, 1.0, 1e6][seed as usize % 3]
         };
-        let tree = tree(vec![soup(&triangles, turn)]);
+        let tree = tree(vec![soup(&triangles, transform)]);
         for &[a, b, c] in &triangles {
             let origin = if random.bool() { Vec3::ZERO } else { random_point(&mut random) * 0.4 };
             let rays = std::array::from_fn(|lane| {
                 let target =
                     [a, b, c, a.midpoint(b), a.lerp(b, random.f32()), b.lerp(c, random.f32())][lane % 6];
-                [origin, (target - origin) * 4.0].map(|vector| turn.as_mat3() * vector)
+                [origin, (target - origin) * 4.0].map(|vector| transform.as_mat3() * vector)
             });
-            for (number, walk) in [trace, trace_stray, trace_fan].into_iter().enumerate() {
+            for (number, traversal) in [trace, trace_single_ray, trace_shared_origin].into_iter().enumerate()
+            {
                 assert!(
-                    walk(&tree, &rays, false).iter().all(|(hit, blocked)| hit.is_some() && *blocked),
-                    "seed {seed}, walk {number}: {rays:?}"
+                    traversal(&tree, &rays, false)
+                        .iter()
+                        .all(|(hit, is_occluded)| hit.is_some() && *is_occluded),
+                    "seed {seed}, traversal {number}: {rays:?}"
                 );
             }
         }
@@ -284,7 +292,7 @@ fn no_ray_slips_through_an_edge_or_a_vertex_of_a_closed_mesh() {
 }
 
 #[test]
-fn hostile_layouts_stay_within_the_depth_limit() {
+fn degenerate_layouts_stay_within_the_depth_limit() {
     let halving = (0..120).map(|step| Vec3::AXES.map(|axis| axis * libm::scalbnf(1.0, -step)));
     let triangles: Vec<_> = halving.flat_map(|triangle| [triangle; 40]).collect();
     let answers =

@@ -117,7 +117,9 @@ impl Tlas {
 fn world_bounds(instances: &[Instance], (index, blas): &TlasLeaf) -> Bounds {
     let instance = &instances[*index as usize];
     match blas {
-        Some(blas) => blas.outline().map(|part| instance.place(part)).fold(Bounds::EMPTY, Bounds::union),
+        Some(blas) => {
+            blas.root_child_bounds().map(|part| instance.to_world(part)).fold(Bounds::EMPTY, Bounds::union)
+        }
         None => instance.loose_bounds(),
     }
 }

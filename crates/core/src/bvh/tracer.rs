@@ -5,7 +5,7 @@ use shaders_cpu::no_inline;
 use shaders_cpu::simd::{Mask, SetBits, Simd};
 use shaders_cpu::surface::Shape;
 
-use super::frustum::{Frusta, WORTH_A_BEAM};
+use super::frustum::{FRUSTUM_THRESHOLD, Frusta};
 use super::packet::{DominantAxes, PacketGroup, RayHit16};
 use super::packet_traversal::{Stack, Traversal, all_of};
 use super::tlas::Tlas;
@@ -15,7 +15,7 @@ use crate::geometry::{Hits, Instance};
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
 pub struct TranslucentHit {
     pub instance: u32,
-    pub probe: usize,
+    pub ray_hit_index: usize,
     pub lanes: u16,
 }
 
@@ -31,68 +31,75 @@ pub struct Tracer<'a> {
 
 impl Tracer<'_> {
     /// Gives each probe the first thing that its rays hit.
-    pub fn nearest<S: Simd>(&self, simd: S, probes: &mut [RayHit16<S>]) {
-        no_inline!(simd, self.hit_instances(simd, probes, None));
+    pub fn closest_hit<S: Simd>(&self, simd: S, ray_hits: &mut [RayHit16<S>]) {
+        no_inline!(simd, self.intersect_instances(simd, ray_hits, None));
     }
 
     /// Adds to each probe's layers the first hit on every instance that comes before the hits that it has.
-    pub fn layers<S: Simd>(&self, simd: S, probes: &mut [RayHit16<S>], layers: &mut [Vec<Hits<S>>]) {
-        no_inline!(simd, self.hit_instances(simd, probes, Some(layers)));
+    pub fn all_hits<S: Simd>(&self, simd: S, ray_hits: &mut [RayHit16<S>], layers: &mut [Vec<Hits<S>>]) {
+        no_inline!(simd, self.intersect_instances(simd, ray_hits, Some(layers)));
     }
 
     /// Takes from each probe the lanes that are blocked within reach by something that casts a shadow.
-    pub fn block<S: Simd>(&self, simd: S, probes: &mut [RayHit16<S>]) {
-        no_inline!(simd, self.cross_instances(simd, probes, None));
+    pub fn occluded<S: Simd>(&self, simd: S, ray_hits: &mut [RayHit16<S>]) {
+        no_inline!(simd, self.occlude_instances(simd, ray_hits, None));
     }
 
-    /// Adds to `crossings` everything that casts a shadow on the probes.
-    pub fn cross<S: Simd>(&self, simd: S, probes: &mut [RayHit16<S>], crossings: &mut Vec<TranslucentHit>) {
-        no_inline!(simd, self.cross_instances(simd, probes, Some(crossings)));
+    /// Adds to `occluders` everything that casts a shadow on the probes.
+    pub fn all_occluders<S: Simd>(
+        &self,
+        simd: S,
+        ray_hits: &mut [RayHit16<S>],
+        occluders: &mut Vec<TranslucentHit>,
+    ) {
+        no_inline!(simd, self.occlude_instances(simd, ray_hits, Some(occluders)));
     }
 
     #[inline(always)]
-    fn hit_instances<S: Simd>(
+    fn intersect_instances<S: Simd>(
         &self,
         simd: S,
-        probes: &mut [RayHit16<S>],
+        ray_hits: &mut [RayHit16<S>],
         mut layers: Option<&mut [Vec<Hits<S>>]>,
     ) {
-        self.walk::<S, true>(
+        self.traverse::<S, true>(
             simd,
-            probes,
+            ray_hits,
             #[inline(always)]
-            |instance, number, probe, local, _| {
+            |instance, number, ray_hit, local, _| {
                 let distance = local.hits.distance * self.instances[instance as usize].depth_bias;
                 let hits = Hits { instance: simd.splat_int(instance as i32), distance, ..local.hits };
-                let nearer = local.hits.primitive.lt(Hits::<S>::NOTHING) & hits.is_before(&probe.hits);
+                let nearer = local.hits.primitive.lt(Hits::<S>::NOTHING) & hits.is_before(&ray_hit.hits);
                 match &mut layers {
                     Some(_) if nearer.none() => {}
                     Some(layers) => layers[number]
                         .push(Hits { instance: nearer.select(hits.instance, local.hits.instance), ..hits }),
-                    None => probe.hits.take_nearer(&hits, nearer),
+                    None => ray_hit.hits.take_nearer(&hits, nearer),
                 }
             },
         );
     }
 
     #[inline(always)]
-    fn cross_instances<S: Simd>(
+    fn occlude_instances<S: Simd>(
         &self,
         simd: S,
-        probes: &mut [RayHit16<S>],
-        mut crossings: Option<&mut Vec<TranslucentHit>>,
+        ray_hits: &mut [RayHit16<S>],
+        mut occluders: Option<&mut Vec<TranslucentHit>>,
     ) {
-        self.walk::<S, false>(
+        self.traverse::<S, false>(
             simd,
-            probes,
+            ray_hits,
             #[inline(always)]
-            |instance, number, probe, local, entered| {
-                let blocked = entered ^ local.lanes;
-                match &mut crossings {
-                    Some(crossings) if blocked.any() => {
-                        crossings.push(TranslucentHit { instance, probe: number, lanes: blocked.bits() })
-                    }
-                    _ => probe.lanes ^= blocked,
+            |instance, number, ray_hit, local, entered| {
+                let occluded = entered ^ local.lanes;
+                match &mut occluders {
+                    Some(occluders) if occluded.any() => occluders.push(TranslucentHit {
+                        instance,
+                        ray_hit_index: number,
+                        lanes: occluded.bits(),
+                    }),
+                    _ => ray_hit.lanes ^= occluded,
                 }
             },
         );
@@ -101,59 +108,66 @@ impl Tracer<'_> {
     /// Sends the probes into each instance that they enter. `report` is then given the instance, a probe's
     /// number, that probe, its twin in the instance's space, and the lanes that went in.
     #[inline(always)]
-    fn walk<S: Simd, const NEAREST: bool>(
+    fn traverse<S: Simd, const CLOSEST_HIT: bool>(
         &self,
         simd: S,
-        probes: &mut [RayHit16<S>],
+        ray_hits: &mut [RayHit16<S>],
         mut report: impl FnMut(u32, usize, &mut RayHit16<S>, &RayHit16<S>, Mask<S>),
     ) {
         let Tlas { tree, center, leaves, .. } = self.tree;
-        let mut headings = DominantAxes::new();
-        let mut bundles = PacketGroup::new();
+        let mut dominant_axes = DominantAxes::new();
+        let mut packets = PacketGroup::new();
         let mut stack = Stack::new();
         let mut locals = PacketGroup::new();
-        let mut entrants = PacketGroup::new();
-        headings.sort(probes);
-        while let Some(heading) =
-            headings.take(probes, (self.eye - *center).as_vec3(), tree.extent, &mut bundles)
+        let mut entered_lanes = PacketGroup::new();
+        dominant_axes.sort(ray_hits);
+        while let Some(dominant_axis) =
+            dominant_axes.take(ray_hits, (self.eye - *center).as_vec3(), tree.extent, &mut packets)
         {
-            let mut beams = None;
-            if !self.exhaustive && leaves.len() > WORTH_A_BEAM {
-                beams = Some(Frusta::around(simd, &bundles, probes, heading, tree.extent));
+            let mut frusta = None;
+            if !self.exhaustive && leaves.len() > FRUSTUM_THRESHOLD {
+                frusta = Some(Frusta::around(simd, &packets, ray_hits, dominant_axis, tree.extent));
             }
-            let mut walk = Traversal::<S, NEAREST>::new(simd, tree, heading, beams.as_ref(), &mut stack);
-            let mut open = all_of(bundles.len());
-            while let Some((leaf, slot, reaching)) = walk.next(beams.as_ref(), open) {
+            let mut traversal =
+                Traversal::<S, CLOSEST_HIT>::new(simd, tree, dominant_axis, frusta.as_ref(), &mut stack);
+            let mut active = all_of(packets.len());
+            while let Some((leaf, leaf_bounds, in_leaf)) = traversal.next(frusta.as_ref(), active) {
                 let (index, mesh) = &leaves[leaf.index];
                 let instance = &self.instances[*index as usize];
                 locals.clear();
-                entrants.clear();
-                for number in SetBits(if NEAREST || instance.casts_shadow { reaching } else { 0 }) {
-                    let bundle = &bundles[number];
-                    let probe = &probes[bundles[number].probe];
-                    let lanes = probe.lanes
+                entered_lanes.clear();
+                for number in SetBits(if CLOSEST_HIT || instance.casts_shadow { in_leaf } else { 0 }) {
+                    let packet = &packets[number];
+                    let ray_hit = &ray_hits[packets[number].ray_hit_index];
+                    let lanes = ray_hit.lanes
                         & if self.exhaustive {
-                            bundle.lanes
+                            packet.lanes
                         } else {
-                            bundle.enters(&slot, probe.hits.distance)
+                            packet.enters(&leaf_bounds, ray_hit.hits.distance)
                         };
                     if lanes.any() {
                         locals.push(RayHit16 {
-                            rays: instance.model.transform.to_object(&probe.rays, self.eye),
+                            rays: instance.object.transform.to_object(&ray_hit.rays, self.eye),
                             lanes,
-                            hits: Hits::none(probe.hits.distance),
+                            hits: Hits::none(ray_hit.hits.distance),
                         });
-                        entrants.push((number, lanes));
+                        entered_lanes.push((number, lanes));
                     }
                 }
-                match (mesh, instance.model.shape()) {
+                match (mesh, instance.object.shape()) {
                     _ if locals.is_empty() => continue,
-                    (Some(mesh), _) if NEAREST => mesh.nearest(simd, instance, &mut locals, self.exhaustive),
-                    (Some(mesh), _) => mesh.block(simd, instance, &mut locals, self.exhaustive),
-                    (None, Shape::Quadric(round)) => {
+                    (Some(mesh), _) if CLOSEST_HIT => {
+                        mesh.closest_hit(simd, instance, &mut locals, self.exhaustive)
+                    }
+                    (Some(mesh), _) => mesh.occluded(simd, instance, &mut locals, self.exhaustive),
+                    (None, Shape::Quadric(quadric)) => {
                         for local in &mut locals {
-                            let (found, distance, primitive) =
-                                instance.cross_round(*round, &local.rays, local.hits.distance, local.lanes);
+                            let (found, distance, primitive) = instance.intersect_quadric(
+                                *quadric,
+                                &local.rays,
+                                local.hits.distance,
+                                local.lanes,
+                            );
                             local.lanes = local.lanes ^ found;
                             local.hits.distance = distance;
                             found.assign(&mut local.hits.primitive, primitive);
@@ -161,14 +175,14 @@ impl Tracer<'_> {
                     }
                     (None, Shape::Mesh(_)) => unreachable!("every mesh has a tree"),
                 }
-                for (entrant, local) in locals.iter().enumerate() {
-                    let (number, entered) = entrants[entrant];
-                    let bundle = &bundles[number];
-                    let probe = &mut probes[bundle.probe];
-                    report(*index, bundle.probe, probe, local, entered);
-                    open ^= u16::from((bundle.lanes & probe.lanes).none()) << number;
-                    if let (true, Some(beams)) = (NEAREST, &mut beams) {
-                        beams.shorten(number, bundle, probe.hits.distance);
+                for (position, local) in locals.iter().enumerate() {
+                    let (number, entered) = entered_lanes[position];
+                    let packet = &packets[number];
+                    let ray_hit = &mut ray_hits[packet.ray_hit_index];
+                    report(*index, packet.ray_hit_index, ray_hit, local, entered);
+                    active ^= u16::from((packet.lanes & ray_hit.lanes).none()) << number;
+                    if let (true, Some(frusta)) = (CLOSEST_HIT, &mut frusta) {
+                        frusta.shorten(number, packet, ray_hit.hits.distance);
                     }
                 }
             }

@@ -26,33 +26,33 @@ pub fn corners(block: &TriangleBlock, index: usize, [x, y, z]: [Axis; 3]) -> [Ve
 /// Those of `lanes` whose lines pass through a triangle, and at what distance.
 #[inline(always)]
 pub fn intersect<S: Simd>(
-    bundle: &TraversalPacket<S>,
+    packet: &TraversalPacket<S>,
     [a, b, c]: [Vec3; 3],
     lanes: Mask<S>,
 ) -> Option<(Mask<S>, Float<S>)> {
-    let TraversalPacket { origin, direction, slope, .. } = bundle;
+    let TraversalPacket { origin, direction, slope, .. } = packet;
     let z = [a.z - origin[2], b.z - origin[2], c.z - origin[2]];
     let to_a = [a.x - origin[0], a.y - origin[1]];
     let x = [to_a[0] - slope[0] * z[0], b.x - origin[0] - slope[0] * z[1], c.x - origin[0] - slope[0] * z[2]];
     let y = [to_a[1] - slope[1] * z[0], b.y - origin[1] - slope[1] * z[1], c.y - origin[1] - slope[1] * z[2]];
 
-    let inside = crosses(x, y, lanes);
+    let inside = contains_origin(x, y, lanes);
     if inside.none() {
         return None;
     }
     // The plane gives a precise distance on a vast floor, where blending the corners' depths would not.
     let normal = (b - a).cross(c - a);
-    let height = to_a[0] * normal.x + to_a[1] * normal.y + z[0] * normal.z;
-    let approach = direction[0] * normal.x + direction[1] * normal.y + direction[2] * normal.z;
-    let mut distance = height / approach;
+    let plane_distance = to_a[0] * normal.x + to_a[1] * normal.y + z[0] * normal.z;
+    let denominator = direction[0] * normal.x + direction[1] * normal.y + direction[2] * normal.z;
+    let mut distance = plane_distance / denominator;
 
     // At a grazing angle it is less sure. Keeping it within the triangle's box is what makes culling exact.
     let min = a.min(b).min(c);
     let max = a.max(b).max(c);
-    let slack = bundle.padding * 0.25;
+    let margin = packet.padding * 0.25;
     for axis in 0..3 {
-        let low = (min[axis] - origin[axis] - slack) * bundle.inverse[axis];
-        let high = (max[axis] - origin[axis] + slack) * bundle.inverse[axis];
+        let low = (min[axis] - origin[axis] - margin) * packet.inverse[axis];
+        let high = (max[axis] - origin[axis] + margin) * packet.inverse[axis];
         distance = distance.clamp(low.min(high), low.max(high));
     }
     Some((inside, distance))
@@ -60,21 +60,21 @@ pub fn intersect<S: Simd>(
 
 /// Those of `lanes` in which the origin is within the triangle that has these corners.
 #[inline(always)]
-pub fn crosses<S: Simd>(x: [Float<S>; 3], y: [Float<S>; 3], lanes: Mask<S>) -> Mask<S> {
+pub fn contains_origin<S: Simd>(x: [Float<S>; 3], y: [Float<S>; 3], lanes: Mask<S>) -> Mask<S> {
     // Without a fused multiply-add, each of these has the right sign or is zero.
     let u = x[2] * y[1] - y[2] * x[1];
     let v = x[0] * y[2] - y[0] * x[2];
     let w = x[1] * y[0] - y[1] * x[0];
     let least = u.min(v).min(w);
     let greatest = u.max(v).max(w);
-    let depth = least.max(-greatest);
-    let doubtful = lanes & depth.eq(0.0);
-    if doubtful.none() {
-        return lanes & depth.gt(0.0);
+    let inside_margin = least.max(-greatest);
+    let on_edge = lanes & inside_margin.eq(0.0);
+    if on_edge.none() {
+        return lanes & inside_margin.gt(0.0);
     }
     let x = [x[0].to_array(), x[1].to_array(), x[2].to_array()];
     let y = [y[0].to_array(), y[1].to_array(), y[2].to_array()];
-    (lanes & depth.ge(0.0)) ^ exactly_outside(&x, &y, doubtful.bits())
+    (lanes & inside_margin.ge(0.0)) ^ exactly_outside(&x, &y, on_edge.bits())
 }
 
 /// Decides again in double precision, in which the products are exact.

@@ -15,11 +15,11 @@ impl<S: Simd> Hits<S> {
     /// Larger than any index, so that whatever is hit wins a tie with it.
     pub const NOTHING: i32 = i32::MAX;
 
-    /// No hit as far as `reach`.
+    /// No hit as far as `t_max`.
     #[inline(always)]
-    pub fn none(reach: Float<S>) -> Self {
-        let nothing = reach.simd().splat_int(Self::NOTHING);
-        Self { instance: nothing, primitive: nothing, distance: reach }
+    pub fn none(t_max: Float<S>) -> Self {
+        let nothing = t_max.simd().splat_int(Self::NOTHING);
+        Self { instance: nothing, primitive: nothing, distance: t_max }
     }
 
     /// Where these hits are the nearer, or are as near and come earlier in the file.

@@ -10,7 +10,7 @@ use super::Bounds;
 
 #[derive(Clone, Debug)]
 pub struct Instance {
-    pub model: Primitive,
+    pub object: Primitive,
     /// Its node's id.
     pub id: i32,
     /// Above 0 and at most 1.
@@ -34,20 +34,20 @@ impl Instance {
     }
 
     /// The world box around a box in object space.
-    pub fn place(&self, local: Bounds) -> Bounds {
-        local.transformed(self.model.transform.world_from_object.as_dmat3(), self.model.transform.position)
+    pub fn to_world(&self, local: Bounds) -> Bounds {
+        local.transformed(self.object.transform.world_from_object.as_dmat3(), self.object.transform.position)
     }
 
     /// A world box around the instance: quick to find, but loose when it is turned.
     pub fn loose_bounds(&self) -> Bounds {
-        self.place(Bounds::centered(DVec3::ZERO, self.model.extent().as_dvec3()))
+        self.to_world(Bounds::centered(DVec3::ZERO, self.object.extent().as_dvec3()))
     }
 
     /// Those of `lanes` in which the object-space `rays` meet `primitive` outside any hole.
     #[inline(always)]
-    pub fn solid<S: Simd>(&self, rays: &Rays<S>, primitive: u32, lanes: Mask<S>) -> Mask<S> {
-        if self.model.is_alpha_masked() && lanes.any() {
-            self.look_for_holes(rays, primitive, lanes)
+    pub fn alpha_test<S: Simd>(&self, rays: &Rays<S>, primitive: u32, lanes: Mask<S>) -> Mask<S> {
+        if self.object.is_alpha_masked() && lanes.any() {
+            self.alpha_test_masked(rays, primitive, lanes)
         } else {
             lanes
         }
@@ -55,48 +55,51 @@ impl Instance {
 
     #[cold]
     #[inline(never)]
-    fn look_for_holes<S: Simd>(&self, rays: &Rays<S>, primitive: u32, lanes: Mask<S>) -> Mask<S> {
-        no_inline!(lanes.simd(), self.model.solid(rays, primitive, lanes))
+    fn alpha_test_masked<S: Simd>(&self, rays: &Rays<S>, primitive: u32, lanes: Mask<S>) -> Mask<S> {
+        no_inline!(lanes.simd(), self.object.alpha_test(rays, primitive, lanes))
     }
 
     /// Whether the points that these rays see of it are sure not to be in its own shadow: it is flat, or it is
     /// convex and seen from outside.
     #[inline(always)]
-    pub fn spares_itself<S: Simd>(&self, rays: &Rays<S>, eye: DVec3) -> bool {
-        let model = &self.model;
-        let extent = self.model.extent();
-        let is_convex = match model.shape() {
+    pub fn cannot_self_shadow<S: Simd>(&self, rays: &Rays<S>, eye: DVec3) -> bool {
+        let object = &self.object;
+        let extent = self.object.extent();
+        let is_convex = match object.shape() {
             Shape::Quadric(_) => true,
             Shape::Mesh(mesh) => mesh.is_convex,
         };
         let is_outside =
-            (model.transform.to_object(rays, eye).origin.abs() - extent).max_element().gt(0.0).all();
-        !model.has_specular_or_normal_map()
-            && (extent.min_element() == 0.0 || is_convex && is_outside && !model.is_alpha_masked())
+            (object.transform.to_object(rays, eye).origin.abs() - extent).max_element().gt(0.0).all();
+        !object.has_specular_or_normal_map()
+            && (extent.min_element() == 0.0 || is_convex && is_outside && !object.is_alpha_masked())
     }
 
-    /// The first solid crossing of a round instance within `reach`: where there is one, how far, and which.
-    pub fn cross_round<S: Simd>(
+    /// The first solid crossing of a round instance within `t_max`: where there is one, how far, and which.
+    pub fn intersect_quadric<S: Simd>(
         &self,
-        round: Quadric,
+        quadric: Quadric,
         rays: &Rays<S>,
-        reach: Float<S>,
+        t_max: Float<S>,
         lanes: Mask<S>,
     ) -> (Mask<S>, Float<S>, Int<S>) {
         let simd = lanes.simd();
         no_inline!(simd, {
             let mut found = simd.mask(0);
-            let mut nearest = reach;
+            let mut closest = t_max;
             let mut primitives = simd.splat_int(0);
             // In reverse, so that the lowest primitive wins a tie.
-            for (primitive, distance) in round.crossings(rays).into_iter().enumerate().rev() {
-                let nearer =
-                    self.solid(rays, primitive as u32, lanes & distance.gt(rays.near) & distance.le(nearest));
-                nearer.assign(&mut nearest, distance);
+            for (primitive, distance) in quadric.intersections(rays).into_iter().enumerate().rev() {
+                let nearer = self.alpha_test(
+                    rays,
+                    primitive as u32,
+                    lanes & distance.gt(rays.t_min) & distance.le(closest),
+                );
+                nearer.assign(&mut closest, distance);
                 nearer.assign(&mut primitives, simd.splat_int(primitive as i32));
                 found |= nearer;
             }
-            (found, nearest, primitives)
+            (found, closest, primitives)
         })
     }
 }

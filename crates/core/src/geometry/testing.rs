@@ -22,12 +22,12 @@ pub fn soup(triangles: &[[Vec3; 3]], world_from_object: DMat3) -> Instance {
     };
     let transform = Transform::new(world_from_object, DVec3::ZERO);
 
-    let model = Primitive::new(Shape::Mesh(Arc::new(mesh)), transform, MaterialSet::new(Vec::new()));
-    Instance { model, id: 0, opacity: 1.0, casts_shadow: true, depth_bias: 1.0 }
+    let object = Primitive::new(Shape::Mesh(Arc::new(mesh)), transform, MaterialSet::new(Vec::new()));
+    Instance { object, id: 0, opacity: 1.0, casts_shadow: true, depth_bias: 1.0 }
 }
 
 pub fn mesh_of(instance: &Instance) -> Option<&TriangleMesh> {
-    if let Shape::Mesh(mesh) = instance.model.shape() { Some(mesh) } else { None }
+    if let Shape::Mesh(mesh) = instance.object.shape() { Some(mesh) } else { None }
 }
 
 /// A point in the cube from -1 to 1.

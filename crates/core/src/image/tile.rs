@@ -104,9 +104,9 @@ impl Packet {
     /// Each lane's pixel, counted from the tile's corner.
     #[inline(always)]
     pub fn pixels<S: Simd>(self, simd: S) -> [Int<S>; 2] {
-        let across = simd.ints([0, 1, 2, 3, 0, 1, 2, 3, 0, 1, 2, 3, 0, 1, 2, 3]);
-        let down = simd.ints([0, 0, 0, 0, 1, 1, 1, 1, 2, 2, 2, 2, 3, 3, 3, 3]);
-        [across + (self.column * PACKET) as i32, down + (self.row * PACKET) as i32]
+        let x = simd.ints([0, 1, 2, 3, 0, 1, 2, 3, 0, 1, 2, 3, 0, 1, 2, 3]);
+        let y = simd.ints([0, 0, 0, 0, 1, 1, 1, 1, 2, 2, 2, 2, 3, 3, 3, 3]);
+        [x + (self.column * PACKET) as i32, y + (self.row * PACKET) as i32]
     }
 }
 

@@ -45,8 +45,8 @@ impl FrameContext<'_> {
         rows: &mut AovRows<'_>,
     ) {
         no_inline!(simd, {
-            if let Some(translucent) = &self.see_through {
-                translucent.nearest(simd, ray_hits);
+            if let Some(translucent) = &self.translucent {
+                translucent.closest_hit(simd, ray_hits);
             }
             let mut surfaces = self.surfaces();
             for (packet, ray_hit) in packets.packets().zip(ray_hits.iter()) {
@@ -99,7 +99,7 @@ impl FrameContext<'_> {
         scatter_vectors(
             &mut rows.position,
             packet,
-            found.select(surface.position + self.viewpoint.eye.as_vec3(), zero),
+            found.select(surface.position + self.shading.eye.as_vec3(), zero),
         );
     }
 }

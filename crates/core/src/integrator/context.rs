@@ -76,9 +76,9 @@ pub struct FrameContext<'a> {
     pub settings: RenderSettings,
     pub lights: Vec<Light>,
     pub has_area_light: bool,
-    pub viewpoint: ShadingContext,
+    pub shading: ShadingContext,
     pub opaque: Option<Tracer<'a>>,
-    pub see_through: Option<Tracer<'a>>,
+    pub translucent: Option<Tracer<'a>>,
     /// The samples that are drawn in each pixel.
     pub samples: Vec<CameraSample>,
     camera: Camera,
@@ -88,7 +88,7 @@ pub struct FrameContext<'a> {
 }
 
 /// The sample dimension that picks a point on the lens. Paths count theirs up from 0.
-const LENS: u32 = u32::MAX;
+const LENS_DIMENSION: u32 = u32::MAX;
 
 impl<'a> FrameContext<'a> {
     pub fn new(
@@ -113,13 +113,13 @@ impl<'a> FrameContext<'a> {
             settings: *settings,
             has_area_light: lights.iter().any(|light| matches!(light.emitter, Emitter::Area(_))),
             lights,
-            viewpoint: ShadingContext {
+            shading: ShadingContext {
                 eye: screen.eye,
-                spread: screen.spread,
+                differentials: screen.differentials,
                 shadows: needs.has_secondary_rays,
             },
             opaque: needs.opaque.map(tracer),
-            see_through: needs.translucent.map(tracer),
+            translucent: needs.translucent.map(tracer),
             samples: settings.drawn_samples().map(sample).collect(),
             camera: *camera,
             screen,
@@ -128,7 +128,7 @@ impl<'a> FrameContext<'a> {
     }
 
     pub fn surfaces(&self) -> Surfaces<'a> {
-        Surfaces::new(self.instances, self.viewpoint)
+        Surfaces::new(self.instances, self.shading)
     }
 
     #[inline(always)]
@@ -145,12 +145,12 @@ impl<'a> FrameContext<'a> {
         rows: &mut Rows<'_, f32>,
     ) {
         if rows.is_wanted() {
-            let z = rays.at(hits.distance).z + self.viewpoint.eye.z as f32;
+            let z = rays.at(hits.distance).z + self.shading.eye.z as f32;
             rows.scatter(packet, hits.found().select(z, z.simd().splat(f32::NEG_INFINITY)).to_array());
         }
     }
 
-    /// Replaces `probes` with the camera rays of one sample of some packets, and their first opaque hits.
+    /// Replaces `ray_hits` with the camera rays of one sample of some packets, and their first opaque hits.
     #[inline(always)]
     pub fn trace_primary<S: Simd>(
         &self,
@@ -158,36 +158,40 @@ impl<'a> FrameContext<'a> {
         tile: &Tile,
         packets: PacketBlock,
         sample: CameraSample,
-        target: Option<&TileRasterizer<'_, S>>,
-        probes: &mut PacketGroup<RayHit16<S>>,
+        rasterizer: Option<&TileRasterizer<'_, S>>,
+        ray_hits: &mut PacketGroup<RayHit16<S>>,
     ) {
         let aperture = self.camera.aperture.filter(|_| !sample.is_pinhole);
         let mut count = 0;
         for packet in packets.packets() {
             let [x, y] = tile.positions(simd, packet, sample.offset);
             // Probes are large, so those that are there already are filled in place.
-            if count == probes.len() {
-                probes.push(RayHit16::new(self.screen.rays(x, y), simd.mask(0), 0.0));
+            if count == ray_hits.len() {
+                ray_hits.push(RayHit16::new(self.screen.rays(x, y), simd.mask(0), 0.0));
             }
-            let probe = &mut probes[count];
-            probe.rays = self.screen.rays(x, y);
-            probe.lanes = simd.mask(u16::MAX);
-            probe.hits = match target {
-                Some(target) => target.hits(packet),
+            let ray_hit = &mut ray_hits[count];
+            ray_hit.rays = self.screen.rays(x, y);
+            ray_hit.lanes = simd.mask(u16::MAX);
+            ray_hit.hits = match rasterizer {
+                Some(rasterizer) => rasterizer.hits(packet),
                 None => Hits::none(simd.splat(f32::MAX)),
             };
             if let Some(aperture) = aperture {
                 let [x, y] = tile.pixels(simd, packet);
-                aperture.bend(&mut probe.rays, &self.camera, Sobol::new(x, y, sample.number).pair(LENS));
+                aperture.sample_lens(
+                    &mut ray_hit.rays,
+                    &self.camera,
+                    Sobol::new(x, y, sample.number).pair(LENS_DIMENSION),
+                );
             }
             count += 1;
         }
-        probes.truncate(count);
-        match (target, &self.opaque) {
+        ray_hits.truncate(count);
+        match (rasterizer, &self.opaque) {
             (None, Some(tracer)) if self.screen.is_perspective && aperture.is_none() => {
-                tracer.nearest_from_eye(simd, probes)
+                tracer.closest_hit_from_eye(simd, ray_hits)
             }
-            (None, Some(tracer)) => tracer.nearest(simd, probes),
+            (None, Some(tracer)) => tracer.closest_hit(simd, ray_hits),
             _ => {}
         }
     }
@@ -196,8 +200,8 @@ impl<'a> FrameContext<'a> {
     #[inline(always)]
     pub fn translucent_hits<S: Simd>(&self, simd: S, ray: &Ray, hits: &mut Vec<Hit>) {
         hits.clear();
-        if let Some(see_through) = &self.see_through {
-            see_through.each(simd, ray, hits);
+        if let Some(translucent) = &self.translucent {
+            translucent.all_hits_single(simd, ray, hits);
             hits.sort_unstable_by(Hit::order);
         }
     }
@@ -206,7 +210,7 @@ impl<'a> FrameContext<'a> {
     #[inline(always)]
     pub fn visibility<S: Simd>(&self, simd: S, ray: &Ray, casters_only: bool, scratch: &mut Vec<Hit>) -> f32 {
         if let Some(opaque) = &self.opaque
-            && opaque.is_occluded(simd, ray, casters_only)
+            && opaque.occluded_single(simd, ray, casters_only)
         {
             return 0.0;
         }

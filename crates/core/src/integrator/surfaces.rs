@@ -8,18 +8,18 @@ use shaders_cpu::surface::{BsdfParams, ShadingContext, SurfaceInteraction, Unifo
 use crate::geometry::{Hits, Instance};
 
 /// How many facets are remembered. Neighbouring triangles have neighbouring numbers, so they seldom collide.
-const REMEMBERED: usize = 8;
+const CACHE_SIZE: usize = 8;
 
 pub struct Surfaces<'a> {
     instances: &'a [Instance],
-    pub viewpoint: ShadingContext,
+    pub shading: ShadingContext,
     /// By a hash of the instance and the primitive, which are kept with it.
-    facets: [([i32; 2], Option<UniformTriangle>); REMEMBERED],
+    cache: [([i32; 2], Option<UniformTriangle>); CACHE_SIZE],
 }
 
 impl<'a> Surfaces<'a> {
-    pub fn new(instances: &'a [Instance], viewpoint: ShadingContext) -> Self {
-        Self { instances, viewpoint, facets: [([-1; 2], None); REMEMBERED] }
+    pub fn new(instances: &'a [Instance], shading: ShadingContext) -> Self {
+        Self { instances, shading, cache: [([-1; 2], None); CACHE_SIZE] }
     }
 
     /// The packet must have hit something. Lanes that didn't get garbage.
@@ -29,20 +29,21 @@ impl<'a> Surfaces<'a> {
         rays: &Rays<S>,
         hits: &Hits<S>,
         surface: &mut SurfaceInteraction<S>,
-        coat: &mut Option<BsdfParams<S>>,
+        bsdf_params: &mut Option<BsdfParams<S>>,
     ) {
-        *coat = None;
+        *bsdf_params = None;
         let simd = hits.distance.simd();
         let key @ [instance, primitive] = [hits.instance.to_array()[0], hits.primitive.to_array()[0]];
         if (hits.instance.eq(instance) & hits.primitive.eq(primitive)).all() {
-            let model = &self.instances[instance as usize].model;
-            let (known, facet) = &mut self.facets[(instance as usize * 3 + primitive as usize) % REMEMBERED];
-            if *known != key {
-                *known = key;
-                *facet = no_inline!(simd, model.facet(simd, &self.viewpoint, primitive as u32));
+            let object = &self.instances[instance as usize].object;
+            let (cached_key, triangle) =
+                &mut self.cache[(instance as usize * 3 + primitive as usize) % CACHE_SIZE];
+            if *cached_key != key {
+                *cached_key = key;
+                *triangle = no_inline!(simd, object.uniform_triangle(simd, &self.shading, primitive as u32));
             }
-            if let Some(facet) = facet {
-                return no_inline!(simd, model.flat_surface(facet, &self.viewpoint, rays, surface));
+            if let Some(triangle) = triangle {
+                return no_inline!(simd, object.uniform_surface(triangle, &self.shading, rays, surface));
             }
         }
         no_inline!(simd, {
@@ -51,12 +52,12 @@ impl<'a> Surfaces<'a> {
             while remaining.any() {
                 let index = hits.instance.first(remaining);
                 let own = hits.instance.eq(index);
-                let found = self.instances[index as usize].model.surface(
-                    &self.viewpoint,
+                let found = self.instances[index as usize].object.surface(
+                    &self.shading,
                     rays,
                     hits.primitive,
                     own,
-                    coat,
+                    bsdf_params,
                 );
                 if is_first {
                     *surface = found

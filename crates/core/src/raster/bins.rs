@@ -16,7 +16,7 @@ use crate::image::tile::Tile;
 /// A cluster, or a whole round shape, that may be seen.
 #[derive(Clone, Copy, Debug, Default)]
 pub(super) struct BinEntry {
-    pub member: u32,
+    pub item: u32,
     pub block: u32,
     /// Nothing in it is nearer than this.
     pub inv_depth: f32,
@@ -25,22 +25,22 @@ pub(super) struct BinEntry {
 }
 
 impl BinEntry {
-    fn for_each_tile(&self, across: u32, mut visit: impl FnMut(usize)) {
+    fn for_each_tile(&self, columns: u32, mut visit: impl FnMut(usize)) {
         let [first, last] = self.pixels.map(|pixel| pixel.as_uvec2() / Tile::SIZE);
         for row in first.y..last.y + 1 {
-            (first.x..last.x + 1).for_each(|column| visit((row * across + column) as usize));
+            (first.x..last.x + 1).for_each(|column| visit((row * columns + column) as usize));
         }
     }
 }
 
 /// The entries that one task found, sorted by tile.
-struct Sorted {
+struct TileLists {
     entries: Vec<BinEntry>,
     /// Where each tile's entries start, and at the end how many there are.
     starts: Vec<usize>,
 }
 
-impl Sorted {
+impl TileLists {
     fn new(found: &[BinEntry], tiles: UVec2) -> Self {
         let mut starts = vec![0; (tiles.x * tiles.y) as usize + 1];
         found.iter().for_each(|entry| entry.for_each_tile(tiles.x, |tile| starts[tile] += 1));
@@ -68,33 +68,26 @@ pub struct Bins<'a> {
     /// One for each member.
     pub(super) projections: Vec<ScreenTransform>,
     size: Size,
-    tasks: Vec<Sorted>,
+    tasks: Vec<TileLists>,
 }
 
 impl<'a> Bins<'a> {
-    pub fn new(
-        list: &'a DrawList,
-        instances: &'a [Instance],
-        screen: Screen,
-        size: Size,
-        level: Isa,
-    ) -> Self {
-        const LEAST_BATCHES_IN_A_TASK: usize = 4;
+    pub fn new(list: &'a DrawList, instances: &'a [Instance], screen: Screen, size: Size, isa: Isa) -> Self {
+        const MIN_BATCHES_PER_TASK: usize = 4;
         let screen_from_world = screen.world_from_screen.inverse();
-        let drawn =
-            list.members.par_iter().with_min_len(1024).map(|member| &instances[member.index as usize]);
+        let drawn = list.items.par_iter().with_min_len(1024).map(|item| &instances[item.index as usize]);
         let projections =
             drawn.map(|instance| ScreenTransform::new(instance, &screen, &screen_from_world)).collect();
         let mut bins = Self { list, instances, screen, projections, size, tasks: Vec::new() };
 
         let per_task =
-            list.batches.len().div_ceil(rayon::current_num_threads() * 2).max(LEAST_BATCHES_IN_A_TASK);
+            list.batches.len().div_ceil(rayon::current_num_threads() * 2).max(MIN_BATCHES_PER_TASK);
         let task = |batches: &[Batch]| {
             let mut found = Vec::new();
             for batch in batches {
-                dispatch!(level, simd => bins.project(simd, batch, &mut found));
+                dispatch!(isa, simd => bins.project(simd, batch, &mut found));
             }
-            Sorted::new(&found, Tile::counts(size))
+            TileLists::new(&found, Tile::counts(size))
         };
         bins.tasks = list.batches.par_chunks(per_task).map(task).collect();
         bins
@@ -110,26 +103,26 @@ impl<'a> Bins<'a> {
         }
         // The order is total, so nothing depends on how the work was shared out.
         entries.sort_unstable_by(|a, b| {
-            b.inv_depth.total_cmp(&a.inv_depth).then((a.member, a.block).cmp(&(b.member, b.block)))
+            b.inv_depth.total_cmp(&a.inv_depth).then((a.item, a.block).cmp(&(b.item, b.block)))
         });
     }
 
     #[inline(always)]
     fn project<S: Simd>(&self, simd: S, batch: &Batch, found: &mut Vec<BinEntry>) {
-        let member = &self.list.members[batch.member as usize];
-        let projection = &self.projections[batch.member as usize];
-        let extent = simd.splat_vector(self.instances[member.index as usize].model.extent());
+        let item = &self.list.items[batch.item as usize];
+        let projection = &self.projections[batch.item as usize];
+        let extent = simd.splat_vector(self.instances[item.index as usize].object.extent());
         for row in batch.rows.clone() {
-            let (corners, used) = match &member.clusters {
+            let (corners, used) = match &item.clusters {
                 Some(clusters) => (load(simd, &clusters.boxes[row]), clusters.blocks_in(row)),
                 None => ([-extent, extent], 1),
             };
-            let (visible, [low, high], inv_depth) = self.outline(projection, corners);
-            let [left, top] = [whole(low[0]), whole(low[1])];
-            let [right, bottom] = [whole(high[0]), whole(high[1])];
+            let (visible, [low, high], inv_depth) = self.project_boxes(projection, corners);
+            let [left, top] = [to_pixels(low[0]), to_pixels(low[1])];
+            let [right, bottom] = [to_pixels(high[0]), to_pixels(high[1])];
             let inv_depth = inv_depth.to_array();
             found.extend(SetBits(visible.bits() & used).map(|lane| BinEntry {
-                member: batch.member,
+                item: batch.item,
                 block: (row * LANES + lane) as u32,
                 inv_depth: inv_depth[lane],
                 pixels: [
@@ -142,7 +135,7 @@ impl<'a> Bins<'a> {
 
     /// Which of sixteen boxes may be seen, the pixels between which they lie, and their greatest nearness.
     #[inline(always)]
-    fn outline<S: Simd>(
+    fn project_boxes<S: Simd>(
         &self,
         projection: &ScreenTransform,
         [min, max]: [Vector<S>; 2],
@@ -155,9 +148,9 @@ impl<'a> Bins<'a> {
         let half = (max - min) * 0.5;
         let rounding = (half + ((min + max) * 0.5 - projection.eye).abs()) * 1e-6;
         let half = half + rounding;
-        let reach = half.transformed(&matrix.abs());
-        let nearest = center.z - reach.z;
-        let farthest = center.z + reach.z;
+        let radius = half.transformed(&matrix.abs());
+        let nearest = center.z - radius.z;
+        let farthest = center.z + radius.z;
 
         let mut low = [simd.splat(f32::MAX); 2];
         let mut high = [simd.splat(f32::MIN); 2];
@@ -174,19 +167,20 @@ impl<'a> Bins<'a> {
         let mut inv_depth = flip_depth(nearest, projection.is_perspective) * projection.inv_depth_scale;
         if projection.is_perspective {
             // A box that reaches behind the eye is bounded only on the sides of the view axis that it avoids.
-            let surrounds = nearest.le(0.0);
-            for (axis, (middle, reach)) in [(center.x, reach.x), (center.y, reach.y)].into_iter().enumerate()
+            let crosses_eye_plane = nearest.le(0.0);
+            for (axis, (middle, radius)) in
+                [(center.x, radius.x), (center.y, radius.y)].into_iter().enumerate()
             {
-                let least = middle - reach;
-                let greatest = middle + reach;
-                surrounds
+                let least = middle - radius;
+                let greatest = middle + radius;
+                crosses_eye_plane
                     .assign(&mut low[axis], least.gt(0.0).select(least / farthest, simd.splat(f32::MIN)));
-                surrounds.assign(
+                crosses_eye_plane.assign(
                     &mut high[axis],
                     greatest.lt(0.0).select(greatest / farthest, simd.splat(f32::MAX)),
                 );
             }
-            surrounds.assign(&mut inv_depth, simd.splat(f32::MAX));
+            crosses_eye_plane.assign(&mut inv_depth, simd.splat(f32::MAX));
         }
 
         let size: Vec2 = self.size.as_uvec2().as_vec2();
@@ -211,6 +205,6 @@ fn load<S: Simd>(simd: S, [min, max]: &Boxes) -> [Vector<S>; 2] {
 }
 
 #[inline(always)]
-fn whole<S: Simd>(pixels: Float<S>) -> [i32; LANES] {
+fn to_pixels<S: Simd>(pixels: Float<S>) -> [i32; LANES] {
     pixels.to_int().to_array()
 }

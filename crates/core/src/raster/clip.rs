@@ -19,8 +19,8 @@ pub fn to_guard_band(triangle: [DVec3; 3]) -> Polygon {
         for (&from, &to) in polygon.iter().zip(polygon.iter().cycle().skip(1)) {
             let corners = match (side.dot(from) >= 0.0, side.dot(to) >= 0.0) {
                 (true, true) => [Some(from), None],
-                (true, false) => [Some(from), Some(crossing(from, to, side))],
-                (false, true) => [Some(crossing(to, from, side)), None],
+                (true, false) => [Some(from), Some(intersect(from, to, side))],
+                (false, true) => [Some(intersect(to, from, side)), None],
                 (false, false) => [None, None],
             };
             kept.extend(corners.into_iter().flatten().take(kept.remaining_capacity()));
@@ -30,6 +30,6 @@ pub fn to_guard_band(triangle: [DVec3; 3]) -> Polygon {
 }
 
 /// Always measured from the inner end, so both triangles that share an edge get the very same point.
-fn crossing(inside: DVec3, outside: DVec3, side: DVec3) -> DVec3 {
+fn intersect(inside: DVec3, outside: DVec3, side: DVec3) -> DVec3 {
     inside + (outside - inside) * (side.dot(inside) / (side.dot(inside) - side.dot(outside)))
 }

@@ -71,10 +71,10 @@ fn sort_key([a, b, c]: [Vec3; 3], extent: Vec3) -> u32 {
     let max = a.max(b).max(c);
     let size = extent.max_element();
     let cell = (((min + max) / (4.0 * size) + 0.5) * 1024.0).as_uvec3().min(UVec3::splat(1023));
-    let spread = |bits: u32| {
+    let expand_bits = |bits: u32| {
         let steps = [(16, 0x0300_00FF), (8, 0x0300_F00F), (4, 0x030C_30C3), (2, 0x0924_9249)];
         steps.into_iter().fold(bits, |bits, (shift, kept)| (bits | bits << shift) & kept)
     };
     let is_large = (max - min).max_element() > size / 16.0;
-    u32::from(is_large) << 30 | spread(cell.x) << 2 | spread(cell.y) << 1 | spread(cell.z)
+    u32::from(is_large) << 30 | expand_bits(cell.x) << 2 | expand_bits(cell.y) << 1 | expand_bits(cell.z)
 }

@@ -7,7 +7,7 @@ use super::clusters::Clusters;
 
 /// An opaque instance's index in the scene, with its clusters unless it is a quadric.
 #[derive(Clone, Debug)]
-pub(super) struct ClusterEntry {
+pub(super) struct DrawListItem {
     pub index: u32,
     pub clusters: Option<Arc<Clusters>>,
 }
@@ -15,35 +15,35 @@ pub(super) struct ClusterEntry {
 /// Some rows of cluster boxes of one member: the unit of work of the geometry stage.
 #[derive(Clone, Debug)]
 pub(super) struct Batch {
-    pub member: u32,
+    pub item: u32,
     pub rows: Range<usize>,
 }
 
 #[derive(Clone, Debug)]
 pub struct DrawList {
-    pub(super) members: Vec<ClusterEntry>,
+    pub(super) items: Vec<DrawListItem>,
     pub(super) batches: Vec<Batch>,
 }
 
 impl DrawList {
-    /// `members` must be in the order of their indices.
-    pub fn new(members: Vec<(u32, Option<Arc<Clusters>>)>) -> Self {
-        const ROWS_IN_A_BATCH: usize = 32;
-        let members: Vec<ClusterEntry> =
-            members.into_iter().map(|(index, clusters)| ClusterEntry { index, clusters }).collect();
-        let batches_of = |(member, ClusterEntry { clusters, .. }): (u32, &ClusterEntry)| {
+    /// `items` must be in the order of their indices.
+    pub fn new(items: Vec<(u32, Option<Arc<Clusters>>)>) -> Self {
+        const ROWS_PER_BATCH: usize = 32;
+        let items: Vec<DrawListItem> =
+            items.into_iter().map(|(index, clusters)| DrawListItem { index, clusters }).collect();
+        let batches_of = |(item, DrawListItem { clusters, .. }): (u32, &DrawListItem)| {
             let rows = clusters.as_ref().map_or(1, |clusters| clusters.boxes.len());
             (0..rows)
-                .step_by(ROWS_IN_A_BATCH)
-                .map(move |first| Batch { member, rows: first..rows.min(first + ROWS_IN_A_BATCH) })
+                .step_by(ROWS_PER_BATCH)
+                .map(move |first| Batch { item, rows: first..rows.min(first + ROWS_PER_BATCH) })
         };
-        let batches = (0..).zip(&members).flat_map(batches_of).collect();
-        Self { members, batches }
+        let batches = (0..).zip(&items).flat_map(batches_of).collect();
+        Self { items, batches }
     }
 
     /// Gives a member the refitted clusters of its mesh.
     pub fn replace(&mut self, index: u32, clusters: Option<Arc<Clusters>>) {
-        let member = self.members.partition_point(|member| member.index < index);
-        self.members[member].clusters = clusters;
+        let item = self.items.partition_point(|item| item.index < index);
+        self.items[item].clusters = clusters;
     }
 }

@@ -15,31 +15,27 @@ pub const GUARD_BAND: f32 = 16_384.0;
 /// A triangle that touches the tile and is smaller than this, in subpixel steps, can be set up in 32 bits.
 pub const SMALL: i32 = 64 << SUBPIXEL_BITS;
 
-/// A sample at pixel (x, y) of the tile is inside when `across * x + down * y + constant` isn't negative.
+/// A sample at pixel (x, y) of the tile is inside when `a * x + b * y + c` isn't negative.
 #[derive(Clone, Copy, Debug)]
 pub struct Edge<T> {
-    pub across: T,
-    pub down: T,
-    pub constant: T,
+    pub a: T,
+    pub b: T,
+    pub c: T,
 }
 
 /// The edges of any triangle within the guard band, unless it has no area.
 pub fn of_triangle(corners: [IVec2; 3]) -> Option<[Edge<i32>; 3]> {
     /// No edge function changes by this much within a tile, so a greater constant acts just the same.
-    const DECISIVE: i64 = 1 << 30;
-    let [a, b, c] = corners.map(|corner| corner.as_i64vec2());
-    let winding = (b - a).perp_dot(c - a).signum();
+    const MAX_CONSTANT: i64 = 1 << 30;
+    let [p0, p1, p2] = corners.map(|corner| corner.as_i64vec2());
+    let winding = (p1 - p0).perp_dot(p2 - p0).signum();
     let edge = |from: I64Vec2, to: I64Vec2| {
         let inward = (to - from).perp() * winding;
         let is_top_left = (inward.x, inward.y) > (0, 0);
-        let constant = (-inward.dot(from) - i64::from(!is_top_left)) >> SUBPIXEL_BITS;
-        Edge {
-            across: inward.x as i32,
-            down: inward.y as i32,
-            constant: constant.clamp(-DECISIVE, DECISIVE) as i32,
-        }
+        let c = (-inward.dot(from) - i64::from(!is_top_left)) >> SUBPIXEL_BITS;
+        Edge { a: inward.x as i32, b: inward.y as i32, c: c.clamp(-MAX_CONSTANT, MAX_CONSTANT) as i32 }
     };
-    (winding != 0).then(|| [edge(a, b), edge(b, c), edge(c, a)])
+    (winding != 0).then(|| [edge(p0, p1), edge(p1, p2), edge(p2, p0)])
 }
 
 /// The same for sixteen [`SMALL`] triangles. One without area gets edges that no sample is inside.
@@ -47,14 +43,14 @@ pub fn of_triangle(corners: [IVec2; 3]) -> Option<[Edge<i32>; 3]> {
 pub fn of_small_triangles<S: Simd>(x: [Int<S>; 3], y: [Int<S>; 3]) -> [Edge<Int<S>>; 3] {
     let area = (x[1] - x[0]) * (y[2] - y[0]) - (y[1] - y[0]) * (x[2] - x[0]);
     let flip = area >> 31;
-    let mut edges = [Edge { across: area, down: area, constant: area }; 3];
+    let mut edges = [Edge { a: area, b: area, c: area }; 3];
     for (from, edge) in edges.iter_mut().enumerate() {
         let to = (from + 1) % 3;
-        let across = ((y[from] - y[to]) ^ flip) - flip;
-        let down = ((x[to] - x[from]) ^ flip) - flip;
-        let is_top_left = across.gt(0) | across.eq(0) & down.gt(0);
+        let a = ((y[from] - y[to]) ^ flip) - flip;
+        let b = ((x[to] - x[from]) ^ flip) - flip;
+        let is_top_left = a.gt(0) | a.eq(0) & b.gt(0);
         let bias = is_top_left.select(area.simd().splat_int(0), area.simd().splat_int(-1));
-        *edge = Edge { across, down, constant: (bias - across * x[from] - down * y[from]) >> SUBPIXEL_BITS };
+        *edge = Edge { a, b, c: (bias - a * x[from] - b * y[from]) >> SUBPIXEL_BITS };
     }
     edges
 }

@@ -24,7 +24,7 @@ pub struct ScreenTransform {
 
 impl ScreenTransform {
     pub fn new(instance: &Instance, screen: &Screen, screen_from_world: &glam::DMat3) -> Self {
-        let transform = &instance.model.transform;
+        let transform = &instance.object.transform;
         Self {
             eye: transform.object_from_world * transform.offset_of(screen.eye),
             screen_from_object: (*screen_from_world * transform.world_from_object.as_dmat3()).as_mat3(),
@@ -64,12 +64,13 @@ impl ScreenTransform {
     /// The nearness of a plane as `x * result.x + y * result.y + result.z`, with x and y as for [`Self::perspective_divide`].
     #[inline(always)]
     pub fn plane<S: Simd>(&self, point: Vector<S>, normal: Vector<S>) -> Vector<S> {
-        let height = normal.dot(point - self.eye);
-        let tilt = normal.transformed(&self.screen_from_normal);
+        let plane_distance = normal.dot(point - self.eye);
+        let screen_normal = normal.transformed(&self.screen_from_normal);
         if self.is_perspective {
-            tilt * (self.inv_depth_scale / height)
+            screen_normal * (self.inv_depth_scale / plane_distance)
         } else {
-            Vector::new(tilt.x, tilt.y, -height) * (self.inv_depth_scale / tilt.z)
+            Vector::new(screen_normal.x, screen_normal.y, -plane_distance)
+                * (self.inv_depth_scale / screen_normal.z)
         }
     }
 }

@@ -9,7 +9,7 @@ use super::{clip, edges};
 use crate::geometry::TriangleBlock;
 use crate::image::tile::{SUBPIXEL_BITS, SampleOffset, Tile};
 
-const STEPS: f32 = (1 << SUBPIXEL_BITS) as f32;
+const SUBPIXEL_STEPS: f32 = (1 << SUBPIXEL_BITS) as f32;
 
 const TINY: u32 = 4;
 
@@ -42,7 +42,7 @@ impl SampleGrid {
     /// From pixels off the picture's centre to subpixel steps off the first sample.
     #[inline(always)]
     fn snap<S: Simd>(&self, pixels: Float<S>, axis: usize) -> Int<S> {
-        (pixels * STEPS + 0.5).floor().to_int() - (self.first[axis] * STEPS) as i32
+        (pixels * SUBPIXEL_STEPS + 0.5).floor().to_int() - (self.first[axis] * SUBPIXEL_STEPS) as i32
     }
 
     /// [`Self::snap`] for one corner of a clipped polygon. A corner that clipping kept lands where it would have.
@@ -50,7 +50,7 @@ impl SampleGrid {
         let corner = corner.as_vec3();
         let pixels =
             (corner.truncate() * (1.0 / corner.z)).max(Vec2::splat(-GUARD_BAND)).min(Vec2::splat(GUARD_BAND));
-        (pixels * STEPS + 0.5).floor().as_ivec2() - (self.first * STEPS).as_ivec2()
+        (pixels * SUBPIXEL_STEPS + 0.5).floor().as_ivec2() - (self.first * SUBPIXEL_STEPS).as_ivec2()
     }
 
     /// The first and last pixel, along an axis, whose sample lies among the corners.
@@ -116,7 +116,7 @@ impl<'a> Setup<'a> {
         let clipped = used ^ unclipped;
         let mut large = touching ^ small | clipped;
         if large.any() {
-            large &= !(outside_tile(&corners, grid) | beside_tile(&corners, grid));
+            large &= !(outside_tile(&corners, grid) | outside_edges(&corners, grid));
         }
         if (small | large).none() {
             return None;
@@ -147,15 +147,11 @@ impl<'a> Setup<'a> {
 
     #[inline(always)]
     pub fn small(&self, lane: usize) -> Triangle {
-        let edge = |edge: &Edge<Lanes<i32>>| Edge {
-            across: edge.across[lane],
-            down: edge.down[lane],
-            constant: edge.constant[lane],
-        };
-        let [across, down] = &self.spans;
+        let edge = |edge: &Edge<Lanes<i32>>| Edge { a: edge.a[lane], b: edge.b[lane], c: edge.c[lane] };
+        let [xs, ys] = &self.spans;
         Triangle {
             edges: [edge(&self.edges[0]), edge(&self.edges[1]), edge(&self.edges[2])],
-            pixels: [0, 1].map(|end| UVec2::new(across[end][lane] as u32, down[end][lane] as u32)),
+            pixels: [0, 1].map(|end| UVec2::new(xs[end][lane] as u32, ys[end][lane] as u32)),
             plane: Vec3::new(self.plane[0][lane], self.plane[1][lane], self.plane[2][lane]),
             range: [self.range[0][lane], self.range[1][lane]],
             primitive: self.block.primitives.0[lane],
@@ -171,17 +167,17 @@ impl<'a> Setup<'a> {
         let zero = simd.splat_int(0);
         let mut outside = zero;
         for edge in &self.edges {
-            let across = simd.ints(edge.across);
-            let down = simd.ints(edge.down);
-            let mut first = left * across + top * down + simd.ints(edge.constant);
+            let a = simd.ints(edge.a);
+            let b = simd.ints(edge.b);
+            let mut first = left * a + top * b + simd.ints(edge.c);
             let mut signs = zero;
             for row in 0..TINY {
                 let mut value = first;
                 for column in 0..TINY {
                     signs |= value >> 31 & 1 << (row * TINY + column);
-                    value += across;
+                    value += a;
                 }
-                first += down;
+                first += b;
             }
             outside |= signs;
         }
@@ -212,9 +208,9 @@ impl<'a> Setup<'a> {
             let corners = corners.map(|corner| corner.as_dvec3());
             let polygon =
                 if is_inside { corners.into_iter().collect() } else { clip::to_guard_band(corners) };
-            let Some((&apex, rest)) = polygon.split_first() else { continue };
+            let Some((&first_vertex, rest)) = polygon.split_first() else { continue };
             pieces.extend(rest.windows(2).filter_map(|pair| {
-                let [a, b, c] = [apex, pair[0], pair[1]].map(|corner| grid.snap_clipped(corner));
+                let [a, b, c] = [first_vertex, pair[0], pair[1]].map(|corner| grid.snap_clipped(corner));
                 let first =
                     ((a.min(b).min(c) + ((1 << SUBPIXEL_BITS) - 1)) >> SUBPIXEL_BITS).max(IVec2::ZERO);
                 let last = (a.max(b).max(c) >> SUBPIXEL_BITS).min(grid.last);
@@ -245,11 +241,11 @@ fn outside_tile<S: Simd>([a, b, c]: &[Vector<S>; 3], grid: &SampleGrid) -> Mask<
 /// The triangles that have the tile wholly on the left of one edge and wholly on the right of another. That
 /// rules a triangle out whichever way it is wound, which is uncertain for one that is seen edge on.
 #[inline(always)]
-fn beside_tile<S: Simd>([a, b, c]: &[Vector<S>; 3], grid: &SampleGrid) -> Mask<S> {
+fn outside_edges<S: Simd>([a, b, c]: &[Vector<S>; 3], grid: &SampleGrid) -> Mask<S> {
     let half = grid.last.as_vec2() / 2.0;
     let center = (grid.first + half).extend(1.0);
-    let reach = (half + 1.0).extend(0.0);
-    let slack = (center.abs() + reach) * (8.0 * f32::EPSILON);
+    let radius = (half + 1.0).extend(0.0);
+    let relative_error = (center.abs() + radius) * (8.0 * f32::EPSILON);
     let mut left = a.simd().mask(0);
     let mut right = a.simd().mask(0);
     for (from, to) in [(a, b), (b, c), (c, a)] {
@@ -258,7 +254,7 @@ fn beside_tile<S: Simd>([a, b, c]: &[Vector<S>; 3], grid: &SampleGrid) -> Mask<S
         let q = to.abs();
         let terms = Vector::new(p.y * q.z + p.z * q.y, p.z * q.x + p.x * q.z, p.x * q.y + p.y * q.x);
         let side = normal.dot(center);
-        let margin = normal.abs().dot(reach) + terms.dot(slack);
+        let margin = normal.abs().dot(radius) + terms.dot(relative_error);
         left |= side.gt(margin);
         right |= side.lt(-margin);
     }
@@ -272,5 +268,5 @@ fn store<S: Simd>(vector: Vector<S>) -> [Lanes<f32>; 3] {
 
 #[inline(always)]
 fn store_edge<S: Simd>(edge: Edge<Int<S>>) -> Edge<Lanes<i32>> {
-    Edge { across: edge.across.to_array(), down: edge.down.to_array(), constant: edge.constant.to_array() }
+    Edge { a: edge.a.to_array(), b: edge.b.to_array(), c: edge.c.to_array() }
 }

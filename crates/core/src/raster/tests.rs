@@ -81,11 +81,11 @@ fn assert_covered_once(seed: u64, size: Size, offset: SampleOffset) {
     (0..counts.x * counts.y).into_par_iter().for_each(|index| {
         let tile = Tile::at(UVec2::new(index % counts.x, index / counts.x), size);
         dispatch!(Isa::best(), simd => {
-            let mut targets = [TileRasterizer::new(simd, &bins[0], tile), TileRasterizer::new(simd, &bins[1], tile)];
-            targets.iter_mut().for_each(|target| target.draw(offset));
+            let mut rasterizers = [TileRasterizer::new(simd, &bins[0], tile), TileRasterizer::new(simd, &bins[1], tile)];
+            rasterizers.iter_mut().for_each(|rasterizer| rasterizer.draw(offset));
             for packet in tile.packet_blocks().flat_map(PacketBlock::packets) {
-                let first = targets[0].hits(packet);
-                let second = targets[1].hits(packet);
+                let first = rasterizers[0].hits(packet);
+                let second = rasterizers[1].hits(packet);
                 assert!(first.found().all(), "seed {seed}: a gap in {packet:?} of {tile:?}");
                 assert!(first.primitive.eq(second.primitive).all(), "seed {seed}: an overlap in {packet:?} of {tile:?}");
             }

@@ -24,10 +24,10 @@ struct EdgeOffsets<S: Simd> {
 
 impl<S: Simd> EdgeOffsets<S> {
     #[inline(always)]
-    fn of(simd: S, Triangle { edges: [a, b, c], plane, .. }: &Triangle) -> Self {
+    fn of(simd: S, Triangle { edges: [e0, e1, e2], plane, .. }: &Triangle) -> Self {
         let [x, y] = Packet { column: 0, row: 0 }.pixels(simd);
         Self {
-            edges: [x * a.across + y * a.down, x * b.across + y * b.down, x * c.across + y * c.down],
+            edges: [x * e0.a + y * e0.b, x * e1.a + y * e1.b, x * e2.a + y * e2.b],
             inv_depth: x.to_float() * plane.x + y.to_float() * plane.y,
         }
     }
@@ -41,7 +41,7 @@ pub struct TileRasterizer<'a, S: Simd> {
     offset: SampleOffset,
     entries: Vec<BinEntry>,
     pieces: Vec<Triangle>,
-    samples: VisibilityBuffer,
+    buffer: VisibilityBuffer,
     is_clear: bool,
 }
 
@@ -65,7 +65,7 @@ impl<'a, S: Simd> TileRasterizer<'a, S> {
             offset: SampleOffset(UVec2::ZERO),
             entries,
             pieces: Vec::new(),
-            samples: VisibilityBuffer::new(),
+            buffer: VisibilityBuffer::new(),
             is_clear: true,
         }
     }
@@ -77,7 +77,7 @@ impl<'a, S: Simd> TileRasterizer<'a, S> {
         no_inline!(simd, {
             self.offset = offset;
             if !std::mem::take(&mut self.is_clear) {
-                self.samples.clear();
+                self.buffer.clear();
             }
             let grid = SampleGrid::new(&self.tile, offset);
             for position in 0..self.entries.len() {
@@ -88,13 +88,15 @@ impl<'a, S: Simd> TileRasterizer<'a, S> {
                 if self.is_hidden(pixels, entry.inv_depth) {
                     continue;
                 }
-                let member = &bins.list.members[entry.member as usize];
-                let subject =
-                    DrawItem { instance: &bins.instances[member.index as usize], index: member.index as i32 };
-                match (&member.clusters, subject.instance.model.shape()) {
-                    (Some(clusters), _) => self.draw_cluster(subject, clusters, &entry, &grid),
-                    (None, Shape::Quadric(round)) => {
-                        no_inline!(simd, self.draw_round(subject, *round, pixels, entry.inv_depth))
+                let list_item = &bins.list.items[entry.item as usize];
+                let item = DrawItem {
+                    instance: &bins.instances[list_item.index as usize],
+                    index: list_item.index as i32,
+                };
+                match (&list_item.clusters, item.instance.object.shape()) {
+                    (Some(clusters), _) => self.draw_cluster(item, clusters, &entry, &grid),
+                    (None, Shape::Quadric(quadric)) => {
+                        no_inline!(simd, self.draw_quadric(item, *quadric, pixels, entry.inv_depth))
                     }
                     (None, Shape::Mesh(_)) => unreachable!("every mesh has clusters"),
                 }
@@ -104,7 +106,7 @@ impl<'a, S: Simd> TileRasterizer<'a, S> {
 
     #[inline(always)]
     pub fn hits(&self, packet: Packet) -> Hits<S> {
-        let Fragments { inv_depth, instance, primitive } = self.samples.get(self.simd, packet);
+        let Fragments { inv_depth, instance, primitive } = self.buffer.get(self.simd, packet);
         let depth = flip_depth(inv_depth, self.bins.screen.is_perspective).min(f32::MAX);
         Hits {
             instance,
@@ -116,7 +118,7 @@ impl<'a, S: Simd> TileRasterizer<'a, S> {
     #[inline(always)]
     fn is_hidden(&self, pixels: [UVec2; 2], inv_depth: f32) -> bool {
         for packet in Packets::over(pixels) {
-            if self.samples.get(self.simd, packet).inv_depth.le(inv_depth).any() {
+            if self.buffer.get(self.simd, packet).inv_depth.le(inv_depth).any() {
                 return false;
             }
         }
@@ -124,48 +126,43 @@ impl<'a, S: Simd> TileRasterizer<'a, S> {
     }
 
     #[inline(always)]
-    fn draw_cluster(
-        &mut self,
-        subject: DrawItem<'_>,
-        clusters: &Clusters,
-        entry: &BinEntry,
-        grid: &SampleGrid,
-    ) {
+    fn draw_cluster(&mut self, item: DrawItem<'_>, clusters: &Clusters, entry: &BinEntry, grid: &SampleGrid) {
         let block = entry.block as usize;
-        let projection = &self.bins.projections[entry.member as usize];
+        let projection = &self.bins.projections[entry.item as usize];
         let used = self.simd.mask(clusters.triangles_in(block));
         let Some(setup) = &Setup::new(&clusters.blocks[block], used, projection, grid) else { return };
-        let tiny = if subject.instance.model.is_alpha_masked() { 0 } else { setup.tiny };
+        let tiny = if item.instance.object.is_alpha_masked() { 0 } else { setup.tiny };
         if tiny != 0 {
-            self.plot(subject, setup, tiny);
+            self.plot(item, setup, tiny);
         }
         for lane in SetBits(setup.small ^ tiny) {
-            self.fill(subject, &setup.small(lane));
+            self.fill(item, &setup.small(lane));
         }
         if setup.large != 0 {
             let mut pieces = std::mem::take(&mut self.pieces);
             setup.large(grid, &mut pieces);
             for piece in pieces.drain(..) {
-                no_inline!(self.simd, self.fill_large(subject, &piece));
+                no_inline!(self.simd, self.fill_large(item, &piece));
             }
             self.pieces = pieces;
         }
     }
 
     #[inline(always)]
-    fn plot(&mut self, subject: DrawItem<'_>, setup: &Setup<'_>, tiny: u16) {
+    fn plot(&mut self, item: DrawItem<'_>, setup: &Setup<'_>, tiny: u16) {
         let coverage = setup.coverage(self.simd);
         let mut lanes = tiny & coverage.gt(0).bits();
         let coverage = coverage.to_array();
-        let nearest = if self.bins.screen.is_perspective { f32::INFINITY } else { -self.bins.screen.near };
+        let max_inv_depth =
+            if self.bins.screen.is_perspective { f32::INFINITY } else { -self.bins.screen.near };
         let mut plotted = 0;
         // One loop over all the samples mispredicts once, where one for each triangle would do so each time.
         while lanes != 0 {
             let lane = lanes.trailing_zeros() as usize % LANES;
             let pending = coverage[lane] as u32 & !plotted;
             let (pixel, inv_depth, primitive) = setup.sample(lane, pending.trailing_zeros());
-            if inv_depth < nearest {
-                self.samples.plot(pixel, inv_depth, subject.index, primitive as i32);
+            if inv_depth < max_inv_depth {
+                self.buffer.plot(pixel, inv_depth, item.index, primitive as i32);
             }
             let is_last = pending & (pending - 1) == 0;
             plotted = select_unpredictable(is_last, 0, pending ^ (pending - 1));
@@ -174,28 +171,28 @@ impl<'a, S: Simd> TileRasterizer<'a, S> {
     }
 
     #[inline(always)]
-    fn fill(&mut self, subject: DrawItem<'_>, triangle: &Triangle) {
-        let stamp = EdgeOffsets::of(self.simd, triangle);
+    fn fill(&mut self, item: DrawItem<'_>, triangle: &Triangle) {
+        let offsets = EdgeOffsets::of(self.simd, triangle);
         for packet in Packets::over(triangle.pixels) {
-            self.fill_packet(subject, triangle, &stamp, packet);
+            self.fill_packet(item, triangle, &offsets, packet);
         }
     }
 
     /// Skips the packets that are wholly outside an edge, a row of the tile at a time.
     #[inline(always)]
-    fn fill_large(&mut self, subject: DrawItem<'_>, triangle: &Triangle) {
+    fn fill_large(&mut self, item: DrawItem<'_>, triangle: &Triangle) {
         let [first, last] = triangle.pixels.map(|pixel| pixel / PACKET);
         let columns = u16::MAX << first.x & u16::MAX >> (Tile::PACKETS_ACROSS - 1 - last.x);
         let lefts = self.simd.ints(std::array::from_fn(|column| column as i32 * PACKET as i32));
-        let stamp = EdgeOffsets::of(self.simd, triangle);
+        let offsets = EdgeOffsets::of(self.simd, triangle);
         for row in first.y..last.y + 1 {
             let mut innermost = self.simd.splat_int(0);
             for edge in &triangle.edges {
-                let gain = (edge.across.max(0) + edge.down.max(0)) * (PACKET as i32 - 1);
-                innermost |= lefts * edge.across + (edge.down * (row * PACKET) as i32 + edge.constant + gain);
+                let gain = (edge.a.max(0) + edge.b.max(0)) * (PACKET as i32 - 1);
+                innermost |= lefts * edge.a + (edge.b * (row * PACKET) as i32 + edge.c + gain);
             }
             for column in SetBits(columns & innermost.gt(-1).bits()) {
-                self.fill_packet(subject, triangle, &stamp, Packet { column: column as u32, row });
+                self.fill_packet(item, triangle, &offsets, Packet { column: column as u32, row });
             }
         }
     }
@@ -203,70 +200,74 @@ impl<'a, S: Simd> TileRasterizer<'a, S> {
     #[inline(always)]
     fn fill_packet(
         &mut self,
-        subject: DrawItem<'_>,
+        item: DrawItem<'_>,
         triangle: &Triangle,
-        stamp: &EdgeOffsets<S>,
+        offsets: &EdgeOffsets<S>,
         packet: Packet,
     ) {
         let simd = self.simd;
         let x = (packet.column * PACKET) as i32;
         let y = (packet.row * PACKET) as i32;
         let mut signs = simd.splat_int(0);
-        for (edge, &within) in triangle.edges.iter().zip(&stamp.edges) {
-            signs |= within + (x * edge.across + y * edge.down + edge.constant);
+        for (edge, &within) in triangle.edges.iter().zip(&offsets.edges) {
+            signs |= within + (x * edge.a + y * edge.b + edge.c);
         }
         let Triangle { plane, range: [least, greatest], primitive, .. } = *triangle;
         let inv_depth =
-            (stamp.inv_depth + (x as f32 * plane.x + y as f32 * plane.y + plane.z)).clamp(least, greatest);
+            (offsets.inv_depth + (x as f32 * plane.x + y as f32 * plane.y + plane.z)).clamp(least, greatest);
         let mut covered = signs.gt(-1);
         if !self.bins.screen.is_perspective {
             covered &= inv_depth.lt(-self.bins.screen.near);
         }
         let fragment = Fragments {
             inv_depth,
-            instance: simd.splat_int(subject.index),
+            instance: simd.splat_int(item.index),
             primitive: simd.splat_int(primitive as i32),
         };
-        let mut wins = self.samples.test(packet, &fragment, covered);
-        if subject.instance.model.is_alpha_masked() && wins.any() {
-            wins = self.solid(subject.instance, primitive, packet, wins);
+        let mut wins = self.buffer.test(packet, &fragment, covered);
+        if item.instance.object.is_alpha_masked() && wins.any() {
+            wins = self.alpha_test(item.instance, primitive, packet, wins);
         }
-        self.samples.write(packet, &fragment, wins);
+        self.buffer.write(packet, &fragment, wins);
     }
 
     #[cold]
     #[inline(never)]
-    fn solid(&self, instance: &Instance, primitive: u32, packet: Packet, lanes: Mask<S>) -> Mask<S> {
-        no_inline!(self.simd, instance.solid(&self.local_rays(instance, packet), primitive, lanes))
+    fn alpha_test(&self, instance: &Instance, primitive: u32, packet: Packet, lanes: Mask<S>) -> Mask<S> {
+        no_inline!(self.simd, instance.alpha_test(&self.local_rays(instance, packet), primitive, lanes))
     }
 
     /// Round shapes use the ray tracer's own intersector, within their bounds on the screen.
     #[inline(always)]
-    fn draw_round(
+    fn draw_quadric(
         &mut self,
         DrawItem { instance, index }: DrawItem<'_>,
-        round: Quadric,
+        quadric: Quadric,
         pixels: [UVec2; 2],
-        nearest: f32,
+        max_inv_depth: f32,
     ) {
         let simd = self.simd;
         for packet in Packets::over(pixels) {
-            let open = self.samples.get(self.simd, packet).inv_depth.le(nearest);
-            if open.none() {
+            let visible = self.buffer.get(self.simd, packet).inv_depth.le(max_inv_depth);
+            if visible.none() {
                 continue;
             }
-            let (found, depth, primitive) =
-                instance.cross_round(round, &self.local_rays(instance, packet), simd.splat(f32::MAX), open);
+            let (found, depth, primitive) = instance.intersect_quadric(
+                quadric,
+                &self.local_rays(instance, packet),
+                simd.splat(f32::MAX),
+                visible,
+            );
             let inv_depth = flip_depth(depth * instance.depth_bias, self.bins.screen.is_perspective);
             let fragment = Fragments { inv_depth, instance: simd.splat_int(index), primitive };
-            self.samples.write(packet, &fragment, self.samples.test(packet, &fragment, found));
+            self.buffer.write(packet, &fragment, self.buffer.test(packet, &fragment, found));
         }
     }
 
     #[inline(always)]
     fn local_rays(&self, instance: &Instance, packet: Packet) -> Rays<S> {
         let [x, y] = self.tile.positions(self.simd, packet, self.offset);
-        instance.model.transform.to_object(&self.bins.screen.rays(x, y), self.bins.screen.eye)
+        instance.object.transform.to_object(&self.bins.screen.rays(x, y), self.bins.screen.eye)
     }
 }
 

@@ -174,7 +174,7 @@ impl Scene {
             }
         };
         let instance = Instance {
-            model: Primitive::new(shape, transform, entry.materials.clone()),
+            object: Primitive::new(shape, transform, entry.materials.clone()),
             id: node.id,
             opacity: node.opacity,
             casts_shadow: node.casts_shadow,

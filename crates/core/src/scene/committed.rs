@@ -28,7 +28,7 @@ impl CommittedScene {
 
     /// How many triangles are drawn, counting each instance.
     pub fn triangle_count(&self) -> usize {
-        self.instances().iter().map(|instance| instance.model.shape().triangles()).sum()
+        self.instances().iter().map(|instance| instance.object.shape().triangles()).sum()
     }
 
     /// A box around everything that is drawn. It is loose around rotated shapes.
@@ -44,7 +44,7 @@ impl CommittedScene {
     /// Whether there is any light, environment map or emissive surface.
     pub fn has_light_source(&self) -> bool {
         let emits = |instance: &Instance| {
-            instance.model.materials().iter().any(|material| material.emission != Vec3::ZERO)
+            instance.object.materials().iter().any(|material| material.emission != Vec3::ZERO)
         };
         !self.lights.is_empty() || self.environment.is_some() || self.instances().iter().any(emits)
     }

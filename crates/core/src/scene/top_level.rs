@@ -34,7 +34,7 @@ pub struct TopLevel {
 impl TopLevel {
     pub fn new(instances: Vec<Instance>, sources: Vec<InstanceSource>) -> Self {
         let specular_instances =
-            instances.iter().filter(|instance| instance.model.has_specular_or_normal_map()).count();
+            instances.iter().filter(|instance| instance.object.has_specular_or_normal_map()).count();
         Self { instances, sources, specular_instances, ..Self::default() }
     }
 
@@ -81,9 +81,9 @@ impl TopLevel {
     pub fn replace(&mut self, replacements: Vec<(u32, Instance, InstanceSource)>) {
         let changed: Vec<u32> = replacements.iter().map(|(index, ..)| *index).collect();
         for (index, instance, source) in replacements {
-            self.specular_instances += usize::from(instance.model.has_specular_or_normal_map());
+            self.specular_instances += usize::from(instance.object.has_specular_or_normal_map());
             let old = std::mem::replace(&mut self.instances[index as usize], instance);
-            self.specular_instances -= usize::from(old.model.has_specular_or_normal_map());
+            self.specular_instances -= usize::from(old.object.has_specular_or_normal_map());
             self.sources[index as usize] = source;
         }
         let Self { instances, sources, opaque, translucent, draw_list, .. } = self;

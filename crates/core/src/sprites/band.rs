@@ -10,7 +10,7 @@ use super::{Blit, resample};
 use crate::image::Pixel;
 
 /// A surface at the sprite's very z must not hide it by a rounding error.
-const Z_SLACK: f32 = 1.0 / 64.0;
+const Z_EPSILON: f32 = 1.0 / 64.0;
 
 pub struct Band<'a> {
     rows: Range<u32>,
@@ -50,7 +50,7 @@ impl<'a> Band<'a> {
             .key
             .filter(|_| is_direct)
             .map(|[red, green, blue]| i32::from_le_bytes([red, green, blue, 0]));
-        let hidden_by = self.surface_z.zip(blit.z.map(|z| z + Z_SLACK + z.abs() * 1e-6));
+        let hidden_by = self.surface_z.zip(blit.z.map(|z| z + Z_EPSILON + z.abs() * 1e-6));
         let lanes = simd.ints(std::array::from_fn(|lane| lane as i32));
         let corner = ((first.as_dvec2() + 0.5 - blit.origin) * blit.scale).as_uvec2();
 
@@ -64,13 +64,13 @@ impl<'a> Band<'a> {
             let row =
                 &mut self.pixels[(y - self.rows.start) as usize * (self.width + LANES) + first.x as usize..];
             for done in (0..count).step_by(LANES) {
-                let mut over = match is_mirrored {
+                let mut src = match is_mirrored {
                     true => load(simd, source, start - done + 1 - LANES).permute(lanes ^ (LANES as i32 - 1)),
                     false => load(simd, source, start + done),
                 };
                 let mut shown = lanes.lt((count - done) as i32);
                 if let Some(key) = key {
-                    shown &= !(over & 0x00FF_FFFF).eq(key);
+                    shown &= !(src & 0x00FF_FFFF).eq(key);
                 }
                 if let Some((surface, z)) = hidden_by {
                     shown &= load(
@@ -82,12 +82,12 @@ impl<'a> Band<'a> {
                     .le(z);
                 }
                 if blit.tint != [u8::MAX; 4] {
-                    over = blend::tinted(over, blit.tint);
+                    src = blend::tinted(src, blit.tint);
                 }
-                let over = shown.select(over, simd.splat_int(0));
-                let under = load(simd, row, done);
+                let src = shown.select(src, simd.splat_int(0));
+                let dst = load(simd, row, done);
                 let blended =
-                    if self.is_opaque { blend::over_opaque(over, under) } else { blend::over(over, under) };
+                    if self.is_opaque { blend::over_opaque(src, dst) } else { blend::over(src, dst) };
                 row[done..done + LANES].copy_from_slice(&blended.to_array());
             }
         }

@@ -13,39 +13,39 @@ pub struct LeafIntersector<'a, S: Simd> {
     pub tracer: &'a Tracer<'a>,
     pub instance: &'a Instance,
     pub block: &'a TriangleBlock,
-    pub flat: &'a ProjectedTriangles,
-    pub probe: &'a RayHit16<S>,
+    pub triangles: &'a ProjectedTriangles,
+    pub ray_hit: &'a RayHit16<S>,
 }
 
 impl<S: Simd> LeafIntersector<'_, S> {
-    /// The lanes that hit one of the `picked` triangles.
+    /// The lanes that hit one of the `candidates` triangles.
     #[inline(always)]
-    pub fn run<const NEAREST: bool, const BOUNDED: bool>(
+    pub fn intersect<const CLOSEST_HIT: bool, const BOUNDED: bool>(
         &self,
-        picked: u16,
-        spokes: &mut ProjectedPacket<S>,
+        candidates: u16,
+        packet: &mut ProjectedPacket<S>,
     ) -> Mask<S> {
-        let simd = spokes.lanes.simd();
+        let simd = packet.lanes.simd();
         // A shadow ray's far end is at a distance of 1 from the apex, and its reach stops short of the apex.
-        let closest = spokes.per_depth / (1.0 - self.probe.hits.distance);
+        let max_inv_depth = packet.t_per_depth / (1.0 - self.ray_hit.hits.distance);
         let mut found = simd.mask(0);
-        for index in SetBits(picked) {
-            let (inside, inv_depth) = self.flat.intersect::<S, BOUNDED>(index, spokes);
+        for index in SetBits(candidates) {
+            let (inside, inv_depth) = self.triangles.intersect::<S, BOUNDED>(index, packet);
             let primitive = self.block.primitives.0[index];
             let mut hit = inside
-                & match NEAREST {
+                & match CLOSEST_HIT {
                     true => {
-                        inv_depth.gt(spokes.inv_depth)
-                            | inv_depth.eq(spokes.inv_depth) & spokes.primitive.gt(primitive as i32)
+                        inv_depth.gt(packet.inv_depth)
+                            | inv_depth.eq(packet.inv_depth) & packet.primitive.gt(primitive as i32)
                     }
-                    false => inv_depth.gt(spokes.per_depth) & inv_depth.lt(closest),
+                    false => inv_depth.gt(packet.t_per_depth) & inv_depth.lt(max_inv_depth),
                 };
-            if self.instance.model.is_alpha_masked() && hit.any() {
-                hit = self.solid(primitive, hit);
+            if self.instance.object.is_alpha_masked() && hit.any() {
+                hit = self.alpha_test(primitive, hit);
             }
-            if NEAREST {
-                hit.assign(&mut spokes.inv_depth, inv_depth);
-                hit.assign(&mut spokes.primitive, simd.splat_int(primitive as i32));
+            if CLOSEST_HIT {
+                hit.assign(&mut packet.inv_depth, inv_depth);
+                hit.assign(&mut packet.primitive, simd.splat_int(primitive as i32));
             }
             found |= hit;
         }
@@ -54,11 +54,15 @@ impl<S: Simd> LeafIntersector<'_, S> {
 
     #[cold]
     #[inline(never)]
-    fn solid(&self, primitive: u32, lanes: Mask<S>) -> Mask<S> {
-        let transform = &self.instance.model.transform;
+    fn alpha_test(&self, primitive: u32, lanes: Mask<S>) -> Mask<S> {
+        let transform = &self.instance.object.transform;
         no_inline!(
             lanes.simd(),
-            self.instance.solid(&transform.to_object(&self.probe.rays, self.tracer.eye), primitive, lanes)
+            self.instance.alpha_test(
+                &transform.to_object(&self.ray_hit.rays, self.tracer.eye),
+                primitive,
+                lanes
+            )
         )
     }
 }

@@ -13,7 +13,7 @@ use shaders_cpu::simd::{LANES, Mask, SetBits, Simd};
 use shaders_cpu::surface::{Quadric, Shape};
 
 use super::blas::Blas;
-use super::frustum::WORTH_A_BEAM;
+use super::frustum::FRUSTUM_THRESHOLD;
 use super::packet::{DominantAxis, RayHit16};
 use super::packet_traversal::{Stack, Traversal, all_of};
 use super::tracer::Tracer;
@@ -25,114 +25,119 @@ use projected_triangles::ProjectedTriangles;
 impl Tracer<'_> {
     /// [`Self::nearest`] for rays that start at the eye.
     #[inline(always)]
-    pub fn nearest_from_eye<S: Simd>(&self, simd: S, probes: &mut [RayHit16<S>]) {
-        no_inline!(simd, SharedOriginTraversal::<S, true>::new(simd, self, Vec3::ZERO).trace(probes));
+    pub fn closest_hit_from_eye<S: Simd>(&self, simd: S, ray_hits: &mut [RayHit16<S>]) {
+        no_inline!(simd, SharedOriginTraversal::<S, true>::new(simd, self, Vec3::ZERO).trace(ray_hits));
     }
 
     /// [`Self::block`] for rays that arrive at `light` at a distance of 1. They are traced back from there, so
-    /// their origins must be off any surface by [`FAN_ROUNDING`] of their length.
+    /// their origins must be off any surface by [`SHARED_ORIGIN_ERROR`] of their length.
     #[inline(always)]
-    pub fn occluded_shared_origin<S: Simd>(&self, simd: S, light: Vec3, probes: &mut [RayHit16<S>]) {
-        no_inline!(simd, SharedOriginTraversal::<S, false>::new(simd, self, light).trace(probes));
+    pub fn occluded_shared_origin<S: Simd>(&self, simd: S, light: Vec3, ray_hits: &mut [RayHit16<S>]) {
+        no_inline!(simd, SharedOriginTraversal::<S, false>::new(simd, self, light).trace(ray_hits));
     }
 }
 
 /// A bound on the error of a ray that is traced from its far end, as a share of its length.
-pub const FAN_ROUNDING: f32 = 16.0 * f32::EPSILON;
+pub const SHARED_ORIGIN_ERROR: f32 = 16.0 * f32::EPSILON;
 
 /// A leaf that this many packets enter is taken to have large triangles.
-const LARGE: u32 = 10;
+const LARGE_LEAF_PACKETS: u32 = 10;
 
-struct SharedOriginTraversal<'a, S: Simd, const NEAREST: bool> {
+struct SharedOriginTraversal<'a, S: Simd, const CLOSEST_HIT: bool> {
     simd: S,
     tracer: &'a Tracer<'a>,
-    apex: Vec3,
+    origin: Vec3,
     /// The direction of one ray. Those that are near enough to it all take its heading.
-    lead: Vec3,
+    lead_direction: Vec3,
     /// These two are for the instance at hand.
-    sheaf: ProjectedPacketGroup<S>,
-    flat: ProjectedTriangles,
+    group: ProjectedPacketGroup<S>,
+    triangles: ProjectedTriangles,
 }
 
-impl<'a, S: Simd, const NEAREST: bool> SharedOriginTraversal<'a, S, NEAREST> {
+impl<'a, S: Simd, const CLOSEST_HIT: bool> SharedOriginTraversal<'a, S, CLOSEST_HIT> {
     /// Shadow rays point toward the apex.
-    const OUTWARD: f32 = if NEAREST { 1.0 } else { -1.0 };
+    const OUTWARD: f32 = if CLOSEST_HIT { 1.0 } else { -1.0 };
     /// They stop short of the apex and not of their origins, which are a little beyond their reach.
-    const STRETCH: f32 = if NEAREST { 1.0 } else { 1.001 };
+    const T_MAX_SCALE: f32 = if CLOSEST_HIT { 1.0 } else { 1.001 };
 
     #[inline(always)]
-    fn new(simd: S, tracer: &'a Tracer<'a>, apex: Vec3) -> Self {
+    fn new(simd: S, tracer: &'a Tracer<'a>, origin: Vec3) -> Self {
         Self {
             simd,
             tracer,
-            apex,
-            lead: Vec3::X,
-            sheaf: ProjectedPacketGroup::new(),
-            flat: ProjectedTriangles::default(),
+            origin,
+            lead_direction: Vec3::X,
+            group: ProjectedPacketGroup::new(),
+            triangles: ProjectedTriangles::default(),
         }
     }
 
     #[inline(always)]
-    fn trace(&mut self, probes: &mut [RayHit16<S>]) {
+    fn trace(&mut self, ray_hits: &mut [RayHit16<S>]) {
         let simd = self.simd;
-        let Tracer { tree: top, eye, exhaustive, .. } = *self.tracer;
-        let Some(RayHit16 { rays, lanes, .. }) = probes.first() else { return };
-        self.lead = rays.direction.lane(lanes.bits().trailing_zeros() as usize);
-        let position = (eye + self.apex.as_dvec3() - top.center).as_vec3();
-        let apex = SharedOrigin {
+        let Tracer { tree: tlas, eye, exhaustive, .. } = *self.tracer;
+        let Some(RayHit16 { rays, lanes, .. }) = ray_hits.first() else { return };
+        self.lead_direction = rays.direction.lane(lanes.bits().trailing_zeros() as usize);
+        let position = (eye + self.origin.as_dvec3() - tlas.center).as_vec3();
+        let origin = SharedOrigin {
             position,
-            turn: Mat3::IDENTITY * Self::OUTWARD,
-            stretch: Self::STRETCH,
-            extent: top.tree.extent,
+            to_local: Mat3::IDENTITY * Self::OUTWARD,
+            t_max_scale: Self::T_MAX_SCALE,
+            extent: tlas.tree.extent,
         };
         let mut pending = Pending::default();
-        let mut sheaf = ProjectedPacketGroup::new();
+        let mut group = ProjectedPacketGroup::new();
         let mut stack = Stack::new();
-        for (index, probe) in probes.iter().enumerate() {
-            pending.set(index, probe.lanes.bits());
+        for (index, ray_hit) in ray_hits.iter().enumerate() {
+            pending.set(index, ray_hit.lanes.bits());
         }
-        for heading in DominantAxis::starting_with(apex.turn * self.lead) {
+        for dominant_axis in DominantAxis::starting_with(origin.to_local * self.lead_direction) {
             if pending.is_empty() {
                 break;
-            } else if !sheaf.gather(simd, heading, &apex, probes, &mut pending) {
+            } else if !group.gather(simd, dominant_axis, &origin, ray_hits, &mut pending) {
                 continue;
             }
-            let mut beams = sheaf.enclose(simd);
-            let mut walk = Traversal::<S, NEAREST>::new(
+            let mut frusta = group.build_frusta(simd);
+            let mut traversal = Traversal::<S, CLOSEST_HIT>::new(
                 simd,
-                &top.tree,
-                heading,
-                (!exhaustive).then_some(&beams),
+                &tlas.tree,
+                dominant_axis,
+                (!exhaustive).then_some(&frusta),
                 &mut stack,
             );
-            let mut open = all_of(sheaf.spokes.len());
-            while let Some((leaf, slot, mut reaching)) = walk.next((!exhaustive).then_some(&beams), open) {
+            let mut active = all_of(group.packets.len());
+            while let Some((leaf, leaf_bounds, mut in_leaf)) =
+                traversal.next((!exhaustive).then_some(&frusta), active)
+            {
                 if !exhaustive {
-                    reaching = sheaf.entering(&slot, reaching);
+                    in_leaf = group.entering(&leaf_bounds, in_leaf);
                 }
-                let (index, mesh) = &top.leaves[leaf.index];
+                let (index, mesh) = &tlas.leaves[leaf.index];
                 let instance = &self.tracer.instances[*index as usize];
-                let mut entrants = Pending::default();
-                for number in SetBits(if NEAREST || instance.casts_shadow { reaching } else { 0 }) {
-                    let ProjectedPacket { lanes, probe, .. } = sheaf.spokes[number];
-                    entrants.set(probe, (lanes & probes[probe].lanes).bits());
+                let mut entering_rays = Pending::default();
+                for number in SetBits(if CLOSEST_HIT || instance.casts_shadow { in_leaf } else { 0 }) {
+                    let ProjectedPacket { lanes, ray_hit_index, .. } = group.packets[number];
+                    entering_rays.set(ray_hit_index, (lanes & ray_hits[ray_hit_index].lanes).bits());
                 }
-                let changed = match (mesh, instance.model.shape()) {
-                    _ if entrants.is_empty() => continue,
+                let changed = match (mesh, instance.object.shape()) {
+                    _ if entering_rays.is_empty() => continue,
                     (Some(mesh), _) => {
-                        no_inline!(simd, self.enter_mesh((*index, instance), mesh, probes, entrants))
+                        no_inline!(
+                            simd,
+                            self.intersect_mesh((*index, instance), mesh, ray_hits, entering_rays)
+                        )
                     }
-                    (None, Shape::Quadric(round)) => {
-                        self.enter_round((*index, instance), *round, probes, entrants)
+                    (None, Shape::Quadric(quadric)) => {
+                        self.intersect_quadric((*index, instance), *quadric, ray_hits, entering_rays)
                     }
                     (None, Shape::Mesh(_)) => unreachable!("every mesh has a tree"),
                 };
-                for number in SetBits(if walk.is_finished() { 0 } else { reaching }) {
-                    let ProjectedPacket { lanes, probe, .. } = sheaf.spokes[number];
-                    if !NEAREST {
-                        open ^= u16::from((lanes & probes[probe].lanes).none()) << number;
-                    } else if changed >> probe & 1 == 1 {
-                        sheaf.reach(number, probes[probe].hits.distance, &mut beams);
+                for number in SetBits(if traversal.is_finished() { 0 } else { in_leaf }) {
+                    let ProjectedPacket { lanes, ray_hit_index, .. } = group.packets[number];
+                    if !CLOSEST_HIT {
+                        active ^= u16::from((lanes & ray_hits[ray_hit_index].lanes).none()) << number;
+                    } else if changed >> ray_hit_index & 1 == 1 {
+                        group.update_t_max(number, ray_hits[ray_hit_index].hits.distance, &mut frusta);
                     }
                 }
             }
@@ -141,72 +146,76 @@ impl<'a, S: Simd, const NEAREST: bool> SharedOriginTraversal<'a, S, NEAREST> {
 
     /// Returns a bit for each probe that found something.
     #[inline(always)]
-    fn enter_round(
+    fn intersect_quadric(
         &self,
         (index, instance): (u32, &Instance),
-        round: Quadric,
-        probes: &mut [RayHit16<S>],
-        entrants: Pending,
+        quadric: Quadric,
+        ray_hits: &mut [RayHit16<S>],
+        entering_rays: Pending,
     ) -> u16 {
         let mut changed = 0;
-        for (number, lanes) in entrants.iter() {
-            let probe = &mut probes[number];
-            let local = instance.model.transform.to_object(&probe.rays, self.tracer.eye);
+        for (number, lanes) in entering_rays.iter() {
+            let ray_hit = &mut ray_hits[number];
+            let local = instance.object.transform.to_object(&ray_hit.rays, self.tracer.eye);
             let (found, distance, primitive) =
-                instance.cross_round(round, &local, probe.hits.distance, self.simd.mask(lanes));
+                instance.intersect_quadric(quadric, &local, ray_hit.hits.distance, self.simd.mask(lanes));
             let hits = Hits {
                 instance: self.simd.splat_int(index as i32),
                 primitive,
                 distance: distance * instance.depth_bias,
             };
-            changed |= u16::from(Self::settle(probe, &hits, found)) << number;
+            changed |= u16::from(Self::record_hits(ray_hit, &hits, found)) << number;
         }
         changed
     }
 
     #[inline(always)]
-    fn settle(probe: &mut RayHit16<S>, hits: &Hits<S>, found: Mask<S>) -> bool {
-        if NEAREST {
-            probe.hits.take_nearer(hits, found)
+    fn record_hits(ray_hit: &mut RayHit16<S>, hits: &Hits<S>, found: Mask<S>) -> bool {
+        if CLOSEST_HIT {
+            ray_hit.hits.take_nearer(hits, found)
         } else {
-            probe.lanes ^= found
+            ray_hit.lanes ^= found
         }
         found.any()
     }
 
     #[inline(always)]
-    fn enter_mesh(
+    fn intersect_mesh(
         &mut self,
         (index, instance): (u32, &Instance),
         mesh: &Blas,
-        probes: &mut [RayHit16<S>],
-        mut entrants: Pending,
+        ray_hits: &mut [RayHit16<S>],
+        mut entering_rays: Pending,
     ) -> u16 {
         let simd = self.simd;
-        let transform = &instance.model.transform;
+        let transform = &instance.object.transform;
         let mut changed = 0;
         let position =
-            transform.object_from_world * transform.offset_of(self.tracer.eye + self.apex.as_dvec3());
-        let apex = SharedOrigin {
+            transform.object_from_world * transform.offset_of(self.tracer.eye + self.origin.as_dvec3());
+        let origin = SharedOrigin {
             position,
-            turn: transform.object_from_world * Self::OUTWARD,
-            stretch: Self::STRETCH,
+            to_local: transform.object_from_world * Self::OUTWARD,
+            t_max_scale: Self::T_MAX_SCALE,
             extent: mesh.tree.extent,
         };
-        for heading in DominantAxis::starting_with(apex.turn * self.lead) {
-            if entrants.is_empty() {
+        for dominant_axis in DominantAxis::starting_with(origin.to_local * self.lead_direction) {
+            if entering_rays.is_empty() {
                 break;
-            } else if !self.sheaf.gather(simd, heading, &apex, probes, &mut entrants) {
+            } else if !self.group.gather(simd, dominant_axis, &origin, ray_hits, &mut entering_rays) {
                 continue;
             }
-            self.walk(instance, mesh, probes);
-            for ProjectedPacket { per_depth, inv_depth, primitive, probe, .. } in &self.sheaf.spokes {
+            self.traverse(instance, mesh, ray_hits);
+            for ProjectedPacket { t_per_depth, inv_depth, primitive, ray_hit_index, .. } in
+                &self.group.packets
+            {
                 let distance =
-                    if NEAREST { *per_depth / *inv_depth * instance.depth_bias } else { *inv_depth };
+                    if CLOSEST_HIT { *t_per_depth / *inv_depth * instance.depth_bias } else { *inv_depth };
                 let hits = Hits { instance: simd.splat_int(index as i32), primitive: *primitive, distance };
-                changed |=
-                    u16::from(Self::settle(&mut probes[*probe], &hits, primitive.lt(Hits::<S>::NOTHING)))
-                        << probe;
+                changed |= u16::from(Self::record_hits(
+                    &mut ray_hits[*ray_hit_index],
+                    &hits,
+                    primitive.lt(Hits::<S>::NOTHING),
+                )) << ray_hit_index;
             }
         }
         changed
@@ -214,67 +223,75 @@ impl<'a, S: Simd, const NEAREST: bool> SharedOriginTraversal<'a, S, NEAREST> {
 
     /// Leaves in the spokes what they hit.
     #[inline(always)]
-    fn walk(&mut self, instance: &Instance, mesh: &Blas, probes: &[RayHit16<S>]) {
+    fn traverse(&mut self, instance: &Instance, mesh: &Blas, ray_hits: &[RayHit16<S>]) {
         let simd = self.simd;
         let mut stack = Stack::new();
-        let mut beams = None;
-        if !self.tracer.exhaustive && mesh.triangles > WORTH_A_BEAM {
-            beams = Some(self.sheaf.enclose(simd));
+        let mut frusta = None;
+        if !self.tracer.exhaustive && mesh.triangles > FRUSTUM_THRESHOLD {
+            frusta = Some(self.group.build_frusta(simd));
         }
-        let mut walk =
-            Traversal::<S, NEAREST>::new(simd, &mesh.tree, self.sheaf.heading, beams.as_ref(), &mut stack);
-        let mut open = all_of(self.sheaf.spokes.len());
-        while let Some((leaf, slot, mut reaching)) = walk.next(beams.as_ref(), open) {
-            if beams.is_some() {
-                reaching = self.sheaf.entering(&slot, reaching);
+        let mut traversal = Traversal::<S, CLOSEST_HIT>::new(
+            simd,
+            &mesh.tree,
+            self.group.dominant_axis,
+            frusta.as_ref(),
+            &mut stack,
+        );
+        let mut active = all_of(self.group.packets.len());
+        while let Some((leaf, leaf_bounds, mut in_leaf)) = traversal.next(frusta.as_ref(), active) {
+            if frusta.is_some() {
+                in_leaf = self.group.entering(&leaf_bounds, in_leaf);
             }
-            if reaching == 0 {
+            if in_leaf == 0 {
                 continue;
             }
             let block = &mesh.blocks[leaf.index];
-            self.flat.project(simd, block, &self.sheaf);
+            self.triangles.project(simd, block, &self.group);
             // Culling for all the spokes first keeps branches out of it.
             let mut candidates = [leaf.items; LANES];
-            let mut worth_testing = reaching;
-            if beams.is_some() {
-                let is_large = reaching.count_ones() >= LARGE || self.flat.unbounded & leaf.items != 0;
+            let mut to_test = in_leaf;
+            if frusta.is_some() {
+                let is_large =
+                    in_leaf.count_ones() >= LARGE_LEAF_PACKETS || self.triangles.unbounded & leaf.items != 0;
                 if is_large {
-                    self.flat.find_edges(simd);
+                    self.triangles.compute_edges(simd);
                 }
-                for index in SetBits(reaching) {
-                    candidates[index] &= self.flat.touched(simd, &self.sheaf, index);
+                for index in SetBits(in_leaf) {
+                    candidates[index] &= self.triangles.cull_by_bounds(simd, &self.group, index);
                     if is_large {
-                        candidates[index] &= self.flat.overlapped(simd, &self.sheaf, index);
+                        candidates[index] &= self.triangles.cull_by_edges(simd, &self.group, index);
                     }
-                    worth_testing ^= u16::from(candidates[index] == 0) << index;
+                    to_test ^= u16::from(candidates[index] == 0) << index;
                 }
             }
-            for index in SetBits(worth_testing) {
-                let spokes = &mut self.sheaf.spokes[index];
-                let picked = candidates[index];
-                let trial = LeafIntersector {
+            for index in SetBits(to_test) {
+                let packet = &mut self.group.packets[index];
+                let mask = candidates[index];
+                let intersector = LeafIntersector {
                     tracer: self.tracer,
                     instance,
                     block,
-                    flat: &self.flat,
-                    probe: &probes[spokes.probe],
+                    triangles: &self.triangles,
+                    ray_hit: &ray_hits[packet.ray_hit_index],
                 };
-                let mut found = trial.run::<NEAREST, true>(picked & !self.flat.unbounded, spokes);
-                if picked & self.flat.unbounded != 0 {
-                    found |= trial.run::<NEAREST, false>(picked & self.flat.unbounded, spokes);
+                let mut found =
+                    intersector.intersect::<CLOSEST_HIT, true>(mask & !self.triangles.unbounded, packet);
+                if mask & self.triangles.unbounded != 0 {
+                    found |=
+                        intersector.intersect::<CLOSEST_HIT, false>(mask & self.triangles.unbounded, packet);
                 }
-                if !NEAREST {
-                    found.assign(&mut spokes.primitive, simd.splat_int(0));
-                    spokes.lanes &= !found;
-                    open ^= u16::from(spokes.lanes.none()) << index;
-                    if found.any() && spokes.lanes.any() {
-                        self.sheaf.frame(index);
+                if !CLOSEST_HIT {
+                    found.assign(&mut packet.primitive, simd.splat_int(0));
+                    packet.lanes &= !found;
+                    active ^= u16::from(packet.lanes.none()) << index;
+                    if found.any() && packet.lanes.any() {
+                        self.group.update_slope_bounds(index);
                     }
-                } else if let Some(beams) = &mut beams {
-                    self.sheaf.shorten(index, beams);
+                } else if let Some(frusta) = &mut frusta {
+                    self.group.shorten(index, frusta);
                 }
             }
-            if open == 0 {
+            if active == 0 {
                 break;
             }
         }

@@ -5,12 +5,12 @@
 
 use shaders_cpu::simd::{Float, LANES, Mask, Row, Simd, Vector};
 
-use super::projected_packets::{ProjectedPacket, ProjectedPacketGroup, STEEPEST};
-use crate::bvh::triangle::crosses;
+use super::projected_packets::{MAX_SLOPE, ProjectedPacket, ProjectedPacketGroup};
+use crate::bvh::triangle::contains_origin;
 use crate::geometry::TriangleBlock;
 
 /// A corner that is further to the side than this for each unit of depth isn't divided by its depth.
-const WIDEST: f32 = 1e4;
+const MAX_VERTEX_SLOPE: f32 = 1e4;
 
 #[derive(Default)]
 pub struct ProjectedTriangles {
@@ -40,17 +40,17 @@ fn load<S: Simd>(simd: S, [x, y, z]: &[Row<f32>; 3]) -> Vector<S> {
 
 impl ProjectedTriangles {
     #[inline(always)]
-    pub fn project<S: Simd>(&mut self, simd: S, block: &TriangleBlock, sheaf: &ProjectedPacketGroup<S>) {
-        let [x, y, z] = sheaf.heading.axes();
-        let sign = sheaf.heading.sign();
+    pub fn project<S: Simd>(&mut self, simd: S, block: &TriangleBlock, group: &ProjectedPacketGroup<S>) {
+        let [x, y, z] = group.dominant_axis.axes();
+        let sign = group.dominant_axis.sign();
         let x = &block.coordinates[x];
         let y = &block.coordinates[y];
         let z = &block.coordinates[z];
-        let apex = sheaf.apex;
+        let origin = group.origin;
         let one = simd.splat(1.0);
-        let most = simd.splat(f32::MAX);
-        let mut least = Vector::new(most, most, most);
-        let mut greatest = -Vector::new(most, most, most);
+        let huge = simd.splat(f32::MAX);
+        let mut least = Vector::new(huge, huge, huge);
+        let mut greatest = -Vector::new(huge, huge, huge);
         let mut points = [least; 3];
         let mut is_bounded = simd.mask(u16::MAX);
         for (corner, point) in points.iter_mut().enumerate() {
@@ -59,47 +59,47 @@ impl ProjectedTriangles {
                 simd.floats(y[corner].0),
                 simd.floats(z[corner].0) * sign,
             );
-            let Vector { x, y, z } = *point - glam::Vec3::new(apex[0], apex[1], apex[2] * sign);
-            let is_ahead = (z * WIDEST).gt(x.abs().max(y.abs()));
+            let Vector { x, y, z } = *point - glam::Vec3::new(origin[0], origin[1], origin[2] * sign);
+            let is_ahead = (z * MAX_VERTEX_SLOPE).gt(x.abs().max(y.abs()));
             let inv_depth = is_ahead.select(1.0 / z, one);
-            let flat = Vector::new(x * inv_depth, y * inv_depth, inv_depth);
-            self.corners[corner] = rows(Vector { z: is_ahead.select(one, z), ..flat });
-            least = least.min(flat);
-            greatest = greatest.max(flat);
+            let projected = Vector::new(x * inv_depth, y * inv_depth, inv_depth);
+            self.corners[corner] = rows(Vector { z: is_ahead.select(one, z), ..projected });
+            least = least.min(projected);
+            greatest = greatest.max(projected);
             is_bounded = is_bounded & is_ahead;
         }
         let normal = (points[1] - points[0]).cross(points[2] - points[0]);
-        let height = normal.dot(points[0] - glam::Vec3::new(apex[0], apex[1], apex[2] * sign));
-        self.plane = rows(normal * (1.0 / height));
+        let plane_distance = normal.dot(points[0] - glam::Vec3::new(origin[0], origin[1], origin[2] * sign));
+        self.plane = rows(normal * (1.0 / plane_distance));
         self.unbounded = !is_bounded.bits();
-        let deepest = points[0].z.max(points[1].z).max(points[2].z) - apex[2] * sign;
-        let [left, top, far] = rows(is_bounded.select(least, Vector::new(-most, -most, 1.0 / deepest)));
+        let max_depth = points[0].z.max(points[1].z).max(points[2].z) - origin[2] * sign;
+        let [left, top, far] = rows(is_bounded.select(least, Vector::new(-huge, -huge, 1.0 / max_depth)));
         let [right, bottom, near] =
-            rows(is_bounded.select(greatest, Vector::new(most, most, most.times_sign(deepest))));
+            rows(is_bounded.select(greatest, Vector::new(huge, huge, huge.times_sign(max_depth))));
         self.bounds = [[left, right], [top, bottom]];
         self.range = [far, near];
     }
 
     /// The triangles that aren't wholly outside the window of some spokes, or beyond their reach.
     #[inline(always)]
-    pub fn touched<S: Simd>(&self, simd: S, sheaf: &ProjectedPacketGroup<S>, index: usize) -> u16 {
-        let mut touched = simd.floats(self.range[1].0).ge(sheaf.min_inv_depth.0[index % LANES]);
-        for (bounds, window) in self.bounds.iter().zip(&sheaf.slope_bounds) {
-            touched &= simd.floats(bounds[0].0).le(window[1].0[index % LANES])
-                & simd.floats(bounds[1].0).ge(window[0].0[index % LANES]);
+    pub fn cull_by_bounds<S: Simd>(&self, simd: S, group: &ProjectedPacketGroup<S>, index: usize) -> u16 {
+        let mut touched = simd.floats(self.range[1].0).ge(group.min_inv_depth.0[index % LANES]);
+        for (bounds, slopes) in self.bounds.iter().zip(&group.slope_bounds) {
+            touched &= simd.floats(bounds[0].0).le(slopes[1].0[index % LANES])
+                & simd.floats(bounds[1].0).ge(slopes[0].0[index % LANES]);
         }
         touched.bits()
     }
 
-    /// Prepares for [`Self::overlapped`].
+    /// Prepares for [`Self::cull_by_edges`].
     #[inline(always)]
-    pub fn find_edges<S: Simd>(&mut self, simd: S) {
+    pub fn compute_edges<S: Simd>(&mut self, simd: S) {
         let corners =
             [load(simd, &self.corners[0]), load(simd, &self.corners[1]), load(simd, &self.corners[2])];
         for (from, edge) in self.edges.iter_mut().enumerate() {
             let a = corners[from];
             let b = corners[(from + 1) % 3];
-            let weights = glam::Vec3::new(1.0, 1.0, 2.0 * STEEPEST);
+            let weights = glam::Vec3::new(1.0, 1.0, 2.0 * MAX_SLOPE);
             *edge = (
                 rows(a.cross(b)),
                 Row((a.abs().dot(weights) * b.abs().dot(weights) * (4.0 * f32::EPSILON)).to_array()),
@@ -107,24 +107,24 @@ impl ProjectedTriangles {
         }
     }
 
-    /// A finer test than [`Self::touched`], by edges and planes, that pays for triangles much larger than a window.
+    /// A finer test than [`Self::cull_by_bounds`], by edges and planes, that pays for triangles much larger than a window.
     #[inline(always)]
-    pub fn overlapped<S: Simd>(&self, simd: S, sheaf: &ProjectedPacketGroup<S>, index: usize) -> u16 {
-        let [[left, right], [top, bottom]] = &sheaf.slope_bounds;
+    pub fn cull_by_edges<S: Simd>(&self, simd: S, group: &ProjectedPacketGroup<S>, index: usize) -> u16 {
+        let [[left, right], [top, bottom]] = &group.slope_bounds;
         let [left, right, top, bottom] = [left, right, top, bottom].map(|row| row.0[index % LANES]);
         let mut is_left_of_one = simd.mask(0);
         let mut is_right_of_one = simd.mask(0);
         for (edge, error) in &self.edges {
             let Vector { x, y, z } = load(simd, edge);
             let middle = x * ((left + right) * 0.5) + y * ((top + bottom) * 0.5) + z;
-            let reach =
+            let radius =
                 x.abs() * ((right - left) * 0.5) + y.abs() * ((bottom - top) * 0.5) + simd.floats(error.0);
-            is_left_of_one |= middle.gt(reach);
-            is_right_of_one |= (-middle).gt(reach);
+            is_left_of_one |= middle.gt(radius);
+            is_right_of_one |= (-middle).gt(radius);
         }
         let Vector { x, y, z } = load(simd, &self.plane);
         let nearest = (x * left).max(x * right) + (y * top).max(y * bottom) + z;
-        let is_hidden = nearest.max(simd.floats(self.range[0].0)).lt(sheaf.min_inv_depth.0[index % LANES]);
+        let is_hidden = nearest.max(simd.floats(self.range[0].0)).lt(group.min_inv_depth.0[index % LANES]);
         !(is_left_of_one & is_right_of_one | is_hidden).bits()
     }
 
@@ -133,9 +133,9 @@ impl ProjectedTriangles {
     pub fn intersect<S: Simd, const BOUNDED: bool>(
         &self,
         index: usize,
-        spokes: &ProjectedPacket<S>,
+        packet: &ProjectedPacket<S>,
     ) -> (Mask<S>, Float<S>) {
-        let ProjectedPacket { slope, lanes, .. } = spokes;
+        let ProjectedPacket { slope, lanes, .. } = packet;
         let index = index % LANES;
         let mut offsets = [[slope[0]; 3]; 2];
         for (corner, coordinates) in self.corners.iter().enumerate() {
@@ -144,7 +144,7 @@ impl ProjectedTriangles {
                 offsets[axis][corner] = coordinates[axis].0[index] - ray;
             }
         }
-        let inside = crosses(offsets[0], offsets[1], *lanes);
+        let inside = contains_origin(offsets[0], offsets[1], *lanes);
         let inv_depth =
             slope[0] * self.plane[0].0[index] + slope[1] * self.plane[1].0[index] + self.plane[2].0[index];
         // At a grazing angle the plane is less sure. Keeping within the corners' depths is what makes culling exact.

@@ -15,23 +15,23 @@ use super::tracer::Tracer;
 use crate::geometry::{Hits, Instance};
 use traversal::TraversalRay;
 
-/// Hits count between the distances `near` and `reach`.
+/// Hits count between the distances `t_min` and `t_max`.
 #[derive(Clone, Copy, Debug)]
 pub struct Ray {
     pub origin: Vec3A,
     pub direction: Vec3A,
-    pub near: f32,
-    pub reach: f32,
+    pub t_min: f32,
+    pub t_max: f32,
 }
 
 impl Ray {
     #[inline(always)]
-    pub fn of<S: Simd>(rays: &Rays<S>, lane: usize, reach: f32) -> Self {
+    pub fn of<S: Simd>(rays: &Rays<S>, lane: usize, t_max: f32) -> Self {
         Self {
             origin: rays.origin.lane(lane).into(),
             direction: rays.direction.lane(lane).into(),
-            near: rays.near,
-            reach,
+            t_min: rays.t_min,
+            t_max,
         }
     }
 
@@ -40,7 +40,7 @@ impl Ray {
         Rays {
             origin: simd.splat_vector(self.origin.into()),
             direction: simd.splat_vector(self.direction.into()),
-            near: self.near,
+            t_min: self.t_min,
         }
     }
 }
@@ -82,26 +82,26 @@ impl Hit {
 impl Tracer<'_> {
     /// The first thing that a ray hits.
     #[inline(always)]
-    pub fn first<S: Simd>(&self, simd: S, ray: &Ray) -> Option<Hit> {
+    pub fn closest_hit_single<S: Simd>(&self, simd: S, ray: &Ray) -> Option<Hit> {
         no_inline!(simd, {
-            let mut first: Option<Hit> = None;
+            let mut closest: Option<Hit> = None;
             self.visit::<S, true>(
                 simd,
                 ray,
                 false,
                 #[inline(always)]
                 |hit| {
-                    let kept = first.filter(|first| *first < hit).unwrap_or(hit);
-                    Some(first.insert(kept).distance)
+                    let kept = closest.filter(|closest| *closest < hit).unwrap_or(hit);
+                    Some(closest.insert(kept).distance)
                 },
             );
-            first
+            closest
         })
     }
 
     /// Adds to `hits` the first on every instance that a ray meets.
     #[inline(always)]
-    pub fn each<S: Simd>(&self, simd: S, ray: &Ray, hits: &mut Vec<Hit>) {
+    pub fn all_hits_single<S: Simd>(&self, simd: S, ray: &Ray, hits: &mut Vec<Hit>) {
         no_inline!(
             simd,
             self.visit::<S, true>(
@@ -111,7 +111,7 @@ impl Tracer<'_> {
                 #[inline(always)]
                 |hit| {
                     hits.push(hit);
-                    Some(ray.reach)
+                    Some(ray.t_max)
                 }
             )
         );
@@ -119,7 +119,7 @@ impl Tracer<'_> {
 
     /// Whether a ray hits anything, or if `casters_only` anything that casts a shadow.
     #[inline(always)]
-    pub fn is_occluded<S: Simd>(&self, simd: S, ray: &Ray, casters_only: bool) -> bool {
+    pub fn occluded_single<S: Simd>(&self, simd: S, ray: &Ray, casters_only: bool) -> bool {
         no_inline!(
             simd,
             !self.visit::<S, false>(
@@ -134,43 +134,50 @@ impl Tracer<'_> {
 
     /// `report` gets a hit on each instance, and gives the new reach or stops the walk. False if it did.
     #[inline(always)]
-    fn visit<S: Simd, const NEAREST: bool>(
+    fn visit<S: Simd, const CLOSEST_HIT: bool>(
         &self,
         simd: S,
         ray: &Ray,
         casters_only: bool,
         mut report: impl FnMut(Hit) -> Option<f32>,
     ) -> bool {
-        let top = self.tree;
-        let shifted = Ray { origin: ray.origin + (self.eye - top.center).as_vec3a(), ..*ray };
-        TraversalRay::new(&shifted, &top.tree, self.exhaustive).walk(
+        let tlas = self.tree;
+        let shifted = Ray { origin: ray.origin + (self.eye - tlas.center).as_vec3a(), ..*ray };
+        TraversalRay::new(&shifted, &tlas.tree, self.exhaustive).traverse(
             simd,
-            &top.tree,
+            &tlas.tree,
             #[inline(always)]
-            |leaf, reach| {
-                let (index, mesh) = &top.leaves[leaf.index];
+            |leaf, t_max| {
+                let (index, mesh) = &tlas.leaves[leaf.index];
                 let instance = &self.instances[*index as usize];
                 if casters_only && !instance.casts_shadow {
-                    return Some(reach);
+                    return Some(t_max);
                 }
-                let transform = &instance.model.transform;
-                let turn = glam::Mat3A::from(transform.object_from_world);
-                let origin = turn * (ray.origin + (self.eye - transform.position).as_vec3a());
-                let local = Ray { origin, direction: turn * ray.direction, near: ray.near, reach };
-                let found = match (mesh, instance.model.shape()) {
-                    (Some(mesh), _) => mesh.intersect::<S, NEAREST>(simd, instance, &local, self.exhaustive),
-                    (None, Shape::Quadric(round)) => {
-                        let (found, distance, primitive) =
-                            instance.cross_round(*round, &local.splat(simd), simd.splat(reach), simd.mask(1));
+                let transform = &instance.object.transform;
+                let object_from_world = glam::Mat3A::from(transform.object_from_world);
+                let origin = object_from_world * (ray.origin + (self.eye - transform.position).as_vec3a());
+                let local =
+                    Ray { origin, direction: object_from_world * ray.direction, t_min: ray.t_min, t_max };
+                let found = match (mesh, instance.object.shape()) {
+                    (Some(mesh), _) => {
+                        mesh.intersect::<S, CLOSEST_HIT>(simd, instance, &local, self.exhaustive)
+                    }
+                    (None, Shape::Quadric(quadric)) => {
+                        let (found, distance, primitive) = instance.intersect_quadric(
+                            *quadric,
+                            &local.splat(simd),
+                            simd.splat(t_max),
+                            simd.mask(1),
+                        );
                         found.any().then_some((distance.to_array()[0], primitive.to_array()[0] as u32))
                     }
                     (None, Shape::Mesh(_)) => unreachable!("every mesh has a tree"),
                 };
                 match found {
-                    Some((distance, primitive)) if distance * instance.depth_bias <= reach => {
+                    Some((distance, primitive)) if distance * instance.depth_bias <= t_max => {
                         report(Hit { distance: distance * instance.depth_bias, instance: *index, primitive })
                     }
-                    _ => Some(reach),
+                    _ => Some(t_max),
                 }
             },
         )
@@ -180,35 +187,35 @@ impl Tracer<'_> {
 impl Blas {
     /// The distance and the primitive of the nearest hit, or else of any.
     #[inline(always)]
-    fn intersect<S: Simd, const NEAREST: bool>(
+    fn intersect<S: Simd, const CLOSEST_HIT: bool>(
         &self,
         simd: S,
         instance: &Instance,
         ray: &Ray,
         exhaustive: bool,
     ) -> Option<(f32, u32)> {
-        let needle = TraversalRay::new(ray, &self.tree, exhaustive);
+        let traversal_ray = TraversalRay::new(ray, &self.tree, exhaustive);
         let mut found = None;
         let axes = DominantAxis::of(ray.direction.into()).axes();
-        needle.walk(
+        traversal_ray.traverse(
             simd,
             &self.tree,
             #[inline(always)]
-            |leaf, mut reach| {
+            |leaf, mut t_max| {
                 let block = &self.blocks[leaf.index];
-                for lane in needle.intersect_block(block, axes, simd.mask(leaf.items), reach).lanes() {
-                    let hit = (needle.distance(block, lane), block.primitives.0[lane]);
-                    if hit.0 > ray.near
-                        && hit.0 <= reach
+                for lane in traversal_ray.intersect_block(block, axes, simd.mask(leaf.items), t_max).lanes() {
+                    let hit = (traversal_ray.distance(block, lane), block.primitives.0[lane]);
+                    if hit.0 > ray.t_min
+                        && hit.0 <= t_max
                         && found.is_none_or(|found| hit < found)
-                        && (!instance.model.is_alpha_masked()
-                            || instance.solid(&ray.splat(simd), hit.1, simd.mask(1)).any())
+                        && (!instance.object.is_alpha_masked()
+                            || instance.alpha_test(&ray.splat(simd), hit.1, simd.mask(1)).any())
                     {
                         found = Some(hit);
-                        reach = hit.0;
+                        t_max = hit.0;
                     }
                 }
-                (NEAREST || found.is_none()).then_some(reach)
+                (CLOSEST_HIT || found.is_none()).then_some(t_max)
             },
         );
         found

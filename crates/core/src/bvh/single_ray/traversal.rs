@@ -8,7 +8,7 @@ use super::Ray;
 use crate::bvh::build::MAX_DEPTH;
 use crate::bvh::node::{Axis, Child, Leaf, Node, Tree};
 use crate::bvh::packet::PADDING;
-use crate::bvh::triangle::crosses;
+use crate::bvh::triangle::contains_origin;
 use crate::geometry::TriangleBlock;
 
 /// A ray that is ready for one tree.
@@ -17,11 +17,11 @@ pub struct TraversalRay {
     direction: [f32; 3],
     inverse: [f32; 3],
     /// The origin, moved so that boxes seem padded: for the planes that the ray enters by, and leaves by.
-    starts: [[f32; 3]; 2],
+    padded_origins: [[f32; 3]; 2],
     /// On each axis, 1 if it enters a box by the greater plane.
     sides: [usize; 3],
     padding: f32,
-    span: [f32; 2],
+    t_range: [f32; 2],
 }
 
 impl TraversalRay {
@@ -29,39 +29,39 @@ impl TraversalRay {
     pub fn new(ray: &Ray, tree: &Tree, exhaustive: bool) -> Self {
         let inverse = (1.0 / ray.direction).clamp(Vec3A::splat(-1e30), Vec3A::splat(1e30));
         let padding = (ray.origin.abs().max_element() + tree.extent.max_element()) * PADDING;
-        let nudge = Vec3A::splat(if exhaustive { 1e30 } else { padding }).copysign(inverse);
+        let offset = Vec3A::splat(if exhaustive { 1e30 } else { padding }).copysign(inverse);
         let negative = inverse.is_negative_bitmask() as usize;
         Self {
             origin: ray.origin.into(),
             direction: ray.direction.into(),
             inverse: inverse.into(),
-            starts: [(ray.origin + nudge).into(), (ray.origin - nudge).into()],
+            padded_origins: [(ray.origin + offset).into(), (ray.origin - offset).into()],
             sides: [negative & 1, negative >> 1 & 1, negative >> 2 & 1],
             padding,
-            span: [ray.near, ray.reach],
+            t_range: [ray.t_min, ray.t_max],
         }
     }
 
-    /// `enter` gets each leaf and the reach, and gives the new reach or stops the walk. False if it did.
+    /// `visit_leaf` gets each leaf and the reach, and gives the new reach or stops the walk. False if it did.
     #[inline(always)]
-    pub fn walk<S: Simd>(
+    pub fn traverse<S: Simd>(
         &self,
         simd: S,
         tree: &Tree,
-        mut enter: impl FnMut(Leaf, f32) -> Option<f32>,
+        mut visit_leaf: impl FnMut(Leaf, f32) -> Option<f32>,
     ) -> bool {
         if let Some(leaf) = tree.only_leaf.and_then(Child::as_leaf) {
-            return enter(leaf, self.span[1]).is_some();
+            return visit_leaf(leaf, self.t_range[1]).is_some();
         }
-        let mut above = ArrayVec::<(&Node, Float<S>), MAX_DEPTH>::new();
-        let mut reach = self.span[1];
+        let mut stack = ArrayVec::<(&Node, Float<S>), MAX_DEPTH>::new();
+        let mut t_max = self.t_range[1];
         let mut node = &tree.nodes[0];
-        let mut entries = self.enter_boxes(simd, node, reach);
+        let mut entries = self.intersect_boxes(simd, node, t_max);
         loop {
             // Finding the nearest child anew each time needs none of the branches that sorting them would.
-            let nearest = entries.least();
-            if f32::from_bits(nearest.to_bits() & !15) > reach.max(f32::MIN_POSITIVE) {
-                let Some(outer) = above.pop() else { return true };
+            let nearest = entries.reduce_min();
+            if f32::from_bits(nearest.to_bits() & !15) > t_max.max(f32::MIN_POSITIVE) {
+                let Some(outer) = stack.pop() else { return true };
                 (node, entries) = outer;
                 continue;
             }
@@ -69,29 +69,29 @@ impl TraversalRay {
             entries = entries.eq(nearest).select(simd.splat(f32::INFINITY), entries);
             let child = node.children.0[slot];
             if let Some(leaf) = child.as_leaf() {
-                let Some(nearer) = enter(leaf, reach) else { return false };
-                reach = nearer;
+                let Some(nearer) = visit_leaf(leaf, t_max) else { return false };
+                t_max = nearer;
             } else {
-                above.push((node, entries));
-                above.truncate(above.len() - usize::from(entries.lt(f32::INFINITY).none()));
+                stack.push((node, entries));
+                stack.truncate(stack.len() - usize::from(entries.lt(f32::INFINITY).none()));
                 node = &tree.nodes[child.index()];
-                entries = self.enter_boxes(simd, node, reach);
+                entries = self.intersect_boxes(simd, node, t_max);
             }
         }
     }
 
     /// The distance at which it enters each box, with the slot in its lowest bits; or infinity.
     #[inline(always)]
-    fn enter_boxes<S: Simd>(&self, simd: S, node: &Node, reach: f32) -> Float<S> {
+    fn intersect_boxes<S: Simd>(&self, simd: S, node: &Node, t_max: f32) -> Float<S> {
         // Reading one child now fetches them all along with the boxes, and not after them.
         std::hint::black_box(node.children.0[0]);
-        let mut entry = simd.splat(self.span[0]);
-        let mut exit = simd.splat(reach);
+        let mut entry = simd.splat(self.t_range[0]);
+        let mut exit = simd.splat(t_max);
         for (axis, &side) in self.sides.iter().enumerate() {
-            entry = ((simd.floats(node.bounds[side & 1][axis].0) - self.starts[0][axis])
+            entry = ((simd.floats(node.bounds[side & 1][axis].0) - self.padded_origins[0][axis])
                 * self.inverse[axis])
                 .max(entry);
-            exit = ((simd.floats(node.bounds[!side & 1][axis].0) - self.starts[1][axis])
+            exit = ((simd.floats(node.bounds[!side & 1][axis].0) - self.padded_origins[1][axis])
                 * self.inverse[axis])
                 .min(exit);
         }
@@ -107,26 +107,26 @@ impl TraversalRay {
         block: &TriangleBlock,
         axes: [Axis; 3],
         used: Mask<S>,
-        reach: f32,
+        t_max: f32,
     ) -> Mask<S> {
         let simd = used.simd();
         let Self { origin, direction, inverse, .. } = self;
-        let mut flat = [[simd.splat(0.0); 3]; 2];
+        let mut sheared = [[simd.splat(0.0); 3]; 2];
         let mut depths = [simd.splat(0.0); 3];
         for corner in 0..3 {
             let depth = simd.floats(block.coordinates[axes[2]][corner].0) - origin[axes[2]];
             depths[corner] = depth;
-            for (flat, axis) in flat.iter_mut().zip(axes) {
-                flat[corner] = simd.floats(block.coordinates[axis][corner].0)
+            for (sheared, axis) in sheared.iter_mut().zip(axes) {
+                sheared[corner] = simd.floats(block.coordinates[axis][corner].0)
                     - origin[axis]
                     - depth * (direction[axis] * inverse[axes[2]]);
             }
         }
-        let ends = [self.span[0], reach].map(|distance| distance * direction[axes[2]]);
+        let ends = [self.t_range[0], t_max].map(|distance| distance * direction[axes[2]]);
         let [a, b, c] = depths;
-        let is_in_reach = a.min(b).min(c).le(ends[0].max(ends[1]) + self.padding)
+        let is_in_range = a.min(b).min(c).le(ends[0].max(ends[1]) + self.padding)
             & a.max(b).max(c).ge(ends[0].min(ends[1]) - self.padding);
-        crosses(flat[0], flat[1], used & is_in_reach)
+        contains_origin(sheared[0], sheared[1], used & is_in_range)
     }
 
     /// The second half, for one triangle.
@@ -136,10 +136,10 @@ impl TraversalRay {
         let [a, b, c] =
             [0, 1, 2].map(|corner| Vec3A::new(x[corner].0[lane], y[corner].0[lane], z[corner].0[lane]));
         let normal = (b - a).cross(c - a);
-        let slack = self.padding * 0.25;
+        let margin = self.padding * 0.25;
         let [origin, direction, inverse] = [self.origin, self.direction, self.inverse].map(Vec3A::from);
-        let low = (a.min(b).min(c) - origin - slack) * inverse;
-        let high = (a.max(b).max(c) - origin + slack) * inverse;
+        let low = (a.min(b).min(c) - origin - margin) * inverse;
+        let high = (a.max(b).max(c) - origin + margin) * inverse;
         (normal.dot(a - origin) / normal.dot(direction))
             .max(low.min(high).max_element())
             .min(low.max(high).min_element())

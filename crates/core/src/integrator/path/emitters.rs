@@ -9,7 +9,7 @@ use shaders_cpu::surface::{Quadric, Shape, TriangleMesh};
 use crate::geometry::Instance;
 
 /// So few lights are all sampled at every point, which leaves no noise from choosing.
-const FEW_LIGHTS: usize = 4;
+const MAX_DIRECT_LIGHTS: usize = 4;
 
 /// A source in the tree. Positions are relative to the eye.
 #[derive(Clone, Copy)]
@@ -23,7 +23,7 @@ pub enum Emitter<'a> {
 #[derive(Clone, Copy)]
 pub struct SphereEmitter<'a> {
     pub instance: &'a Instance,
-    pub round: Quadric,
+    pub quadric: Quadric,
     pub center: Vec3,
     pub radius: f32,
 }
@@ -33,75 +33,74 @@ pub struct SphereEmitter<'a> {
 pub struct TriangleEmitter {
     /// A corner and the two edges from it. The first row ends with 1 if only the side that they wind about glows.
     pub rows: [[f32; 4]; 3],
-    pub light: [f32; 4],
+    pub radiance: [f32; 4],
 }
 
 pub struct Emitters<'a> {
     /// The lights that aren't in the tree.
-    pub few: &'a [Light],
+    pub direct_lights: &'a [Light],
     pub tree: Option<LightTree>,
     pub emitters: Vec<Emitter<'a>>,
     /// For each emitter. Those that are no triangle have zeros.
-    pub panels: Vec<TriangleEmitter>,
+    pub triangles: Vec<TriangleEmitter>,
     /// For each instance that glows, the emitter of each primitive or -1. A round shape has one for all.
-    numbers: Vec<Vec<i32>>,
+    indices: Vec<Vec<i32>>,
 }
 
 impl<'a> Emitters<'a> {
     pub fn new(lights: &'a [Light], instances: &'a [Instance], eye: DVec3) -> Self {
-        let (few, many) = lights.split_at(if lights.len() <= FEW_LIGHTS { lights.len() } else { 0 });
-        let reach = |instance: &Instance| {
-            instance.model.transform.offset_of(eye).length()
+        let (direct_lights, tree_lights) =
+            lights.split_at(if lights.len() <= MAX_DIRECT_LIGHTS { lights.len() } else { 0 });
+        let max_distance = |instance: &Instance| {
+            instance.object.transform.offset_of(eye).length()
                 + instance.loose_bounds().extent().length() as f32
         };
-        let far = if many.is_empty() {
+        let far = if tree_lights.is_empty() {
             0.0
         } else {
-            instances.iter().map(reach).fold(1.0, f32::max).min(1e9) * 30.0
+            instances.iter().map(max_distance).fold(1.0, f32::max).min(1e9) * 30.0
         };
         let mut sources: Vec<_> =
-            many.iter().map(|light| (light.source(eye, far), (Emitter::Light(light), None))).collect();
-        let mut numbers = vec![Vec::new(); instances.len()];
+            tree_lights.iter().map(|light| (light.bounds(eye, far), (Emitter::Light(light), None))).collect();
+        let mut indices = vec![Vec::new(); instances.len()];
         // Light from what has holes or is see-through is left for paths to find.
         for (index, instance) in instances
             .iter()
             .enumerate()
-            .filter(|(_, instance)| instance.is_opaque() && !instance.model.is_alpha_masked())
+            .filter(|(_, instance)| instance.is_opaque() && !instance.object.is_alpha_masked())
         {
-            if instance.model.materials().iter().all(|material| material.emission == Vec3::ZERO) {
+            if instance.object.materials().iter().all(|material| material.emission == Vec3::ZERO) {
                 continue;
             }
-            let found: Vec<_> = match instance.model.shape() {
-                Shape::Quadric(round) => vec![Some(globe(instance, *round, eye))],
-                Shape::Mesh(mesh) => {
-                    (0..mesh.triangles.len()).map(|triangle| panel(instance, mesh, triangle, eye)).collect()
-                }
+            let found: Vec<_> = match instance.object.shape() {
+                Shape::Quadric(quadric) => vec![Some(sphere_emitter(instance, *quadric, eye))],
+                Shape::Mesh(mesh) => (0..mesh.triangles.len())
+                    .map(|triangle| triangle_emitter(instance, mesh, triangle, eye))
+                    .collect(),
             };
-            numbers[index] = vec![-1; found.len()];
+            indices[index] = vec![-1; found.len()];
             sources.extend(found.into_iter().enumerate().filter_map(|(primitive, found)| {
                 found.map(|(source, emitter)| (source, (emitter, Some((index, primitive)))))
             }));
         }
         let tree = LightTree::new(&mut sources);
-        for (number, (_, (_, place))) in (0..).zip(&sources) {
-            place.iter().for_each(|&(instance, primitive)| numbers[instance][primitive] = number);
+        for (index, (_, (_, hit_key))) in (0..).zip(&sources) {
+            hit_key.iter().for_each(|&(instance, primitive)| indices[instance][primitive] = index);
         }
         let emitters: Vec<Emitter<'_>> = sources.into_iter().map(|(_, (emitter, _))| emitter).collect();
-        let panels = emitters
+        let triangles = emitters
             .iter()
-            .map(
-                |emitter| {
-                    if let Emitter::Triangle(panel) = emitter { *panel } else { TriangleEmitter::default() }
-                },
-            )
+            .map(|emitter| {
+                if let Emitter::Triangle(triangle) = emitter { *triangle } else { TriangleEmitter::default() }
+            })
             .collect();
-        Self { few, tree, emitters, panels, numbers }
+        Self { direct_lights, tree, emitters, triangles, indices }
     }
 
     /// The emitter that a hit is on, or -1.
     #[inline(always)]
-    pub fn number(&self, instance: i32, primitive: i32) -> i32 {
-        match self.numbers.get(instance as usize).map(Vec::as_slice) {
+    pub fn index_of(&self, instance: i32, primitive: i32) -> i32 {
+        match self.indices.get(instance as usize).map(Vec::as_slice) {
             Some(&[only]) => only,
             Some(all) => all.get(primitive as usize).copied().unwrap_or(-1),
             None => -1,
@@ -109,31 +108,31 @@ impl<'a> Emitters<'a> {
     }
 }
 
-fn globe(instance: &Instance, round: Quadric, eye: DVec3) -> (LightBounds, Emitter<'_>) {
-    let transform = &instance.model.transform;
+fn sphere_emitter(instance: &Instance, quadric: Quadric, eye: DVec3) -> (LightBounds, Emitter<'_>) {
+    let transform = &instance.object.transform;
     let [x, y, z] = [0, 1, 2].map(|axis| transform.world_from_object.col(axis).length());
-    let radius = match round {
+    let radius = match quadric {
         Quadric::Sphere => x.max(y).max(z),
         Quadric::Disc => x.max(z),
         Quadric::Cylinder | Quadric::Cone => (x.max(z) * x.max(z) + y * y).sqrt(),
     };
     let center = -transform.offset_of(eye);
-    let outline = PI * (x * y + y * z + z * x) / 3.0;
-    let power = instance.model.material(0).emission.element_sum() * outline;
+    let projected_area = PI * (x * y + y * z + z * x) / 3.0;
+    let power = instance.object.material(0).emission.element_sum() * projected_area;
     (
-        LightBounds { center, radius, power, facing: None, softening: 0.0 },
-        Emitter::Quadric(SphereEmitter { instance, round, center, radius }),
+        LightBounds { center, radius, power, normal: None, softening: 0.0 },
+        Emitter::Quadric(SphereEmitter { instance, quadric, center, radius }),
     )
 }
 
-fn panel<'a>(
+fn triangle_emitter<'a>(
     instance: &Instance,
     mesh: &TriangleMesh,
     triangle: usize,
     eye: DVec3,
 ) -> Option<(LightBounds, Emitter<'a>)> {
-    let transform = &instance.model.transform;
-    let light = instance.model.material(mesh.triangles[triangle].material as i32).emission;
+    let transform = &instance.object.transform;
+    let radiance = instance.object.material(mesh.triangles[triangle].material as i32).emission;
     let [a, mut b, mut c] = mesh
         .positions(triangle)
         .map(|corner| transform.world_from_object * corner - transform.offset_of(eye));
@@ -147,13 +146,13 @@ fn panel<'a>(
     let source = LightBounds {
         center,
         radius: [a, b, c].map(|corner| corner.distance(center)).into_iter().fold(0.0, f32::max),
-        power: light.element_sum() * normal.length() / if is_closed { 2.0 } else { 4.0 },
-        facing: normal.try_normalize().filter(|_| is_closed),
+        power: radiance.element_sum() * normal.length() / if is_closed { 2.0 } else { 4.0 },
+        normal: normal.try_normalize().filter(|_| is_closed),
         softening: 0.0,
     };
     let rows = [a.extend(is_closed.into()), (b - a).extend(0.0), (c - a).extend(0.0)].map(Into::into);
-    source
-        .power
-        .is_normal()
-        .then_some((source, Emitter::Triangle(TriangleEmitter { rows, light: light.extend(0.0).into() })))
+    source.power.is_normal().then_some((
+        source,
+        Emitter::Triangle(TriangleEmitter { rows, radiance: radiance.extend(0.0).into() }),
+    ))
 }

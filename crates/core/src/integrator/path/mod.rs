@@ -22,7 +22,7 @@ pub struct PathTracer<'a> {
 
 impl<'a> PathTracer<'a> {
     pub fn new(frame: &'a FrameContext<'a>) -> Self {
-        Self { frame, emitters: Emitters::new(&frame.lights, frame.instances, frame.viewpoint.eye) }
+        Self { frame, emitters: Emitters::new(&frame.lights, frame.instances, frame.shading.eye) }
     }
 
     /// `None` if `progress` cancelled it.
@@ -36,7 +36,7 @@ impl<'a> PathTracer<'a> {
     ) -> Option<()> {
         let frame = self.frame;
         let TileRows { color, linear, mut surface_z, mut aovs } = rows;
-        let mut wave = Wavefront::new(simd, frame, &self.emitters, tile);
+        let mut wavefront = Wavefront::new(simd, frame, &self.emitters, tile);
         let mut ray_hits = PacketGroup::new();
         for (drawn, &sample) in frame.samples.iter().enumerate() {
             for block in tile.packet_blocks() {
@@ -48,10 +48,10 @@ impl<'a> PathTracer<'a> {
                     if drawn == 0 {
                         frame.write_surface_z(packet, ray_hit, &mut surface_z);
                     }
-                    wave.start(sample.number, packet, ray_hit);
+                    wavefront.start(sample.number, packet, ray_hit);
                 }
             }
-            wave.finish();
+            wavefront.finish();
         }
         // Paths are averaged before tone mapping, so the film gets each pixel as one sample.
         let samples = frame.samples.len() as f32;
@@ -60,7 +60,7 @@ impl<'a> PathTracer<'a> {
                 let (sum, misses) = Vector::gather(
                     simd,
                     #[inline(always)]
-                    |lane| wave.sums[packet.index() * LANES + lane].into(),
+                    |lane| wavefront.sums[packet.index() * LANES + lane].into(),
                 );
                 let pixel = self.resolve(sum * (1.0 / samples), misses / samples, film.tone_map);
                 film.add_sample(0, number, packet, &pixel, true);
@@ -74,17 +74,23 @@ impl<'a> PathTracer<'a> {
 
     /// From the mean light of a pixel's samples, and the share of them that saw the plain background.
     #[inline(always)]
-    fn resolve<S: Simd>(&self, light: Vector<S>, bare: Float<S>, tone_map: ToneMap) -> Premultiplied<S> {
+    fn resolve<S: Simd>(
+        &self,
+        radiance: Vector<S>,
+        miss_fraction: Float<S>,
+        tone_map: ToneMap,
+    ) -> Premultiplied<S> {
         let settings = &self.frame.settings;
 
-        let background = bare.simd().splat_vector(settings.background);
+        let background = miss_fraction.simd().splat_vector(settings.background);
         let color = if settings.background_alpha < 1.0 {
-            tone_map.apply(light * (1.0 / (1.0 - bare).max(1e-9))) * (1.0 - bare)
-                + background * (bare * settings.background_alpha)
+            tone_map.apply(radiance * (1.0 / (1.0 - miss_fraction).max(1e-9))) * (1.0 - miss_fraction)
+                + background * (miss_fraction * settings.background_alpha)
         } else {
             // The background is averaged in with the rest, but by itself is shown as it is.
-            tone_map.apply(light + background * bare) + (background - tone_map.apply(background)) * bare
+            tone_map.apply(radiance + background * miss_fraction)
+                + (background - tone_map.apply(background)) * miss_fraction
         };
-        Premultiplied { color, alpha: 1.0 - bare * (1.0 - settings.background_alpha) }
+        Premultiplied { color, alpha: 1.0 - miss_fraction * (1.0 - settings.background_alpha) }
     }
 }

@@ -4,7 +4,7 @@ use std::f32::consts::{FRAC_1_PI, PI};
 
 use glam::Vec3;
 use shaders_cpu::bsdf::{Bsdf, BsdfSample};
-use shaders_cpu::light::{self, Light, SHORT_OF_THE_LIGHT};
+use shaders_cpu::light::{self, LIGHT_SHADOW_T_MAX, Light};
 use shaders_cpu::no_inline;
 use shaders_cpu::ray::Rays;
 use shaders_cpu::simd::{Float, LANES, Mask, Simd, Vector};
@@ -15,17 +15,17 @@ use crate::bvh::{Hit, Ray};
 use crate::integrator::context::FrameContext;
 
 /// Rays stop this short of a glowing surface, so that they don't hit it.
-const SHORT_OF_A_SURFACE: f32 = 0.999;
+const EMITTER_SHADOW_T_MAX: f32 = 0.999;
 
 pub struct PathVertex<'a, S: Simd> {
     pub frame: &'a FrameContext<'a>,
     pub bsdf: Bsdf<'a, S>,
     pub lanes: Mask<S>,
     /// Where the paths go next, which is also the surface's own sample of any light.
-    pub onward: &'a BsdfSample<S>,
+    pub bsdf_sample: &'a BsdfSample<S>,
     pub scratch: &'a mut Vec<Hit>,
     /// What has been found to leave toward the camera.
-    pub light: Vector<S>,
+    pub radiance: Vector<S>,
 }
 
 impl<S: Simd> PathVertex<'_, S> {
@@ -34,26 +34,26 @@ impl<S: Simd> PathVertex<'_, S> {
     pub fn sample_emitters(&mut self, emitters: &Emitters<'_>, normal: Vector<S>, mut random: [Float<S>; 2]) {
         let simd = self.lanes.simd();
         let from = self.bsdf.surface.shadow_origin;
-        for light in emitters.few {
+        for light in emitters.direct_lights {
             self.sample_light(light, random, self.lanes, simd.splat(1.0));
         }
         let Some(tree) = &emitters.tree else { return };
-        let (numbers, chance) = no_inline!(simd, tree.pick(from, normal, self.lanes, &mut random[0]));
-        let panels = TriangleEmitters::of(emitters, numbers);
-        let picked = chance.gt(0.0);
-        let mut others = picked & !panels.are_triangles();
+        let (indices, pmf) = no_inline!(simd, tree.sample(from, normal, self.lanes, &mut random[0]));
+        let triangles = TriangleEmitters::of(emitters, indices);
+        let picked = pmf.gt(0.0);
+        let mut others = picked & !triangles.are_triangles();
         if (picked ^ others).any() {
-            self.take_glow(&panels.sample(from, random), picked ^ others, chance);
+            self.add_emitter_sample(&triangles.sample(from, random), picked ^ others, pmf);
         }
         while others.any() {
-            let number = numbers.first(others);
-            let lanes = others & numbers.eq(number);
-            match &emitters.emitters[number as usize] {
-                Emitter::Light(light) => self.sample_light(light, random, lanes, chance),
-                Emitter::Quadric(globe) => self.take_glow(
-                    &globe.sample(from, self.frame.viewpoint.eye, random, lanes),
+            let index = indices.first(others);
+            let lanes = others & indices.eq(index);
+            match &emitters.emitters[index as usize] {
+                Emitter::Light(light) => self.sample_light(light, random, lanes, pmf),
+                Emitter::Quadric(sphere) => self.add_emitter_sample(
+                    &sphere.sample(from, self.frame.shading.eye, random, lanes),
                     lanes,
-                    chance,
+                    pmf,
                 ),
                 Emitter::Triangle(_) => {}
             }
@@ -62,71 +62,69 @@ impl<S: Simd> PathVertex<'_, S> {
     }
 
     #[inline(always)]
-    pub fn sample_sky(&mut self, random: [Float<S>; 2]) {
+    pub fn sample_environment(&mut self, random: [Float<S>; 2]) {
         let (Some(environment), simd) = (self.frame.environment, self.lanes.simd()) else { return };
-        let (direction, density) = no_inline!(simd, environment.sample(random));
-        let light = no_inline!(simd, environment.light(direction));
-        self.take_glow(
-            &EmitterSample { direction, distance: simd.splat(f32::MAX), light, density },
+        let (direction, pdf) = no_inline!(simd, environment.sample(random));
+        let radiance = no_inline!(simd, environment.radiance(direction));
+        self.add_emitter_sample(
+            &EmitterSample { direction, distance: simd.splat(f32::MAX), radiance, pdf },
             self.lanes,
             simd.splat(1.0),
         );
     }
 
     #[inline(always)]
-    fn take_glow(&mut self, glow: &EmitterSample<S>, lanes: Mask<S>, chance: Float<S>) {
+    fn add_emitter_sample(&mut self, sample: &EmitterSample<S>, lanes: Mask<S>, pmf: Float<S>) {
         no_inline!(lanes.simd(), {
-            let response = self.bsdf.eval(glow.direction, self.bsdf.surface.albedo);
-            let density = glow.density * chance;
-            let light = response.value
-                * glow.light
-                * (power_heuristic(density, response.density) * FRAC_1_PI / density);
-            self.take(
-                light,
-                lanes & density.gt(0.0),
-                glow.direction,
-                glow.distance * SHORT_OF_A_SURFACE,
+            let eval = self.bsdf.eval(sample.direction, self.bsdf.surface.albedo);
+            let pdf = sample.pdf * pmf;
+            let radiance = eval.value * sample.radiance * (power_heuristic(pdf, eval.pdf) * FRAC_1_PI / pdf);
+            self.add_if_visible(
+                radiance,
+                lanes & pdf.gt(0.0),
+                sample.direction,
+                sample.distance * EMITTER_SHADOW_T_MAX,
                 None,
             );
         });
     }
 
     #[inline(always)]
-    fn sample_light(&mut self, light: &Light, random: [Float<S>; 2], lanes: Mask<S>, chance: Float<S>) {
+    fn sample_light(&mut self, light: &Light, random: [Float<S>; 2], lanes: Mask<S>, pmf: Float<S>) {
         no_inline!(lanes.simd(), {
             let surface = self.bsdf.surface;
-            let eye = self.frame.viewpoint.eye;
-            let onward = self.onward;
-            let arrival = light.arrival(surface.position, eye, random);
-            let response = self.bsdf.eval(arrival.direction, light.seen(surface.albedo));
-            let mut strength = arrival.strength / chance;
+            let eye = self.frame.shading.eye;
+            let bsdf_sample = self.bsdf_sample;
+            let light_sample = light.sample(surface.position, eye, random);
+            let eval = self.bsdf.eval(light_sample.direction, light.effective_albedo(surface.albedo));
+            let mut attenuation = light_sample.attenuation / pmf;
             // A tight highlight is better found from the surface. Diffuse light never is, as it fades softly near by.
-            if let (light::Emitter::Area(area), Some(_)) = (&light.emitter, self.bsdf.coat) {
-                strength *=
-                    power_heuristic(area.density(arrival.direction, arrival.distance), response.density);
-                let (met, distance) =
-                    area.crossing(surface.position - (light.position - eye).as_vec3(), onward.direction);
-                let density = area.density(onward.direction, distance);
-                let tinted = self.bsdf.eval(onward.direction, light.seen(surface.albedo)).value
-                    * (FRAC_1_PI / onward.density);
-                let weight = onward.density.gt(0.0).select(tinted, onward.weight);
-                let found = density * PI / (distance * distance + 1.0)
-                    * power_heuristic(onward.density, density)
-                    / chance;
-                let met = met & lanes & onward.weight.max_element().gt(0.0);
-                self.take(
-                    weight * light.intensity * found,
-                    met,
-                    onward.direction,
-                    distance * SHORT_OF_THE_LIGHT,
+            if let (light::Emitter::Area(area), Some(_)) = (&light.emitter, self.bsdf.params) {
+                attenuation *=
+                    power_heuristic(area.pdf(light_sample.direction, light_sample.distance), eval.pdf);
+                let (is_hit, distance) = area
+                    .intersect(surface.position - (light.position - eye).as_vec3(), bsdf_sample.direction);
+                let pdf = area.pdf(bsdf_sample.direction, distance);
+                let tinted =
+                    self.bsdf.eval(bsdf_sample.direction, light.effective_albedo(surface.albedo)).value
+                        * (FRAC_1_PI / bsdf_sample.pdf);
+                let weight = bsdf_sample.pdf.gt(0.0).select(tinted, bsdf_sample.weight);
+                let scale =
+                    pdf * PI / (distance * distance + 1.0) * power_heuristic(bsdf_sample.pdf, pdf) / pmf;
+                let is_hit = is_hit & lanes & bsdf_sample.weight.max_element().gt(0.0);
+                self.add_if_visible(
+                    weight * light.intensity * scale,
+                    is_hit,
+                    bsdf_sample.direction,
+                    distance * LIGHT_SHADOW_T_MAX,
                     Some(light),
                 );
             }
-            self.take(
-                response.value * light.intensity * strength,
+            self.add_if_visible(
+                eval.value * light.intensity * attenuation,
                 lanes,
-                arrival.direction,
-                arrival.distance * SHORT_OF_THE_LIGHT,
+                light_sample.direction,
+                light_sample.distance * LIGHT_SHADOW_T_MAX,
                 Some(light),
             );
         });
@@ -134,29 +132,29 @@ impl<S: Simd> PathVertex<'_, S> {
 
     /// Adds light from a direction, as far as nothing is in the way. Only a light object heeds `castShadow`.
     #[inline(always)]
-    fn take(
+    fn add_if_visible(
         &mut self,
-        light: Vector<S>,
+        radiance: Vector<S>,
         lanes: Mask<S>,
         direction: Vector<S>,
-        reach: Float<S>,
+        t_max: Float<S>,
         from: Option<&Light>,
     ) {
         let simd = lanes.simd();
-        let lanes = lanes & light.max_element().gt(0.0);
-        let mut shares = [1.0; LANES];
+        let lanes = lanes & radiance.max_element().gt(0.0);
+        let mut visibility = [1.0; LANES];
         if from.is_none_or(|light| light.casts_shadow && self.frame.settings.shadows) {
-            let rays = Rays { origin: self.bsdf.origin(direction), direction, near: 0.0 };
-            let reach = reach.to_array();
+            let rays = Rays { origin: self.bsdf.origin(direction), direction, t_min: 0.0 };
+            let t_max = t_max.to_array();
             for lane in lanes.lanes() {
-                shares[lane] = self.frame.visibility(
+                visibility[lane] = self.frame.visibility(
                     simd,
-                    &Ray::of(&rays, lane, reach[lane]),
+                    &Ray::of(&rays, lane, t_max[lane]),
                     from.is_some(),
                     self.scratch,
                 );
             }
         }
-        self.light += lanes.select(light * simd.floats(shares), simd.splat_vector(Vec3::ZERO));
+        self.radiance += lanes.select(radiance * simd.floats(visibility), simd.splat_vector(Vec3::ZERO));
     }
 }

@@ -13,9 +13,9 @@ use super::emitters::{Emitter, Emitters, SphereEmitter};
 pub struct EmitterSample<S: Simd> {
     pub direction: Vector<S>,
     pub distance: Float<S>,
-    pub light: Vector<S>,
+    pub radiance: Vector<S>,
     /// For each unit of solid angle; 0 where there is no such point.
-    pub density: Float<S>,
+    pub pdf: Float<S>,
 }
 
 /// Sixteen glowing triangles.
@@ -23,58 +23,60 @@ pub struct TriangleEmitters<S: Simd> {
     corner: Vector<S>,
     edges: [Vector<S>; 2],
     is_one_sided: Mask<S>,
-    light: Vector<S>,
+    radiance: Vector<S>,
 }
 
 impl<S: Simd> TriangleEmitters<S> {
     /// Those of some emitters that are triangles. The others have no area.
     #[inline(always)]
-    pub fn of(emitters: &Emitters<'_>, numbers: Int<S>) -> Self {
-        let simd = numbers.simd();
-        let numbers = numbers.to_array();
-        let panels = &emitters.panels;
+    pub fn of(emitters: &Emitters<'_>, indices: Int<S>) -> Self {
+        let simd = indices.simd();
+        let indices = indices.to_array();
+        let triangles = &emitters.triangles;
         let (corner, sidedness) = Vector::gather(
             simd,
             #[inline(always)]
-            |lane| panels[numbers[lane] as usize].rows[0],
+            |lane| triangles[indices[lane] as usize].rows[0],
         );
         let (first, _) = Vector::gather(
             simd,
             #[inline(always)]
-            |lane| panels[numbers[lane] as usize].rows[1],
+            |lane| triangles[indices[lane] as usize].rows[1],
         );
         let (second, _) = Vector::gather(
             simd,
             #[inline(always)]
-            |lane| panels[numbers[lane] as usize].rows[2],
+            |lane| triangles[indices[lane] as usize].rows[2],
         );
-        let (light, _) = Vector::gather(
+        let (radiance, _) = Vector::gather(
             simd,
             #[inline(always)]
-            |lane| panels[numbers[lane] as usize].light,
+            |lane| triangles[indices[lane] as usize].radiance,
         );
-        Self { corner, edges: [first, second], is_one_sided: sidedness.gt(0.0), light }
+        Self { corner, edges: [first, second], is_one_sided: sidedness.gt(0.0), radiance }
     }
 
     #[inline(always)]
     pub fn are_triangles(&self) -> Mask<S> {
-        self.light.max_element().gt(0.0)
+        self.radiance.max_element().gt(0.0)
     }
 
     #[inline(always)]
     pub fn sample(&self, from: Vector<S>, random: [Float<S>; 2]) -> EmitterSample<S> {
         let [u, v] = warp::triangle(random);
-        let way = self.corner + self.edges[0] * u + self.edges[1] * v - from;
-        let distance = way.dot(way).sqrt();
-        let direction = way * (1.0 / distance);
-        EmitterSample { direction, distance, light: self.light, density: self.density(direction, distance) }
+        let to_light = self.corner + self.edges[0] * u + self.edges[1] * v - from;
+        let distance = to_light.dot(to_light).sqrt();
+        let direction = to_light * (1.0 / distance);
+        EmitterSample { direction, distance, radiance: self.radiance, pdf: self.pdf(direction, distance) }
     }
 
     #[inline(always)]
-    fn density(&self, direction: Vector<S>, distance: Float<S>) -> Float<S> {
-        let seen = -direction.dot(self.edges[0].cross(self.edges[1])) * 0.5;
-        let seen = self.is_one_sided.select(seen, seen.abs());
-        seen.gt(0.0).select((distance * distance / seen).min(1e18), seen.simd().splat(0.0))
+    fn pdf(&self, direction: Vector<S>, distance: Float<S>) -> Float<S> {
+        let projected_area = -direction.dot(self.edges[0].cross(self.edges[1])) * 0.5;
+        let projected_area = self.is_one_sided.select(projected_area, projected_area.abs());
+        projected_area
+            .gt(0.0)
+            .select((distance * distance / projected_area).min(1e18), projected_area.simd().splat(0.0))
     }
 }
 
@@ -99,12 +101,13 @@ impl SphereEmitter<'_> {
     ) -> EmitterSample<S> {
         let simd = from.simd();
         let cap = self.cap(from);
-        let model = &self.instance.model;
-        let direction = Basis::around((-from + self.center).normalized()).leave(warp::cap(random, cap));
-        let local = model.transform.to_object(&Rays { origin: from, direction, near: 0.0 }, eye);
-        let (found, distance, _) = self.instance.cross_round(self.round, &local, simd.splat(f32::MAX), lanes);
-        let density = found.select((1.0 / (cap * TAU)).min(1e18), simd.splat(0.0));
-        EmitterSample { direction, distance, light: simd.splat_vector(model.material(0).emission), density }
+        let object = &self.instance.object;
+        let direction = Basis::around((-from + self.center).normalized()).to_world(warp::cap(random, cap));
+        let local = object.transform.to_object(&Rays { origin: from, direction, t_min: 0.0 }, eye);
+        let (found, distance, _) =
+            self.instance.intersect_quadric(self.quadric, &local, simd.splat(f32::MAX), lanes);
+        let pdf = found.select((1.0 / (cap * TAU)).min(1e18), simd.splat(0.0));
+        EmitterSample { direction, distance, radiance: simd.splat_vector(object.material(0).emission), pdf }
     }
 }
 
@@ -112,38 +115,38 @@ impl Emitters<'_> {
     /// How densely sampling would have picked the points of these emitters that rays found at a distance.
     /// `normal` is what the tree was given at the rays' origins.
     #[inline(always)]
-    pub fn density<S: Simd>(
+    pub fn pdf<S: Simd>(
         &self,
-        numbers: Int<S>,
+        indices: Int<S>,
         rays: &Rays<S>,
         normal: Vector<S>,
         distance: Float<S>,
     ) -> Float<S> {
-        let lanes = numbers.gt(-1);
-        let numbers = numbers.max(0);
+        let lanes = indices.gt(-1);
+        let indices = indices.max(0);
         let Some(tree) = self.tree.as_ref().filter(
             #[inline(always)]
             |_| lanes.any(),
         ) else {
             return distance.simd().splat(0.0);
         };
-        let panels = TriangleEmitters::of(self, numbers);
-        let mut density = panels.density(rays.direction, distance);
-        let mut others = lanes & !panels.are_triangles();
+        let triangles = TriangleEmitters::of(self, indices);
+        let mut pdf = triangles.pdf(rays.direction, distance);
+        let mut others = lanes & !triangles.are_triangles();
         while others.any() {
-            let number = numbers.first(others);
-            if let Emitter::Quadric(globe) = &self.emitters[number as usize] {
-                numbers.eq(number).assign(&mut density, (1.0 / (globe.cap(rays.origin) * TAU)).min(1e18));
+            let index = indices.first(others);
+            if let Emitter::Quadric(sphere) = &self.emitters[index as usize] {
+                indices.eq(index).assign(&mut pdf, (1.0 / (sphere.cap(rays.origin) * TAU)).min(1e18));
             }
-            others &= !numbers.eq(number);
+            others &= !indices.eq(index);
         }
-        density * tree.chance(rays.origin, normal, lanes, numbers)
+        pdf * tree.pmf(rays.origin, normal, lanes, indices)
     }
 }
 
-/// The power heuristic's weight for a sample that was picked at the density `own`.
+/// The power heuristic's weight for a sample that was picked at the density `pdf`.
 #[inline(always)]
-pub fn power_heuristic<S: Simd>(own: Float<S>, rival: Float<S>) -> Float<S> {
-    let ratio = (rival / own).min(1e18);
-    own.gt(0.0).select(1.0 / (1.0 + ratio * ratio), own.simd().splat(1.0))
+pub fn power_heuristic<S: Simd>(pdf: Float<S>, other_pdf: Float<S>) -> Float<S> {
+    let ratio = (other_pdf / pdf).min(1e18);
+    pdf.gt(0.0).select(1.0 / (1.0 + ratio * ratio), pdf.simd().splat(1.0))
 }

@@ -25,7 +25,7 @@ struct Path {
     /// With the density at which the surface picked it, or 0.
     direction: [f32; 4],
     /// With a random number, for passing through see-through surfaces.
-    weight: [f32; 4],
+    throughput: [f32; 4],
     /// What the light tree was given at its origin.
     normal: [f32; 4],
 }
@@ -35,8 +35,8 @@ struct Paths<S: Simd> {
     rays: Rays<S>,
     lanes: Mask<S>,
     pixels: Int<S>,
-    density: Float<S>,
-    weight: Vector<S>,
+    pdf: Float<S>,
+    throughput: Vector<S>,
 }
 
 /// What each of a bounce's pairs of random numbers is for.
@@ -44,9 +44,9 @@ struct Paths<S: Simd> {
 enum SampleDimension {
     Emitter,
     Direction,
-    LobeAndSurvival,
-    Sky,
-    Veil,
+    LobeAndRoulette,
+    Environment,
+    Opacity,
 }
 
 /// Paths are grouped by their instance's number modulo this, and those that hit nothing come after.
@@ -75,7 +75,7 @@ impl<'a, S: Simd> Wavefront<'a, S> {
     pub fn new(simd: S, frame: &'a FrameContext<'a>, emitters: &'a Emitters<'a>, tile: Tile) -> Self {
         let unfiltered = Surfaces::new(
             frame.instances,
-            ShadingContext { spread: RayDifferentials::default(), ..frame.viewpoint },
+            ShadingContext { differentials: RayDifferentials::default(), ..frame.shading },
         );
         let (paths, next, hits, order, scratch) = Default::default();
         Self {
@@ -101,11 +101,15 @@ impl<'a, S: Simd> Wavefront<'a, S> {
         let pixels = self.simd.ints(std::array::from_fn(|lane| (packet.index() * LANES + lane) as i32));
         let [x, y] = packet.pixels(self.simd);
         let lanes = x.lt(self.tile.size.x as i32) & y.lt(self.tile.size.y as i32);
-        let weight = self.simd.splat_vector(Vec3::ONE);
+        let throughput = self.simd.splat_vector(Vec3::ONE);
         let first = self.next.len();
-        self.extend(&Paths { rays: *rays, lanes, pixels, density: self.simd.splat(0.0), weight }, weight, 0);
+        self.extend(
+            &Paths { rays: *rays, lanes, pixels, pdf: self.simd.splat(0.0), throughput },
+            throughput,
+            0,
+        );
         for (index, lane) in (first..).zip(lanes.lanes()) {
-            let hit = self.through_veils(index, rays.near, Hit::of(hits, lane));
+            let hit = self.stochastic_transparency(index, rays.t_min, Hit::of(hits, lane));
             self.hits.push(hit);
         }
     }
@@ -118,11 +122,11 @@ impl<'a, S: Simd> Wavefront<'a, S> {
         for depth in 0..=bounces + 1 {
             std::mem::swap(&mut self.paths, &mut self.next);
             self.next.clear();
-            let landed = self.group();
-            for first in (0..landed).step_by(LANES) {
-                no_inline!(simd, self.shade_hit(first..landed.min(first + LANES), depth));
+            let hit_count = self.sort_by_instance();
+            for first in (0..hit_count).step_by(LANES) {
+                no_inline!(simd, self.shade_hit(first..hit_count.min(first + LANES), depth));
             }
-            for first in (landed..self.order.len()).step_by(LANES) {
+            for first in (hit_count..self.order.len()).step_by(LANES) {
                 no_inline!(simd, self.shade_miss(first..self.order.len().min(first + LANES), depth));
             }
             self.hits.clear();
@@ -130,9 +134,9 @@ impl<'a, S: Simd> Wavefront<'a, S> {
                 let ray = ray_of(&self.next[index], 0.0, f32::MAX);
                 let opaque = self.frame.opaque.as_ref().and_then(
                     #[inline(always)]
-                    |opaque| opaque.first(simd, &ray),
+                    |opaque| opaque.closest_hit_single(simd, &ray),
                 );
-                let hit = self.through_veils(index, 0.0, opaque.unwrap_or(Hit::NOTHING));
+                let hit = self.stochastic_transparency(index, 0.0, opaque.unwrap_or(Hit::NOTHING));
                 self.hits.push(hit);
             }
             if self.next.is_empty() {
@@ -143,73 +147,73 @@ impl<'a, S: Simd> Wavefront<'a, S> {
 
     /// The see-through surface that stops a new path, each by the chance of its opacity; or else `opaque`.
     #[inline(always)]
-    fn through_veils(&mut self, index: usize, near: f32, opaque: Hit) -> Hit {
-        if self.frame.see_through.is_none() {
+    fn stochastic_transparency(&mut self, index: usize, t_min: f32, opaque: Hit) -> Hit {
+        if self.frame.translucent.is_none() {
             return opaque;
         }
         let path = &self.next[index];
-        let mut unstopped = 1.0;
-        self.frame.translucent_hits(self.simd, &ray_of(path, near, opaque.distance), &mut self.scratch);
+        let mut transmittance = 1.0;
+        self.frame.translucent_hits(self.simd, &ray_of(path, t_min, opaque.distance), &mut self.scratch);
         let stops = |hit: &&Hit| {
-            unstopped *= self.frame.instances[hit.instance as usize].transmittance();
-            path.weight[3] >= unstopped
+            transmittance *= self.frame.instances[hit.instance as usize].transmittance();
+            path.throughput[3] >= transmittance
         };
         self.scratch.iter().find(stops).copied().unwrap_or(opaque)
     }
 
     /// Fills `order`, and returns how many paths hit something.
     #[inline(always)]
-    fn group(&mut self) -> usize {
+    fn sort_by_instance(&mut self) -> usize {
         let group = |hit: &Hit| {
             if hit.instance == Hit::NOTHING.instance { GROUPS } else { hit.instance as usize % GROUPS }
         };
         let mut starts = [0; GROUPS + 2];
         self.hits.iter().for_each(|hit| starts[group(hit) + 1] += 1);
         (1..starts.len()).for_each(|index| starts[index] += starts[index - 1]);
-        let landed = starts[GROUPS];
+        let hit_count = starts[GROUPS];
         self.order.resize(self.hits.len(), 0);
         for (index, hit) in (0..).zip(&self.hits) {
             self.order[starts[group(hit)]] = index;
             starts[group(hit)] += 1;
         }
-        landed
+        hit_count
     }
 
     /// The paths at some places in `order`. Spare lanes repeat the last.
     #[inline(always)]
-    fn gather(&self, places: std::ops::Range<usize>) -> (Paths<S>, [usize; LANES]) {
+    fn gather(&self, range: std::ops::Range<usize>) -> (Paths<S>, [usize; LANES]) {
         let indices: [usize; LANES] =
-            std::array::from_fn(|lane| self.order[(places.start + lane).min(places.end - 1)].into());
+            std::array::from_fn(|lane| self.order[(range.start + lane).min(range.end - 1)].into());
         let (origin, pixels) = Vector::gather(
             self.simd,
             #[inline(always)]
             |lane| self.paths[indices[lane]].origin,
         );
-        let (direction, density) = Vector::gather(
+        let (direction, pdf) = Vector::gather(
             self.simd,
             #[inline(always)]
             |lane| self.paths[indices[lane]].direction,
         );
-        let (weight, _) = Vector::gather(
+        let (throughput, _) = Vector::gather(
             self.simd,
             #[inline(always)]
-            |lane| self.paths[indices[lane]].weight,
+            |lane| self.paths[indices[lane]].throughput,
         );
-        let lanes = self.simd.mask(u16::MAX >> (LANES - places.len()));
+        let lanes = self.simd.mask(u16::MAX >> (LANES - range.len()));
         (
             Paths {
-                rays: Rays { origin, direction, near: 0.0 },
+                rays: Rays { origin, direction, t_min: 0.0 },
                 lanes,
                 pixels: pixels.to_bits(),
-                density,
-                weight,
+                pdf,
+                throughput,
             },
             indices,
         )
     }
 
     #[inline(always)]
-    fn random(&self, pixels: Int<S>, depth: u32, purpose: SampleDimension) -> [Float<S>; 2] {
+    fn random(&self, pixels: Int<S>, depth: u32, dimension: SampleDimension) -> [Float<S>; 2] {
         let packets = pixels >> 4;
         let lanes = pixels & 15;
         let corner = self.tile.corner.as_ivec2();
@@ -217,24 +221,24 @@ impl<'a, S: Simd> Wavefront<'a, S> {
         let y = (packets >> 4) << 2 | lanes >> 2;
         no_inline!(
             self.simd,
-            Sobol::new(x + corner.x, y + corner.y, self.sample).pair(depth * 8 + purpose as u32)
+            Sobol::new(x + corner.x, y + corner.y, self.sample).pair(depth * 8 + dimension as u32)
         )
     }
 
     #[inline(always)]
     fn extend(&mut self, paths: &Paths<S>, normal: Vector<S>, depth: u32) {
         let pixels = paths.pixels.as_float_bits().to_array();
-        let density = paths.density.to_array();
-        let veil = if self.frame.see_through.is_some() {
-            self.random(paths.pixels, depth, SampleDimension::Veil)[0].to_array()
+        let pdf = paths.pdf.to_array();
+        let opacity_random = if self.frame.translucent.is_some() {
+            self.random(paths.pixels, depth, SampleDimension::Opacity)[0].to_array()
         } else {
-            density
+            pdf
         };
         for lane in paths.lanes.lanes() {
             self.next.push(Path {
                 origin: paths.rays.origin.lane(lane).extend(pixels[lane]).into(),
-                direction: paths.rays.direction.lane(lane).extend(density[lane]).into(),
-                weight: paths.weight.lane(lane).extend(veil[lane]).into(),
+                direction: paths.rays.direction.lane(lane).extend(pdf[lane]).into(),
+                throughput: paths.throughput.lane(lane).extend(opacity_random[lane]).into(),
                 normal: normal.lane(lane).extend(0.0).into(),
             });
         }
@@ -242,26 +246,26 @@ impl<'a, S: Simd> Wavefront<'a, S> {
 
     /// Anything that isn't finite comes from a degenerate surface, and is dropped.
     #[inline(always)]
-    fn accumulate(&mut self, paths: &Paths<S>, light: Vector<S>) {
-        let light = light * paths.weight;
+    fn accumulate(&mut self, paths: &Paths<S>, radiance: Vector<S>) {
+        let radiance = radiance * paths.throughput;
         let pixels = paths.pixels.to_array();
-        let total = light.x + light.y + light.z;
+        let total = radiance.x + radiance.y + radiance.z;
         for lane in (paths.lanes & total.gt(0.0) & total.lt(1e30)).lanes() {
-            self.sums[pixels[lane] as usize] += light.lane(lane).extend(0.0);
+            self.sums[pixels[lane] as usize] += radiance.lane(lane).extend(0.0);
         }
     }
 
     #[inline(always)]
-    fn shade_miss(&mut self, places: std::ops::Range<usize>, depth: u32) {
-        let (paths, _) = self.gather(places);
+    fn shade_miss(&mut self, range: std::ops::Range<usize>, depth: u32) {
+        let (paths, _) = self.gather(range);
         let frame = self.frame;
         match frame.environment {
             None if depth > 0 => {
                 self.accumulate(&paths, self.simd.splat_vector(Vec3::splat(frame.settings.ambient)))
             }
             Some(environment) if depth > 0 || frame.settings.background_alpha >= 1.0 => {
-                let share = power_heuristic(paths.density, environment.density(paths.rays.direction));
-                self.accumulate(&paths, environment.light(paths.rays.direction) * share);
+                let mis_weight = power_heuristic(paths.pdf, environment.pdf(paths.rays.direction));
+                self.accumulate(&paths, environment.radiance(paths.rays.direction) * mis_weight);
             }
             _ => paths
                 .lanes
@@ -271,68 +275,74 @@ impl<'a, S: Simd> Wavefront<'a, S> {
     }
 
     #[inline(always)]
-    fn shade_hit(&mut self, places: std::ops::Range<usize>, depth: u32) {
+    fn shade_hit(&mut self, range: std::ops::Range<usize>, depth: u32) {
         let simd = self.simd;
         let frame = self.frame;
         let black = self.simd.splat_vector(Vec3::ZERO);
-        let (paths, indices) = self.gather(places);
+        let (paths, indices) = self.gather(range);
         let hits = Hit::pack(simd, indices.map(|index| self.hits[index]));
         let mut surface = SurfaceInteraction::blank(simd);
-        let mut coat = None;
-        self.surfaces[usize::from(depth > 0)].find(&paths.rays, &hits, &mut surface, &mut coat);
-        let mut light = surface.emission;
-        if (light.max_element().gt(0.0) & paths.density.gt(0.0)).any() {
-            let numbers = simd.ints(indices.map(|index| {
-                self.emitters.number(self.hits[index].instance as i32, self.hits[index].primitive as i32)
+        let mut params = None;
+        self.surfaces[usize::from(depth > 0)].find(&paths.rays, &hits, &mut surface, &mut params);
+        let mut radiance = surface.emission;
+        if (radiance.max_element().gt(0.0) & paths.pdf.gt(0.0)).any() {
+            let emitter_indices = simd.ints(indices.map(|index| {
+                self.emitters.index_of(self.hits[index].instance as i32, self.hits[index].primitive as i32)
             }));
             let (normal, _) = Vector::gather(
                 simd,
                 #[inline(always)]
                 |lane| self.paths[indices[lane]].normal,
             );
-            light = light
+            radiance = radiance
                 * power_heuristic(
-                    paths.density,
-                    no_inline!(simd, self.emitters.density(numbers, &paths.rays, normal, hits.distance)),
+                    paths.pdf,
+                    no_inline!(simd, self.emitters.pdf(emitter_indices, &paths.rays, normal, hits.distance)),
                 );
         }
         if depth > frame.settings.bounces {
-            return self.accumulate(&paths, light);
+            return self.accumulate(&paths, radiance);
         }
-        let bsdf = Bsdf { surface: &surface, coat: coat.as_ref() };
-        let [lobe, survival] = self.random(paths.pixels, depth, SampleDimension::LobeAndSurvival);
-        let onward = bsdf.sample(self.random(paths.pixels, depth, SampleDimension::Direction), lobe);
-        let normal = match &coat {
-            Some(coat) => coat.is_clear().select(black, surface.normal),
+        let bsdf = Bsdf { surface: &surface, params: params.as_ref() };
+        let [lobe, roulette] = self.random(paths.pixels, depth, SampleDimension::LobeAndRoulette);
+        let bsdf_sample = bsdf.sample(self.random(paths.pixels, depth, SampleDimension::Direction), lobe);
+        let normal = match &params {
+            Some(params) => params.is_transmissive().select(black, surface.normal),
             None => surface.normal,
         };
         let for_emitters = self.random(paths.pixels, depth, SampleDimension::Emitter);
         let mut scratch = std::mem::take(&mut self.scratch);
-        let mut junction =
-            PathVertex { frame, bsdf, lanes: paths.lanes, onward: &onward, scratch: &mut scratch, light };
-        junction.sample_emitters(self.emitters, normal, for_emitters);
+        let mut vertex = PathVertex {
+            frame,
+            bsdf,
+            lanes: paths.lanes,
+            bsdf_sample: &bsdf_sample,
+            scratch: &mut scratch,
+            radiance,
+        };
+        vertex.sample_emitters(self.emitters, normal, for_emitters);
         if frame.environment.is_some() {
-            junction.sample_sky(self.random(paths.pixels, depth, SampleDimension::Sky));
+            vertex.sample_environment(self.random(paths.pixels, depth, SampleDimension::Environment));
         }
-        self.accumulate(&paths, junction.light);
+        self.accumulate(&paths, vertex.radiance);
         self.scratch = scratch;
         // Glass dims a path that enters it and brightens it again on the way out, so perfect rays are spared at first.
-        let weight = paths.weight * onward.weight;
-        let chance = (weight.max_element() * (1.0 / RUSSIAN_ROULETTE_THRESHOLD)).min(if depth > 32 {
+        let throughput = paths.throughput * bsdf_sample.weight;
+        let p_survive = (throughput.max_element() * (1.0 / RUSSIAN_ROULETTE_THRESHOLD)).min(if depth > 32 {
             0.95
         } else {
             1.0
         });
-        let is_spared = chance.gt(0.0)
-            & (onward.density.eq(0.0) & if depth < 16 { u16::MAX } else { 0 }
+        let always_survives = p_survive.gt(0.0)
+            & (bsdf_sample.pdf.eq(0.0) & if depth < 16 { u16::MAX } else { 0 }
                 | if depth < 1 { u16::MAX } else { 0 });
-        let chance = is_spared.select(simd.splat(1.0), chance);
-        let rays = Rays { origin: onward.origin, direction: onward.direction, near: 0.0 };
+        let p_survive = always_survives.select(simd.splat(1.0), p_survive);
+        let rays = Rays { origin: bsdf_sample.origin, direction: bsdf_sample.direction, t_min: 0.0 };
         let lanes = paths.lanes
-            & survival.lt(chance)
-            & (onward.direction.dot(onward.direction) + onward.origin.dot(0.0)).gt(0.5);
+            & roulette.lt(p_survive)
+            & (bsdf_sample.direction.dot(bsdf_sample.direction) + bsdf_sample.origin.dot(0.0)).gt(0.5);
         self.extend(
-            &Paths { rays, lanes, density: onward.density, weight: weight * (1.0 / chance), ..paths },
+            &Paths { rays, lanes, pdf: bsdf_sample.pdf, throughput: throughput * (1.0 / p_survive), ..paths },
             normal,
             depth + 1,
         );
@@ -340,7 +350,7 @@ impl<'a, S: Simd> Wavefront<'a, S> {
 }
 
 #[inline(always)]
-fn ray_of(path: &Path, near: f32, reach: f32) -> Ray {
+fn ray_of(path: &Path, t_min: f32, t_max: f32) -> Ray {
     let [origin, direction] = [path.origin, path.direction].map(|[x, y, z, _]| Vec3A::new(x, y, z));
-    Ray { origin, direction, near, reach }
+    Ray { origin, direction, t_min, t_max }
 }

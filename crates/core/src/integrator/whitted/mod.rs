@@ -12,7 +12,7 @@ use super::context::FrameContext;
 use crate::bvh::PacketGroup;
 use crate::film::{Film, Progress, TileRows};
 use crate::image::tile::Tile;
-use lighting::Sample;
+use lighting::AreaLightSamples;
 use shade::PacketShader;
 
 pub struct WhittedIntegrator<'a> {
@@ -27,10 +27,10 @@ impl<'a> WhittedIntegrator<'a> {
         let settings = &frame.settings;
         let samples = settings.samples as usize;
         let cells = Stratum::tile(settings.light_samples.next_multiple_of(settings.samples));
-        let dealt = (0..samples).flat_map(|sample| {
+        let interleaved = (0..samples).flat_map(|sample| {
             (0..cells.len() / samples).map(move |turn| turn * samples + (sample + turn * 3) % samples)
         });
-        Self { frame, strata: dealt.map(|index| cells[index]).collect() }
+        Self { frame, strata: interleaved.map(|index| cells[index]).collect() }
     }
 
     /// `None` if `progress` cancelled it.
@@ -66,7 +66,8 @@ impl<'a> WhittedIntegrator<'a> {
                     let [x, y] = tile.pixels(simd, packet);
                     dithers.push(Dither::new(x, y));
                 }
-                let covered = shader.shade(&mut ray_hits, Sample { dithers: &dithers, strata }, &films);
+                let covered =
+                    shader.shade(&mut ray_hits, AreaLightSamples { dithers: &dithers, strata }, &films);
                 for (film, colors) in films.iter_mut().zip(&shader.colors) {
                     for (index, packet) in block.packets().enumerate() {
                         film.add_sample(

@@ -3,7 +3,7 @@
 use shaders_cpu::no_inline;
 use shaders_cpu::simd::{LANES, Simd};
 
-use super::lighting::{DirectLight, Lighting, Sample};
+use super::lighting::{AreaLightSamples, Lighting, ShadedPacket};
 use super::specular::SpecularBounces;
 use super::transparency::{opacities, sort_each_lane};
 use crate::bvh::{PacketGroup, RayHit16};
@@ -16,7 +16,7 @@ pub struct PacketShader<'a, S: Simd> {
     frame: &'a FrameContext<'a>,
     lighting: Lighting<'a, S>,
     /// Made when the first is seen.
-    mirrors: Option<Box<SpecularBounces<'a, S>>>,
+    specular: Option<Box<SpecularBounces<'a, S>>>,
     layers: [Vec<Hits<S>>; LANES],
     /// The result: for each film, a colour for each packet.
     pub colors: [PacketGroup<Premultiplied<S>>; 2],
@@ -28,7 +28,7 @@ impl<'a, S: Simd> PacketShader<'a, S> {
             simd,
             frame,
             lighting: Lighting::new(simd, frame, false),
-            mirrors: None,
+            specular: None,
             layers: Default::default(),
             colors: Default::default(),
         }
@@ -36,56 +36,69 @@ impl<'a, S: Simd> PacketShader<'a, S> {
 
     /// Fills [`Self::colors`], and returns a bit for each packet that may show more than a plain background.
     #[inline(always)]
-    pub fn shade(&mut self, probes: &mut [RayHit16<S>], sample: Sample<'_, S>, films: &[Film<'_, S>]) -> u16 {
+    pub fn shade(
+        &mut self,
+        ray_hits: &mut [RayHit16<S>],
+        sample: AreaLightSamples<'_, S>,
+        films: &[Film<'_, S>],
+    ) -> u16 {
         let simd = self.simd;
         let frame = self.frame;
         let alpha = frame.settings.background_alpha;
         let mut covered = 0;
         self.lighting.clear();
-        for (packet, probe) in probes.iter().enumerate() {
-            covered |= u16::from(self.lighting.add(packet, &probe.rays, &probe.hits)) << packet;
+        for (packet, ray_hit) in ray_hits.iter().enumerate() {
+            covered |= u16::from(self.lighting.add(packet, &ray_hit.rays, &ray_hit.hits)) << packet;
         }
         self.light(sample);
         for (&Film { tone_map, .. }, colors) in films.iter().zip(&mut self.colors) {
             colors.clear();
-            for (packet, probe) in probes.iter().enumerate() {
+            for (packet, ray_hit) in ray_hits.iter().enumerate() {
                 let mut color = simd.splat_vector(frame.settings.background * alpha);
                 if let Some(environment) = frame.environment
-                    && !probe.hits.found().all()
+                    && !ray_hit.hits.found().all()
                 {
-                    color = no_inline!(simd, tone_map.apply(environment.light(probe.rays.direction)) * alpha);
+                    color = no_inline!(
+                        simd,
+                        tone_map.apply(environment.radiance(ray_hit.rays.direction)) * alpha
+                    );
                     covered |= 1 << packet;
                 }
                 colors.push(Premultiplied { color, alpha: simd.splat(alpha) });
             }
-            for DirectLight { packet, lanes, light, .. } in self.lighting.lit() {
-                lanes.assign(&mut colors[*packet].color, tone_map.apply(*light));
+            for ShadedPacket { packet, lanes, radiance, .. } in self.lighting.packets_mut() {
+                lanes.assign(&mut colors[*packet].color, tone_map.apply(*radiance));
                 lanes.assign(&mut colors[*packet].alpha, simd.splat(1.0));
             }
         }
-        if let Some(see_through) = &frame.see_through {
+        if let Some(translucent) = &frame.translucent {
             self.layers.iter_mut().for_each(Vec::clear);
-            see_through.layers(simd, probes, &mut self.layers);
-            covered |= no_inline!(simd, self.lay_over(probes, sample, films));
+            translucent.all_hits(simd, ray_hits, &mut self.layers);
+            covered |= no_inline!(simd, self.composite_layers(ray_hits, sample, films));
         }
         covered
     }
 
     /// Lights the surfaces that were added.
     #[inline(always)]
-    fn light(&mut self, sample: Sample<'_, S>) {
+    fn light(&mut self, sample: AreaLightSamples<'_, S>) {
         self.lighting.illuminate(sample);
-        let lit = self.lighting.lit();
-        if lit.iter().any(|lit| lit.coated().is_some()) {
-            self.mirrors
+        let shaded = self.lighting.packets_mut();
+        if shaded.iter().any(|shaded| shaded.principled_bsdf().is_some()) {
+            self.specular
                 .get_or_insert_with(|| SpecularBounces::new(self.simd, self.frame).into())
-                .reflect(lit, sample);
+                .reflect(shaded, sample);
         }
     }
 
     /// Lays the see-through hits over what is behind them, from back to front.
     #[inline(always)]
-    fn lay_over(&mut self, probes: &[RayHit16<S>], sample: Sample<'_, S>, films: &[Film<'_, S>]) -> u16 {
+    fn composite_layers(
+        &mut self,
+        ray_hits: &[RayHit16<S>],
+        sample: AreaLightSamples<'_, S>,
+        films: &[Film<'_, S>],
+    ) -> u16 {
         let mut deepest = 0;
         let mut covered = 0;
         for layers in &mut self.layers {
@@ -94,18 +107,18 @@ impl<'a, S: Simd> PacketShader<'a, S> {
         }
         for depth in (0..deepest).rev() {
             self.lighting.clear();
-            for (packet, probe) in probes.iter().enumerate() {
+            for (packet, ray_hit) in ray_hits.iter().enumerate() {
                 if let Some(hits) = self.layers[packet].get(depth) {
-                    covered |= u16::from(self.lighting.add(packet, &probe.rays, hits)) << packet;
+                    covered |= u16::from(self.lighting.add(packet, &ray_hit.rays, hits)) << packet;
                 }
             }
             self.light(sample);
-            for DirectLight { packet, lanes, light, .. } in self.lighting.lit() {
+            for ShadedPacket { packet, lanes, radiance, .. } in self.lighting.packets_mut() {
                 let opacity = opacities(&self.layers[*packet][depth], self.frame.instances);
                 for (film, colors) in films.iter().zip(&mut self.colors) {
                     let Premultiplied { color, alpha } = &mut colors[*packet];
                     *color = lanes
-                        .select(film.tone_map.apply(*light) * opacity + *color * (1.0 - opacity), *color);
+                        .select(film.tone_map.apply(*radiance) * opacity + *color * (1.0 - opacity), *color);
                     *alpha = opacity + *alpha * (1.0 - opacity);
                 }
             }

@@ -7,7 +7,7 @@ use shaders_cpu::no_inline;
 use shaders_cpu::ray::Rays;
 use shaders_cpu::simd::{LANES, Mask, Simd, Vector};
 
-use super::lighting::{DirectLight, Lighting, Sample};
+use super::lighting::{AreaLightSamples, Lighting, ShadedPacket};
 use super::transparency::{opacities, stack};
 use crate::bvh::{Hit, Ray};
 use crate::geometry::Hits;
@@ -15,13 +15,13 @@ use crate::integrator::context::FrameContext;
 
 /// A ray that can add less than this share of what it finds isn't followed. The share grows with the square of the
 /// depth, which bounds the work in any hall of mirrors.
-const FAINTEST: f32 = 1.0 / 400.0;
+const MIN_THROUGHPUT: f32 = 1.0 / 400.0;
 
 /// Rays that bring light back to the surfaces that the camera sees in one packet.
 struct Bounce<S: Simd> {
     rays: Rays<S>,
     lanes: Mask<S>,
-    weight: Vector<S>,
+    throughput: Vector<S>,
     /// An index into those surfaces.
     owner: usize,
     /// How many bounces came before, and how many may in all.
@@ -52,11 +52,11 @@ impl<'a, S: Simd> SpecularBounces<'a, S> {
 
     /// Adds to each surface the light that it reflects and refracts.
     #[inline(always)]
-    pub fn reflect(&mut self, seen: &mut [DirectLight<S>], sample: Sample<'_, S>) {
+    pub fn reflect(&mut self, primary: &mut [ShadedPacket<S>], sample: AreaLightSamples<'_, S>) {
         no_inline!(self.simd, {
-            for (owner, lit) in seen.iter().enumerate() {
+            for (owner, shaded) in primary.iter().enumerate() {
                 scatter(
-                    lit,
+                    shaded,
                     self.simd.splat_vector(Vec3::ONE),
                     owner,
                     0..self.frame.settings.bounces,
@@ -64,14 +64,14 @@ impl<'a, S: Simd> SpecularBounces<'a, S> {
                 );
             }
             while let Some(bounce) = self.pending.pop() {
-                let light = self.follow(&bounce, seen[bounce.owner].packet, sample);
-                seen[bounce.owner].light += light;
+                let radiance = self.trace(&bounce, primary[bounce.owner].packet, sample);
+                primary[bounce.owner].radiance += radiance;
             }
         });
     }
 
     #[inline(always)]
-    fn follow(&mut self, bounce: &Bounce<S>, packet: usize, sample: Sample<'_, S>) -> Vector<S> {
+    fn trace(&mut self, bounce: &Bounce<S>, packet: usize, sample: AreaLightSamples<'_, S>) -> Vector<S> {
         let simd = self.simd;
         let frame = self.frame;
         let black = self.simd.splat_vector(Vec3::ZERO);
@@ -80,54 +80,55 @@ impl<'a, S: Simd> SpecularBounces<'a, S> {
             let ray = Ray::of(&bounce.rays, lane, f32::MAX);
             let last = frame.opaque.as_ref().and_then(
                 #[inline(always)]
-                |opaque| opaque.first(simd, &ray),
+                |opaque| opaque.closest_hit_single(simd, &ray),
             );
             frame.translucent_hits(
                 simd,
-                &Ray { reach: last.map_or(ray.reach, |hit| hit.distance), ..ray },
+                &Ray { t_max: last.map_or(ray.t_max, |hit| hit.distance), ..ray },
                 &mut self.hits[lane],
             );
             self.hits[lane].extend(last);
         }
         stack(simd, &self.hits, &mut self.layers);
-        let mut light = black;
-        let mut weight = bounce.lanes.select(bounce.weight, black);
+        let mut radiance = black;
+        let mut throughput = bounce.lanes.select(bounce.throughput, black);
         for hits in &self.layers {
             self.lighting.clear();
             self.lighting.add(packet, &bounce.rays, hits);
             self.lighting.illuminate(sample);
-            let lit = &self.lighting.lit()[0];
+            let shaded = &self.lighting.packets_mut()[0];
             let opacity = opacities(hits, frame.instances);
-            light += lit.lanes.select(lit.light * weight * opacity, black);
-            scatter(lit, weight * opacity, bounce.owner, bounce.depths.clone(), &mut self.pending);
-            weight = weight * (1.0 - opacity);
+            radiance += shaded.lanes.select(shaded.radiance * throughput * opacity, black);
+            scatter(shaded, throughput * opacity, bounce.owner, bounce.depths.clone(), &mut self.pending);
+            throughput = throughput * (1.0 - opacity);
         }
-        let beyond = match frame.environment {
-            Some(environment) => environment.light(bounce.rays.direction),
+        let background = match frame.environment {
+            Some(environment) => environment.radiance(bounce.rays.direction),
             None => simd.splat_vector(frame.settings.background),
         };
-        light + beyond * weight
+        radiance + background * throughput
     }
 }
 
 /// Adds the rays that leave a surface, if another bounce is allowed.
 #[inline(always)]
 fn scatter<S: Simd>(
-    lit: &DirectLight<S>,
-    weight: Vector<S>,
+    shaded: &ShadedPacket<S>,
+    throughput: Vector<S>,
     owner: usize,
     mut depths: Range<u32>,
     pending: &mut Vec<Bounce<S>>,
 ) {
-    let (Some(coated), Some(depth)) = (lit.coated(), depths.next()) else { return };
-    for ray in no_inline!(weight.simd(), coated.specular_rays().0) {
-        let weight = weight * ray.weight;
-        let lanes = lit.lanes & weight.max_element().gt(FAINTEST * (1.0 + (depth * depth) as f32 / 16.0));
+    let (Some(bsdf), Some(depth)) = (shaded.principled_bsdf(), depths.next()) else { return };
+    for ray in no_inline!(throughput.simd(), bsdf.specular_rays().0) {
+        let throughput = throughput * ray.weight;
+        let lanes = shaded.lanes
+            & throughput.max_element().gt(MIN_THROUGHPUT * (1.0 + (depth * depth) as f32 / 16.0));
         if lanes.any() {
             pending.push(Bounce {
-                rays: Rays { origin: ray.origin, direction: ray.direction, near: 0.0 },
+                rays: Rays { origin: ray.origin, direction: ray.direction, t_min: 0.0 },
                 lanes,
-                weight,
+                throughput,
                 owner,
                 depths: depths.clone(),
             });
