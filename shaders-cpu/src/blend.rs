@@ -1,10 +1,10 @@
-//! Blending 8-bit pixels with straight alpha. A pixel is a word whose lowest byte is red.
+//! Alpha blending of 8-bit RGBA pixels with straight alpha. A pixel is a 32-bit word with red in its lowest byte.
 
 use crate::simd::{Int, Simd};
 
 const EVEN_BYTES: i32 = 0x00FF_00FF;
 
-/// Divides both halves of each word by 255, to the nearest whole number.
+/// Divides both 16-bit halves of each word by 255, rounding to nearest.
 #[inline(always)]
 fn div_255<S: Simd>(halves: Int<S>) -> Int<S> {
     let halves = halves + 0x0080_0080;
@@ -21,7 +21,7 @@ pub fn tinted<S: Simd>(pixels: Int<S>, tint: [u8; 4]) -> Int<S> {
         | div_255((high & 0xFF) * green + (high & !0xFF) * alpha) << 8
 }
 
-/// Lays pixels over opaque ones, two channels in each multiplication.
+/// Porter-Duff source-over for an opaque destination. Each multiplication handles two channels.
 #[inline(always)]
 pub fn over_opaque<S: Simd>(src: Int<S>, dst: Int<S>) -> Int<S> {
     let alpha = src >> 24 & 0xFF;
@@ -31,7 +31,7 @@ pub fn over_opaque<S: Simd>(src: Int<S>, dst: Int<S>) -> Int<S> {
     red_blue | green << 8 | 0xFF << 24
 }
 
-/// Lays pixels over ones that may be transparent themselves.
+/// Porter-Duff source-over for a destination of any alpha.
 #[inline(always)]
 pub fn over<S: Simd>(src: Int<S>, dst: Int<S>) -> Int<S> {
     let alpha = (src >> 24 & 0xFF).to_float();

@@ -1,18 +1,18 @@
-//! From light to bytes: tone mapping and the sRGB curve.
+//! Tone mapping, and transfer functions between linear and encoded colour.
 
 use crate::simd::{Float, Int, Simd, Vector};
 
-/// How stored colours relate to amounts of light.
+/// How encoded colour values relate to linear ones.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub enum TransferFunction {
-    /// The sRGB curve.
+    /// The sRGB transfer function.
     Srgb,
-    /// They are the same thing.
+    /// Encoded values are linear.
     Identity,
 }
 
 impl TransferFunction {
-    /// The amount of light for a stored value in 0..=1.
+    /// Converts an encoded value in 0..=1 to linear.
     pub fn decode(self, encoded: f64) -> f64 {
         match self {
             Self::Identity => encoded,
@@ -21,10 +21,10 @@ impl TransferFunction {
         }
     }
 
-    /// The nearest byte for an amount of light.
+    /// Converts linear values to the nearest 8-bit code, clamping them to 0..=1.
     #[inline(always)]
     pub fn encode<S: Simd>(self, linear: Float<S>) -> Int<S> {
-        // In the fourth root the curve is nearly a parabola; this is within 0.003 of a level.
+        // A polynomial fit of the sRGB curve in the fourth root of its input, within 0.003 of an 8-bit step.
         const CURVE: [f32; 6] = [-0.061629705, 0.164974, 1.2442139, -0.5575557, 0.27275226, -0.06275899];
         let linear = linear.clamp(0.0, 1.0);
         let encoded = match self {
@@ -34,28 +34,28 @@ impl TransferFunction {
         (encoded * 255.0 + 0.5).to_int()
     }
 
-    /// Pixels whose bytes in memory are red, green, blue and `alpha`.
+    /// Encodes linear colours as RGBA8 pixels, with `alpha` in 0..=255.
     #[inline(always)]
     pub fn pack<S: Simd>(self, color: Vector<S>, alpha: Int<S>) -> Int<S> {
         self.encode(color.x) | self.encode(color.y) << 8 | self.encode(color.z) << 16 | alpha << 24
     }
 }
 
-/// How unbounded light is brought into 0..=1.
+/// A tone-mapping operator, from HDR radiance to linear display values.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum ToneMap {
-    /// Cuts each channel off at 1.
+    /// Clamps each channel to 0..=1.
     Clamp,
     /// `c / (1 + c)` for each channel.
     Reinhard,
-    /// Leaves colours under 0.6 alone, and rolls brighter ones off toward white.
+    /// Leaves colours below 0.6 unchanged, and compresses and desaturates brighter ones toward white.
     Soft,
-    /// Leaves light as it is, for a picture that holds floats.
+    /// No tone mapping, for floating-point output.
     Unbounded,
 }
 
 impl ToneMap {
-    /// The displayed colour for an amount of light.
+    /// Maps linear radiance to a linear display colour.
     #[inline(always)]
     pub fn apply<S: Simd>(self, linear: Vector<S>) -> Vector<S> {
         const KNEE: f32 = 0.6;

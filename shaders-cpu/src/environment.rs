@@ -1,4 +1,5 @@
-//! A panorama that surrounds the world: what it shows in a direction, and directions as dense as it is bright.
+//! Equirectangular environment maps: radiance lookup, and importance sampling by a piecewise-constant
+//! distribution.
 
 use std::f32::consts::{FRAC_1_PI, TAU};
 use std::sync::Arc;
@@ -7,23 +8,23 @@ use glam::Vec3;
 
 use crate::simd::{Float, Int, LANES, Simd, Vector};
 
-/// Sampling works on cells of several texels, so that its tables stay in cache.
+/// The distribution's greatest resolution. A cell may cover several texels, so that the CDFs stay in cache.
 const MAX_CELLS: [usize; 2] = [512, 256];
 
-/// An equirectangular image of linear light. Its middle is toward -Z, and its top is +Y.
+/// An equirectangular image of linear radiance, with its sampling tables. Its centre faces -Z and its top is +Y.
 #[derive(Debug)]
 pub struct EnvironmentMap {
     size: [usize; 2],
     texels: Vec<[f32; 4]>,
     cells: [usize; 2],
-    /// The cosine from +Y at the top of each row of cells, and at the bottom of the last.
+    /// The cosine of the polar angle from +Y at each boundary between rows of cells.
     cos_theta: Vec<f32>,
-    /// Running shares of the light, from 0 to 1: over the rows, and over the cells of each row.
+    /// The CDF over rows. Each row then has a conditional CDF over its cells.
     marginal_cdf: Vec<f32>,
     conditional_cdfs: Vec<Vec<f32>>,
 }
 
-/// Running sums from 0, divided by the last, and that total.
+/// The normalized CDF of `weights`, with a leading 0, and their sum.
 fn build_cdf(weights: impl Iterator<Item = f64>) -> (Vec<f32>, f64) {
     let sums: Vec<f64> = [0.0]
         .into_iter()
@@ -34,7 +35,7 @@ fn build_cdf(weights: impl Iterator<Item = f64>) -> (Vec<f32>, f64) {
     (sums.iter().map(|sum| (sum / total) as f32).collect(), total)
 }
 
-/// The step of a table of shares that holds `random`, and how far along it that is.
+/// Inverts a CDF: the interval that contains `random`, and the fractional position within it.
 #[inline(always)]
 fn sample_cdf(cdf: &[f32], random: f32) -> (usize, f32) {
     let index = cdf.partition_point(|&value| value <= random).clamp(1, cdf.len() - 1) - 1;
@@ -42,7 +43,7 @@ fn sample_cdf(cdf: &[f32], random: f32) -> (usize, f32) {
 }
 
 impl EnvironmentMap {
-    /// From its texels in rows from the top. Light that is negative or not finite counts as none.
+    /// Builds the map from texels in row-major order, top row first. Negative and non-finite values become 0.
     pub fn new([width, height]: [usize; 2], texels: impl Iterator<Item = Vec3>) -> Self {
         let sanitize = |radiance: f32| if radiance.is_finite() { radiance.clamp(0.0, 1e18) } else { 0.0 };
         let texels: Vec<[f32; 4]> = texels.map(|texel| texel.map(sanitize).extend(0.0).into()).collect();
@@ -50,7 +51,7 @@ impl EnvironmentMap {
         let cos_theta: Vec<f32> = (0..=cells[1])
             .map(|row| libm::cos(std::f64::consts::PI * row as f64 / cells[1] as f64) as f32)
             .collect();
-        // Filtering spreads a texel over its neighbours, so a cell counts theirs too.
+        // Bilinear filtering spreads a texel into its neighbours, so each cell includes a border of one texel.
         let span = |cell: usize, axis: usize, length: usize| {
             cell * length / cells[axis]..((cell + 1) * length).div_ceil(cells[axis]) + 2
         };
@@ -91,14 +92,14 @@ impl EnvironmentMap {
     }
 }
 
-/// A panorama in a world.
+/// An environment map as the scene's infinitely distant light.
 #[derive(Clone, Debug)]
 pub struct Environment {
     /// The image.
     pub map: Arc<EnvironmentMap>,
-    /// Multiplies its light.
+    /// Scales the map's radiance.
     pub strength: f32,
-    /// Turns about Y, from 0 to 1.
+    /// The rotation about Y, as a fraction of a full turn.
     pub rotation_turns: f32,
 }
 
@@ -109,7 +110,7 @@ impl Environment {
         [u.clamp(0.0, 1.0), ((x * x + z * z).sqrt().atan2(y) * FRAC_1_PI).clamp(0.0, 1.0)]
     }
 
-    /// The light from directions of any length.
+    /// The bilinearly filtered radiance in `direction`, which need not be normalized.
     #[inline(always)]
     pub fn radiance<S: Simd>(&self, direction: Vector<S>) -> Vector<S> {
         let map = &*self.map;
@@ -130,7 +131,7 @@ impl Environment {
         radiance * self.strength
     }
 
-    /// How densely [`Self::sample`] picks these directions, for each unit of solid angle.
+    /// The solid-angle pdf with which [`Self::sample`] returns `direction`.
     #[inline(always)]
     pub fn pdf<S: Simd>(&self, direction: Vector<S>) -> Float<S> {
         let [u, v] = self.equirect_uv(direction);
@@ -142,7 +143,7 @@ impl Environment {
             .floats(std::array::from_fn(|lane| self.map.pdf(columns[lane] as usize, rows[lane] as usize)))
     }
 
-    /// Unit directions, and their densities.
+    /// Importance-samples the map. Returns unit directions and their solid-angle pdfs.
     #[inline(always)]
     pub fn sample<S: Simd>(&self, [u, v]: [Float<S>; 2]) -> (Vector<S>, Float<S>) {
         let simd = u.simd();

@@ -1,4 +1,4 @@
-//! What a surface is made of.
+//! Materials, and the texture maps that drive them.
 
 use std::sync::Arc;
 
@@ -8,16 +8,16 @@ use crate::no_inline;
 use crate::simd::{Mask, Simd, Vector};
 use crate::texture::{Filter, TexCoord, Texels, Texture};
 
-/// A texture and how it is laid on a surface.
+/// A texture with its filter and UV transform, like glTF's `textureInfo` with `KHR_texture_transform`.
 #[derive(Clone, Debug, PartialEq)]
 pub struct TextureMap<T = Arc<Texture>> {
     /// The image.
     pub texture: T,
     /// How it is filtered.
     pub filter: Filter,
-    /// Multiplies the surface's coordinates.
+    /// The scale of the UV coordinates: the texture is sampled at `uv * scale + offset`.
     pub scale: Vec2,
-    /// Is then added to them.
+    /// The offset of the UV coordinates, added after scaling.
     pub offset: Vec2,
 }
 
@@ -44,52 +44,57 @@ impl TextureMap {
     }
 }
 
-/// How a surface departs from Lambert's, in glTF's terms. All but `ior` are from 0 to 1.
+/// The factors of glTF's metallic-roughness model and its extensions. All but `ior` are from 0 to 1.
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub struct PbrParams {
-    /// How far it is a metal of its colour.
+    /// The metalness, glTF's `metallicFactor`: 0 is a dielectric, and 1 is a metal that reflects the base colour.
     pub metallic: f32,
-    /// How blurred its reflections and refractions are.
+    /// The perceptual roughness, glTF's `roughnessFactor`: 0 is smooth and 1 is fully rough. GGX's alpha is its
+    /// square.
     pub roughness: f32,
-    /// How much of a clear gloss's reflection it has.
+    /// The strength of a dielectric's specular reflection, `specularFactor` in `KHR_materials_specular`: 0
+    /// disables it, and 1 is the full Fresnel reflectance for `ior`.
     pub specular: f32,
-    /// How much of the rest goes through it, rather than being scattered.
+    /// The fraction of unreflected light that a dielectric refracts instead of scattering diffusely,
+    /// `transmissionFactor` in `KHR_materials_transmission`. The surface bounds a solid volume, not a thin wall.
     pub transmission: f32,
-    /// The index of refraction, from 1.
+    /// The index of refraction, as in `KHR_materials_ior`. At least 1; glass is about 1.5.
     pub ior: f32,
 }
 
 impl PbrParams {
-    /// A Lambert surface.
+    /// A Lambertian surface, with no specular reflection.
     pub const MATTE: Self =
         Self { metallic: 0.0, roughness: 1.0, specular: 0.0, transmission: 0.0, ior: 1.5 };
 
-    /// Whether it is a Lambert surface, whatever its other fields.
+    /// Whether it is purely Lambertian, in which case `roughness` and `ior` have no effect.
     pub fn is_matte(&self) -> bool {
         self.metallic == 0.0 && self.specular == 0.0 && self.transmission == 0.0
     }
 }
 
-/// What a surface is made of. Colours are linear.
+/// A metallic-roughness material, after glTF's. Colours are linear RGB. `T` is how it refers to a texture.
 #[derive(Clone, Debug, PartialEq)]
 pub struct Material<T = Arc<Texture>> {
-    /// The albedo, or a tint on the texture or vertex colours.
+    /// The base colour, glTF's `baseColorFactor`. It is multiplied by `texture` and by vertex colours.
     pub color: Vec3,
-    /// Multiplies the colour.
+    /// The base colour texture, glTF's `baseColorTexture`. Its alpha is ignored; see `alpha_mask`.
     pub texture: Option<TextureMap<T>>,
-    /// Whether a mesh's vertex colours multiply the colour.
+    /// Whether a mesh's vertex colours (glTF's `COLOR_0`) multiply the base colour.
     pub vertex_colors: bool,
-    /// How far the albedo is then blended toward white.
+    /// From 0 to 1: how far the final base colour is blended toward white. glTF has no equivalent.
     pub fade: f32,
-    /// Light that the surface gives by itself.
+    /// The emitted radiance: glTF's `emissiveFactor` times `emissiveStrength`.
     pub emission: Vec3,
-    /// The surface has holes where this map's alpha is under `alpha_cutoff`.
+    /// Enables alpha testing, glTF's `MASK` mode: the surface is cut out where this map's alpha is below
+    /// `alpha_cutoff`.
     pub alpha_mask: Option<TextureMap<T>>,
-    /// See `alpha_mask`.
+    /// The threshold for `alpha_mask`, glTF's `alphaCutoff`. The default is 0.5.
     pub alpha_cutoff: f32,
-    /// Tangent-space normals, with green up the image.
+    /// A tangent-space normal map, glTF's `normalTexture`: red is right, green is up in the image, and blue is
+    /// outward.
     pub normal_map: Option<TextureMap<T>>,
-    /// Its gloss, metal and glass.
+    /// The metallic, roughness, specular, transmission and IOR factors.
     pub pbr: PbrParams,
 }
 
@@ -101,7 +106,7 @@ impl<T> Default for Material<T> {
 }
 
 impl<T> Material<T> {
-    /// A material of one colour.
+    /// An untextured Lambertian material.
     pub fn plain(color: Vec3) -> Self {
         Self {
             color,
@@ -116,12 +121,12 @@ impl<T> Material<T> {
         }
     }
 
-    /// The texture maps that it has.
+    /// Iterates over the texture maps that are set.
     pub fn maps(&self) -> impl Iterator<Item = &TextureMap<T>> {
         [&self.texture, &self.alpha_mask, &self.normal_map].into_iter().flatten()
     }
 
-    /// The same material with another kind of reference to its textures.
+    /// A copy of the material with each texture reference converted by `convert`.
     pub fn map_textures<U>(&self, mut convert: impl FnMut(&T) -> U) -> Material<U> {
         let mut map = |map: &Option<TextureMap<T>>| {
             map.as_ref().map(|&TextureMap { ref texture, filter, scale, offset }| TextureMap {
@@ -163,7 +168,7 @@ impl Material {
         albedo * (1.0 - self.fade) + self.fade
     }
 
-    /// Tilts unit normals by the normal map, given the directions in which the texture coordinates grow.
+    /// Perturbs unit normals by the normal map. The tangent frame is built from the gradients of u and v.
     #[inline(always)]
     pub(crate) fn apply_normal_map<S: Simd>(
         &self,
@@ -178,7 +183,7 @@ impl Material {
         (tangent * mapped.x - bitangent * mapped.y + normal * mapped.z.max(0.01)).normalized()
     }
 
-    /// The lanes that aren't in a hole. Holes ignore mip levels, so every ray agrees on where they are.
+    /// The lanes that pass the alpha test. It always samples mip level 0, so that all rays agree on the cut-outs.
     #[inline(always)]
     pub(crate) fn alpha_test<S: Simd>(&self, coord: &TexCoord<S>) -> Mask<S> {
         let Some(map) = &self.alpha_mask else {

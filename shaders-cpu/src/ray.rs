@@ -6,14 +6,14 @@ use glam::{DMat3, DVec3, Mat3, Vec3};
 
 use crate::simd::{Float, Simd, Vector};
 
-/// Sixteen rays. Directions need not have length 1; distances count multiples of them.
+/// Sixteen rays. Directions need not be normalized; distances (t) are in multiples of them.
 #[derive(Clone, Copy)]
 pub struct Rays<S: Simd> {
-    /// Where distance 0 is.
+    /// The point at t = 0.
     pub origin: Vector<S>,
-    /// The step for one unit of distance.
+    /// The displacement per unit of t.
     pub direction: Vector<S>,
-    /// Hits count only beyond this distance.
+    /// Only hits with a greater t count.
     pub t_min: f32,
 }
 
@@ -25,17 +25,18 @@ impl<S: Simd> Rays<S> {
     }
 }
 
-/// How a camera ray changes from one pixel to the next, in x and then in y. Either its origin does, or its direction.
+/// The derivatives of a camera ray per pixel, in x and then in y. Either those of the origin or those of the
+/// direction are zero.
 #[derive(Clone, Copy, Debug, Default)]
 pub struct RayDifferentials {
-    /// The change of the origin.
+    /// The derivatives of the origin, for a parallel projection.
     pub origin: [Vec3; 2],
-    /// The change of the direction.
+    /// The derivatives of the direction, for a perspective projection.
     pub direction: [Vec3; 2],
 }
 
 impl RayDifferentials {
-    /// The same in another space.
+    /// The differentials under a linear map.
     #[inline(always)]
     pub fn transformed(&self, matrix: &Mat3) -> Self {
         Self {
@@ -45,23 +46,23 @@ impl RayDifferentials {
     }
 }
 
-/// Where an object is, with the matrices that shading needs.
+/// An object's affine transform, with its inverse and its normal matrix.
 #[derive(Clone, Copy, Debug)]
 pub struct Transform {
     /// The world position of the object's origin.
     pub position: DVec3,
-    /// Takes directions out of the object.
+    /// The linear part, from object space to world space.
     pub world_from_object: Mat3,
-    /// Takes directions into the object.
+    /// The inverse of `world_from_object`.
     pub object_from_world: Mat3,
-    /// Takes normals out of the object: `object_from_world` transposed, times `normal_scale`.
+    /// The normal matrix: `object_from_world` transposed, times `normal_scale`.
     pub(crate) world_from_normal: Mat3,
     /// Keeps normals' squared lengths within the range of `f32` at any scale.
     pub(crate) normal_scale: f32,
 }
 
 impl Transform {
-    /// A placement from an invertible linear map and a position.
+    /// A transform from an invertible linear map and a translation.
     pub fn new(world_from_object: DMat3, position: DVec3) -> Self {
         let inverse = world_from_object.inverse();
         let normal_scale = 1.0 / inverse.abs().to_cols_array().into_iter().fold(0.0, f64::max);

@@ -1,4 +1,4 @@
-//! Known answers for materials and samplers: energy is never gained, and each sampler matches its density.
+//! Known answers for BSDFs and samplers: energy is conserved, and each sampler matches its pdf.
 
 use std::f32::consts::PI;
 use std::sync::Arc;
@@ -12,7 +12,7 @@ use shaders_cpu::sampling::{Sobol, warp};
 use shaders_cpu::simd::{Float, Isa, LANES, Simd, Vector};
 use shaders_cpu::surface::{BsdfParams, SurfaceInteraction};
 
-/// Plain Rust, whose bits every other level is tested to give.
+/// The portable backend, which `simd.rs` shows to match all the others bit for bit.
 fn simd() -> impl Simd {
     match Isa::available()[0] {
         Isa::Portable(simd) => simd,
@@ -24,7 +24,7 @@ fn random<S: Simd>(simd: S, sample: u32, dimension: u32) -> [Float<S>; 2] {
     Sobol::new(simd.ints(std::array::from_fn(|lane| lane as i32)), simd.splat_int(0), sample).pair(dimension)
 }
 
-/// Sums over the directions in each of some bands of height, on each side of x = 0.
+/// Sums over the sphere of directions, in eight bands of z on each side of x = 0.
 type Histogram = [f32; 16];
 
 /// The mean of the weights that fall in each bin.
@@ -60,7 +60,7 @@ fn assert_close(found: Histogram, expected: Histogram, what: &dyn std::fmt::Debu
     assert!(is_near && expected.iter().sum::<f32>() > 0.1, "{what:?}: {found:?} is not {expected:?}");
 }
 
-/// A white surface that faces +Z, in every kind of finish and from several sides.
+/// Checks a white surface that faces +Z, for each combination of lobes and several view angles.
 fn for_each_material<S: Simd>(
     simd: S,
     roughnesses: &[f32],
@@ -100,7 +100,7 @@ fn bsdfs_conserve_energy() {
     for_each_material(simd, &[0.0, 0.05, 0.2, 0.5, 1.0], |bsdf, eta, what| {
         let returned = histogram(512, |sample| {
             let ray = bsdf.sample(random(simd, sample, 0), random(simd, sample, 1)[0]);
-            // Refraction concentrates radiance without making any light.
+            // Undo the 1 / eta² scaling of radiance, which carries no energy.
             (ray.direction, ray.direction.z.lt(0.0).select(ray.weight.x * (eta * eta), ray.weight.x))
         });
         assert!((0.15..1.003).contains(&returned.iter().sum::<f32>()), "{what:?}: {returned:?}");

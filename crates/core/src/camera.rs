@@ -8,32 +8,43 @@ use shaders_cpu::simd::{Float, Simd, Vector};
 use crate::error::{SceneError, require_finite, require_within};
 use crate::image::Size;
 
-/// A point of view. The size of its picture is chosen when it renders.
+/// A camera. The image size, and so the aspect ratio, is given when rendering.
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub struct Camera {
-    /// Its position.
+    /// Its position in world space.
     pub eye: DVec3,
-    /// Its columns point right on the screen, down it, and into it.
+    /// Its orientation: the columns are the image's right, down and forward directions in world space.
     pub axes: DMat3,
-    /// How it maps depth.
+    /// Perspective or parallel projection.
     pub projection: Projection,
     /// A thin lens, for depth of field. Without one, it is a pinhole.
     pub aperture: Option<Aperture>,
 }
 
+/// A camera's projection. The image's width follows from its height and aspect ratio.
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub enum Projection {
-    /// Rays spread from the eye. The picture is `height` high at a depth of 1.
-    Perspective { height: f64 },
-    /// Rays are parallel, and see what is deeper than `near`. The picture is `height` high.
-    Parallel { height: f64, near: f32 },
+    /// A perspective projection from the eye.
+    Perspective {
+        /// The height of the view at a depth of 1: twice the tangent of half the vertical field of view.
+        height: f64,
+    },
+    /// A parallel (orthographic) projection along the forward axis.
+    Parallel {
+        /// The height of the view, in world units.
+        height: f64,
+        /// The depth of the near plane, from the eye. It may be negative.
+        near: f32,
+    },
 }
 
 impl Projection {
+    /// A perspective projection with this vertical field of view, in degrees.
     pub fn with_field_of_view(degrees: f64) -> Self {
         Self::Perspective { height: 2.0 * libm::tan(degrees.to_radians() / 2.0) }
     }
 
+    /// The height of the view in world units, at a depth of 1 if it is in perspective.
     pub fn height(self) -> f64 {
         let (Self::Perspective { height } | Self::Parallel { height, .. }) = self;
         height
@@ -41,7 +52,7 @@ impl Projection {
 }
 
 impl Camera {
-    /// A camera that is turned by `rotation` from looking along +X, with +Y up and +Z to the right.
+    /// A camera with the orientation `rotation`. The identity looks along +X, with +Y up and +Z to the right.
     pub fn turned(eye: DVec3, rotation: DMat3, projection: Projection) -> Self {
         Self {
             eye,
@@ -86,7 +97,7 @@ impl Camera {
         DMat3::from_cols(self.axes.x_axis * pixel, self.axes.y_axis * pixel, self.axes.z_axis)
     }
 
-    /// Where a point is in the picture, in pixels from its top left; `None` behind the camera.
+    /// Projects a world point to pixels from the image's top left. `None` if it is behind the camera.
     pub fn project(&self, point: DVec3, size: Size) -> Option<DVec2> {
         let seen = self.world_from_screen(size).inverse() * (point - self.eye);
         let centered = match self.projection {
@@ -96,7 +107,7 @@ impl Camera {
         Some(centered? + size.as_dvec2() / 2.0)
     }
 
-    /// The part of a line that is in front of the camera, in pixels.
+    /// Projects a line segment to pixels, clipped to the part in front of the camera.
     pub fn project_line(&self, ends: [DVec3; 2], size: Size) -> Option<[DVec2; 2]> {
         let [a, b] = ends.map(|end| (end - self.eye).dot(self.forward()));
         let min_depth = a.max(b) * 1e-3;
@@ -107,14 +118,15 @@ impl Camera {
         Some([shown(ends[0])?, shown(ends[1])?])
     }
 
-    /// The point at a depth behind a position in the picture.
+    /// The world point at `depth` along the ray through `pixel`. This inverts [`Self::project`].
     pub fn unproject(&self, pixel: DVec2, depth: f64, size: Size) -> DVec3 {
         let centered = pixel - size.as_dvec2() / 2.0;
         let scale = if matches!(self.projection, Projection::Perspective { .. }) { depth } else { 1.0 };
         self.eye + self.world_from_screen(size) * (centered * scale).extend(depth)
     }
 
-    /// The camera of a picture of one pixel, whose centre is at a position in a picture of this size.
+    /// A pinhole camera for a 1×1 image whose ray passes through `pixel` of an image of this size. Useful for
+    /// picking.
     pub fn narrowed(&self, pixel: DVec2, size: Size) -> Self {
         let point = |depth| self.unproject(pixel, depth, size);
         let height = self.projection.height() / f64::from(size.height());
@@ -179,15 +191,17 @@ impl Screen {
     }
 }
 
-/// A lens that is wide enough to blur what isn't at the depth `focus`.
+/// A thin lens, for depth of field.
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub struct Aperture {
+    /// The lens radius in world units.
     pub radius: f32,
+    /// The depth of the plane of focus, in world units.
     pub focus: f32,
 }
 
 impl Aperture {
-    /// Moves rays to points of the lens, keeping where they are in focus.
+    /// Moves the rays' origins to sampled points on the lens, keeping their points on the plane of focus.
     #[inline(always)]
     pub(crate) fn sample_lens<S: Simd>(&self, rays: &mut Rays<S>, camera: &Camera, random: [Float<S>; 2]) {
         let [x, y] = warp::disc(random);

@@ -1,18 +1,19 @@
-//! The GGX distribution of facets, and Fresnel's equations.
+//! The GGX (Trowbridge-Reitz) microfacet distribution, and Fresnel terms.
 
 use std::f32::consts::PI;
 
 use crate::sampling::warp::{self, Basis};
 use crate::simd::{Float, Simd, Vector};
 
-/// A surface of mirror facets whose slopes are about `alpha`.
+/// An isotropic GGX distribution. `alpha` is the square of the perceptual roughness.
 #[derive(Clone, Copy)]
 pub struct Ggx<S: Simd> {
     pub alpha: Float<S>,
 }
 
 impl<S: Simd> Ggx<S> {
-    /// How densely facets face `half_vector`. The sine is taken from a cross product, which keeps a narrow peak precise.
+    /// The normal distribution function, D. The sine comes from a cross product, which keeps a narrow peak
+    /// precise.
     #[inline(always)]
     pub fn d(self, normal: Vector<S>, half_vector: Vector<S>) -> Float<S> {
         let alpha2 = self.alpha * self.alpha;
@@ -22,14 +23,14 @@ impl<S: Simd> Ggx<S> {
         alpha2 / (denominator * denominator * PI)
     }
 
-    /// Smith's share of facets that are seen from a direction at this cosine, over that cosine.
+    /// Smith's masking function G1, divided by the cosine between the direction and the normal.
     #[inline(always)]
     pub fn smith_g1_over_cos(self, cosine: Float<S>) -> Float<S> {
         let alpha2 = self.alpha * self.alpha;
         2.0 / (cosine + (alpha2 + (1.0 - alpha2) * cosine * cosine).sqrt())
     }
 
-    /// A facet, as likely as it is large when seen along `view` (Dupuy and Benyoub 2023).
+    /// Samples the distribution of normals visible from `view` (VNDF), by spherical caps (Dupuy and Benyoub 2023).
     #[inline(always)]
     pub fn sample_visible_normal(
         self,
@@ -43,16 +44,17 @@ impl<S: Simd> Ggx<S> {
     }
 }
 
-/// Light that meets a clear boundary.
+/// The Fresnel term of unpolarized light at a dielectric interface.
 pub struct FresnelDielectric<S: Simd> {
-    /// The share that is reflected.
+    /// The reflected fraction, from 0 to 1.
     pub reflectance: Float<S>,
-    /// The cosine on the far side; 0 if nothing gets there.
+    /// The cosine of the angle of refraction; 0 under total internal reflection.
     cos_theta_t: Float<S>,
 }
 
 impl<S: Simd> FresnelDielectric<S> {
-    /// `specular` scales the reflection, unless it is total.
+    /// `eta` is the relative index of refraction. `specular` scales the reflectance, except under total internal
+    /// reflection.
     #[inline(always)]
     pub fn new(cos_theta_i: Float<S>, eta: Float<S>, specular: Float<S>) -> Self {
         let cos_theta_t = (1.0 - (1.0 - cos_theta_i * cos_theta_i) / (eta * eta)).max(0.0).sqrt();
@@ -63,18 +65,20 @@ impl<S: Simd> FresnelDielectric<S> {
         Self { reflectance: cos_theta_t.gt(0.0).select(partial, cos_theta_i.simd().splat(1.0)), cos_theta_t }
     }
 
+    /// The refracted direction, by Snell's law. `view` points away from the surface.
     #[inline(always)]
     pub fn refract(&self, view: Vector<S>, normal: Vector<S>, eta: Float<S>) -> Vector<S> {
         (normal * view.dot(normal) - view) * (1.0 / eta) - normal * self.cos_theta_t
     }
 }
 
+/// The mirror direction of `view`, which points away from the surface.
 #[inline(always)]
 pub fn reflect<S: Simd>(view: Vector<S>, normal: Vector<S>) -> Vector<S> {
     normal * (view.dot(normal) * 2.0) - view
 }
 
-/// Schlick's reflectance of a metal of this colour.
+/// Schlick's approximation of the Fresnel term, with `color` as the reflectance at normal incidence (F0).
 #[inline(always)]
 pub fn fresnel_schlick<S: Simd>(color: Vector<S>, cosine: Float<S>) -> Vector<S> {
     let grazing = (1.0 - cosine).clamp(0.0, 1.0);

@@ -1,7 +1,7 @@
-//! How a surface scatters light: glTF's blend of metal, gloss, glass and Lambert's diffusion.
+//! The BSDF: glTF's metallic-roughness model, with Lambertian diffuse, GGX reflection and GGX transmission lobes.
 //!
-//! Values are multiplied by pi, so a Lambert surface's is its albedo. Unlike glTF's, the diffuse part is dimmed by
-//! the reflection at the more grazing of the two directions, so no surface returns more light than it gets.
+//! Values are multiplied by pi, so a Lambertian surface evaluates to its albedo. Unlike in glTF, the diffuse lobe
+//! is scaled by the Fresnel transmittance at the more grazing of the two directions, which conserves energy.
 
 mod microfacet;
 
@@ -13,43 +13,44 @@ use crate::simd::{Float, Simd, Vector};
 use crate::surface::{BsdfParams, SurfaceInteraction};
 use microfacet::{FresnelDielectric, Ggx, fresnel_schlick, reflect};
 
-/// A surface that is less rough than this is a perfect mirror, or perfect glass.
+/// Below this roughness, reflection and refraction are delta (perfectly specular) lobes.
 const DELTA_ROUGHNESS: f32 = 0.03;
-/// Highlights are never tighter than this roughness gives, or a point light would have none.
+/// The Whitted integrator's minimum roughness for highlights. A delta lobe would show no highlight from a point
+/// light.
 const MIN_HIGHLIGHT_ROUGHNESS: f32 = 0.14;
 
-/// Sixteen shading points. With no coat, all are Lambert's.
+/// The BSDFs of sixteen shading points. Directions are in world space and point away from the surface.
 #[derive(Clone, Copy)]
 pub struct Bsdf<'a, S: Simd> {
-    /// Their colour and normal.
+    /// Supplies the albedo and the shading normal.
     pub surface: &'a SurfaceInteraction<S>,
-    /// Their finish.
+    /// `None` if every lane is Lambertian.
     pub params: Option<&'a BsdfParams<S>>,
 }
 
-/// What a surface does with light from one direction.
+/// The BSDF evaluated for one incident direction.
 pub struct BsdfEval<S: Simd> {
-    /// The scattering function times pi and the cosine.
+    /// The BSDF times pi times the cosine of the incident angle.
     pub value: Vector<S>,
-    /// How densely [`Bsdf::sample`] picks the direction, for each unit of solid angle.
+    /// The solid-angle pdf with which [`Bsdf::sample`] returns this direction.
     pub pdf: Float<S>,
 }
 
-/// A ray that leaves a surface.
+/// A scattered ray, sampled from the BSDF.
 #[derive(Clone, Copy)]
 pub struct BsdfSample<S: Simd> {
-    /// Just off the surface.
+    /// The ray's origin, offset to the side of the surface that it leaves from.
     pub origin: Vector<S>,
-    /// Of length 1.
+    /// The ray's unit direction.
     pub direction: Vector<S>,
-    /// What the light that comes back along it is multiplied by.
+    /// The BSDF times the cosine, divided by the pdf. It multiplies the path's throughput.
     pub weight: Vector<S>,
-    /// As in [`BsdfEval`], or 0 for a perfect reflection or refraction, which no other sampling can find.
+    /// The solid-angle pdf, or 0 for a delta lobe, which light sampling can't find.
     pub pdf: Float<S>,
 }
 
 impl<S: Simd> Bsdf<'_, S> {
-    /// Where a ray in a direction starts.
+    /// The origin for a ray in `direction`, offset from the surface to avoid self-intersection.
     #[inline(always)]
     pub fn origin(&self, direction: Vector<S>) -> Vector<S> {
         let Some(params) = self.params else { return self.surface.shadow_origin };
@@ -57,7 +58,7 @@ impl<S: Simd> Bsdf<'_, S> {
             .select(params.transmission_origin, self.surface.shadow_origin)
     }
 
-    /// The response to light from a unit direction. `diffuse` takes the albedo's place in the diffuse part.
+    /// Evaluates the BSDF and its pdf for a unit direction. `diffuse` replaces the albedo in the diffuse lobe.
     #[inline(always)]
     pub fn eval(&self, direction: Vector<S>, diffuse: Vector<S>) -> BsdfEval<S> {
         let Some(params) = self.params else {
@@ -67,7 +68,7 @@ impl<S: Simd> Bsdf<'_, S> {
         PrincipledBsdf { surface: self.surface, params }.eval(direction, diffuse, 0.0)
     }
 
-    /// A direction in proportion to what it may bring. `lobe` chooses among reflection, refraction and diffusion.
+    /// Importance-samples the BSDF. `lobe` is a uniform number that chooses reflection, transmission or diffuse.
     #[inline(always)]
     pub fn sample(&self, random: [Float<S>; 2], lobe: Float<S>) -> BsdfSample<S> {
         let SurfaceInteraction { normal, albedo, shadow_origin, .. } = self.surface;
@@ -88,12 +89,12 @@ impl<S: Simd> Bsdf<'_, S> {
     }
 }
 
-/// Shading points that have a finish.
+/// The full metallic-roughness BSDF, for packets in which some lane isn't Lambertian.
 #[derive(Clone, Copy)]
 pub struct PrincipledBsdf<'a, S: Simd> {
-    /// Their colour and normal.
+    /// Supplies the albedo and the shading normal.
     pub surface: &'a SurfaceInteraction<S>,
-    /// Their finish.
+    /// The material's parameters in each lane.
     pub params: &'a BsdfParams<S>,
 }
 
@@ -108,7 +109,7 @@ impl<S: Simd> PrincipledBsdf<'_, S> {
         self.surface.normal.dot(self.params.view).max(1e-4)
     }
 
-    /// What a facet reflects and what it lets through, when it is seen at this cosine.
+    /// The colours that a microfacet reflects and transmits, given its cosine with the view direction.
     #[inline(always)]
     fn reflectance_and_transmittance(
         &self,
@@ -117,7 +118,7 @@ impl<S: Simd> PrincipledBsdf<'_, S> {
     ) -> [Vector<S>; 2] {
         let BsdfParams { metallic, transmission, eta, .. } = *self.params;
         let albedo = self.surface.albedo;
-        // Light is concentrated where it enters a denser medium, by the square of the ratio.
+        // Radiance is scaled by 1 / eta² as it crosses the interface toward the viewer.
         let transmitted = (1.0 - metallic) * transmission * (1.0 - fresnel.reflectance) / (eta * eta);
         [
             fresnel_schlick(albedo, cosine) * metallic + fresnel.reflectance * (1.0 - metallic),
@@ -130,12 +131,12 @@ impl<S: Simd> PrincipledBsdf<'_, S> {
         (1.0 - self.params.metallic) * (1.0 - self.params.transmission) * (1.0 - reflected)
     }
 
-    /// The chances of sampling a reflection and a refraction. The rest is diffusion's.
+    /// The probabilities of sampling the reflection and the transmission lobe. The diffuse lobe has the remainder.
     #[inline(always)]
     fn lobe_probabilities(&self) -> [Float<S>; 2] {
         let BsdfParams { metallic, roughness, specular, transmission, .. } = *self.params;
         let reflectance = self.fresnel(self.cos_view()).reflectance;
-        // A rough surface's facets may reflect where its mean plane doesn't, and the other way round.
+        // A microfacet's Fresnel term differs from the macro surface's, so neither lobe may have probability 0.
         let clamped = reflectance.clamp(specular.max(transmission) * 0.15, 0.85);
         let reflected = (roughness.lt(DELTA_ROUGHNESS) & transmission.ge(1.0)).select(reflectance, clamped);
         [metallic + (1.0 - metallic) * reflected, (1.0 - metallic) * transmission * (1.0 - reflected)]
@@ -157,7 +158,7 @@ impl<S: Simd> PrincipledBsdf<'_, S> {
             let half_vector = half_vector.times_sign(half_vector.dot(normal));
             let view_dot_half = view.dot(half_vector);
             let light_dot_half = direction.dot(half_vector);
-            // The density of the direction, if its lobe is the one that is sampled.
+            // The Jacobian from half vectors to directions turns the VNDF into the pdf within the specular lobe.
             let denominator = view_dot_half + eta * light_dot_half;
             let jacobian = is_above.select(
                 simd.splat(0.25),
@@ -216,7 +217,7 @@ impl<S: Simd> PrincipledBsdf<'_, S> {
             weight = is_delta.select(weight, eval.value * (FRAC_1_PI / eval.pdf));
             pdf = is_delta.select(zero, eval.pdf);
         }
-        // A facet may send the ray to the wrong side of the surface, or reflect all of it.
+        // Discard samples on the wrong side of the surface, and refractions under total internal reflection.
         let is_valid = (direction.dot(normal).gt(0.0) ^ is_transmitted)
             & !(is_transmitted & fresnel.reflectance.ge(1.0))
             & (is_delta | pdf.gt(0.0));
@@ -228,7 +229,7 @@ impl<S: Simd> PrincipledBsdf<'_, S> {
         }
     }
 
-    /// For a renderer that follows only perfect rays: the scattering function, times pi, for a light above it.
+    /// For the Whitted integrator: the BSDF times pi, without the cosine, for a light above the surface.
     #[inline(always)]
     pub fn highlight(&self, direction: Vector<S>, diffuse: Vector<S>) -> Vector<S> {
         let direction = direction.normalized();
@@ -236,8 +237,8 @@ impl<S: Simd> PrincipledBsdf<'_, S> {
             * (1.0 / direction.dot(self.surface.normal).max(1e-6))
     }
 
-    /// For the same: the perfect reflection and refraction, and the share of ambient light that it returns instead.
-    /// Roughness trades the reflection for ambient light.
+    /// For the Whitted integrator: the delta reflection and refraction rays, and the albedo for ambient light. As
+    /// roughness grows, energy moves from the reflection ray to that albedo.
     #[inline(always)]
     pub fn specular_rays(&self) -> ([BsdfSample<S>; 2], Vector<S>) {
         let BsdfParams { view, eta, roughness, transmission, transmission_origin, .. } = *self.params;

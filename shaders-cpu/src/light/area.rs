@@ -1,4 +1,4 @@
-//! Points on an area light.
+//! Area lights: sampling, pdfs and ray intersection.
 
 use std::f32::consts::PI;
 
@@ -8,7 +8,7 @@ use super::{HALF_ROOT_THREE, reference_axis, triangle_measure};
 use crate::sampling::warp;
 use crate::simd::{Float, Mask, Simd, Vector};
 
-/// The outline of an area light.
+/// The shape of an area light.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum AreaShape {
     /// A square whose half-side is the size.
@@ -19,7 +19,7 @@ pub enum AreaShape {
     Triangle,
 }
 
-/// A flat emitter.
+/// A planar, two-sided emitter, centred on its light's position.
 #[derive(Clone, Debug)]
 pub struct Area {
     shape: AreaShape,
@@ -27,13 +27,13 @@ pub struct Area {
 }
 
 impl Area {
-    /// An emitter that faces along the unit vector `normal`.
+    /// An emitter with the unit normal `normal`. [`AreaShape`] defines `size`.
     pub fn new(shape: AreaShape, normal: DVec3, size: f64) -> Self {
         let tangent = reference_axis(normal).cross(normal).normalize();
         Self { shape, axes: [tangent, normal.cross(tangent)].map(|axis| (axis * size).as_vec3()) }
     }
 
-    /// Maps the unit square evenly onto the emitter, keeping neighbours together.
+    /// A uniformly distributed point, relative to the centre. The mapping preserves stratification.
     #[inline(always)]
     pub(super) fn sample_point<S: Simd>(&self, [u, v]: [Float<S>; 2]) -> Vector<S> {
         let [a, b] = match self.shape {
@@ -47,17 +47,17 @@ impl Area {
         Vector::affine(self.axes[0], a, self.axes[1], b, Vec3::ZERO)
     }
 
-    /// Half the size of the box around it.
+    /// The half-extent of its axis-aligned bounding box.
     pub fn extent(&self) -> Vec3 {
         self.axes[0].abs() + self.axes[1].abs()
     }
 
-    /// No point of it is further than this from its centre.
+    /// The radius of a bounding sphere.
     pub fn radius(&self) -> f32 {
         (self.axes[0] + self.axes[1]).length()
     }
 
-    /// How densely sampling picks a direction in which it is at this distance, for each unit of solid angle.
+    /// The solid-angle pdf of the point on the light that lies at `distance` along the unit `direction`.
     #[inline(always)]
     pub fn pdf<S: Simd>(&self, direction: Vector<S>, distance: Float<S>) -> Float<S> {
         let area = match self.shape {
@@ -68,7 +68,7 @@ impl Area {
         (distance * distance / direction.dot(self.axes[0].cross(self.axes[1]) * area).abs()).min(1e18)
     }
 
-    /// Which rays from `origin`, relative to its centre, meet it, and at what distance.
+    /// The lanes whose rays hit the light, and their distances. `origin` is relative to the light's centre.
     #[inline(always)]
     pub fn intersect<S: Simd>(&self, origin: Vector<S>, direction: Vector<S>) -> (Mask<S>, Float<S>) {
         let normal = self.axes[0].cross(self.axes[1]);

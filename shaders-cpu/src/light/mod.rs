@@ -1,4 +1,4 @@
-//! What each kind of light gives to a surface. Lights ask for shadow rays; they don't trace them.
+//! Light sources. They return unshadowed contributions and shadow rays, which the integrators trace.
 
 mod area;
 mod spot;
@@ -13,62 +13,62 @@ use glam::{DVec3, Vec3};
 use crate::simd::{Float, Simd, Vector};
 use crate::surface::SurfaceInteraction;
 
-/// A light.
+/// A punctual or area light. Except for a directional one, it falls off as 1 / (distance² + 1).
 #[derive(Clone, Debug)]
 pub struct Light {
-    /// Where it is in the world.
+    /// Its position in absolute world space.
     pub position: DVec3,
     /// Its colour times its power.
     pub intensity: Vec3,
-    /// How far it ignores the colour of what it falls on, from 0 to 1.
+    /// From 0 to 1: how far a lit surface's diffuse albedo is blended toward white for this light.
     pub influence: f32,
-    /// Whether objects block it.
+    /// Whether it casts shadows.
     pub casts_shadow: bool,
-    /// Its shape.
+    /// Its type and geometry.
     pub emitter: Emitter,
 }
 
-/// The shape of a light.
+/// The type and geometry of a light.
 #[derive(Clone, Debug)]
 pub enum Emitter {
-    /// Shines every way from a point.
+    /// Emits equally in all directions from a point.
     Point,
-    /// Shines along a unit vector from infinitely far away.
+    /// Emits along a unit vector from infinitely far away.
     Directional(Vec3),
-    /// Shines from a point within cones.
+    /// Emits from a point, within one or more cones.
     Spot(Spot),
-    /// Shines both ways from a flat figure.
+    /// Emits from both sides of a planar shape.
     Area(Area),
 }
 
-/// What one point of a light gives to sixteen surface points if nothing is in the way.
+/// The unshadowed contribution of one light sample to sixteen surface points, with its shadow rays.
 pub struct DirectSample<S: Simd> {
-    /// The share of the light's intensity that arrives.
+    /// The irradiance per unit of the light's intensity: attenuation times the cosine at the surface.
     pub irradiance: Float<S>,
     /// The direction of the shadow ray from [`SurfaceInteraction::shadow_origin`].
     pub direction: Vector<S>,
-    /// The distance at which that ray ends.
+    /// The shadow ray's `t_max`, in multiples of `direction`.
     pub t_max: f32,
 }
 
-/// The way from sixteen points to one point of a light, whatever surface they are on.
+/// One point on a light as seen from sixteen positions, independent of any surface normal.
 pub struct LightSample<S: Simd> {
-    /// Of length 1.
+    /// The unit direction toward the light.
     pub direction: Vector<S>,
-    /// How far the light is.
+    /// The distance to the sampled point.
     pub distance: Float<S>,
-    /// The share of its intensity that a surface which faces it gets.
+    /// Distance and cone falloff: the irradiance at normal incidence, per unit of the light's intensity.
     pub attenuation: Float<S>,
 }
 
 /// A directional light is as bright as a point light of the same power at a distance of 8.
 const DIRECTIONAL_FALLOFF: f32 = 65.0;
 
-/// Shadow rays stop just short, so that a light isn't blocked by the wall it is mounted on.
+/// Shadow rays end at this fraction of the distance, so that a light isn't occluded by the wall it is mounted on.
 pub const LIGHT_SHADOW_T_MAX: f32 = 0.9999;
 
 impl Light {
-    /// What arrives at `surface`. `random` picks the point of an area light; the other kinds ignore it.
+    /// Samples direct lighting at `surface`. `random` picks the point on an area light; other lights ignore it.
     #[inline(always)]
     pub fn sample_direct<S: Simd>(
         &self,
@@ -94,7 +94,7 @@ impl Light {
         }
     }
 
-    /// Like [`Self::sample_direct`], for a surface that may let light in from behind.
+    /// Samples the light from `position`, without a cosine term, so that it also serves transmissive surfaces.
     #[inline(always)]
     pub fn sample<S: Simd>(&self, position: Vector<S>, eye: DVec3, random: [Float<S>; 2]) -> LightSample<S> {
         let simd = position.simd();
@@ -121,7 +121,7 @@ impl Light {
         light_sample
     }
 
-    /// How a [`LightTree`] sees it. A directional light stands `far` away.
+    /// Its bounds for a [`LightTree`], relative to `eye`. A directional light is placed at the distance `far`.
     pub fn bounds(&self, eye: DVec3, far: f32) -> LightBounds {
         let center = (self.position - eye).as_vec3();
         let power = self.intensity.element_sum() * std::f32::consts::PI;
@@ -137,18 +137,18 @@ impl Light {
         }
     }
 
-    /// The colour that it sees in a surface of this albedo.
+    /// `albedo` blended toward white by [`Self::influence`].
     #[inline(always)]
     pub fn effective_albedo<S: Simd>(&self, albedo: Vector<S>) -> Vector<S> {
         albedo * (1.0 - self.influence) + self.influence
     }
 
-    /// The point, relative to `eye`, that all its shadow rays arrive at, if there is one.
+    /// The point, relative to `eye`, at which all its shadow rays end. Only point and spot lights have one.
     pub fn shared_origin(&self, eye: DVec3) -> Option<Vec3> {
         matches!(self.emitter, Emitter::Point | Emitter::Spot(_)).then(|| (self.position - eye).as_vec3())
     }
 
-    /// The light that leaves a surface of this albedo, given the sum of the terms that reached it.
+    /// The radiance that a Lambertian surface reflects, given the summed [`DirectSample::irradiance`].
     #[inline(always)]
     pub fn reflected<S: Simd>(&self, albedo: Vector<S>, irradiance: Float<S>) -> Vector<S> {
         self.effective_albedo(albedo) * self.intensity * irradiance
@@ -167,7 +167,7 @@ fn from_point<S: Simd>(point: Vector<S>, surface: &SurfaceInteraction<S>) -> Dir
     }
 }
 
-/// Whether an aim is so near to vertical that axes across it are taken from X, not from Y.
+/// Whether a unit direction is too close to Y for a tangent frame to be built from that axis.
 fn is_near_vertical(direction: DVec3) -> bool {
     direction.y.abs() > 0.99
 }
@@ -179,7 +179,7 @@ fn reference_axis(direction: DVec3) -> DVec3 {
 
 const HALF_ROOT_THREE: f32 = 0.866_025_4;
 
-/// 1 on the equilateral triangle of circumradius 1 that has a corner along +y, and less within it.
+/// A gauge function: 1 on the equilateral triangle of circumradius 1 with a vertex on +y, and less inside it.
 #[inline(always)]
 fn triangle_measure<S: Simd>(x: Float<S>, y: Float<S>) -> Float<S> {
     2.0 * (-y).max(x.abs() * HALF_ROOT_THREE + y * 0.5)

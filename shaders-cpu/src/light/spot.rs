@@ -1,4 +1,4 @@
-//! The cones of a spot light.
+//! Spot lights and their angular falloff.
 
 use std::f64::consts::TAU;
 
@@ -7,7 +7,7 @@ use glam::{DMat3, DVec3, Mat3};
 use super::{reference_axis, triangle_measure};
 use crate::simd::{Float, Simd, Vector};
 
-/// The cross-section of a spot light's beam.
+/// The cross-section of a spot light's cone.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 #[expect(missing_docs, reason = "the names say it all")]
 pub enum ConeShape {
@@ -16,23 +16,24 @@ pub enum ConeShape {
     Triangle,
 }
 
-/// One or more beams with soft edges.
+/// One or more cones with smoothstep falloff.
 #[derive(Clone, Debug)]
 pub struct Spot {
     shape: ConeShape,
-    /// For each beam, the map from the world to (across, up, along).
+    /// For each cone, the rotation into a space whose z is the cone's axis.
     cone_from_world: Vec<Mat3>,
-    /// The measure of [`Self::off_axis`] at the cone's edge.
+    /// The value of [`Self::off_axis`] on the outer cone.
     outer: f32,
-    /// One over the width, in that measure, of the band in which the light fades.
+    /// The reciprocal of the difference in [`Self::off_axis`] between the outer and inner cones.
     inv_falloff_width: f32,
 }
 
-/// The light is at full strength within this share of the cone.
+/// The inner cone, within which there is no falloff, as a fraction of the outer cone.
 const INNER_CONE: f64 = 0.8;
 
 impl Spot {
-    /// `count` beams spread evenly around a circle, the first along the unit vector `direction`.
+    /// `count` cones spaced evenly around a circle, the first along the unit `direction`. `half_angle` is in
+    /// radians.
     pub fn new(shape: ConeShape, direction: DVec3, half_angle: f64, count: u32) -> Self {
         let cone = |index: u32| {
             let rotation =
@@ -54,7 +55,7 @@ impl Spot {
         }
     }
 
-    /// How much of the light goes toward `offset`, from 0 to 1.
+    /// The angular falloff toward `offset` from the light, from 0 to 1.
     #[inline(always)]
     pub(super) fn falloff<S: Simd>(&self, offset: Vector<S>) -> Float<S> {
         let direction = offset.normalized();
@@ -68,11 +69,11 @@ impl Spot {
         t * t * (3.0 - 2.0 * t)
     }
 
-    /// How far a unit vector is from the beam's axis, which is z.
+    /// A measure that grows with the angle between a unit vector and the cone's axis, which is z.
     #[inline(always)]
     fn off_axis<S: Simd>(&self, local: Vector<S>) -> Float<S> {
         match self.shape {
-            // The squared chord is linear in the cosine, but keeps its precision in narrow beams.
+            // The squared chord is linear in the cosine, but stays precise in narrow cones.
             ConeShape::Circle => (local - glam::Vec3::Z).dot(local - glam::Vec3::Z),
             ConeShape::Square => local.x.abs().max(local.y.abs()) / local.z,
             ConeShape::Triangle => triangle_measure(local.x, local.y) / local.z,

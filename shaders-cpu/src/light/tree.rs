@@ -1,46 +1,46 @@
-//! Picking one of many lights in proportion to what it may give a point, by walking down a binary tree of
-//! bounds on their positions and facings (Conty Estevez and Kulla 2018).
+//! A light BVH: samples one of many lights by its estimated contribution to a point, using bounds on position and
+//! orientation (Conty Estevez and Kulla 2018).
 
 use glam::Vec3;
 
 use crate::simd::{Float, Int, LANES, Mask, Simd, Vector};
 
-/// Something that gives light.
+/// The position, orientation and power of one light.
 #[derive(Clone, Copy, Debug)]
 pub struct LightBounds {
-    /// It lies within `radius` of this point.
+    /// The centre of its bounding sphere.
     pub center: Vec3,
-    /// See `center`.
+    /// The radius of its bounding sphere.
     pub radius: f32,
-    /// What it gives at a distance of 1, in any unit.
+    /// Its contribution at a distance of 1. Only ratios between lights matter.
     pub power: f32,
-    /// Its unit normal, if it is flat and shines from that side alone.
+    /// Its unit normal, if it is planar and one-sided.
     pub normal: Option<Vec3>,
-    /// Is added to the square of its distance.
+    /// A constant added to the squared distance in its falloff.
     pub softening: f32,
 }
 
-/// Bounds on a run of sources, as three rows for gathering.
+/// The bounds of a contiguous range of lights, laid out as three 16-byte rows for gathering.
 #[derive(Clone, Copy, Default, bytemuck::Pod, bytemuck::Zeroable)]
 #[repr(C)]
 struct Node {
     center: Vec3,
     radius_squared: f32,
-    /// The sources' normals are within an angle of this axis. A cosine of 2 means that they all lie in one plane.
+    /// The axis of the cone that bounds the lights' normals. A `cos_theta_o` of 2 marks coplanar lights.
     axis: Vec3,
     cos_theta_o: f32,
     power: f32,
     softening: f32,
-    /// The first of its two children, or 0 in a leaf.
+    /// The index of the first of its two adjacent children, or 0 in a leaf.
     child: u32,
-    /// The first source of its second child, or a leaf's own.
+    /// The index of the first light in its second child. In a leaf, the index of its light.
     middle: u32,
 }
 
-/// A tree over one or more sources.
+/// A binary BVH with one light in each leaf.
 pub struct LightTree(Vec<Node>);
 
-/// Past this depth, runs are simply halved.
+/// Beyond this depth, ranges are split by count, which bounds the tree's height.
 const MAX_DEPTH: u32 = 24;
 
 impl Node {
@@ -74,7 +74,7 @@ impl Node {
 }
 
 impl LightTree {
-    /// Reorders the sources, each of which carries a `T`. The tree then knows them by their places.
+    /// Builds the tree, or `None` without lights. It reorders `lights`, and returns indices into the new order.
     pub fn new<T>(lights: &mut [(LightBounds, T)]) -> Option<Self> {
         let mut tree = Self(vec![Node::around(lights)]);
         (!lights.is_empty()).then(|| {
@@ -88,7 +88,7 @@ impl LightTree {
         if subset.len() == 1 {
             return;
         }
-        // Three ways of cutting go by position and three by facing.
+        // Try a midpoint split in six dimensions: three of position, and three of the normal.
         let partition = |subset: &mut [(LightBounds, T)], dimension: usize| {
             let key = |(light, _): &(LightBounds, T)| {
                 if dimension < 3 {
@@ -129,8 +129,9 @@ impl LightTree {
         self.build(child + 1, right, first + count, depth + 1);
     }
 
-    /// A source for each of `lanes`, and the chance of picking it, which is 0 if none can light the point.
-    /// `random` is left as a fresh number. A point that takes light from both sides has a `normal` of zero.
+    /// Samples a light index for each of `lanes`, and its pmf, which is 0 if no light can reach the point.
+    /// `random` is remapped so that it can be used again. Pass a zero `normal` for points that are lit from both
+    /// sides.
     #[inline(always)]
     pub fn sample<S: Simd>(
         &self,
@@ -154,7 +155,7 @@ impl LightTree {
         )
     }
 
-    /// The chance that [`Self::sample`] picks these sources.
+    /// The probability that [`Self::sample`] returns these light indices.
     #[inline(always)]
     pub fn pmf<S: Simd>(
         &self,
@@ -173,7 +174,8 @@ impl LightTree {
         .1
     }
 
-    /// `goes_left` is given the lanes that are still walking, the left child's share, and the node's middle.
+    /// Descends to a leaf in each lane. `goes_left` gets the active lanes, the left child's probability, and the
+    /// node's `middle`.
     #[inline(always)]
     fn descend<S: Simd>(
         &self,
@@ -203,7 +205,7 @@ impl LightTree {
         }
     }
 
-    /// A bound on what some nodes give, and their `child` and `middle`.
+    /// The importance of `nodes` for a shading point, and their `child` and `middle` fields.
     #[inline(always)]
     fn importance<S: Simd>(
         &self,
@@ -231,7 +233,7 @@ impl LightTree {
         let to_center = center - point;
         let squared = to_center.dot(to_center).max(1e-30);
         let direction = to_center * (1.0 / squared.sqrt());
-        // The cosine of half the angle that the bounds take up.
+        // The cosine of the half-angle that the bounding sphere subtends.
         let cos_theta_b = squared
             .gt(radius_squared)
             .select(cos_from_sin_squared(radius_squared / squared), simd.splat(-1.0));
@@ -255,7 +257,7 @@ fn cos_from_sin_squared<S: Simd>(squared: Float<S>) -> Float<S> {
     (1.0 - squared).max(0.0).sqrt()
 }
 
-/// The cosine of one angle less another, or 1 if that is negative, from their cosines.
+/// `cos(max(0, a - b))`, from the cosines of `a` and `b`.
 #[inline(always)]
 fn cos_sub_clamped<S: Simd>(cos_a: Float<S>, cos_b: Float<S>) -> Float<S> {
     cos_a.ge(cos_b).select(

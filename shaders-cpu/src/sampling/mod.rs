@@ -1,4 +1,4 @@
-//! Well-spread points in the unit square. They depend on the pixel and the sample's number alone.
+//! Low-discrepancy samples in the unit square. They depend only on the pixel and the sample index.
 
 mod sobol;
 pub mod warp;
@@ -10,7 +10,8 @@ use crate::simd::{Float, Int, Simd};
 /// Steps of the R2 sequence (Roberts 2018) in 32-bit fixed point, where wrapping around is free.
 const R2: [i32; 2] = [0xC13F_A9A9_u32 as i32, 0x91E1_0DA5_u32 as i32];
 
-/// Two numbers for each pixel that differ as much as they can from its neighbours', so that noise is fine.
+/// A per-pixel 2D offset for sample points. Neighbouring pixels differ strongly, which keeps noise high in
+/// frequency.
 #[derive(Clone, Copy)]
 pub struct Dither<S: Simd>([Int<S>; 2]);
 
@@ -36,7 +37,7 @@ fn unit<S: Simd>(fixed: Int<S>) -> Float<S> {
     (fixed >> 8 & 0x00FF_FFFF).to_float() * (1.0 / 16_777_216.0)
 }
 
-/// One of the equal, nearly square cells that tile the unit square.
+/// One cell in a stratification of the unit square into nearly square cells of equal area.
 #[derive(Clone, Copy, Debug)]
 pub struct Stratum {
     index: u32,
@@ -61,7 +62,7 @@ impl Stratum {
         (0..rows).flat_map(row).collect()
     }
 
-    /// Each pixel's point in this cell.
+    /// A jittered point in this stratum for each pixel.
     #[inline(always)]
     pub fn point<S: Simd>(&self, dither: Dither<S>) -> [Float<S>; 2] {
         let [u, v] = dither.point(self.index);

@@ -1,10 +1,10 @@
-//! Pairs from the first two dimensions of the Sobol sequence, shuffled and Owen-scrambled by hashing
-//! (Burley 2020). Each pair of a path is well spread over a pixel's samples, and unrelated to the other pairs.
+//! The first two dimensions of the Sobol sequence, with hash-based shuffling and Owen scrambling (Burley 2020).
+//! Each 2D sample of a path is stratified over a pixel's samples, and decorrelated from the others.
 
 use super::unit;
 use crate::simd::{Float, Int, Simd};
 
-/// The numbers of one sample of sixteen pixels.
+/// The sampler for one sample index in sixteen pixels.
 #[derive(Clone, Copy)]
 pub struct Sobol<S: Simd> {
     seeds: Int<S>,
@@ -13,13 +13,13 @@ pub struct Sobol<S: Simd> {
 }
 
 impl<S: Simd> Sobol<S> {
-    /// For the pixels at (`x`, `y`).
+    /// The sampler for sample number `sample` of the pixels at (`x`, `y`).
     #[inline(always)]
     pub fn new(x: Int<S>, y: Int<S>, sample: u32) -> Self {
         Self { seeds: mix(x | y << 16), reversed_sample: sample.reverse_bits() as i32 }
     }
 
-    /// A point in the unit square: an unrelated one for each `dimension`.
+    /// A 2D sample in the unit square. Different `dimension`s are decorrelated.
     #[inline(always)]
     pub fn pair(self, dimension: u32) -> [Float<S>; 2] {
         let seeds = mix(self.seeds + dimension.wrapping_mul(0x9E37_79B9) as i32);

@@ -1,10 +1,10 @@
-//! Even maps from the unit square to other figures, which keep neighbours together.
+//! Warps from the unit square to other domains. All preserve stratification.
 
 use std::f32::consts::FRAC_PI_4;
 
 use crate::simd::{Float, Simd, Vector};
 
-/// The unit disc, by Shirley and Chiu's map, which takes nested squares to nested circles.
+/// Uniform points on the unit disc, by Shirley and Chiu's concentric mapping.
 #[inline(always)]
 pub fn disc<S: Simd>([u, v]: [Float<S>; 2]) -> [Float<S>; 2] {
     let a = u * 2.0 - 1.0;
@@ -16,14 +16,14 @@ pub fn disc<S: Simd>([u, v]: [Float<S>; 2]) -> [Float<S>; 2] {
     [radius * is_x_major.select(cosine, sine), radius * is_x_major.select(sine, cosine)]
 }
 
-/// Two barycentric weights, by Heitz's map, which slides the square's far corner onto its diagonal.
+/// Uniform points on a triangle as two barycentric coordinates, by Heitz's low-distortion mapping.
 #[inline(always)]
 pub fn triangle<S: Simd>([u, v]: [Float<S>; 2]) -> [Float<S>; 2] {
     let shift = u.min(v) * 0.5;
     [u - shift, v - shift]
 }
 
-/// The part of the unit sphere that is within `height` of its top, which is +Z.
+/// Uniform directions on the spherical cap `z >= 1 - height`.
 #[inline(always)]
 pub fn cap<S: Simd>(square: [Float<S>; 2], height: Float<S>) -> Vector<S> {
     let [x, y] = disc(square);
@@ -32,19 +32,19 @@ pub fn cap<S: Simd>(square: [Float<S>; 2], height: Float<S>) -> Vector<S> {
     Vector::new(x * scale, y * scale, 1.0 - drop)
 }
 
-/// Directions above the XY plane, as dense as their cosine with +Z.
+/// Cosine-weighted directions on the hemisphere around +Z.
 #[inline(always)]
 pub fn cosine<S: Simd>(square: [Float<S>; 2]) -> Vector<S> {
     let [x, y] = disc(square);
     Vector::new(x, y, (1.0 - x * x - y * y).max(1e-8).sqrt())
 }
 
-/// Three unit vectors at right angles (Duff and others, 2017).
+/// An orthonormal basis (Duff et al. 2017).
 #[derive(Clone, Copy)]
 pub struct Basis<S: Simd>([Vector<S>; 3]);
 
 impl<S: Simd> Basis<S> {
-    /// One whose third axis is this unit vector.
+    /// A basis whose z axis is the given unit vector.
     #[inline(always)]
     pub fn around(z: Vector<S>) -> Self {
         let sign = z.simd().splat(1.0).times_sign(z.z);
@@ -54,13 +54,13 @@ impl<S: Simd> Basis<S> {
         Self([first, Vector::new(skew, sign + z.y * z.y * scale, -z.y), z])
     }
 
-    /// A vector's parts along the axes.
+    /// Converts a vector from world space to this basis.
     #[inline(always)]
     pub fn to_local(&self, world: Vector<S>) -> Vector<S> {
         Vector::new(world.dot(self.0[0]), world.dot(self.0[1]), world.dot(self.0[2]))
     }
 
-    /// The vector that has these parts.
+    /// Converts a vector from this basis to world space.
     #[inline(always)]
     pub fn to_world(&self, local: Vector<S>) -> Vector<S> {
         self.0[0] * local.x + self.0[1] * local.y + self.0[2] * local.z

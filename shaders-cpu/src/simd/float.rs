@@ -69,7 +69,7 @@ impl<S: Simd> Float<S> {
         self.with(self.simd.floor_f32(self.raw))
     }
 
-    /// What lies above the floor. Rounding can make this 1.
+    /// `self - self.floor()`. Rounding can make this 1.
     #[inline(always)]
     pub fn fract(self) -> Self {
         self - self.floor()
@@ -87,19 +87,19 @@ impl<S: Simd> Float<S> {
         (self.to_bits() ^ (sign.to_bits() & i32::MIN)).as_float_bits()
     }
 
-    /// `self` at an `amount` of 0 and `other` at 1.
+    /// Linear interpolation: `self` at an `amount` of 0, and `other` at 1.
     #[inline(always)]
     pub fn lerp(self, other: Self, amount: Self) -> Self {
         self + (other - self) * amount
     }
 
-    /// The least lane. No lane may be NaN, and the sign of a zero result is unspecified.
+    /// The minimum over all lanes. No lane may be NaN, and the sign of a zero result is unspecified.
     #[inline(always)]
     pub fn reduce_min(self) -> f32 {
         self.simd.reduce_min_f32(self.raw)
     }
 
-    /// The greatest lane, on the terms of [`Self::reduce_min`].
+    /// The maximum over all lanes, under the same conditions as [`Self::reduce_min`].
     #[inline(always)]
     pub fn reduce_max(self) -> f32 {
         -(-self).reduce_min()

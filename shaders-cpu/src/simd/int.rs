@@ -39,13 +39,13 @@ impl<S: Simd> Int<S> {
         Float { simd: self.simd, raw: self.simd.convert_i32(self.raw) }
     }
 
-    /// The lesser of each pair.
+    /// The lane-wise minimum.
     #[inline(always)]
     pub fn min(self, other: impl Broadcast<S, Self>) -> Self {
         self.with(self.simd.min_i32(self.raw, other.broadcast(self.simd).raw))
     }
 
-    /// The greater of each pair.
+    /// The lane-wise maximum.
     #[inline(always)]
     pub fn max(self, other: impl Broadcast<S, Self>) -> Self {
         self.with(self.simd.max_i32(self.raw, other.broadcast(self.simd).raw))

@@ -30,7 +30,7 @@ impl PartialEq for Isa {
 }
 
 impl Isa {
-    /// Every level that this processor has, slowest first.
+    /// Every instruction set that this processor supports, slowest first.
     pub fn available() -> Vec<Self> {
         let isas = [
             Some(Self::Portable(Portable)),
@@ -44,12 +44,12 @@ impl Isa {
         isas.into_iter().flatten().collect()
     }
 
-    /// The fastest level that this processor has.
+    /// The fastest instruction set that this processor supports.
     pub fn best() -> Self {
         Self::available().pop().unwrap_or(Self::Portable(Portable))
     }
 
-    /// The level's name on the command line.
+    /// Its name on the command line.
     pub fn name(self) -> &'static str {
         match self {
             Self::Portable(_) => "scalar",
@@ -63,7 +63,7 @@ impl Isa {
     }
 }
 
-/// Compiles a kernel for every instruction set, and runs the one of a [`Isa`](crate::simd::Isa).
+/// Compiles a kernel for every instruction set, and runs the version for an [`Isa`](crate::simd::Isa).
 ///
 /// ```
 /// use shaders_cpu::{dispatch, simd::{Isa, Simd}};

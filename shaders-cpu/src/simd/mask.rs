@@ -2,7 +2,7 @@
 
 use super::{Select, Simd, operator};
 
-/// A yes or no for each lane.
+/// A boolean for each lane.
 #[derive(Clone, Copy)]
 pub struct Mask<S: Simd> {
     pub(super) simd: S,

@@ -45,7 +45,7 @@ impl<S: Simd> Float<S> {
         exponent.to_float() + fraction * fraction.polynomial(LOG_OVER_X)
     }
 
-    /// The sine and cosine of so many whole turns, to within 1e-6.
+    /// The sine and cosine of an angle in turns (1 is 360°), to within 1e-6.
     #[inline(always)]
     pub fn sin_cos_of_turns(self) -> (Self, Self) {
         let quarters = (self * 4.0 + 0.5).floor();
@@ -58,7 +58,7 @@ impl<S: Simd> Float<S> {
         )
     }
 
-    /// The sine and cosine of an angle of at most an eighth of a turn, to within 1e-6.
+    /// The sine and cosine of an angle of at most π/4 radians in magnitude, to within 1e-6.
     #[inline(always)]
     pub fn small_sin_cos(self) -> (Self, Self) {
         let square = self * self;

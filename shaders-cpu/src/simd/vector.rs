@@ -57,13 +57,13 @@ impl<S: Simd> Vector<S> {
         Self::new(self.x.abs(), self.y.abs(), self.z.abs())
     }
 
-    /// The lesser of each pair of components.
+    /// The component-wise minimum.
     #[inline(always)]
     pub fn min(self, other: Self) -> Self {
         Self::new(self.x.min(other.x), self.y.min(other.y), self.z.min(other.z))
     }
 
-    /// The greater of each pair of components.
+    /// The component-wise maximum.
     #[inline(always)]
     pub fn max(self, other: Self) -> Self {
         Self::new(self.x.max(other.x), self.y.max(other.y), self.z.max(other.z))
@@ -76,13 +76,13 @@ impl<S: Simd> Vector<S> {
         (Self::new(x, y, z), w)
     }
 
-    /// The least of each component, on the terms of [`Float::reduce_min`].
+    /// The minimum of each component over all lanes, under the conditions of [`Float::reduce_min`].
     #[inline(always)]
     pub fn reduce_min(self) -> Vec3 {
         Vec3::new(self.x.reduce_min(), self.y.reduce_min(), self.z.reduce_min())
     }
 
-    /// One of the vectors.
+    /// The vector in one lane.
     #[inline(always)]
     pub fn lane(self, lane: usize) -> Vec3 {
         let lane = lane % super::LANES;

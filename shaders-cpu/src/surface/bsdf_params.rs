@@ -1,20 +1,20 @@
-//! What a surface needs beyond its colour, if it isn't Lambert's.
+//! Per-lane parameters of the BSDF, for surfaces that aren't Lambertian.
 
 use crate::material::PbrParams;
 use crate::simd::{Float, Mask, Simd, Vector};
 
-/// The finish at sixteen shading points.
+/// The [`PbrParams`] and viewing geometry of sixteen shading points.
 #[derive(Clone, Copy)]
 pub struct BsdfParams<S: Simd> {
-    /// The unit vector back along the ray.
+    /// The unit direction toward the viewer (pbrt's `wo`).
     pub view: Vector<S>,
-    /// Where rays that go through the surface start.
+    /// The origin for transmitted rays, offset to the far side of the surface.
     pub transmission_origin: Vector<S>,
     pub(crate) metallic: Float<S>,
     pub(crate) roughness: Float<S>,
     pub(crate) specular: Float<S>,
     pub(crate) transmission: Float<S>,
-    /// The index of refraction of the far side over that of the near one.
+    /// The relative index of refraction: the far side's over the viewer's side's.
     pub(crate) eta: Float<S>,
 }
 
@@ -35,10 +35,10 @@ impl<S: Simd> BsdfParams<S> {
         }
     }
 
-    /// Gives some lanes a finish. Those of `inside` see the surface from within.
+    /// Sets the parameters of `lanes`. `inside` marks the lanes whose rays hit a back face.
     #[inline(always)]
     pub fn apply(&mut self, pbr: &PbrParams, lanes: Mask<S>, inside: Mask<S>) {
-        // At exactly 1 there is no half vector for a refraction.
+        // At an IOR of exactly 1, the half vector of a refraction is undefined.
         let simd = lanes.simd();
         let ior = pbr.ior.max(1.001);
         lanes.assign(&mut self.metallic, simd.splat(pbr.metallic));
@@ -51,7 +51,7 @@ impl<S: Simd> BsdfParams<S> {
         );
     }
 
-    /// The lanes that let light through.
+    /// The lanes that have a transmission lobe.
     #[inline(always)]
     pub fn is_transmissive(&self) -> Mask<S> {
         self.transmission.gt(0.0)

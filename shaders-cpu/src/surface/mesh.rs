@@ -1,4 +1,4 @@
-//! Indexed triangles, and their surface at a hit.
+//! Indexed triangle meshes, and the interpolation of their attributes at a hit.
 
 use bytemuck::{Pod, Zeroable};
 use glam::Vec3;
@@ -7,17 +7,17 @@ use super::{Attributes, HitGeometry, UvWithDerivatives};
 use crate::ray::Rays;
 use crate::simd::{Float, Int, LANES, Simd, Vector};
 
-/// A corner of one or more triangles, laid out as two 16-byte rows.
+/// A mesh vertex, laid out as two 16-byte rows for gathering.
 #[derive(Clone, Copy, Debug, Default, Pod, Zeroable)]
 #[repr(C)]
 pub struct Vertex {
-    /// In object space.
+    /// The position in object space.
     pub position: Vec3,
-    /// The texture coordinate across.
+    /// The horizontal texture coordinate: 0 at the image's left and 1 at its right.
     pub u: f32,
-    /// Of length 1, or zero where the face's own normal is meant.
+    /// The unit shading normal, or zero to use the geometric normal.
     pub normal: Vec3,
-    /// The texture coordinate down.
+    /// The vertical texture coordinate: 0 at the image's top and 1 at its bottom.
     pub v: f32,
 }
 
@@ -31,18 +31,18 @@ pub struct Triangle {
     pub material: u32,
 }
 
-/// Triangles around the origin, at a size of about 1, where `f32` serves them best.
+/// An indexed triangle mesh, centred on the origin and scaled to a size of about 1 for `f32` precision.
 #[derive(Clone, Debug, Default)]
 pub struct TriangleMesh {
-    /// In file order, which settles ties between them.
+    /// The triangles. Of two hits at equal distance, the lower index wins.
     pub triangles: Vec<Triangle>,
-    /// Their corners.
+    /// The vertices that the triangles index.
     pub vertices: Vec<Vertex>,
-    /// Linear red, green, blue and padding for each vertex, or nothing.
+    /// Linear RGB and one word of padding for each vertex. Empty without vertex colours.
     pub colors: Vec<[f32; 4]>,
     /// Whether any vertex has a normal.
     pub has_normals: bool,
-    /// Without texture coordinates, a mesh is mapped like a cube.
+    /// Whether the vertices have texture coordinates. Otherwise the mesh is box-mapped.
     pub has_uvs: bool,
     /// Whether it is known to be closed and convex, with outward winding. It then can't shadow its own outside.
     pub is_convex: bool,
@@ -50,7 +50,7 @@ pub struct TriangleMesh {
     pub extent: Vec3,
 }
 
-/// Rows of a table, for sixteen indices that are often all the same.
+/// Gathers table rows for sixteen indices, with a broadcast when they are all equal.
 #[derive(Clone, Copy)]
 struct Lookup<S: Simd> {
     simd: S,
@@ -80,11 +80,12 @@ impl<S: Simd> Lookup<S> {
 }
 
 impl TriangleMesh {
-    /// The corners of a triangle.
+    /// The positions of a triangle's vertices.
     #[inline]
     pub fn positions(&self, triangle: usize) -> [Vec3; 3] {
         let [a, b, c] = self.triangles[triangle].corners;
         let position = |corner: u32| self.vertices[corner as usize].position;
+        // Unrolled by hand, because `array::map` is not inlined here.
         [position(a), position(b), position(c)]
     }
 
@@ -170,7 +171,7 @@ impl TriangleMesh {
     }
 }
 
-/// Where rays meet their triangles' planes. Seen edge on that could be anywhere, so it is kept near the corners.
+/// The ray-plane distance, clamped to near the triangle because it is ill-conditioned at grazing angles.
 #[inline(always)]
 fn distance_to_plane<S: Simd>(rays: &Rays<S>, corners: [Vector<S>; 3], normal: Vector<S>) -> Float<S> {
     let Rays { origin, direction, .. } = *rays;
@@ -183,8 +184,8 @@ fn distance_to_plane<S: Simd>(rays: &Rays<S>, corners: [Vector<S>; 3], normal: V
     (normal.dot(to_first) / normal.dot(direction)).clamp(center - radius, center + radius)
 }
 
-/// The step that raises a point to a vertex's tangent plane, if it is below it. Shadow rays that start from
-/// the blend of three such steps don't show the facets of a smooth mesh (Hanika 2021).
+/// The offset that projects a point onto a vertex's tangent plane, if it lies below. Starting shadow rays from the
+/// barycentric blend of three such offsets removes the shadow terminator artefact (Hanika 2021).
 #[inline(always)]
 fn onto_tangent_plane<S: Simd>(from_vertex: Vector<S>, normal: Vector<S>) -> Vector<S> {
     normal * (-from_vertex.dot(normal)).max(0.0)

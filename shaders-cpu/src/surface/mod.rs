@@ -1,7 +1,7 @@
-//! From a hit to a surface: position, normal and albedo.
+//! From a hit to a [`SurfaceInteraction`]: position, normal and albedo.
 //!
-//! Everything is derived from the ray and the primitive's number, never from
-//! how the hit was found. That is why the ray tracer and the rasterizer colour a sample alike.
+//! Everything is recomputed from the ray and the primitive index, and nothing depends on how the hit was found.
+//! That is why the ray tracer and the rasterizer shade a sample alike.
 
 mod bsdf_params;
 mod mesh;
@@ -24,17 +24,17 @@ use crate::simd::{Float, Int, Mask, Simd, Vector};
 use crate::texture::TexCoord;
 use uv::UvWithDerivatives;
 
-/// What can be hit.
+/// Geometry in object space.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub enum Shape<M = Arc<TriangleMesh>> {
-    /// Triangles; a primitive is one of them.
+    /// A triangle mesh. A primitive index names a triangle.
     Mesh(M),
-    /// An analytic shape; a primitive is one of its sides.
+    /// An analytic shape. A primitive index names a cap, or one of a ray's two intersections with the wall.
     Quadric(Quadric),
 }
 
 impl<M: AsRef<TriangleMesh>> Shape<M> {
-    /// Half the size of the box around it, which is centred on the origin.
+    /// The half-extent of its bounding box, which is centred on the origin.
     pub fn extent(&self) -> Vec3 {
         match self {
             Self::Mesh(mesh) => mesh.as_ref().extent,
@@ -42,13 +42,13 @@ impl<M: AsRef<TriangleMesh>> Shape<M> {
         }
     }
 
-    /// How many triangles it has. A round shape has none.
+    /// The number of triangles, which is 0 for a quadric.
     pub fn triangles(&self) -> usize {
         if let Self::Mesh(mesh) = self { mesh.as_ref().triangles.len() } else { 0 }
     }
 }
 
-/// The materials of a shape's slots, with what is known of them all. Clones share the materials.
+/// A shape's materials by slot, with cached flags over all of them. Clones share the materials.
 #[derive(Clone, Debug)]
 pub struct MaterialSet {
     materials: Arc<[Material]>,
@@ -75,10 +75,10 @@ impl MaterialSet {
     }
 }
 
-/// A shape, placed in the world and given materials.
+/// A shape with a transform and materials, as in pbrt. Not to be confused with a primitive index within the shape.
 #[derive(Clone, Debug)]
 pub struct Primitive {
-    /// Where it is.
+    /// Its object-to-world transform.
     pub transform: Transform,
     shape: Shape,
     materials: MaterialSet,
@@ -91,16 +91,16 @@ pub struct SurfaceInteraction<S: Simd> {
     pub position: Vector<S>,
     /// The unit shading normal, on the viewer's side.
     pub normal: Vector<S>,
-    /// A point just off the surface, from which shadow rays can't hit it by a rounding error.
+    /// The origin for shadow and reflection rays, offset by the error bound to avoid self-intersection.
     pub shadow_origin: Vector<S>,
-    /// The share of light that it reflects.
+    /// The linear base colour, after texturing.
     pub albedo: Vector<S>,
-    /// The light that it gives by itself.
+    /// The emitted radiance.
     pub emission: Vector<S>,
 }
 
 impl<S: Simd> SurfaceInteraction<S> {
-    /// Room for a surface.
+    /// An all-zero interaction, to be filled in place.
     #[inline(always)]
     pub fn blank(simd: S) -> Self {
         let zero = simd.splat_vector(Vec3::ZERO);
@@ -118,18 +118,18 @@ impl<S: Simd> SurfaceInteraction<S> {
     }
 }
 
-/// What the surface stage needs to know of the frame.
+/// The per-frame inputs for computing surface interactions.
 #[derive(Clone, Copy, Debug)]
 pub struct ShadingContext {
     /// The point that world space is relative to.
     pub eye: DVec3,
-    /// For choosing mip levels.
+    /// The camera's ray differentials, for choosing mip levels.
     pub differentials: RayDifferentials,
     /// Whether [`SurfaceInteraction::shadow_origin`] will be used.
     pub shadows: bool,
 }
 
-/// The parts of a [`HitGeometry`] that are worked out only on request.
+/// Selects which optional parts of a [`HitGeometry`] to compute.
 #[derive(Clone, Copy)]
 struct Attributes {
     uv_mapping: bool,
@@ -137,14 +137,14 @@ struct Attributes {
     terminator_offset: bool,
 }
 
-/// A shape around a hit, in object space.
+/// The local geometry at a hit, in object space.
 struct HitGeometry<S: Simd> {
     distance: Float<S>,
-    /// The true normal, of any length and on either side.
+    /// The geometric normal, neither normalized nor flipped toward the viewer.
     normal: Vector<S>,
-    /// The interpolated normal, likewise.
+    /// The interpolated shading normal, also neither normalized nor flipped.
     smooth_normal: Option<Vector<S>>,
-    /// The way from the flat triangle to the curved surface that its normals suggest.
+    /// The offset of the shadow ray's origin that avoids the shadow terminator artefact.
     terminator_offset: Option<Vector<S>>,
     uv_mapping: Option<UvWithDerivatives<S>>,
     vertex_color: Option<Vector<S>>,
@@ -155,7 +155,7 @@ struct HitGeometry<S: Simd> {
 const HIT_ERROR: f32 = 10.0 * f32::EPSILON;
 
 impl Primitive {
-    /// Places a shape.
+    /// Combines a shape with its transform and materials.
     pub fn new(shape: Shape, transform: Transform, materials: MaterialSet) -> Self {
         Self { transform, shape, materials }
     }
@@ -165,7 +165,7 @@ impl Primitive {
         &self.shape
     }
 
-    /// Whether some material has a finish or a normal map.
+    /// Whether any material is non-Lambertian or has a normal map.
     pub fn has_specular_or_normal_map(&self) -> bool {
         self.materials.has_specular_or_normal_map
     }
@@ -181,12 +181,12 @@ impl Primitive {
         self.materials.is_alpha_masked
     }
 
-    /// Half the size of the box around the shape, which is centred on the object's origin.
+    /// The half-extent of the shape's bounding box in object space, which is centred on the origin.
     pub fn extent(&self) -> Vec3 {
         self.shape.extent()
     }
 
-    /// Those of `lanes` in which the object-space `rays` meet `primitive` outside any hole.
+    /// The subset of `lanes` whose hits on `primitive` pass the alpha test. `rays` are in object space.
     #[inline(always)]
     pub fn alpha_test<S: Simd>(&self, rays: &Rays<S>, primitive: u32, lanes: Mask<S>) -> Mask<S> {
         let simd = lanes.simd();
@@ -205,8 +205,8 @@ impl Primitive {
         lanes & material.alpha_test(&TexCoord { uv: uv_mapping.uv, derivatives: [[simd.splat(0.0); 2]; 2] })
     }
 
-    /// The surface where the world-space `rays` of `lanes` meet `primitives`. Other lanes hold garbage.
-    /// A finish goes into the same lanes of `bsdf_params`, which is made if need be.
+    /// The interactions where the world-space `rays` hit `primitives`. Lanes outside `lanes` are unspecified.
+    /// Non-Lambertian materials also write their lanes of `bsdf_params`, which is created on first use.
     #[inline(always)]
     pub fn surface<S: Simd>(
         &self,
@@ -293,7 +293,7 @@ impl Primitive {
                         geometry.normal.dot(local.direction).gt(0.0),
                     );
                     same_material.assign(&mut bsdf_params.transmission_origin, position - offset);
-                    // A blended or mapped normal may face away from the viewer, where nothing could be reflected.
+                    // An interpolated or mapped normal may face away from the viewer, which would zero the BSDF.
                     let facing_view = surface.normal
                         + bsdf_params.view * (0.01 - surface.normal.dot(bsdf_params.view)).max(0.0);
                     same_material.assign(&mut surface.normal, facing_view.normalized());
@@ -319,8 +319,8 @@ impl Primitive {
         }
     }
 
-    /// How large coordinates are along each of the object's axes. Errors are bounded axis by axis, so a vast
-    /// floor doesn't loosen the shadows of what stands on it.
+    /// The magnitude of coordinates along each object axis, to which rounding errors are proportional. Bounding
+    /// each axis separately keeps the ray offset small on a large, flat floor.
     #[inline(always)]
     fn error_bound(&self, context: &ShadingContext) -> Vec3 {
         let transform = &self.transform;

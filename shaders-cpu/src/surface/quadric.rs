@@ -1,4 +1,4 @@
-//! Analytic shapes, which stay round however close the camera is.
+//! Analytic quadrics, which need no tessellation.
 
 use std::f32::consts::{FRAC_1_PI, TAU};
 
@@ -11,7 +11,7 @@ use crate::simd::{Float, Int, Simd, Vector};
 /// A shape of radius 1 around the Y axis.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub enum Quadric {
-    /// A ball.
+    /// A unit sphere.
     Sphere,
     /// Capped at y = -1 and y = 1.
     Cylinder,
@@ -21,12 +21,12 @@ pub enum Quadric {
     Disc,
 }
 
-/// The primitives of a round shape are the wall's two crossings, and then these.
+/// A quadric's primitive indices: 0 and 1 are the two roots on its wall, and the caps follow.
 const TOP: i32 = 2;
 const BASE: i32 = 3;
 
 impl Quadric {
-    /// Half the size of the box around the shape.
+    /// The half-extent of its bounding box.
     pub fn extent(self) -> Vec3 {
         if self == Self::Disc { Vec3::new(1.0, 0.0, 1.0) } else { Vec3::ONE }
     }
@@ -42,7 +42,7 @@ impl Quadric {
         }
     }
 
-    /// The distance at which each ray's line crosses each primitive; NaN where it doesn't.
+    /// The signed distance along each ray to each of the four primitives, or NaN for a miss.
     #[inline(always)]
     pub fn intersections<S: Simd>(self, rays: &Rays<S>) -> [Float<S>; 4] {
         let miss = rays.origin.simd().splat(f32::NAN);
@@ -56,7 +56,7 @@ impl Quadric {
 
     #[inline(always)]
     fn wall<S: Simd>(self, rays: &Rays<S>) -> [Float<S>; 2] {
-        // Starting from the closest approach keeps the quadratic exact when the shape is far away.
+        // Solving from the point of closest approach avoids cancellation when the shape is far away.
         let inv_length = 1.0 / rays.direction.dot(rays.direction).sqrt();
         let d = rays.direction * inv_length;
         let approach = -rays.origin.dot(d);
@@ -139,7 +139,7 @@ impl Quadric {
     }
 }
 
-/// Walls and caps overlap by this much, so that no ray slips through the rim between them.
+/// Walls and caps overlap by this much, which keeps the rim between them watertight.
 const RIM_OVERLAP: f32 = 1e-5;
 
 #[inline(always)]

@@ -1,5 +1,5 @@
-//! A shortcut for the many packets that lie wholly on one flat triangle. What is the same all over the
-//! triangle is worked out once, in world space, and leaves little to do for each sample.
+//! A fast path for packets whose rays all hit one flat-shaded triangle. Its plane and UV gradients are computed
+//! once in world space, which leaves little work per sample.
 
 use glam::Vec3;
 
@@ -7,24 +7,25 @@ use super::{HIT_ERROR, Primitive, ShadingContext, Shape, SurfaceInteraction, UvW
 use crate::ray::Rays;
 use crate::simd::Simd;
 
-/// A triangle that has one normal, and no vertex colours or finish.
+/// A Lambertian triangle with a constant normal, and no vertex colours or normal map.
 #[derive(Clone, Copy, Debug)]
 pub struct UniformTriangle {
-    /// Its points are those whose dot product with this unit vector is `plane_distance`.
+    /// The plane is `dot(normal, p) = plane_distance`, with a unit normal.
     normal: Vec3,
     plane_distance: f32,
-    /// A bound on the coordinates that rounding errors along the normal are in proportion to.
+    /// The magnitude of coordinates along the normal, to which rounding errors are proportional.
     error_bound: f32,
     /// The gradient of each texture coordinate, and its value at the eye.
     uv_mapping: [(Vec3, f32); 2],
     material: i32,
 }
 
-/// Vertex normals that are this close to their face's, in radians, are the same but for rounding in the file.
+/// Vertex normals within this angle of the geometric normal, in radians, count as flat. It allows for rounding in
+/// files.
 const FLAT_ANGLE: f32 = 2e-4;
 
 impl Primitive {
-    /// The facet of a primitive, if it is one.
+    /// Precomputes the fast path for triangle `primitive`, if it qualifies.
     #[inline(always)]
     pub fn uniform_triangle<S: Simd>(
         &self,
@@ -71,7 +72,7 @@ impl Primitive {
         })
     }
 
-    /// What [`Self::surface`] gives, but for rounding, when all the rays meet one facet.
+    /// Equals [`Self::surface`] up to rounding, when all the rays hit `triangle`.
     #[inline(always)]
     pub fn uniform_surface<S: Simd>(
         &self,

@@ -1,4 +1,4 @@
-//! Texture coordinates, and how fast they change across the screen.
+//! Texture coordinates and their screen-space derivatives.
 
 use glam::Vec3;
 
@@ -14,7 +14,7 @@ pub(super) struct UvWithDerivatives<S: Simd> {
 }
 
 impl<S: Simd> UvWithDerivatives<S> {
-    /// The mapping of the side that `normal` faces, on a box that spans `-extent..extent`.
+    /// Box mapping: the UVs on the face that `normal` points to, of a box that spans `-extent..extent`.
     #[inline(always)]
     pub fn on_box(point: Vector<S>, normal: Vector<S>, extent: Vec3) -> Self {
         let simd = point.simd();
@@ -33,7 +33,7 @@ impl<S: Simd> UvWithDerivatives<S> {
         Self { uv: [point.dot(du) + 0.5, point.dot(dv) + 0.5], gradients: [du, dv] }
     }
 
-    /// Adds the steps to the next pixels, by following their rays to the tangent plane (Igehy 1999).
+    /// Computes screen-space UV derivatives by transferring ray differentials to the tangent plane (Igehy 1999).
     #[inline(always)]
     pub fn coord(
         &self,
@@ -45,7 +45,7 @@ impl<S: Simd> UvWithDerivatives<S> {
         let along_ray = direction * (1.0 / normal.dot(direction));
         let mut derivatives = [self.uv; 2];
         for (gradient, &slope) in self.gradients.iter().enumerate() {
-            // The gradient that a step sideways has, once it has been slid along the ray.
+            // The UV gradient with respect to a ray offset, once that is projected along the ray onto the plane.
             let projected = slope - normal * along_ray.dot(slope);
             for (axis, step) in derivatives.iter_mut().enumerate() {
                 step[gradient] = match differentials.origin == [Vec3::ZERO; 2] {

@@ -3,23 +3,23 @@
 use super::{Texel, Texture};
 use crate::simd::{Float, Int, LANES, Simd, Vector};
 
-/// How texels are blended.
+/// A texture filter.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub enum Filter {
-    /// The one texel under the point.
+    /// Nearest-neighbour sampling of mip level 0.
     Nearest,
-    /// The four texels around the point.
+    /// Bilinear interpolation in mip level 0.
     Bilinear,
-    /// Bilinear in the two levels whose texels are nearest to a pixel in size.
+    /// Bilinear interpolation in the two mip levels nearest the pixel's footprint, blended linearly.
     Trilinear,
 }
 
-/// A place on a texture, with (0, 0) at its top left and (1, 1) at its bottom right.
+/// Texture coordinates, with (0, 0) at the image's top left and (1, 1) at its bottom right.
 #[derive(Clone, Copy)]
 pub struct TexCoord<S: Simd> {
-    /// Across and down.
+    /// The horizontal and vertical coordinates.
     pub uv: [Float<S>; 2],
-    /// The change of `uv` for one pixel in x, and for one in y. Only [`Filter::Trilinear`] reads it.
+    /// The derivatives of `uv` per pixel in x, then in y. Only [`Filter::Trilinear`] reads them.
     pub derivatives: [[Float<S>; 2]; 2],
 }
 
@@ -34,7 +34,7 @@ pub struct Texels<S: Simd> {
 
 const UNORM16_SCALE: f32 = 1.0 / u16::MAX as f32;
 
-/// Premultiplied texels on the stored scale.
+/// Premultiplied colour and alpha, from 0 to 65535.
 #[derive(Clone, Copy)]
 struct Premultiplied<S: Simd>(Vector<S>, Float<S>);
 

@@ -1,10 +1,10 @@
-//! The box filter that makes each level from the one before it, at any size.
+//! Mipmap generation with a box filter, for any image size.
 
 use glam::{U16Vec4, Vec4};
 
 use super::Texel;
 
-/// The larger level's texels that one smaller texel covers along an axis, with the share of each.
+/// The source texels that one destination texel covers along an axis, with their weights.
 struct Span {
     first: usize,
     /// Halving an odd length covers parts of three texels.

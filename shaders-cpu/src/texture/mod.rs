@@ -13,7 +13,7 @@ use crate::simd::{LANES, Row};
 /// Linear, premultiplied red, green, blue and alpha.
 pub type Texel = [u16; 4];
 
-/// An image and its box-filtered levels, down to one texel.
+/// An image and its box-filtered mip chain, down to one texel.
 #[derive(Debug)]
 pub struct Texture {
     width: u32,

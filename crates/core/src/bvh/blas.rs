@@ -1,4 +1,4 @@
-//! The lower level: a tree over one mesh's triangles, in object space.
+//! The bottom-level acceleration structure (BLAS): a BVH over one mesh's triangles, in object space.
 
 use glam::Vec3;
 use rayon::prelude::*;
@@ -29,7 +29,7 @@ impl Blas {
             let [a, b, c] = mesh.positions(index);
             PrimRef::new(Aabb::point(a).union(Aabb::point(b)).union(Aabb::point(c)), index)
         };
-        // Room for what dicing adds saves copying all the rest.
+        // Reserve room for the references that pre-splitting adds, to avoid a reallocation.
         let mut items = Vec::with_capacity(mesh.triangles.len() * 3 / 2);
         items.par_extend((0..mesh.triangles.len()).into_par_iter().with_min_len(4096).map(item));
         presplit(mesh, &mut items);
@@ -71,7 +71,7 @@ impl Blas {
         Self { tree, blocks, triangles: self.triangles }
     }
 
-    /// The boxes of the root's children, which together hold the mesh.
+    /// The bounds of the root's children, which together contain the mesh.
     pub(super) fn root_child_bounds(&self) -> impl Iterator<Item = Bounds> {
         self.tree.nodes[0]
             .used_slots()
@@ -79,7 +79,7 @@ impl Blas {
             .map(|(Aabb { min, max }, _)| Bounds { min: min.as_dvec3(), max: max.as_dvec3() })
     }
 
-    /// Gives each probe the first hit within its reach, as a distance and a primitive.
+    /// Records the distance and primitive of each ray's closest hit. The rays are in object space.
     pub(super) fn closest_hit<S: Simd>(
         &self,
         simd: S,
@@ -90,7 +90,7 @@ impl Blas {
         no_inline!(simd, self.traverse::<S, true>(simd, instance, ray_hits, exhaustive));
     }
 
-    /// Takes from each probe the lanes that hit anything within reach.
+    /// Clears the lanes of the rays that hit anything up to their `t_max`. The rays are in object space.
     pub(super) fn occluded<S: Simd>(
         &self,
         simd: S,
@@ -130,7 +130,7 @@ impl Blas {
             let mut active = all_of(packets.len());
             while let Some((leaf, leaf_bounds, in_leaf)) = traversal.next(frusta.as_ref(), active) {
                 let block = &self.blocks[leaf.index];
-                // Culling for all the bundles first keeps branches out of it.
+                // Culling for all packets before intersecting any keeps this loop free of branches.
                 let mut candidates = [leaf.items; LANES];
                 let mut to_test = in_leaf;
                 if let Some(frusta) = &frusta {
@@ -163,7 +163,7 @@ impl Blas {
     }
 }
 
-/// Those triangles of a block that one bundle may hit.
+/// The triangles of a leaf that survived culling for one packet.
 struct Candidates<'a> {
     instance: &'a Instance,
     block: &'a TriangleBlock,
@@ -172,7 +172,7 @@ struct Candidates<'a> {
 }
 
 impl Candidates<'_> {
-    /// Whether any ray found a nearer hit.
+    /// Updates the closest hits, and returns whether any changed.
     #[inline(always)]
     fn closest_hit<S: Simd>(&self, packet: &TraversalPacket<S>, ray_hit: &mut RayHit16<S>) -> bool {
         let simd = packet.lanes.simd();
@@ -198,7 +198,7 @@ impl Candidates<'_> {
         improved.any()
     }
 
-    /// Whether all the bundle's rays are now blocked.
+    /// Clears the lanes of occluded rays, and returns whether the whole packet is now occluded.
     #[inline(always)]
     fn occluded<S: Simd>(&self, packet: &TraversalPacket<S>, ray_hit: &mut RayHit16<S>) -> bool {
         for index in SetBits(self.mask) {

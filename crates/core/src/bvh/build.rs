@@ -1,5 +1,5 @@
-//! Building a wide tree: a binary one is split from the top down, and then collapsed into the wide nodes
-//! that have the least area in all (Ylitie, Karras and Laine 2017).
+//! Builds a 16-wide BVH. A binary tree is built top-down by the SAH, then collapsed into the wide nodes of minimum
+//! total surface area by dynamic programming (Ylitie, Karras and Laine 2017).
 
 use std::ops::Range;
 
@@ -9,7 +9,7 @@ use shaders_cpu::simd::LANES;
 use super::node::{Aabb, Child, Children, Node, Tree};
 use super::sah::{CentroidBounds, PrimRef, Split};
 
-/// Past this depth, sets are simply halved. That bounds the depth on any input.
+/// Beyond this depth, sets are split by count. That bounds the depth for any input.
 const SAH_DEPTH: usize = 48;
 pub const MAX_DEPTH: usize = SAH_DEPTH + 32;
 
@@ -39,7 +39,7 @@ impl Leaves {
 struct Subtree {
     bounds: Aabb,
     content: Content,
-    /// Entry `n` is the least area of wide nodes needed if it may take up `n + 1` slots of its parent.
+    /// Entry `n` is the minimum area of wide nodes if this subtree may use `n + 1` slots of its parent.
     costs: [f32; LANES],
 }
 
@@ -69,7 +69,7 @@ impl Subtree {
         let sah_cost = |count| leaves.sah_cost(count);
         let split =
             (count > 1 && depth < SAH_DEPTH).then(|| Split::best(items, centroid_bounds, sah_cost)).flatten();
-        // A block is cut only if that more than halves its cost: half-empty blocks waste lanes and memory.
+        // Split a leaf only if that more than halves its cost, since half-empty leaves waste lanes and memory.
         if fits && split.as_ref().is_none_or(|split| split.cost * 2.0 >= bounds.area() * sah_cost(count)) {
             return Self { bounds, content: Content::Items(first..first + count), costs: [0.0; LANES] };
         }
@@ -105,7 +105,7 @@ impl Subtree {
         Child::node(index)
     }
 
-    /// Spreads this subtree over at most `max_slots` slots.
+    /// Distributes this subtree over at most `max_slots` child slots of a wide node.
     fn distribute<'a>(&'a self, max_slots: usize, slots: &mut Vec<&'a Self>) {
         let Content::Halves(halves) = &self.content else { return slots.push(self) };
         let left_slots = best_distribution(halves, max_slots).0;
@@ -119,7 +119,7 @@ impl Subtree {
     }
 }
 
-/// How many of `slots` are best given to the left half, and what both halves then cost.
+/// The best number of `slots` to give to the left subtree, and the resulting cost of both.
 fn best_distribution([left, right]: &[Subtree; 2], slots: usize) -> (usize, f32) {
     let cost = |given: usize| (given, left.costs[given - 1] + right.costs[slots - given - 1]);
     (2..slots).map(cost).fold(cost(1), |best, next| if next.1 < best.1 { next } else { best })

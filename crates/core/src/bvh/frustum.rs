@@ -1,5 +1,6 @@
-//! Beams: four planes and a range of depth that hold every point at which some rays could hit anything.
-//! Depth is the coordinate on the rays' dominant axis.
+//! Frustum culling for ray packets. A frustum is four side planes and a depth range that conservatively bound a
+//! packet's rays. Depth is the coordinate on the rays' dominant axis, and axes are permuted to make that the
+//! third.
 
 use glam::Vec3;
 use shaders_cpu::simd::{Float, LANES, Mask, Row, Simd};
@@ -8,7 +9,7 @@ use super::node::{Axis, ChildBounds, Node};
 use super::packet::{DominantAxis, PacketGroup, RayHit16, TraversalPacket};
 use crate::geometry::TriangleBlock;
 
-/// Beams cost about as much as testing this many boxes or triangles.
+/// Frusta are built only for trees with more instances or triangles than this, which is about what they cost.
 pub const FRUSTUM_THRESHOLD: usize = 4;
 
 /// The plane on which one of the first two axes is `offset + slope * depth`.
@@ -25,7 +26,7 @@ struct Frustum<T> {
     sides: [[Side<T>; 2]; 2],
 }
 
-/// The beam of each bundle of a flock, and one around them all.
+/// One frustum for each packet of a group, stored one per lane, and one around the whole group.
 pub struct Frusta {
     dominant_axis: DominantAxis,
     axes: [Axis; 3],
@@ -34,7 +35,7 @@ pub struct Frusta {
 }
 
 impl Frusta {
-    /// Around the parts of the rays that are within reach, and within a tree of this `extent`.
+    /// Bounds the rays between `t_min` and `t_max`, clipped in depth to a tree of half-extent `extent`.
     #[inline(always)]
     pub fn around<S: Simd>(
         simd: S,
@@ -85,7 +86,7 @@ impl Frusta {
         Self { dominant_axis, axes, each, all }
     }
 
-    /// Around rays from one point, given for each bundle its least and greatest slopes and its greatest depth.
+    /// Bounds rays that share `origin`, given each packet's range of slopes and maximum depth.
     #[inline(always)]
     pub fn from_shared_origin<S: Simd>(
         simd: S,
@@ -124,7 +125,7 @@ impl Frusta {
         self.each.depths[usize::from(!self.dominant_axis.is_negative())].0[index % LANES] = depth;
     }
 
-    /// Ends a bundle's beam where its rays now do.
+    /// Moves a packet's far plane in after its `t_max` has shrunk.
     #[inline(always)]
     pub fn shorten<S: Simd>(&mut self, index: usize, packet: &TraversalPacket<S>, t_max: Float<S>) {
         let end = packet.origin[2] + packet.direction[2] * t_max;
@@ -136,7 +137,7 @@ impl Frusta {
         );
     }
 
-    /// The children of a node whose boxes aren't wholly outside the beam around all.
+    /// The children of `node` whose bounds may overlap the whole group's frustum.
     #[inline(always)]
     pub fn cull_children<S: Simd>(&self, simd: S, node: &Node) -> Mask<S> {
         let [min, max] = &node.bounds;
@@ -154,7 +155,7 @@ impl Frusta {
         touched
     }
 
-    /// The bundles whose beams a box isn't wholly outside.
+    /// The packets whose frusta may overlap a box.
     #[inline(always)]
     pub fn cull_packets<S: Simd>(&self, simd: S, ChildBounds { min, max }: &ChildBounds) -> Mask<S> {
         let Frustum { depths, sides } = &self.each;
@@ -169,7 +170,7 @@ impl Frusta {
         touching
     }
 
-    /// The triangles that aren't wholly outside one bundle's beam.
+    /// The triangles of `block` that may overlap the frustum of packet `index`.
     #[inline(always)]
     pub fn cull_triangles<S: Simd>(&self, simd: S, index: usize, block: &TriangleBlock) -> Mask<S> {
         let Frustum { depths, sides } = &self.each;
@@ -195,13 +196,13 @@ impl Frusta {
     }
 }
 
-/// Slides points along a side to depth 0, where they can be compared with its offset.
+/// Projects points along a side plane's slope to depth 0, where they can be compared with its offset.
 #[inline(always)]
 fn offset_at_zero_depth<S: Simd>(simd: S, coordinate: &Row<f32>, depth: &Row<f32>, slope: f32) -> Float<S> {
     simd.floats(coordinate.0) - simd.floats(depth.0) * slope
 }
 
-/// Finds the padded range of some value over the rays of each bundle. Greatest values are kept negated.
+/// Computes the padded range of a value over each packet's rays. Maxima are negated, so one reduction serves both.
 struct Ranges<S: Simd>(PacketGroup<[Float<S>; 2]>);
 
 impl<S: Simd> Ranges<S> {
@@ -219,8 +220,8 @@ impl<S: Simd> Ranges<S> {
         self.0.push([packet.lanes.select(least, none), packet.lanes.select(negated, none)]);
     }
 
-    /// The least and the greatest value of each bundle, in a lane each. Rows are merged in pairs, each time
-    /// giving half of its lanes to either, which takes a quarter of the work of reducing them one by one.
+    /// The minimum and maximum of each packet, one packet per lane. Vectors are reduced in pairs, each keeping
+    /// half of the lanes, which takes a quarter of the work of reducing them one by one.
     #[inline(always)]
     fn take(&mut self, simd: S) -> [Float<S>; 2] {
         self.merge::<1>(simd);

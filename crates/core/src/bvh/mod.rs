@@ -1,11 +1,19 @@
-//! Visibility by ray tracing: a two-level BVH with sixteen-wide nodes, walked by sixteen packets at once.
+//! Visibility by ray tracing, through a two-level BVH with 16-wide nodes.
 //!
-//! Lanes serve at every scale. One [`beam`] around all the packets is tested against a node's sixteen boxes;
-//! each surviving box against the packets' sixteen beams; a packet's beam against a leaf's sixteen
-//! triangles; and each surviving triangle against the packet's sixteen rays. Culling is conservative and
-//! ties go by file order, so a hit depends on the ray and the scene alone.
+//! Each mesh has a [`Blas`] in object space, whose leaves hold up to sixteen triangles. A [`Tlas`] holds
+//! instances, and is refitted as they move. Both use the [`node`] layout and the binned-SAH builder in [`build`].
+//! A [`Tracer`] answers closest-hit and occlusion queries, by one of three traversals:
 //!
-//! That is the general [`tracer`]. Rays through one point take the quicker [`fan`], and scattered ones [`stray`].
+//! - Packet traversal ([`tracer`], [`packet_traversal`]) is for coherent rays. Up to sixteen packets of sixteen
+//!   rays descend together, and each test fills the SIMD lanes: the group's [`frustum`] against a node's sixteen
+//!   children, a surviving child against the sixteen packets' frusta, a packet's frustum against a leaf's sixteen
+//!   triangles, and a surviving triangle against the packet's sixteen rays.
+//! - [`shared_origin`] traversal is a cheaper form of that, for rays through one point: those of a pinhole camera,
+//!   and the shadow rays of point and spot lights.
+//! - [`single_ray`] traversal is for incoherent rays, such as bounces. Its lanes hold boxes or triangles.
+//!
+//! The [`triangle`] test is watertight, culling is conservative, and ties go to the lower instance and primitive
+//! index. So the hit that a traversal finds doesn't depend on the tree's shape or on the other rays.
 
 mod blas;
 mod build;

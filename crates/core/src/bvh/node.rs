@@ -1,4 +1,4 @@
-//! The layout of a tree, which is the same over triangles and over instances.
+//! The node layout, shared by the BLAS and the TLAS.
 
 use arrayvec::ArrayVec;
 use glam::{Vec3, Vec3A};
@@ -22,17 +22,17 @@ impl Aabb {
         Self { min: self.min.min(other.min), max: self.max.max(other.max) }
     }
 
-    /// Twice the centre, which orders boxes just as well.
+    /// Twice the centre. It sorts like the centre, and saves a multiplication.
     pub fn doubled_center(self) -> Vec3A {
         self.min + self.max
     }
 
-    /// Half the size of the least box around it that is centred on the origin.
+    /// The half-extent of the smallest origin-centred box that contains it.
     pub fn extent(self) -> Vec3 {
         self.max.max(-self.min).into()
     }
 
-    /// Half the surface area, which is in proportion to the chance that a ray meets the box.
+    /// Half the surface area, which is proportional to the probability that a random ray hits the box.
     pub fn area(self) -> f32 {
         let size = self.max - self.min;
         size.dot(glam::Vec3Swizzles::yzx(size))
@@ -56,13 +56,13 @@ impl<T> std::ops::Index<Axis> for [T; 3] {
     }
 }
 
-/// The box of one child of a node, on renamed axes.
+/// The bounds of one child of a node, on permuted axes (see `DominantAxis::axes`).
 pub struct ChildBounds {
     pub min: [f32; 3],
     pub max: [f32; 3],
 }
 
-/// What a slot of a node holds, packed into a word.
+/// A reference to an inner node or a leaf: an index above five bits, a leaf flag, and a leaf's unused lane count.
 #[derive(Clone, Copy, Debug, Default)]
 pub struct Child(u32);
 
@@ -98,10 +98,11 @@ impl Child {
 
 #[derive(Clone, Debug)]
 pub struct Node {
-    /// The children's boxes: least then greatest, by axis. An unused slot has an empty box.
+    /// The children's bounds: minimum then maximum, by axis. An unused slot has an empty box.
     pub bounds: [[Row<f32>; 3]; 2],
     pub children: Row<Child>,
-    /// Entry `n` holds the slot that comes `n`th along each of +X, -X, +Y, -Y, +Z and -Z, in four bits each.
+    /// The front-to-back order. Entry `n` holds the `n`th slot along each of +X, -X, +Y, -Y, +Z and -Z, in four
+    /// bits each.
     pub order: Row<i32>,
 }
 

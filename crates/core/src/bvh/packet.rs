@@ -1,4 +1,4 @@
-//! Packets of rays on their way through a tree, seen along their dominant axis.
+//! Ray packets, and their grouping by dominant axis for traversal.
 
 use arrayvec::ArrayVec;
 use glam::Vec3;
@@ -8,16 +8,16 @@ use shaders_cpu::simd::{Float, Int, LANES, Mask, Simd};
 use super::node::{Axis, ChildBounds};
 use crate::geometry::Hits;
 
-/// Something for each of the packets that travel together.
+/// One value for each of up to sixteen packets that are traversed together.
 pub type PacketGroup<T> = ArrayVec<T, LANES>;
 
-/// A packet's question, and then its answer.
+/// Sixteen rays and their closest hits, like Embree's `RTCRayHit16`.
 #[derive(Clone, Copy)]
 pub struct RayHit16<S: Simd> {
     pub rays: Rays<S>,
-    /// The rays that count. A shadow query leaves those that nothing blocks.
+    /// The active rays. An occlusion query clears the lanes that are occluded.
     pub lanes: Mask<S>,
-    /// Nothing beyond these distances is looked for. A nearest-hit query brings them nearer.
+    /// The hits so far. Their distances serve as `t_max`, which a closest-hit query shrinks.
     pub hits: Hits<S>,
 }
 
@@ -28,12 +28,12 @@ impl<S: Simd> RayHit16<S> {
     }
 }
 
-/// The axis and the sign that a ray mostly runs along, numbered in the order +X, -X, +Y, -Y, +Z, -Z.
+/// The signed axis of a direction's largest component, numbered in the order +X, -X, +Y, -Y, +Z, -Z.
 #[derive(Clone, Copy)]
 pub struct DominantAxis(pub i32);
 
 impl DominantAxis {
-    /// The true axis behind each renamed one. The dominant axis becomes the third.
+    /// The cyclic permutation of the axes that puts the dominant one third.
     #[inline(always)]
     pub fn axes(self) -> [Axis; 3] {
         match self.0 / 2 {
@@ -59,7 +59,7 @@ impl DominantAxis {
         Self(axis as i32 * 2 + i32::from(direction[axis] < 0.0))
     }
 
-    /// All six, that of a direction first.
+    /// All six signed axes, starting with the dominant axis of `direction`.
     #[inline(always)]
     pub fn starting_with(direction: Vec3) -> impl Iterator<Item = Self> {
         let first = Self::of(direction).0;
@@ -67,10 +67,10 @@ impl DominantAxis {
     }
 }
 
-/// Deals out a flock's rays by heading. Nearly every flock has just one.
+/// Partitions a packet group's rays by dominant axis. Nearly every group has only one.
 pub struct DominantAxes<S: Simd> {
     of_rays: PacketGroup<Int<S>>,
-    /// A bit for each heading that is yet to be taken.
+    /// A bit for each dominant axis that hasn't been taken yet.
     pending: u32,
 }
 
@@ -93,7 +93,7 @@ impl<S: Simd> DominantAxes<S> {
             let dominant_axis = axis
                 - (along_x.select(direction.x, along_y.select(direction.y, direction.z)).to_bits() >> 31);
             self.of_rays.push(dominant_axis);
-            // Usually every ray has a heading that is already known.
+            // Usually every ray's dominant axis has been seen already.
             let mut new = ray_hit.lanes & (simd.splat_int(self.pending as i32) >> dominant_axis & 1).eq(0);
             while new.any() {
                 self.pending |= 1 << dominant_axis.first(new);
@@ -102,7 +102,8 @@ impl<S: Simd> DominantAxes<S> {
         }
     }
 
-    /// Replaces `packets` with the rays of the next heading, moved by `shift`, for a tree of this `extent`.
+    /// Fills `packets` with the rays of the next dominant axis, translated by `shift`. `extent` is the tree's
+    /// half-extent.
     #[inline(always)]
     pub fn take(
         &mut self,
@@ -127,21 +128,21 @@ impl<S: Simd> DominantAxes<S> {
     }
 }
 
-/// Boxes and beams are widened by this share of the coordinates at hand, which covers every rounding error.
+/// Boxes and frusta are padded by this fraction of the coordinates' magnitude, which covers every rounding error.
 pub const PADDING: f32 = 8.0 * f32::EPSILON;
 
-/// Those rays of one probe that share a heading, on its renamed axes.
+/// The rays of one [`RayHit16`] that share a dominant axis, on permuted axes and prepared for traversal.
 pub struct TraversalPacket<S: Simd> {
-    /// The index of its probe.
+    /// The index of that [`RayHit16`] in the query.
     pub ray_hit_index: usize,
     pub lanes: Mask<S>,
     pub origin: [Float<S>; 3],
     pub direction: [Float<S>; 3],
-    /// One over each component of `direction`, and never NaN.
+    /// The reciprocal of `direction`, clamped to be finite.
     pub inverse: [Float<S>; 3],
     /// How far the rays move along the first two axes for each unit along the third.
     pub slope: [Float<S>; 2],
-    /// How much to widen what each ray is tested against.
+    /// The absolute padding that keeps each ray's box tests conservative.
     pub padding: Float<S>,
     pub t_min: f32,
 }
@@ -169,7 +170,7 @@ impl<S: Simd> TraversalPacket<S> {
         Self { ray_hit_index, lanes, origin, direction, inverse, slope, padding, t_min: rays.t_min }
     }
 
-    /// The slab test of one box, on renamed axes, against every ray.
+    /// The slab test of one box, on permuted axes, against every ray.
     #[inline(always)]
     pub fn enters(&self, ChildBounds { min, max }: &ChildBounds, t_max: Float<S>) -> Mask<S> {
         let mut entry = t_max.simd().splat(self.t_min);

@@ -1,4 +1,4 @@
-//! Walking a tree with a flock of bundles.
+//! Depth-first BVH traversal for a group of packets, with frustum culling.
 
 use arrayvec::ArrayVec;
 use shaders_cpu::simd::{LANES, Simd};
@@ -8,21 +8,21 @@ use super::frustum::Frusta;
 use super::node::{ChildBounds, Leaf, Node, Tree};
 use super::packet::DominantAxis;
 
-/// A node that is being walked.
+/// A stack entry: a node whose children are being visited.
 #[derive(Clone, Copy)]
 pub struct Visit<'a> {
     node: &'a Node,
-    /// Its children that are still to be tried, a bit for each turn.
+    /// Its unvisited children, with bits in traversal order.
     pending: u16,
-    /// The bundles that reached it.
+    /// A bit for each packet that reached it.
     packets: u16,
 }
 
 /// The nodes above the current one that have children left to try.
 pub type Stack<'a> = ArrayVec<Visit<'a>, MAX_DEPTH>;
 
-/// Yields the leaves that some beams touch, or with no beams every leaf. The nearest-hit walk takes children
-/// from front to back; the any-hit walk takes them as they come.
+/// Yields the leaves that overlap the frusta, or every leaf if there are none. Closest-hit queries visit children
+/// front to back; occlusion queries visit them in storage order.
 pub struct Traversal<'a, 'tree, S: Simd, const FRONT_TO_BACK: bool> {
     simd: S,
     nodes: &'tree [Node],
@@ -47,7 +47,7 @@ impl<'a, 'tree, S: Simd, const FRONT_TO_BACK: bool> Traversal<'a, 'tree, S, FRON
         traversal
     }
 
-    /// The next leaf that some of the `active` bundles may enter, its box, and which they are.
+    /// The next leaf that any `active` packet may enter, its bounds, and a bit for each such packet.
     #[inline(always)]
     pub fn next(&mut self, frusta: Option<&Frusta>, active: u16) -> Option<(Leaf, ChildBounds, u16)> {
         loop {
@@ -88,7 +88,7 @@ impl<'a, 'tree, S: Simd, const FRONT_TO_BACK: bool> Traversal<'a, 'tree, S, FRON
         self.visit.pending == 0 && self.stack.is_empty()
     }
 
-    /// The children of the current node that are worth trying, a bit for each turn.
+    /// The children of the current node that survive culling, with bits in traversal order.
     #[inline(always)]
     fn candidates(&self, frusta: Option<&Frusta>) -> u16 {
         let simd = self.simd;
@@ -106,7 +106,7 @@ impl<'a, 'tree, S: Simd, const FRONT_TO_BACK: bool> Traversal<'a, 'tree, S, FRON
     }
 }
 
-/// A bit for each of `count` bundles.
+/// A bit for each of `count` packets.
 #[inline(always)]
 pub fn all_of(count: usize) -> u16 {
     ((1_u32 << count) - 1) as u16

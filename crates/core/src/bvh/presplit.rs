@@ -1,4 +1,5 @@
-//! Giving a large triangle several boxes. With one, a floor or a wall would overlap much of a tree.
+//! Pre-splitting: large triangles get several tight boxes before the build. A single box around a floor or a wall
+//! would overlap much of the tree.
 
 use arrayvec::ArrayVec;
 use glam::Vec3A;
@@ -10,7 +11,7 @@ use super::sah::PrimRef;
 /// Each cut can add a corner.
 type Polygon = ArrayVec<Vec3A, 12>;
 
-/// Replaces the items of a mesh's largest triangles with those of their parts, adding about a quarter more at most.
+/// Replaces the references to the largest triangles with references to their parts, adding at most about 25% more.
 pub fn presplit(mesh: &TriangleMesh, items: &mut Vec<PrimRef>) {
     let mut size = mesh.extent.max_element() / 8.0;
     let mut large: Vec<(usize, f32)> =
@@ -28,7 +29,8 @@ pub fn presplit(mesh: &TriangleMesh, items: &mut Vec<PrimRef>) {
     }
 }
 
-/// Cuts lie on a grid of powers of two, so those of neighbouring triangles line up.
+/// Splits a polygon until its parts fit `size`. The planes lie on a power-of-two grid, so neighbours' splits line
+/// up.
 fn cut(polygon: Polygon, size: f32, boxes: &mut Vec<Aabb>) {
     let bounds = polygon.iter().fold(Aabb::EMPTY, |bounds, &corner| bounds.union(Aabb::point(corner)));
     let axis = (bounds.max - bounds.min).max_position();

@@ -1,13 +1,13 @@
-//! Cutting a set of boxes in two by the surface area heuristic, with binning (Wald 2007).
+//! Binned surface area heuristic (SAH) splits (Wald 2007).
 
 use glam::{Vec3A, Vec4};
 
 use super::node::Aabb;
 
-/// A box and the number of what is in it, in 32 bytes.
+/// A primitive's bounds and index, in 32 bytes.
 #[derive(Clone, Copy, Debug)]
 pub struct PrimRef {
-    /// The fourth word is the number, disguised as an ordinary float so that arithmetic on it stays fast.
+    /// `w` holds the index, with an exponent bit set: arithmetic on a denormal would be slow.
     min: Vec4,
     max: Vec3A,
 }
@@ -32,7 +32,7 @@ impl PrimRef {
     }
 }
 
-/// The boxes around some items and around their middles.
+/// The bounds of a set of primitives, and the bounds of their doubled centroids.
 #[derive(Clone, Copy, Debug)]
 pub struct CentroidBounds {
     pub bounds: Aabb,
@@ -59,7 +59,7 @@ const BINS: usize = 16;
 /// Adding this leaves the rounded value in the low bits, which is quicker than three conversions.
 const ROUNDER: f32 = 1.5 * 8_388_608.0;
 
-/// How many items are binned, at the least, when there are more.
+/// Large sets are subsampled for binning, down to no fewer than this many primitives.
 const MIN_BINNED: usize = 1024;
 
 #[derive(Clone, Copy)]
@@ -114,19 +114,19 @@ pub struct Split {
     mapping: BinMapping,
     axis: usize,
     first_right_bin: usize,
-    /// The sum, over both sides, of area times the price of their items.
+    /// The SAH cost: each side's area times the cost of its primitives, summed.
     pub cost: f32,
 }
 
 impl Split {
-    /// The cheapest split, unless the items' middles all coincide.
+    /// The cheapest split, or `None` if all the centroids coincide.
     pub fn best(
         items: &[PrimRef],
         centroid_bounds: CentroidBounds,
         sah_cost: impl Fn(usize) -> f32,
     ) -> Option<Self> {
         let mapping = BinMapping::over(centroid_bounds.centroids);
-        // The planes of a large set are judged as well by a part of it.
+        // A subsample of a large set estimates the costs well enough.
         let step = (items.len() / MIN_BINNED).max(1);
         let bins = mapping.fill(items.iter().step_by(step));
         let mut best = Self { mapping, axis: 0, first_right_bin: 0, cost: f32::INFINITY };

@@ -1,4 +1,4 @@
-//! Whether anything at all may lie between two boxes. Where nothing does, a whole area light needs no shadow rays.
+//! Shaft culling between two boxes. If the shaft to an area light is empty, no shadow rays are needed.
 
 use glam::Vec3;
 use shaders_cpu::simd::Simd;
@@ -6,14 +6,14 @@ use shaders_cpu::simd::Simd;
 use super::packet::PADDING;
 use super::tracer::Tracer;
 
-/// Every line from a point of one box to a point of another. Each is its least and its greatest corner.
+/// The convex hull of two boxes, each given as its minimum and maximum corner.
 pub struct Shaft {
     pub from: [Vec3; 2],
     pub to: [Vec3; 2],
 }
 
 impl Tracer<'_> {
-    /// Whether the shaft touches the box of no instance that casts a shadow, other than `ignored_instance`.
+    /// Whether the shaft misses the bounds of every shadow-casting instance other than `ignored_instance`.
     #[inline(always)]
     pub fn is_shaft_empty<S: Simd>(
         &self,
@@ -30,7 +30,7 @@ impl Tracer<'_> {
         pending.clear();
         pending.push(0);
         while let Some(node) = pending.pop().map(|index| &tlas.tree.nodes[index]) {
-            // A box moves from one end to the other. Each of its sides is within a child's for a part of the way.
+            // Sweep a box along the shaft. Each of its faces limits the interval in which it overlaps a child.
             let mut start = simd.splat(0.0);
             let mut end = simd.splat(1.0);
             for (side, outward) in [-1.0, 1.0].into_iter().enumerate() {

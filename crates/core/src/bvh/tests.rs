@@ -1,4 +1,4 @@
-//! The BVH against brute force, and against leaks.
+//! Tests the traversals against brute force, and for watertightness.
 
 use std::sync::Arc;
 
@@ -15,7 +15,7 @@ use crate::geometry::testing::{mesh_of, random_point, soup};
 /// An origin and a direction.
 type Ray = [Vec3; 2];
 
-/// What a ray hit: instance, primitive and distance; and whether the any-hit walk found it blocked.
+/// A ray's closest hit (instance, primitive and distance), and whether it is occluded.
 type Answer = (Option<(i32, i32, f32)>, bool);
 
 const SHADOW_T_MAX: f32 = 1.0;
@@ -46,7 +46,7 @@ fn trace(tree: &TestScene, rays: &[Ray; LANES], exhaustive: bool) -> [Answer; LA
         };
         let rays = Rays { origin: lanes(0), direction: lanes(1), t_min: 0.0 };
         let all = simd.mask(u16::MAX);
-        // Each ray travels in several of the flock's packets, so packets differ and some lanes are idle.
+        // Each ray is in several packets of the group, so packets differ and some lanes are inactive.
         let group = |t_max: f32| -> Vec<_> { (0..5).map(|part| RayHit16::new(rays, all & (0xFF_u16).rotate_left(part * 4), t_max)).collect() };
         let mut ray_hits = group(f32::MAX);
         let mut shadows = group(SHADOW_T_MAX);
@@ -61,7 +61,7 @@ fn trace(tree: &TestScene, rays: &[Ray; LANES], exhaustive: bool) -> [Answer; LA
     })
 }
 
-/// The same answers from the walk for rays that all have the first one's origin.
+/// Like [`trace`], by shared-origin traversal. All rays start at the first one's origin.
 fn trace_shared_origin(tree: &TestScene, rays: &[Ray; LANES], exhaustive: bool) -> [Answer; LANES] {
     let tracer = tree.tracer(rays[0][0].as_dvec3(), exhaustive);
     dispatch!(Isa::best(), simd => {
@@ -79,7 +79,7 @@ fn trace_shared_origin(tree: &TestScene, rays: &[Ray; LANES], exhaustive: bool) 
     })
 }
 
-/// And from the walk for single rays.
+/// Like [`trace`], by single-ray traversal.
 fn trace_single_ray(tree: &TestScene, rays: &[Ray; LANES], exhaustive: bool) -> [Answer; LANES] {
     let tracer = tree.tracer(DVec3::ZERO, exhaustive);
     rays.map(|[origin, direction]| {

@@ -29,7 +29,7 @@ pub struct Tlas {
     pub(super) tree: Tree,
     pub(super) center: DVec3,
     pub(super) leaves: Vec<TlasLeaf>,
-    /// Where each node hangs, and where each instance does, by its index in the scene.
+    /// The parent slot of each node. `instance_slots` has that of each instance, by its index in the scene.
     node_slots: Vec<Slot>,
     instance_slots: Vec<Slot>,
     /// The sum of the nodes' areas, which is in proportion to the SAH cost, and the limit for a rebuild.

@@ -1,4 +1,4 @@
-//! The queries that integrators make. Each takes up to sixteen probes, which should be neighbours.
+//! Packet queries on a TLAS. Each takes up to sixteen packets, which should be coherent.
 
 use glam::DVec3;
 use shaders_cpu::no_inline;
@@ -11,7 +11,7 @@ use super::packet_traversal::{Stack, Traversal, all_of};
 use super::tlas::Tlas;
 use crate::geometry::{Hits, Instance};
 
-/// An instance that is in the way of some shadow rays.
+/// An instance that the shadow rays in `lanes` of one packet pass through.
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
 pub struct TranslucentHit {
     pub instance: u32,
@@ -19,33 +19,34 @@ pub struct TranslucentHit {
     pub lanes: u16,
 }
 
+/// Answers ray queries against one TLAS.
 #[derive(Clone, Copy)]
 pub struct Tracer<'a> {
     pub(super) tree: &'a Tlas,
     pub(super) instances: &'a [Instance],
-    /// What the rays are relative to.
+    /// The world position that ray origins are relative to.
     pub(super) eye: DVec3,
-    /// Whether to test every ray against everything.
+    /// Disables culling, to give a brute-force reference.
     pub(super) exhaustive: bool,
 }
 
 impl Tracer<'_> {
-    /// Gives each probe the first thing that its rays hit.
+    /// Finds each ray's closest hit.
     pub fn closest_hit<S: Simd>(&self, simd: S, ray_hits: &mut [RayHit16<S>]) {
         no_inline!(simd, self.intersect_instances(simd, ray_hits, None));
     }
 
-    /// Adds to each probe's layers the first hit on every instance that comes before the hits that it has.
+    /// Appends to each packet's `layers` the closest hit on every instance that is in front of its current hits.
     pub fn all_hits<S: Simd>(&self, simd: S, ray_hits: &mut [RayHit16<S>], layers: &mut [Vec<Hits<S>>]) {
         no_inline!(simd, self.intersect_instances(simd, ray_hits, Some(layers)));
     }
 
-    /// Takes from each probe the lanes that are blocked within reach by something that casts a shadow.
+    /// Clears the lanes of rays that hit a shadow caster up to their `t_max`.
     pub fn occluded<S: Simd>(&self, simd: S, ray_hits: &mut [RayHit16<S>]) {
         no_inline!(simd, self.occlude_instances(simd, ray_hits, None));
     }
 
-    /// Adds to `occluders` everything that casts a shadow on the probes.
+    /// Appends every shadow caster that the rays hit to `occluders`, and leaves their lanes active.
     pub fn all_occluders<S: Simd>(
         &self,
         simd: S,
@@ -105,8 +106,8 @@ impl Tracer<'_> {
         );
     }
 
-    /// Sends the probes into each instance that they enter. `report` is then given the instance, a probe's
-    /// number, that probe, its twin in the instance's space, and the lanes that went in.
+    /// Traces the packets through each instance that they enter. `report` then gets the instance's index, the
+    /// packet's index, the packet, its object-space copy with the result, and the lanes that entered.
     #[inline(always)]
     fn traverse<S: Simd, const CLOSEST_HIT: bool>(
         &self,

@@ -1,7 +1,7 @@
 //! The watertight ray-triangle test of Woop, Benthin and Wald (2013).
 //!
-//! Corners are sheared so that each ray becomes a point in a plane. A corner lands in the same place for
-//! every triangle that has it, and the side of an edge that the point is on is then decided exactly.
+//! Vertices are translated and sheared so that the ray becomes the origin of a 2D plane. A vertex maps to the same
+//! point in every triangle that shares it, and the edge tests have exact signs.
 
 use glam::Vec3;
 use shaders_cpu::simd::{Float, LANES, Mask, Simd};
@@ -10,7 +10,7 @@ use super::node::Axis;
 use super::packet::TraversalPacket;
 use crate::geometry::TriangleBlock;
 
-/// One triangle of a block, on renamed axes.
+/// The vertices of one triangle of a block, on permuted axes.
 #[inline(always)]
 pub fn corners(block: &TriangleBlock, index: usize, [x, y, z]: [Axis; 3]) -> [Vec3; 3] {
     let [xa, xb, xc] = &block.coordinates[x];
@@ -40,13 +40,13 @@ pub fn intersect<S: Simd>(
     if inside.none() {
         return None;
     }
-    // The plane gives a precise distance on a vast floor, where blending the corners' depths would not.
+    // The plane equation stays precise on a very large triangle, where interpolating vertex depths would not.
     let normal = (b - a).cross(c - a);
     let plane_distance = to_a[0] * normal.x + to_a[1] * normal.y + z[0] * normal.z;
     let denominator = direction[0] * normal.x + direction[1] * normal.y + direction[2] * normal.z;
     let mut distance = plane_distance / denominator;
 
-    // At a grazing angle it is less sure. Keeping it within the triangle's box is what makes culling exact.
+    // It is imprecise at grazing angles. Clamping to the triangle's bounds keeps hits consistent with culling.
     let min = a.min(b).min(c);
     let max = a.max(b).max(c);
     let margin = packet.padding * 0.25;
@@ -58,7 +58,7 @@ pub fn intersect<S: Simd>(
     Some((inside, distance))
 }
 
-/// Those of `lanes` in which the origin is within the triangle that has these corners.
+/// The subset of `lanes` in which the 2D triangle with these vertices contains the origin.
 #[inline(always)]
 pub fn contains_origin<S: Simd>(x: [Float<S>; 3], y: [Float<S>; 3], lanes: Mask<S>) -> Mask<S> {
     // Without a fused multiply-add, each of these has the right sign or is zero.
@@ -77,7 +77,7 @@ pub fn contains_origin<S: Simd>(x: [Float<S>; 3], y: [Float<S>; 3], lanes: Mask<
     (lanes & inside_margin.ge(0.0)) ^ exactly_outside(&x, &y, on_edge.bits())
 }
 
-/// Decides again in double precision, in which the products are exact.
+/// Repeats the edge tests in double precision, in which the products are exact.
 #[cold]
 fn exactly_outside(x: &[[f32; LANES]; 3], y: &[[f32; LANES]; 3], lanes: u16) -> u16 {
     let is_outside = |&lane: &usize| {

@@ -1,35 +1,36 @@
-//! The answer to "what is at this sample?", which the ray tracer and the rasterizer both give.
+//! The hit record that both the ray tracer and the rasterizer produce.
 
 use shaders_cpu::simd::{Float, Int, Mask, Simd};
 
+/// The closest hits of sixteen rays.
 #[derive(Clone, Copy)]
 pub struct Hits<S: Simd> {
     /// An index into the scene's instances, or [`Hits::NOTHING`].
     pub instance: Int<S>,
     pub primitive: Int<S>,
-    /// Only good for ordering hits. Shading finds the exact point anew.
+    /// The hit's t, or `t_max` for a miss. It only orders hits: shading recomputes the exact point.
     pub distance: Float<S>,
 }
 
 impl<S: Simd> Hits<S> {
-    /// Larger than any index, so that whatever is hit wins a tie with it.
+    /// The index for a miss. It exceeds any real index, so a hit wins a tie with it.
     pub const NOTHING: i32 = i32::MAX;
 
-    /// No hit as far as `t_max`.
+    /// Misses up to `t_max`.
     #[inline(always)]
     pub fn none(t_max: Float<S>) -> Self {
         let nothing = t_max.simd().splat_int(Self::NOTHING);
         Self { instance: nothing, primitive: nothing, distance: t_max }
     }
 
-    /// Where these hits are the nearer, or are as near and come earlier in the file.
+    /// The lanes in which `self` is closer than `other`. Ties go to the lower instance index.
     #[inline(always)]
     pub fn is_before(&self, other: &Self) -> Mask<S> {
         self.distance.lt(other.distance) | self.distance.eq(other.distance) & self.instance.lt(other.instance)
     }
 
+    /// Takes the hits of `other` in those of `lanes` where they are closer.
     #[inline(always)]
-    /// Takes those of `lanes` in which `other` comes first.
     pub fn take_nearer(&mut self, other: &Self, lanes: Mask<S>) {
         let nearer = lanes & other.is_before(self);
         nearer.assign(&mut self.instance, other.instance);

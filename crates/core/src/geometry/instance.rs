@@ -1,4 +1,4 @@
-//! A model in a scene.
+//! Instances: the entries of a committed scene.
 
 use glam::DVec3;
 use shaders_cpu::no_inline;
@@ -8,6 +8,7 @@ use shaders_cpu::surface::{Primitive, Quadric, Shape};
 
 use super::Bounds;
 
+/// A shape with its transform, materials and visibility settings.
 #[derive(Clone, Debug)]
 pub struct Instance {
     pub object: Primitive,
@@ -16,34 +17,34 @@ pub struct Instance {
     /// Above 0 and at most 1.
     pub opacity: f32,
     pub casts_shadow: bool,
-    /// Its hits are ordered as if their distance were this many times greater.
+    /// Multiplies its hit distances when they are compared with those of other instances.
     pub depth_bias: f32,
 }
 
 impl Instance {
-    /// The handicap that makes a surface lose to any other in its plane, whatever the rounding.
+    /// A `depth_bias` large enough to put a surface behind any coplanar one, despite rounding.
     pub const COPLANAR_BIAS: f32 = 1.0 + 1.0 / 8192.0;
 
     pub fn is_opaque(&self) -> bool {
         self.opacity >= 1.0
     }
 
-    /// The share of light that a shadow ray keeps when it crosses this.
+    /// The fraction of light that passes through it along a shadow ray.
     pub fn transmittance(&self) -> f32 {
         1.0 - self.opacity
     }
 
-    /// The world box around a box in object space.
+    /// Transforms bounds from object space to world space.
     pub fn to_world(&self, local: Bounds) -> Bounds {
         local.transformed(self.object.transform.world_from_object.as_dmat3(), self.object.transform.position)
     }
 
-    /// A world box around the instance: quick to find, but loose when it is turned.
+    /// World-space bounds that are cheap to compute, but loose for a rotated instance.
     pub fn loose_bounds(&self) -> Bounds {
         self.to_world(Bounds::centered(DVec3::ZERO, self.object.extent().as_dvec3()))
     }
 
-    /// Those of `lanes` in which the object-space `rays` meet `primitive` outside any hole.
+    /// The subset of `lanes` whose hits on `primitive` pass the alpha test. `rays` are in object space.
     #[inline(always)]
     pub fn alpha_test<S: Simd>(&self, rays: &Rays<S>, primitive: u32, lanes: Mask<S>) -> Mask<S> {
         if self.object.is_alpha_masked() && lanes.any() {
@@ -59,8 +60,8 @@ impl Instance {
         no_inline!(lanes.simd(), self.object.alpha_test(rays, primitive, lanes))
     }
 
-    /// Whether the points that these rays see of it are sure not to be in its own shadow: it is flat, or it is
-    /// convex and seen from outside.
+    /// Whether the points that these rays hit can't be shadowed by this instance: it is planar, or it is convex
+    /// and seen from outside.
     #[inline(always)]
     pub fn cannot_self_shadow<S: Simd>(&self, rays: &Rays<S>, eye: DVec3) -> bool {
         let object = &self.object;
@@ -75,7 +76,8 @@ impl Instance {
             && (extent.min_element() == 0.0 || is_convex && is_outside && !object.is_alpha_masked())
     }
 
-    /// The first solid crossing of a round instance within `t_max`: where there is one, how far, and which.
+    /// The closest intersection with a quadric up to `t_max` that passes the alpha test, for object-space rays.
+    /// Returns the lanes that hit, their distances and their primitive indices.
     pub fn intersect_quadric<S: Simd>(
         &self,
         quadric: Quadric,

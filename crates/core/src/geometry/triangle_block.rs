@@ -1,4 +1,4 @@
-//! Up to sixteen triangles, stored so that one instruction treats them all.
+//! Up to sixteen triangles in structure-of-arrays layout, one in each SIMD lane.
 
 use glam::Vec3;
 use shaders_cpu::simd::{LANES, Row, Simd, Vector};
@@ -6,7 +6,7 @@ use shaders_cpu::surface::TriangleMesh;
 
 #[derive(Clone, Debug, Default)]
 pub struct TriangleBlock {
-    /// By axis, then by corner.
+    /// Indexed by axis, then by vertex.
     pub coordinates: [[Row<f32>; 3]; 3],
     pub primitives: Row<u32>,
 }
@@ -26,7 +26,7 @@ impl TriangleBlock {
         block
     }
 
-    /// The least and the greatest corner of the box around its first `count` triangles.
+    /// The minimum and maximum corners of the bounds of its first `count` triangles.
     pub fn bounds(&self, count: usize) -> [Vec3; 2] {
         let values =
             |axis: usize| self.coordinates[axis].iter().flat_map(|corner| &corner.0[..count]).copied();

@@ -8,7 +8,7 @@ use super::Size;
 /// A packet is this many pixels wide and high, with its lanes in rows.
 pub const PACKET: u32 = 4;
 
-/// Positions within a pixel are whole multiples of 1 / (1 << this).
+/// The number of fractional bits in fixed-point sample and vertex positions.
 pub const SUBPIXEL_BITS: i32 = 8;
 
 /// A part of the picture whose working data stays in a core's nearest cache.
@@ -117,7 +117,7 @@ pub struct SampleOffset(pub UVec2);
 impl SampleOffset {
     pub const CENTER: Self = Self(UVec2::splat(1 << (SUBPIXEL_BITS - 1)));
 
-    /// `count` samples, no two in the same row or column of a `count` by `count` grid. One is the centre.
+    /// `count` sample positions in an N-rooks pattern. A single sample lies at the pixel's centre.
     pub fn pattern(count: u32) -> Vec<Self> {
         // Rows follow the Hammersley set. The scramble takes it off the diagonal: four make a rotated grid.
         let mut columns: Vec<u32> = (0..count).collect();

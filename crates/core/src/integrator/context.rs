@@ -1,4 +1,4 @@
-//! What every tile of one frame shares, and the frame's camera rays.
+//! The per-frame state that all tiles share, and the tracing of camera rays.
 
 use shaders_cpu::environment::Environment;
 use shaders_cpu::light::{Emitter, Light};
@@ -39,7 +39,7 @@ impl<'a> Needs<'a> {
         let has_bounces =
             settings.pipeline == Pipeline::Path || settings.bounces > 0 && top_level.has_specular();
         let has_secondary_rays = is_shaded && (has_shadows || has_bounces);
-        // A rasterizer can't see through a lens with an aperture.
+        // The rasterizer supports only a pinhole camera.
         let is_rasterized =
             settings.pipeline == Pipeline::Raster && !(is_shaded && camera.aperture.is_some());
         Self {
@@ -150,7 +150,7 @@ impl<'a> FrameContext<'a> {
         }
     }
 
-    /// Replaces `ray_hits` with the camera rays of one sample of some packets, and their first opaque hits.
+    /// Fills `ray_hits` with the camera rays of one sample of `packets`, and their closest opaque hits.
     #[inline(always)]
     pub fn trace_primary<S: Simd>(
         &self,
@@ -165,7 +165,7 @@ impl<'a> FrameContext<'a> {
         let mut count = 0;
         for packet in packets.packets() {
             let [x, y] = tile.positions(simd, packet, sample.offset);
-            // Probes are large, so those that are there already are filled in place.
+            // A `RayHit16` is large, so existing entries are overwritten in place.
             if count == ray_hits.len() {
                 ray_hits.push(RayHit16::new(self.screen.rays(x, y), simd.mask(0), 0.0));
             }
@@ -196,7 +196,7 @@ impl<'a> FrameContext<'a> {
         }
     }
 
-    /// Replaces `hits` with the first on each see-through instance along a ray, from front to back.
+    /// Fills `hits` with the ray's closest hit on each translucent instance, sorted front to back.
     #[inline(always)]
     pub fn translucent_hits<S: Simd>(&self, simd: S, ray: &Ray, hits: &mut Vec<Hit>) {
         hits.clear();
@@ -206,7 +206,7 @@ impl<'a> FrameContext<'a> {
         }
     }
 
-    /// The share of light that gets along a ray. If `casters_only`, what casts no shadow takes none.
+    /// The transmittance along a ray, from 0 to 1. With `casters_only`, instances that cast no shadow are ignored.
     #[inline(always)]
     pub fn visibility<S: Simd>(&self, simd: S, ray: &Ray, casters_only: bool, scratch: &mut Vec<Hit>) -> f32 {
         if let Some(opaque) = &self.opaque

@@ -1,4 +1,4 @@
-//! Running the surface stage on a packet's hits.
+//! Computes the surface interactions for a packet's hits.
 
 use shaders_cpu::no_inline;
 use shaders_cpu::ray::Rays;
@@ -7,13 +7,13 @@ use shaders_cpu::surface::{BsdfParams, ShadingContext, SurfaceInteraction, Unifo
 
 use crate::geometry::{Hits, Instance};
 
-/// How many facets are remembered. Neighbouring triangles have neighbouring numbers, so they seldom collide.
+/// Entries in the cache of uniform triangles. Nearby triangles have nearby indices, so they seldom collide.
 const CACHE_SIZE: usize = 8;
 
 pub struct Surfaces<'a> {
     instances: &'a [Instance],
     pub shading: ShadingContext,
-    /// By a hash of the instance and the primitive, which are kept with it.
+    /// A direct-mapped cache, keyed by instance and primitive index.
     cache: [([i32; 2], Option<UniformTriangle>); CACHE_SIZE],
 }
 
@@ -22,7 +22,7 @@ impl<'a> Surfaces<'a> {
         Self { instances, shading, cache: [([-1; 2], None); CACHE_SIZE] }
     }
 
-    /// The packet must have hit something. Lanes that didn't get garbage.
+    /// Fills `surface` and `bsdf_params`. At least one lane must have a hit; lanes that missed are unspecified.
     #[inline(always)]
     pub fn find<S: Simd>(
         &mut self,

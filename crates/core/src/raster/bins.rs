@@ -1,4 +1,4 @@
-//! The geometry stage: finding where on the screen each cluster may be, and listing clusters by tile.
+//! Binning: projects each cluster's bounds to the screen, and lists the clusters by tile.
 
 use glam::{U16Vec2, UVec2, Vec2};
 use rayon::prelude::*;
@@ -13,14 +13,14 @@ use crate::geometry::Instance;
 use crate::image::Size;
 use crate::image::tile::Tile;
 
-/// A cluster, or a whole round shape, that may be seen.
+/// A cluster or a quadric that may be visible.
 #[derive(Clone, Copy, Debug, Default)]
 pub(super) struct BinEntry {
     pub item: u32,
     pub block: u32,
-    /// Nothing in it is nearer than this.
+    /// An upper bound on its inverse depth.
     pub inv_depth: f32,
-    /// The first and the last pixel that it may touch.
+    /// Its inclusive pixel bounds.
     pub pixels: [U16Vec2; 2],
 }
 
@@ -36,7 +36,7 @@ impl BinEntry {
 /// The entries that one task found, sorted by tile.
 struct TileLists {
     entries: Vec<BinEntry>,
-    /// Where each tile's entries start, and at the end how many there are.
+    /// The offset of each tile's entries, followed by their total count.
     starts: Vec<usize>,
 }
 
@@ -65,7 +65,7 @@ pub struct Bins<'a> {
     pub(super) list: &'a DrawList,
     pub(super) instances: &'a [Instance],
     pub(super) screen: Screen,
-    /// One for each member.
+    /// One for each item of the draw list.
     pub(super) projections: Vec<ScreenTransform>,
     size: Size,
     tasks: Vec<TileLists>,
@@ -101,7 +101,7 @@ impl<'a> Bins<'a> {
         for task in &self.tasks {
             entries.extend_from_slice(&task.entries[task.starts[index]..task.starts[index + 1]]);
         }
-        // The order is total, so nothing depends on how the work was shared out.
+        // The order is total, so it doesn't depend on how the work was divided among threads.
         entries.sort_unstable_by(|a, b| {
             b.inv_depth.total_cmp(&a.inv_depth).then((a.item, a.block).cmp(&(b.item, b.block)))
         });
@@ -133,7 +133,7 @@ impl<'a> Bins<'a> {
         }
     }
 
-    /// Which of sixteen boxes may be seen, the pixels between which they lie, and their greatest nearness.
+    /// For sixteen object-space boxes: which may be visible, their pixel bounds, and their maximum inverse depth.
     #[inline(always)]
     fn project_boxes<S: Simd>(
         &self,

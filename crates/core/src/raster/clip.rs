@@ -5,12 +5,12 @@ use glam::DVec3;
 
 use super::edges::GUARD_BAND;
 
-/// Each plane can add a corner, or in theory several when rounding dents the polygon.
+/// Each plane adds at most one vertex, or several if rounding makes the polygon non-convex.
 pub type Polygon = ArrayVec<DVec3, 16>;
 
-/// The part of a triangle within the guard band. Points are x, y and what they are to be divided by.
+/// Clips a triangle to the guard band (Sutherland-Hodgman). Points are homogeneous x, y and w.
 ///
-/// The four sides meet at the eye, so they also remove all that is behind it: there is no near plane.
+/// The four planes meet at the eye, so they also remove everything behind it, and no near plane is needed.
 pub fn to_guard_band(triangle: [DVec3; 3]) -> Polygon {
     let sides = [DVec3::X, DVec3::NEG_X, DVec3::Y, DVec3::NEG_Y].map(|side| side.with_z(GUARD_BAND.into()));
     let cuts = |side: &DVec3| triangle.iter().any(|&corner| side.dot(corner) < 0.0);
@@ -29,7 +29,7 @@ pub fn to_guard_band(triangle: [DVec3; 3]) -> Polygon {
     })
 }
 
-/// Always measured from the inner end, so both triangles that share an edge get the very same point.
+/// Always interpolates from the inside vertex, so that two triangles that share the edge get the same point.
 fn intersect(inside: DVec3, outside: DVec3, side: DVec3) -> DVec3 {
     inside + (outside - inside) * (side.dot(inside) / (side.dot(inside) - side.dot(outside)))
 }

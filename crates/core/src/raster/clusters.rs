@@ -1,4 +1,4 @@
-//! Triangles in blocks of sixteen that lie near one another, found by one sort rather than by a BVH.
+//! Clusters of sixteen nearby triangles, formed by sorting on Morton codes, which is cheaper than building a BVH.
 
 use glam::{UVec3, Vec3};
 use rayon::prelude::*;
@@ -7,7 +7,7 @@ use shaders_cpu::surface::TriangleMesh;
 
 use crate::geometry::TriangleBlock;
 
-/// The boxes of sixteen clusters: least then greatest, by axis.
+/// The bounds of sixteen clusters: minimum then maximum, by axis.
 pub type Boxes = [[Row<f32>; 3]; 2];
 
 #[derive(Debug)]
@@ -65,7 +65,8 @@ fn first_lanes(count: usize) -> u16 {
     u16::MAX >> LANES.saturating_sub(count)
 }
 
-/// The Morton code of a triangle's centre. Large triangles come last, or each would swell a cluster's box.
+/// The Morton code of the centre of a triangle's bounds. Large triangles sort last, so they don't inflate other
+/// clusters.
 fn sort_key([a, b, c]: [Vec3; 3], extent: Vec3) -> u32 {
     let min = a.min(b).min(c);
     let max = a.max(b).max(c);

@@ -12,7 +12,7 @@ pub(super) struct DrawListItem {
     pub clusters: Option<Arc<Clusters>>,
 }
 
-/// Some rows of cluster boxes of one member: the unit of work of the geometry stage.
+/// A range of one item's cluster bounds, in rows of sixteen: the unit of work for binning.
 #[derive(Clone, Debug)]
 pub(super) struct Batch {
     pub item: u32,
@@ -41,7 +41,7 @@ impl DrawList {
         Self { items, batches }
     }
 
-    /// Gives a member the refitted clusters of its mesh.
+    /// Replaces an instance's clusters after its mesh was refitted.
     pub fn replace(&mut self, index: u32, clusters: Option<Arc<Clusters>>) {
         let item = self.items.partition_point(|item| item.index < index);
         self.items[item].clusters = clusters;

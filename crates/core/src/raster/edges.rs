@@ -1,8 +1,8 @@
-//! Fixed-point edge functions with the top-left rule.
+//! Fixed-point edge functions with the top-left fill rule.
 //!
-//! Corners are in subpixel steps from a tile's first sample. Samples lie a whole pixel apart, so an edge
-//! function can be divided by the steps in a pixel without changing its sign at any of them. That is what
-//! lets a triangle as large as the guard band be walked in 32 bits.
+//! Vertices are in subpixel units, relative to a tile's first sample. Samples are a whole pixel apart, so an edge
+//! function can be divided by the subpixel scale without changing its sign at any sample. That lets a triangle as
+//! large as the guard band be rasterized in 32 bits.
 
 use glam::{I64Vec2, IVec2};
 use shaders_cpu::simd::{Int, Simd};
@@ -15,7 +15,7 @@ pub const GUARD_BAND: f32 = 16_384.0;
 /// A triangle that touches the tile and is smaller than this, in subpixel steps, can be set up in 32 bits.
 pub const SMALL: i32 = 64 << SUBPIXEL_BITS;
 
-/// A sample at pixel (x, y) of the tile is inside when `a * x + b * y + c` isn't negative.
+/// An edge function. The sample of the tile's pixel (x, y) is inside when `a * x + b * y + c >= 0`.
 #[derive(Clone, Copy, Debug)]
 pub struct Edge<T> {
     pub a: T,
@@ -25,7 +25,7 @@ pub struct Edge<T> {
 
 /// The edges of any triangle within the guard band, unless it has no area.
 pub fn of_triangle(corners: [IVec2; 3]) -> Option<[Edge<i32>; 3]> {
-    /// No edge function changes by this much within a tile, so a greater constant acts just the same.
+    /// No edge function changes by this much within a tile, so clamping `c` to it changes no sign.
     const MAX_CONSTANT: i64 = 1 << 30;
     let [p0, p1, p2] = corners.map(|corner| corner.as_i64vec2());
     let winding = (p1 - p0).perp_dot(p2 - p0).signum();

@@ -1,9 +1,19 @@
-//! Visibility by rasterizing, into the same hit records that the ray tracer gives.
+//! Visibility by rasterization: a tiled, sort-middle rasterizer that fills a visibility buffer.
 //!
-//! Meshes are cut once into [`clusters`] of sixteen nearby triangles. Each frame, [`bins`] projects the
-//! clusters' boxes and lists them by tile. A tile then takes its clusters from front to back, skips those
-//! that are already hidden, and sets up the triangles of the rest sixteen at a time. Projected triangles are
-//! never stored: setting one up again for a second tile costs less than writing it to memory.
+//! It replaces only the camera rays. For each sample it finds the closest opaque instance and primitive, and
+//! returns them as the same [`Hits`](crate::geometry::Hits) that the ray tracer gives. It interpolates no
+//! attributes and shades nothing: the integrator rebuilds the camera ray and computes the surface from it, as for
+//! a traced hit.
+//!
+//! Each mesh is divided once into [`clusters`] of sixteen nearby triangles. In each frame, [`bins`] projects the
+//! clusters' bounds and lists them by screen tile. Each [`tile`] then takes its clusters front to back, and skips
+//! those that the depth buffer already hides. For the rest, [`setup`] transforms and culls sixteen triangles at
+//! once and computes their fixed-point [`edges`], which are evaluated on 4×4 pixels at a time against the
+//! [`visibility_buffer`]. Only triangles that leave the guard band are [`clip`]ped. Quadrics are binned by their
+//! bounds and ray traced.
+//!
+//! Projected triangles are never stored: repeating the setup for a second tile costs less than writing it to
+//! memory.
 
 mod bins;
 mod clip;

@@ -1,7 +1,8 @@
-//! From an instance's own space to the screen.
+//! The transform from an instance's object space to the screen.
 //!
-//! Depth is kept as *nearness*: one over the depth in perspective, and minus the depth otherwise. Either
-//! is affine across a triangle on the screen, and as a float it is precise in proportion to the distance.
+//! Depth is stored as `inv_depth`, which is greater for closer points (reverse Z): `1 / depth` in perspective, and
+//! `-depth` in a parallel projection. Either is affine in screen space, and has a relative error that doesn't grow
+//! with distance.
 
 use glam::{Mat3, Vec3};
 use shaders_cpu::simd::{Float, Simd, Vector};
@@ -13,12 +14,12 @@ use crate::geometry::Instance;
 pub struct ScreenTransform {
     /// The eye in object space. Subtracting it first keeps what is near the eye precise.
     pub eye: Vec3,
-    /// Gives x and y in pixels from the centre, both times the depth in perspective, and then the depth.
+    /// Gives homogeneous x and y, in pixels from the image's centre, and the depth.
     pub screen_from_object: Mat3,
-    /// Takes a plane's normal along.
+    /// The matching transform for plane normals.
     pub screen_from_normal: Mat3,
     pub is_perspective: bool,
-    /// Multiplies nearness, to apply the instance's handicap.
+    /// Multiplies `inv_depth`, to apply the instance's depth bias.
     pub inv_depth_scale: f32,
 }
 
@@ -45,13 +46,13 @@ impl ScreenTransform {
         (point - self.eye).transformed(&self.screen_from_object)
     }
 
-    /// What x and y are to be divided by.
+    /// The homogeneous w at this depth.
     #[inline(always)]
     pub fn divisor<S: Simd>(&self, depth: Float<S>) -> Float<S> {
         if self.is_perspective { depth } else { depth.simd().splat(1.0) }
     }
 
-    /// Pixels from the centre, and nearness, for a point that is in front of the eye.
+    /// Pixels from the image's centre, and `inv_depth`, for a point in front of the eye.
     #[inline(always)]
     pub fn perspective_divide<S: Simd>(&self, point: Vector<S>) -> Vector<S> {
         if !self.is_perspective {
@@ -61,7 +62,8 @@ impl ScreenTransform {
         Vector::new(point.x * inverse, point.y * inverse, inverse * self.inv_depth_scale)
     }
 
-    /// The nearness of a plane as `x * result.x + y * result.y + result.z`, with x and y as for [`Self::perspective_divide`].
+    /// The coefficients of an object-space plane's `inv_depth`, which is their dot product with `(x, y, 1)` for x
+    /// and y as in [`Self::perspective_divide`].
     #[inline(always)]
     pub fn plane<S: Simd>(&self, point: Vector<S>, normal: Vector<S>) -> Vector<S> {
         let plane_distance = normal.dot(point - self.eye);
@@ -75,7 +77,7 @@ impl ScreenTransform {
     }
 }
 
-/// Nearness from depth, and equally depth from nearness.
+/// Converts depth to `inv_depth`. It is its own inverse.
 #[inline(always)]
 pub fn flip_depth<S: Simd>(value: Float<S>, is_perspective: bool) -> Float<S> {
     if is_perspective { 1.0 / value } else { -value }

@@ -11,6 +11,7 @@ use crate::image::tile::{SUBPIXEL_BITS, SampleOffset, Tile};
 
 const SUBPIXEL_STEPS: f32 = (1 << SUBPIXEL_BITS) as f32;
 
+/// The side of the largest block of samples whose coverage fits a 16-bit mask.
 const TINY: u32 = 4;
 
 /// A triangle that is ready to be filled.
@@ -18,9 +19,10 @@ pub struct Triangle {
     pub edges: [Edge<i32>; 3],
     /// The first and the last pixel of the tile that it may cover.
     pub pixels: [UVec2; 2],
-    /// Its nearness at pixel (x, y) of the tile is the dot product of this with (x, y, 1).
+    /// Its `inv_depth` at the tile's pixel (x, y) is the dot product of this with (x, y, 1).
     pub plane: Vec3,
-    /// The least and greatest nearness. Snapping lets samples lie just outside, where a steep plane runs wild.
+    /// The range that `inv_depth` is clamped to. After snapping, a covered sample can lie just outside the true
+    /// triangle, where a steep plane extrapolates badly.
     pub range: [f32; 2],
     pub primitive: u32,
 }
@@ -39,13 +41,13 @@ impl SampleGrid {
         Self { first: tile.from_center + offset.in_pixels(), last: tile.size.as_ivec2() - 1 }
     }
 
-    /// From pixels off the picture's centre to subpixel steps off the first sample.
+    /// Converts pixels from the image's centre to subpixel units from the first sample.
     #[inline(always)]
     fn snap<S: Simd>(&self, pixels: Float<S>, axis: usize) -> Int<S> {
         (pixels * SUBPIXEL_STEPS + 0.5).floor().to_int() - (self.first[axis] * SUBPIXEL_STEPS) as i32
     }
 
-    /// [`Self::snap`] for one corner of a clipped polygon. A corner that clipping kept lands where it would have.
+    /// [`Self::snap`] for a vertex of a clipped polygon. An unclipped vertex snaps to the same point in both.
     fn snap_clipped(&self, corner: DVec3) -> IVec2 {
         let corner = corner.as_vec3();
         let pixels =
@@ -53,7 +55,8 @@ impl SampleGrid {
         (pixels * SUBPIXEL_STEPS + 0.5).floor().as_ivec2() - (self.first * SUBPIXEL_STEPS).as_ivec2()
     }
 
-    /// The first and last pixel, along an axis, whose sample lies among the corners.
+    /// Along one axis: the first and last pixel whose sample is within the triangle's bounds, and its subpixel
+    /// size.
     #[inline(always)]
     fn span<S: Simd>(&self, [a, b, c]: [Int<S>; 3], axis: usize) -> ([Int<S>; 2], Int<S>) {
         let least = a.min(b).min(c);
@@ -74,7 +77,7 @@ pub struct Setup<'a> {
     pub tiny: u16,
     /// Those that need [`Self::large`].
     pub large: u16,
-    /// By corner: x, y, and what they are to be divided by.
+    /// For each vertex, its homogeneous x, y and w.
     corners: [[Lanes<f32>; 3]; 3],
     edges: [Edge<Lanes<i32>>; 3],
     /// By axis: the first and the last pixel.
@@ -187,7 +190,7 @@ impl<'a> Setup<'a> {
         (outside ^ -1) & columns & ((simd.splat_int(16) << ((rows & 3) << 2)) - 1)
     }
 
-    /// The pixel of one bit of [`Self::coverage`], the triangle's nearness there, and its primitive.
+    /// For one bit of [`Self::coverage`]: its pixel, the triangle's `inv_depth` there, and the primitive index.
     #[inline(always)]
     pub fn sample(&self, lane: usize, bit: u32) -> (UVec2, f32, u32) {
         let x = self.spans[0][0][lane] + (bit % TINY) as i32;

@@ -1,4 +1,4 @@
-//! Drawing one tile: its depth and id buffers, and filling them.
+//! Rasterizes one tile into its visibility buffer.
 
 use std::hint::select_unpredictable;
 
@@ -16,7 +16,8 @@ use super::visibility_buffer::{Fragments, VisibilityBuffer};
 use crate::geometry::{Hits, Instance};
 use crate::image::tile::{PACKET, Packet, SampleOffset, Tile};
 
-/// How a triangle's edge functions and nearness change within a packet, which is the same for every packet.
+/// The offsets of a triangle's edge functions and `inv_depth` from a packet's first pixel, the same in every
+/// packet.
 struct EdgeOffsets<S: Simd> {
     edges: [Int<S>; 3],
     inv_depth: Float<S>,
@@ -70,7 +71,7 @@ impl<'a, S: Simd> TileRasterizer<'a, S> {
         }
     }
 
-    /// Finds what is nearest at the sample that lies at `offset` in each pixel.
+    /// Rasterizes the tile at the sample position `offset` in each pixel.
     pub fn draw(&mut self, offset: SampleOffset) {
         let simd = self.simd;
         let bins = self.bins;
@@ -148,6 +149,7 @@ impl<'a, S: Simd> TileRasterizer<'a, S> {
         }
     }
 
+    /// Writes the covered samples of tiny triangles one by one, which is faster than filling whole packets.
     #[inline(always)]
     fn plot(&mut self, item: DrawItem<'_>, setup: &Setup<'_>, tiny: u16) {
         let coverage = setup.coverage(self.simd);
@@ -237,7 +239,7 @@ impl<'a, S: Simd> TileRasterizer<'a, S> {
         no_inline!(self.simd, instance.alpha_test(&self.local_rays(instance, packet), primitive, lanes))
     }
 
-    /// Round shapes use the ray tracer's own intersector, within their bounds on the screen.
+    /// Ray traces a quadric within its screen bounds.
     #[inline(always)]
     fn draw_quadric(
         &mut self,

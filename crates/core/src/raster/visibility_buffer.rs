@@ -1,4 +1,4 @@
-//! A tile's depth and id buffers.
+//! A tile's visibility buffer: the depth, instance and primitive at each sample.
 
 use glam::UVec2;
 use shaders_cpu::simd::{Float, Int, LANES, Mask, Row, Simd};
@@ -20,7 +20,8 @@ struct Stored {
     primitive: Row<i32>,
 }
 
-/// What is nearest so far at each sample. Of two that are equally near, the earlier in the file wins.
+/// The closest fragment so far at each sample. Ties go to the lower instance index, then the lower primitive
+/// index.
 pub struct VisibilityBuffer(Box<[Stored; Tile::PACKETS]>);
 
 impl VisibilityBuffer {
@@ -51,7 +52,7 @@ impl VisibilityBuffer {
         }
     }
 
-    /// Those of `lanes` in which `new` would win.
+    /// The subset of `lanes` in which `new` passes the depth test.
     #[inline(always)]
     pub fn test<S: Simd>(&self, packet: Packet, new: &Fragments<S>, lanes: Mask<S>) -> Mask<S> {
         let old = self.get(lanes.simd(), packet);

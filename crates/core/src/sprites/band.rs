@@ -1,4 +1,4 @@
-//! Some rows of the screen, and blending a row of an image over them sixteen pixels at a time.
+//! A horizontal band of the screen, into which sprites are blended sixteen pixels at a time.
 
 use std::ops::Range;
 
@@ -9,18 +9,18 @@ use shaders_cpu::simd::{Int, LANES, Simd};
 use super::{Blit, resample};
 use crate::image::Pixel;
 
-/// A surface at the sprite's very z must not hide it by a rounding error.
+/// A depth tolerance, so that a surface at exactly the sprite's z doesn't hide it through rounding.
 const Z_EPSILON: f32 = 1.0 / 64.0;
 
 pub struct Band<'a> {
     rows: Range<u32>,
     width: usize,
-    /// Each row has a row of lanes to spare, so a blend never needs a short write.
+    /// Each row is padded by one SIMD vector, so a blend never needs a partial store.
     pixels: Vec<i32>,
     is_opaque: bool,
-    /// For the whole screen.
+    /// The world z of the 3D surface at each pixel of the whole screen.
     surface_z: Option<&'a [f32]>,
-    /// One row of an image that can't be read as it is.
+    /// One resampled row, for blits that aren't pixel-aligned copies.
     scratch: Vec<i32>,
 }
 
@@ -37,7 +37,7 @@ impl<'a> Band<'a> {
         }
     }
 
-    /// Draws the part of a blit that is in this band. `covered` is what it covers of the whole screen.
+    /// Draws the part of a blit that is in this band. `[first, end]` is its [`Blit::covered`] rectangle.
     #[inline(always)]
     pub fn draw<S: Simd>(&mut self, simd: S, blit: &Blit, [first, end]: [UVec2; 2]) {
         let is_direct = !blit.repeats
@@ -93,7 +93,7 @@ impl<'a> Band<'a> {
         }
     }
 
-    /// Writes the band out, each pixel `zoom` times each way.
+    /// Copies the band to `target`, upscaled by `zoom` with nearest-neighbour sampling.
     pub fn enlarge_into(&self, target: &mut [Pixel], zoom: usize) {
         let width = self.width * zoom;
         for (source, rows) in self.pixels.chunks(self.width + LANES).zip(target.chunks_mut(width * zoom)) {

@@ -1,4 +1,4 @@
-//! The flat part of a stage's frame: images, and where and how each is drawn.
+//! Sprite images, and the commands that draw them.
 
 use std::sync::Arc;
 
@@ -12,7 +12,7 @@ use crate::image::Pixel;
 #[derive(Debug)]
 pub struct SpriteImage {
     size: UVec2,
-    /// With a row of lanes to spare at each end, so that whole rows of lanes can be read around any pixel.
+    /// Padded by one SIMD vector at each end, so that a whole vector can be loaded on either side of any pixel.
     padded: Vec<i32>,
 }
 
@@ -28,7 +28,7 @@ impl SpriteImage {
         self.size
     }
 
-    /// The place of a pixel in [`Self::words`].
+    /// The index of a pixel in [`Self::words`].
     #[inline(always)]
     pub(super) fn index(&self, pixel: UVec2) -> usize {
         LANES + pixel.y as usize * self.size.x as usize + pixel.x as usize
@@ -40,27 +40,32 @@ impl SpriteImage {
     }
 }
 
-/// One image, or a part of one, on the screen.
+/// A command to draw a rectangle of an image on the screen.
 #[derive(Clone, Debug)]
 pub struct Blit {
+    /// The source image.
     pub sheet: Arc<SpriteImage>,
-    /// The top left and the size of the part.
+    /// The source rectangle's top left corner and size, in texels.
     pub rect: [UVec2; 2],
-    /// Where the part's own top left is on the screen. With a negative scale, the rest lies left of or above it.
+    /// The screen position of that corner, in pixels. With a negative scale, the image extends left of or above
+    /// it.
     pub origin: DVec2,
+    /// Screen pixels per texel. A negative component flips the image.
     pub scale: DVec2,
+    /// Whether it is sampled bilinearly instead of by nearest neighbour.
     pub is_filtered: bool,
     /// Whether it repeats along x.
     pub repeats: bool,
+    /// An RGBA colour that multiplies each texel.
     pub tint: Pixel,
-    /// A colour that is transparent.
+    /// The colour key: texels of this RGB value are transparent.
     pub key: Option<[u8; 3]>,
     /// It is hidden where a 3D surface's z is greater than this.
     pub z: Option<f32>,
 }
 
 impl Blit {
-    /// A whole sheet, as it is.
+    /// Draws the whole image at `origin`, unscaled and untinted.
     pub fn of(sheet: &Arc<SpriteImage>, origin: DVec2) -> Self {
         let rect = [UVec2::ZERO, sheet.size];
         let scale = DVec2::ONE;
@@ -106,7 +111,7 @@ impl Blit {
         }
     }
 
-    /// The top left and the end of the pixels on a screen of this size whose centres it covers.
+    /// The pixels whose centres it covers on a screen of this size, as a top left corner and an exclusive end.
     #[inline]
     pub fn covered(&self, screen: UVec2) -> Option<[UVec2; 2]> {
         let far = self.origin + self.rect[1].as_dvec2() * self.scale;

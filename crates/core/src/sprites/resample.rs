@@ -1,4 +1,4 @@
-//! One row of an image that is scaled, repeated or off the pixel grid.
+//! Resamples one row of a blit that is scaled, repeated or off the pixel grid.
 
 use std::ops::Range;
 
@@ -7,11 +7,11 @@ use shaders_cpu::simd::LANES;
 
 use super::Blit;
 
-/// Replaces `row` with what a blit shows in these columns of the screen's row `y`, and a row of lanes to spare.
+/// Fills `row` with the blit's pixels in `columns` of screen row `y`, followed by one SIMD vector of padding.
 pub fn row(blit: &Blit, columns: Range<u32>, y: u32, row: &mut Vec<i32>) {
     let [corner, size] = blit.rect;
     let words = blit.sheet.words();
-    // Positions outside the part take its edge, so a neighbouring frame never bleeds in.
+    // Clamp to the source rectangle, so that neighbouring frames of the sheet never bleed in.
     let texel = |position: DVec2| {
         let word = words[blit.sheet.index(corner + position.as_uvec2().min(size - 1))];
         if blit.key.is_some_and(|key| word.to_le_bytes()[..3] == key) { 0 } else { word }
@@ -30,7 +30,7 @@ pub fn row(blit: &Blit, columns: Range<u32>, y: u32, row: &mut Vec<i32>) {
     row.extend([0; LANES]);
 }
 
-/// Colours are weighed by their alpha, so what is transparent leaves no fringe.
+/// Interpolates with premultiplied alpha, so that transparent texels leave no fringe.
 fn bilinear(position: DVec2, texel: impl Fn(DVec2) -> i32) -> i32 {
     let premultiplied = |step: DVec2| {
         let color = Vec4::from(texel(position.floor() + step).to_le_bytes().map(f32::from));

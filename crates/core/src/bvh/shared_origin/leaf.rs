@@ -1,4 +1,4 @@
-//! The innermost loop: spokes against the triangles that culling has left.
+//! The innermost loop: one projected packet against the triangles that survived culling.
 
 use shaders_cpu::no_inline;
 use shaders_cpu::simd::{Mask, SetBits, Simd};
@@ -8,7 +8,7 @@ use super::projected_triangles::ProjectedTriangles;
 use crate::bvh::{RayHit16, Tracer};
 use crate::geometry::{Instance, TriangleBlock};
 
-/// The test of one probe's spokes against a block.
+/// Intersects one packet with the projected triangles of a leaf.
 pub struct LeafIntersector<'a, S: Simd> {
     pub tracer: &'a Tracer<'a>,
     pub instance: &'a Instance,
@@ -18,7 +18,7 @@ pub struct LeafIntersector<'a, S: Simd> {
 }
 
 impl<S: Simd> LeafIntersector<'_, S> {
-    /// The lanes that hit one of the `candidates` triangles.
+    /// The lanes that hit one of the `candidates`. For closest-hit queries, it also records the hits in `packet`.
     #[inline(always)]
     pub fn intersect<const CLOSEST_HIT: bool, const BOUNDED: bool>(
         &self,
@@ -26,7 +26,7 @@ impl<S: Simd> LeafIntersector<'_, S> {
         packet: &mut ProjectedPacket<S>,
     ) -> Mask<S> {
         let simd = packet.lanes.simd();
-        // A shadow ray's far end is at a distance of 1 from the apex, and its reach stops short of the apex.
+        // A shadow ray is traced backward from t = 1, so its `t_max` becomes a minimum depth from the light.
         let max_inv_depth = packet.t_per_depth / (1.0 - self.ray_hit.hits.distance);
         let mut found = simd.mask(0);
         for index in SetBits(candidates) {

@@ -1,7 +1,17 @@
-//! Tracing rays that all pass through one point: a camera's, or the shadow rays of a light that has no area.
+//! BVH traversal for rays that all pass through one point: the rays of a pinhole camera, or the shadow rays of a
+//! point or spot light, which are traced backward from the light.
 //!
-//! Seen from that point a ray is a point and a beam is a rectangle. A leaf's triangles are projected once for
-//! the whole flock, and culling and testing them then cost a third of what they do for other rays.
+//! A shared origin turns ray tracing into a 2D problem, as in a rasterizer. Put an image plane at depth 1 from the
+//! origin, perpendicular to the rays' dominant axis, like one face of a cube map. Each ray is then a point on that
+//! plane (its two *slopes*), and a packet's frustum is a rectangle. Inner nodes are culled against the frusta just
+//! as in [packet traversal](super::packet_traversal). At a leaf, the sixteen triangles are projected onto the
+//! plane once for the whole group of up to 256 rays. Culling a triangle for a packet is then a rectangle overlap
+//! test, and intersecting it is a 2D point-in-triangle test. Hits are compared by inverse depth, which is affine
+//! in the slopes, so there is no division per hit. Culling and intersection cost a third of what they do for
+//! general rays.
+//!
+//! The origin stays shared under an instance's affine transform, so rays are projected once for the TLAS and again
+//! in the object space of each mesh that they enter. Rays too oblique for one face are left for another.
 
 mod leaf;
 mod projected_packets;
@@ -23,41 +33,42 @@ use projected_packets::{Pending, ProjectedPacket, ProjectedPacketGroup, SharedOr
 use projected_triangles::ProjectedTriangles;
 
 impl Tracer<'_> {
-    /// [`Self::nearest`] for rays that start at the eye.
+    /// [`Self::closest_hit`] for rays that start at the eye.
     #[inline(always)]
     pub fn closest_hit_from_eye<S: Simd>(&self, simd: S, ray_hits: &mut [RayHit16<S>]) {
         no_inline!(simd, SharedOriginTraversal::<S, true>::new(simd, self, Vec3::ZERO).trace(ray_hits));
     }
 
-    /// [`Self::block`] for rays that arrive at `light` at a distance of 1. They are traced back from there, so
-    /// their origins must be off any surface by [`SHARED_ORIGIN_ERROR`] of their length.
+    /// [`Self::occluded`] for rays that reach `light` at t = 1. They are traced backward from there, so their
+    /// origins must be offset from any surface by [`SHARED_ORIGIN_ERROR`] times their length.
     #[inline(always)]
     pub fn occluded_shared_origin<S: Simd>(&self, simd: S, light: Vec3, ray_hits: &mut [RayHit16<S>]) {
         no_inline!(simd, SharedOriginTraversal::<S, false>::new(simd, self, light).trace(ray_hits));
     }
 }
 
-/// A bound on the error of a ray that is traced from its far end, as a share of its length.
+/// A bound on the error of a ray that is traced from its far end, as a fraction of its length.
 pub const SHARED_ORIGIN_ERROR: f32 = 16.0 * f32::EPSILON;
 
-/// A leaf that this many packets enter is taken to have large triangles.
+/// A leaf that this many packets enter is assumed to have large triangles, for which edge culling pays off.
 const LARGE_LEAF_PACKETS: u32 = 10;
 
 struct SharedOriginTraversal<'a, S: Simd, const CLOSEST_HIT: bool> {
     simd: S,
     tracer: &'a Tracer<'a>,
     origin: Vec3,
-    /// The direction of one ray. Those that are near enough to it all take its heading.
+    /// The direction of one active ray. Its dominant axis is tried first, and usually takes all the rays.
     lead_direction: Vec3,
-    /// These two are for the instance at hand.
+    /// Scratch space for the current instance, as is `triangles`.
     group: ProjectedPacketGroup<S>,
     triangles: ProjectedTriangles,
 }
 
 impl<'a, S: Simd, const CLOSEST_HIT: bool> SharedOriginTraversal<'a, S, CLOSEST_HIT> {
-    /// Shadow rays point toward the apex.
+    /// The sign that makes a ray's direction point away from the shared origin. Shadow rays point toward it.
     const OUTWARD: f32 = if CLOSEST_HIT { 1.0 } else { -1.0 };
-    /// They stop short of the apex and not of their origins, which are a little beyond their reach.
+    /// A shadow ray's `t_max` is just below 1, to leave a gap at the light. Traced backward, it must still reach
+    /// the surface at a distance of 1, so culling uses a slightly longer range.
     const T_MAX_SCALE: f32 = if CLOSEST_HIT { 1.0 } else { 1.001 };
 
     #[inline(always)]
@@ -144,7 +155,7 @@ impl<'a, S: Simd, const CLOSEST_HIT: bool> SharedOriginTraversal<'a, S, CLOSEST_
         }
     }
 
-    /// Returns a bit for each probe that found something.
+    /// Intersects a quadric with the general intersector. Returns a bit for each [`RayHit16`] with a hit.
     #[inline(always)]
     fn intersect_quadric(
         &self,
@@ -169,6 +180,7 @@ impl<'a, S: Simd, const CLOSEST_HIT: bool> SharedOriginTraversal<'a, S, CLOSEST_
         changed
     }
 
+    /// Merges closest hits, or clears occluded lanes. Returns whether any lane of `found` is set.
     #[inline(always)]
     fn record_hits(ray_hit: &mut RayHit16<S>, hits: &Hits<S>, found: Mask<S>) -> bool {
         if CLOSEST_HIT {
@@ -179,6 +191,8 @@ impl<'a, S: Simd, const CLOSEST_HIT: bool> SharedOriginTraversal<'a, S, CLOSEST_
         found.any()
     }
 
+    /// Projects the rays in the mesh's object space and traces them. Returns a bit for each [`RayHit16`] with a
+    /// hit.
     #[inline(always)]
     fn intersect_mesh(
         &mut self,
@@ -221,7 +235,7 @@ impl<'a, S: Simd, const CLOSEST_HIT: bool> SharedOriginTraversal<'a, S, CLOSEST_
         changed
     }
 
-    /// Leaves in the spokes what they hit.
+    /// Traverses a BLAS, and writes the hits into the packets of `self.group`.
     #[inline(always)]
     fn traverse(&mut self, instance: &Instance, mesh: &Blas, ray_hits: &[RayHit16<S>]) {
         let simd = self.simd;
@@ -247,7 +261,7 @@ impl<'a, S: Simd, const CLOSEST_HIT: bool> SharedOriginTraversal<'a, S, CLOSEST_
             }
             let block = &mesh.blocks[leaf.index];
             self.triangles.project(simd, block, &self.group);
-            // Culling for all the spokes first keeps branches out of it.
+            // Culling for all packets before intersecting any keeps this loop free of branches.
             let mut candidates = [leaf.items; LANES];
             let mut to_test = in_leaf;
             if frusta.is_some() {

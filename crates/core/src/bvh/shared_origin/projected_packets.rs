@@ -1,4 +1,4 @@
-//! Rays from one point, as points on a plane in front of it.
+//! Rays with a shared origin, represented as points on the plane at depth 1.
 
 use glam::{Mat3, Vec3};
 use shaders_cpu::simd::{Float, Int, LANES, Mask, Row, SetBits, Simd};
@@ -8,37 +8,37 @@ use crate::bvh::node::ChildBounds;
 use crate::bvh::packet::{DominantAxis, PacketGroup, RayHit16};
 use crate::geometry::Hits;
 
-/// A ray goes with a heading if it moves no further than this sideways for each unit of depth.
+/// The greatest slope of a ray that an axis accepts. Above 1 the axes overlap, so a group rarely needs two.
 pub const MAX_SLOPE: f32 = 2.0;
-/// Beams are widened by this share of the coordinates at hand, which covers every rounding error.
+/// Frusta are padded by this fraction of the coordinates' magnitude, which covers every rounding error.
 const PADDING: f32 = 32.0 * f32::EPSILON;
 
-/// The point that the rays leave, in the space of one tree.
+/// The rays' common point, in the space of one BVH.
 pub struct SharedOrigin {
     pub position: Vec3,
-    /// Takes a probe's direction to the way from the apex in that space.
+    /// Maps a world-space ray direction into that space, pointing away from the origin.
     pub to_local: Mat3,
-    /// How much further than a probe's reach to look.
+    /// Multiplies each ray's `t_max` for culling.
     pub t_max_scale: f32,
-    /// That of the tree.
+    /// The half-extent of the BVH.
     pub extent: Vec3,
 }
 
-/// The rays of one probe that go with a heading.
+/// The rays of one [`RayHit16`] that are projected along one axis.
 pub struct ProjectedPacket<S: Simd> {
     pub lanes: Mask<S>,
     /// Where each ray is at a depth of 1.
     pub slope: [Float<S>; 2],
-    /// One over the depth that it gains in a unit of distance.
+    /// The reciprocal of the depth gained per unit of t.
     pub t_per_depth: Float<S>,
-    /// One over the depth of its reach, or of its nearest hit so far.
+    /// The reciprocal of the depth at `t_max`, or at the closest hit so far.
     pub inv_depth: Float<S>,
     pub primitive: Int<S>,
-    /// The index of its probe.
+    /// The index of that [`RayHit16`] in the query.
     pub ray_hit_index: usize,
 }
 
-/// The lanes of each probe that are yet to be traced, a bit for each.
+/// For each [`RayHit16`] of a query, a bit for each lane that hasn't been traced yet.
 #[derive(Clone, Copy, Default)]
 pub struct Pending {
     lanes: [u16; LANES],
@@ -62,13 +62,13 @@ impl Pending {
     }
 }
 
-/// All the spokes of a flock that go with one heading. Depth is counted from the apex, along the heading.
+/// The packets that are projected along one axis. Depth is measured from the origin along that axis.
 pub struct ProjectedPacketGroup<S: Simd> {
     pub dominant_axis: DominantAxis,
-    /// On the heading's renamed axes.
+    /// The shared origin, on permuted axes.
     pub origin: [f32; 3],
     pub packets: PacketGroup<ProjectedPacket<S>>,
-    /// For each of the spokes: the least and the greatest slope on each axis, and the least nearness.
+    /// The minimum and maximum slope on each axis, with one packet per lane, as in `min_inv_depth`.
     pub slope_bounds: [[Row<f32>; 2]; 2],
     pub min_inv_depth: Row<f32>,
     padding: f32,
@@ -87,7 +87,8 @@ impl<S: Simd> ProjectedPacketGroup<S> {
         }
     }
 
-    /// Takes from `pending` the rays that go with a heading, and says whether there were any.
+    /// Projects the `pending` rays that fit `dominant_axis`, and removes them from it. Returns whether there were
+    /// any.
     #[inline(always)]
     pub fn gather(
         &mut self,
@@ -119,7 +120,7 @@ impl<S: Simd> ProjectedPacketGroup<S> {
                 & slope[0].abs().max(slope[1].abs()).le(MAX_SLOPE);
             pending.set(ray_hit_index, pending_lanes ^ lanes.bits());
             if lanes.any() {
-                // A hit at the very reach must be found however it rounds, since it may win a tie.
+                // A hit at exactly `t_max` may win a tie, so it must be found however it rounds.
                 let inv_depth = (1.0 - PADDING)
                     / ((hits.distance * origin.t_max_scale).min(1e18) * depth_per_t).min(max_depth);
                 let primitive = simd.splat_int(Hits::<S>::NOTHING);
@@ -136,7 +137,7 @@ impl<S: Simd> ProjectedPacketGroup<S> {
         !self.packets.is_empty()
     }
 
-    /// Finds the windows and the floors, and the beams that they make.
+    /// Computes each packet's slope and depth bounds, and the frusta around them.
     #[inline(always)]
     pub fn build_frusta(&mut self, simd: S) -> Frusta {
         self.slope_bounds = [[Row([MAX_SLOPE; LANES]), Row([-MAX_SLOPE; LANES])]; 2];
@@ -155,7 +156,7 @@ impl<S: Simd> ProjectedPacketGroup<S> {
         )
     }
 
-    /// Fits the window of some spokes to their lanes.
+    /// Fits a packet's slope bounds to its active rays.
     #[inline(always)]
     pub fn update_slope_bounds(&mut self, index: usize) {
         let ProjectedPacket { lanes, slope, .. } = &self.packets[index];
@@ -174,15 +175,15 @@ impl<S: Simd> ProjectedPacketGroup<S> {
         self.min_inv_depth.0[index % LANES]
     }
 
-    /// Ends the beam of some spokes where they now do.
+    /// Moves a packet's far plane in to its deepest active ray.
     #[inline(always)]
     pub fn shorten(&mut self, index: usize, frusta: &mut Frusta) {
         let depth = 1.0 / self.update_min_inv_depth(index) + self.padding;
         frusta.end_at(index, self.origin[2] + depth * self.dominant_axis.sign());
     }
 
-    /// Those of the `candidates` of which some ray may enter a box. Where a packet straddles the rim of an object,
-    /// its window is wide and mostly empty.
+    /// The `candidates` that have a ray which may enter a box. This per-ray test helps at silhouettes, where a
+    /// packet's frustum is much larger than its remaining rays.
     #[inline(always)]
     pub fn entering(&self, ChildBounds { min, max }: &ChildBounds, candidates: u16) -> u16 {
         let sign = self.dominant_axis.sign();
@@ -195,6 +196,7 @@ impl<S: Simd> ProjectedPacketGroup<S> {
             let high = max[axis] - self.origin[axis] + padding;
             [min_ordered(low * near, low * far), max_ordered(high * near, high * far)]
         };
+        // Unrolled by hand, because `array::map` is not inlined here.
         let x = slopes(0);
         let y = slopes(1);
         let mut entering = 0;
@@ -206,7 +208,7 @@ impl<S: Simd> ProjectedPacketGroup<S> {
         entering
     }
 
-    /// Takes in that the probe of some spokes has a nearer reach.
+    /// Tightens a packet's depths and frustum after its `t_max` has shrunk to `distance`.
     #[inline(always)]
     pub fn update_t_max(&mut self, index: usize, distance: Float<S>, frusta: &mut Frusta) {
         let packet = &mut self.packets[index];

@@ -1,7 +1,7 @@
-//! A block of triangles as the apex sees it, and their test against spokes.
+//! A leaf's triangles projected from the shared origin, with their culling and intersection tests.
 //!
-//! A corner lands in the same place for every triangle that has it, and the side of an edge that a ray is on
-//! is then decided exactly, so no ray slips between two triangles.
+//! A vertex projects to the same point in every triangle that shares it, and the edge tests have exact signs, so
+//! the intersection is watertight.
 
 use shaders_cpu::simd::{Float, LANES, Mask, Row, Simd, Vector};
 
@@ -9,22 +9,22 @@ use super::projected_packets::{MAX_SLOPE, ProjectedPacket, ProjectedPacketGroup}
 use crate::bvh::triangle::contains_origin;
 use crate::geometry::TriangleBlock;
 
-/// A corner that is further to the side than this for each unit of depth isn't divided by its depth.
+/// A vertex with a greater slope than this, or behind the origin, stays in homogeneous coordinates.
 const MAX_VERTEX_SLOPE: f32 = 1e4;
 
 #[derive(Default)]
 pub struct ProjectedTriangles {
-    /// By corner: x, y, and what they are still to be divided by.
+    /// For each vertex, its homogeneous x, y and w.
     corners: [[Row<f32>; 3]; 3],
-    /// The least and the greatest x, and then y.
+    /// The minimum and maximum of x, and then of y.
     bounds: [[Row<f32>; 2]; 2],
-    /// Nearness is the dot product of this with a ray's slopes and 1.
+    /// A hit's inverse depth is the dot product of this with `(slope x, slope y, 1)`.
     plane: [Row<f32>; 3],
-    /// The least and the greatest nearness.
+    /// The minimum and maximum inverse depth.
     range: [Row<f32>; 2],
-    /// By edge: a function of a ray's slopes like `plane` that is zero on it, and a bound on its error.
+    /// For each edge, the coefficients of its edge function in the same form as `plane`, and an error bound.
     edges: [([Row<f32>; 3], Row<f32>); 3],
-    /// The triangles that have a corner beside or behind the apex.
+    /// The triangles with a vertex that wasn't divided by its depth, and so without 2D bounds.
     pub unbounded: u16,
 }
 
@@ -80,7 +80,7 @@ impl ProjectedTriangles {
         self.range = [far, near];
     }
 
-    /// The triangles that aren't wholly outside the window of some spokes, or beyond their reach.
+    /// The triangles whose 2D bounds and depth range overlap those of packet `index`.
     #[inline(always)]
     pub fn cull_by_bounds<S: Simd>(&self, simd: S, group: &ProjectedPacketGroup<S>, index: usize) -> u16 {
         let mut touched = simd.floats(self.range[1].0).ge(group.min_inv_depth.0[index % LANES]);
@@ -107,7 +107,8 @@ impl ProjectedTriangles {
         }
     }
 
-    /// A finer test than [`Self::cull_by_bounds`], by edges and planes, that pays for triangles much larger than a window.
+    /// A finer test than [`Self::cull_by_bounds`], by edges and plane. It pays off for triangles much larger than
+    /// a packet.
     #[inline(always)]
     pub fn cull_by_edges<S: Simd>(&self, simd: S, group: &ProjectedPacketGroup<S>, index: usize) -> u16 {
         let [[left, right], [top, bottom]] = &group.slope_bounds;
@@ -128,7 +129,7 @@ impl ProjectedTriangles {
         !(is_left_of_one & is_right_of_one | is_hidden).bits()
     }
 
-    /// Those of the spokes that pass through a triangle, and at what nearness.
+    /// The rays of `packet` that pass through triangle `index`, and the inverse depths of their hits.
     #[inline(always)]
     pub fn intersect<S: Simd, const BOUNDED: bool>(
         &self,
@@ -147,7 +148,8 @@ impl ProjectedTriangles {
         let inside = contains_origin(offsets[0], offsets[1], *lanes);
         let inv_depth =
             slope[0] * self.plane[0].0[index] + slope[1] * self.plane[1].0[index] + self.plane[2].0[index];
-        // At a grazing angle the plane is less sure. Keeping within the corners' depths is what makes culling exact.
+        // The plane is imprecise at grazing angles. Clamping to the vertices' depths keeps hits consistent with
+        // culling.
         (
             if BOUNDED { inside } else { inside & inv_depth.gt(0.0) },
             inv_depth.clamp(self.range[0].0[index], self.range[1].0[index]),

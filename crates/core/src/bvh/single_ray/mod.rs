@@ -1,5 +1,5 @@
-//! Tracing rays that have nothing in common, one at a time. The lanes are then a node's sixteen boxes, and a
-//! leaf's sixteen triangles.
+//! Single-ray traversal, for incoherent rays. The SIMD lanes hold a node's sixteen boxes or a leaf's sixteen
+//! triangles.
 
 mod traversal;
 
@@ -15,7 +15,7 @@ use super::tracer::Tracer;
 use crate::geometry::{Hits, Instance};
 use traversal::TraversalRay;
 
-/// Hits count between the distances `t_min` and `t_max`.
+/// One ray, with hits in `t_min < t <= t_max`.
 #[derive(Clone, Copy, Debug)]
 pub struct Ray {
     pub origin: Vec3A,
@@ -45,7 +45,7 @@ impl Ray {
     }
 }
 
-/// Ordered from the nearest, with ties in file order.
+/// One ray's hit. Hits are ordered by distance, then by instance and primitive index.
 #[derive(Clone, Copy, Debug, PartialEq, PartialOrd)]
 pub struct Hit {
     pub distance: f32,
@@ -80,7 +80,7 @@ impl Hit {
 }
 
 impl Tracer<'_> {
-    /// The first thing that a ray hits.
+    /// The closest hit of one ray.
     #[inline(always)]
     pub fn closest_hit_single<S: Simd>(&self, simd: S, ray: &Ray) -> Option<Hit> {
         no_inline!(simd, {
@@ -99,7 +99,7 @@ impl Tracer<'_> {
         })
     }
 
-    /// Adds to `hits` the first on every instance that a ray meets.
+    /// Appends the ray's closest hit on each instance to `hits`, unsorted.
     #[inline(always)]
     pub fn all_hits_single<S: Simd>(&self, simd: S, ray: &Ray, hits: &mut Vec<Hit>) {
         no_inline!(
@@ -132,7 +132,8 @@ impl Tracer<'_> {
         )
     }
 
-    /// `report` gets a hit on each instance, and gives the new reach or stops the walk. False if it did.
+    /// Calls `report` with a hit on each instance. It returns the new `t_max`, or `None` to stop, which makes this
+    /// return false.
     #[inline(always)]
     fn visit<S: Simd, const CLOSEST_HIT: bool>(
         &self,
@@ -185,7 +186,7 @@ impl Tracer<'_> {
 }
 
 impl Blas {
-    /// The distance and the primitive of the nearest hit, or else of any.
+    /// The distance and primitive of the closest hit, or of any hit if `CLOSEST_HIT` is false.
     #[inline(always)]
     fn intersect<S: Simd, const CLOSEST_HIT: bool>(
         &self,

@@ -1,4 +1,4 @@
-//! One ray in one tree.
+//! Traversal of one BVH by one ray.
 
 use arrayvec::ArrayVec;
 use glam::Vec3A;
@@ -11,14 +11,14 @@ use crate::bvh::packet::PADDING;
 use crate::bvh::triangle::contains_origin;
 use crate::geometry::TriangleBlock;
 
-/// A ray that is ready for one tree.
+/// A ray with the values precomputed for traversing one BVH, like Embree's `TravRay`.
 pub struct TraversalRay {
     origin: [f32; 3],
     direction: [f32; 3],
     inverse: [f32; 3],
-    /// The origin, moved so that boxes seem padded: for the planes that the ray enters by, and leaves by.
+    /// The origin for the near and for the far slab planes, each shifted so as to pad the boxes.
     padded_origins: [[f32; 3]; 2],
-    /// On each axis, 1 if it enters a box by the greater plane.
+    /// For each axis, 1 if the near plane is the box's maximum.
     sides: [usize; 3],
     padding: f32,
     t_range: [f32; 2],
@@ -42,7 +42,8 @@ impl TraversalRay {
         }
     }
 
-    /// `visit_leaf` gets each leaf and the reach, and gives the new reach or stops the walk. False if it did.
+    /// Visits leaves front to back. `visit_leaf` gets the current `t_max` and returns the new one, or `None` to
+    /// stop, which makes this return false.
     #[inline(always)]
     pub fn traverse<S: Simd>(
         &self,
@@ -80,10 +81,10 @@ impl TraversalRay {
         }
     }
 
-    /// The distance at which it enters each box, with the slot in its lowest bits; or infinity.
+    /// The entry distance for each child, with its slot in the low four bits, or infinity for a miss.
     #[inline(always)]
     fn intersect_boxes<S: Simd>(&self, simd: S, node: &Node, t_max: f32) -> Float<S> {
-        // Reading one child now fetches them all along with the boxes, and not after them.
+        // This load prefetches the child references' cache line while the boxes load.
         std::hint::black_box(node.children.0[0]);
         let mut entry = simd.splat(self.t_range[0]);
         let mut exit = simd.splat(t_max);
@@ -100,7 +101,7 @@ impl TraversalRay {
         entry.le(exit).select(keys.as_float_bits(), simd.splat(f32::INFINITY))
     }
 
-    /// The first half of [`crate::bvh::triangle::intersect`], with the triangles in the lanes.
+    /// The edge tests of [`crate::bvh::triangle::intersect`], with one triangle per lane.
     #[inline(always)]
     pub fn intersect_block<S: Simd>(
         &self,
@@ -129,7 +130,7 @@ impl TraversalRay {
         contains_origin(sheared[0], sheared[1], used & is_in_range)
     }
 
-    /// The second half, for one triangle.
+    /// The distance computation of [`crate::bvh::triangle::intersect`], for one triangle.
     #[inline(always)]
     pub fn distance(&self, block: &TriangleBlock, lane: usize) -> f32 {
         let [x, y, z] = &block.coordinates;

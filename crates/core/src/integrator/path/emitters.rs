@@ -1,4 +1,4 @@
-//! Everything in a frame that gives light, gathered for sampling.
+//! A frame's lights and emissive surfaces, collected for light sampling.
 
 use std::f32::consts::PI;
 
@@ -8,10 +8,10 @@ use shaders_cpu::surface::{Quadric, Shape, TriangleMesh};
 
 use crate::geometry::Instance;
 
-/// So few lights are all sampled at every point, which leaves no noise from choosing.
+/// Up to this many lights are all sampled at every vertex, which avoids the variance of choosing one.
 const MAX_DIRECT_LIGHTS: usize = 4;
 
-/// A source in the tree. Positions are relative to the eye.
+/// An entry of the light tree. Positions are relative to the eye.
 #[derive(Clone, Copy)]
 pub enum Emitter<'a> {
     Light(&'a Light),
@@ -19,7 +19,7 @@ pub enum Emitter<'a> {
     Triangle(TriangleEmitter),
 }
 
-/// A round shape that glows, and the sphere around it.
+/// An emissive quadric, sampled through its bounding sphere.
 #[derive(Clone, Copy)]
 pub struct SphereEmitter<'a> {
     pub instance: &'a Instance,
@@ -28,22 +28,22 @@ pub struct SphereEmitter<'a> {
     pub radius: f32,
 }
 
-/// A triangle that glows, as rows for gathering.
+/// An emissive triangle, laid out as 16-byte rows for gathering.
 #[derive(Clone, Copy, Default)]
 pub struct TriangleEmitter {
-    /// A corner and the two edges from it. The first row ends with 1 if only the side that they wind about glows.
+    /// A vertex and the two edges from it. The first row ends with 1 if only the front face emits.
     pub rows: [[f32; 4]; 3],
     pub radiance: [f32; 4],
 }
 
 pub struct Emitters<'a> {
-    /// The lights that aren't in the tree.
+    /// The lights that are sampled at every vertex, instead of through the tree.
     pub direct_lights: &'a [Light],
     pub tree: Option<LightTree>,
     pub emitters: Vec<Emitter<'a>>,
-    /// For each emitter. Those that are no triangle have zeros.
+    /// Parallel to `emitters`, with zeros for those that aren't triangles.
     pub triangles: Vec<TriangleEmitter>,
-    /// For each instance that glows, the emitter of each primitive or -1. A round shape has one for all.
+    /// For each emissive instance, the emitter index of each primitive, or -1. A quadric has a single entry.
     indices: Vec<Vec<i32>>,
 }
 
@@ -63,7 +63,7 @@ impl<'a> Emitters<'a> {
         let mut sources: Vec<_> =
             tree_lights.iter().map(|light| (light.bounds(eye, far), (Emitter::Light(light), None))).collect();
         let mut indices = vec![Vec::new(); instances.len()];
-        // Light from what has holes or is see-through is left for paths to find.
+        // Alpha-masked and translucent emitters are found only by BSDF sampling.
         for (index, instance) in instances
             .iter()
             .enumerate()
@@ -97,7 +97,7 @@ impl<'a> Emitters<'a> {
         Self { direct_lights, tree, emitters, triangles, indices }
     }
 
-    /// The emitter that a hit is on, or -1.
+    /// The index of the emitter that a hit lies on, or -1.
     #[inline(always)]
     pub fn index_of(&self, instance: i32, primitive: i32) -> i32 {
         match self.indices.get(instance as usize).map(Vec::as_slice) {
@@ -139,7 +139,7 @@ fn triangle_emitter<'a>(
     if transform.world_from_object.as_dmat3().determinant() < 0.0 {
         std::mem::swap(&mut b, &mut c);
     }
-    // The inner sides of a closed shape light nothing outside it.
+    // The back faces of a closed mesh can't light anything outside it.
     let is_closed = mesh.is_convex;
     let normal = (b - a).cross(c - a);
     let center = (a + b + c) / 3.0;

@@ -1,4 +1,5 @@
-//! The integrator of `path`: unbiased path tracing, with light sampling and multiple importance sampling.
+//! The integrator of `path`: an unbiased path tracer with next-event estimation and multiple importance sampling
+//! (MIS).
 
 mod emitters;
 mod next_event;
@@ -72,7 +73,8 @@ impl<'a> PathTracer<'a> {
         Some(())
     }
 
-    /// From the mean light of a pixel's samples, and the share of them that saw the plain background.
+    /// A pixel's colour, from its mean radiance and the fraction of camera rays that missed into the background
+    /// colour.
     #[inline(always)]
     fn resolve<S: Simd>(
         &self,
@@ -87,7 +89,8 @@ impl<'a> PathTracer<'a> {
             tone_map.apply(radiance * (1.0 / (1.0 - miss_fraction).max(1e-9))) * (1.0 - miss_fraction)
                 + background * (miss_fraction * settings.background_alpha)
         } else {
-            // The background is averaged in with the rest, but by itself is shown as it is.
+            // The background is tone-mapped together with the surfaces, then corrected so that a pure miss is
+            // unchanged.
             tone_map.apply(radiance + background * miss_fraction)
                 + (background - tone_map.apply(background)) * miss_fraction
         };

@@ -1,4 +1,5 @@
-//! The light that reaches sixteen points of paths straight from lights, emitters and the sky.
+//! Next-event estimation: direct light from lights, emissive surfaces and the environment, at sixteen path
+//! vertices.
 
 use std::f32::consts::{FRAC_1_PI, PI};
 
@@ -14,22 +15,22 @@ use super::sampling::{EmitterSample, TriangleEmitters, power_heuristic};
 use crate::bvh::{Hit, Ray};
 use crate::integrator::context::FrameContext;
 
-/// Rays stop this short of a glowing surface, so that they don't hit it.
+/// Shadow rays end at this fraction of the distance to an emissive surface, so that they don't hit it.
 const EMITTER_SHADOW_T_MAX: f32 = 0.999;
 
 pub struct PathVertex<'a, S: Simd> {
     pub frame: &'a FrameContext<'a>,
     pub bsdf: Bsdf<'a, S>,
     pub lanes: Mask<S>,
-    /// Where the paths go next, which is also the surface's own sample of any light.
+    /// The sample that continues each path. It also serves as the BSDF sample in MIS for area lights.
     pub bsdf_sample: &'a BsdfSample<S>,
     pub scratch: &'a mut Vec<Hit>,
-    /// What has been found to leave toward the camera.
+    /// The outgoing radiance accumulated at this vertex.
     pub radiance: Vector<S>,
 }
 
 impl<S: Simd> PathVertex<'_, S> {
-    /// `normal` is what the tree is to be given.
+    /// Samples each direct light, and one emitter from the light tree. `normal` is zero for transmissive surfaces.
     #[inline(always)]
     pub fn sample_emitters(&mut self, emitters: &Emitters<'_>, normal: Vector<S>, mut random: [Float<S>; 2]) {
         let simd = self.lanes.simd();
@@ -73,6 +74,7 @@ impl<S: Simd> PathVertex<'_, S> {
         );
     }
 
+    /// Adds an emitter sample with its MIS weight. `pmf` is the probability with which the emitter was chosen.
     #[inline(always)]
     fn add_emitter_sample(&mut self, sample: &EmitterSample<S>, lanes: Mask<S>, pmf: Float<S>) {
         no_inline!(lanes.simd(), {
@@ -98,7 +100,8 @@ impl<S: Simd> PathVertex<'_, S> {
             let light_sample = light.sample(surface.position, eye, random);
             let eval = self.bsdf.eval(light_sample.direction, light.effective_albedo(surface.albedo));
             let mut attenuation = light_sample.attenuation / pmf;
-            // A tight highlight is better found from the surface. Diffuse light never is, as it fades softly near by.
+            // MIS with the BSDF sample reduces the variance of sharp highlights. Lambertian packets skip it: the
+            // falloff of 1 / (d² + 1) is bounded near the light, so light sampling alone has low variance.
             if let (light::Emitter::Area(area), Some(_)) = (&light.emitter, self.bsdf.params) {
                 attenuation *=
                     power_heuristic(area.pdf(light_sample.direction, light_sample.distance), eval.pdf);
@@ -130,7 +133,8 @@ impl<S: Simd> PathVertex<'_, S> {
         });
     }
 
-    /// Adds light from a direction, as far as nothing is in the way. Only a light object heeds `castShadow`.
+    /// Traces shadow rays, and adds `radiance` times their transmittance. Shadow flags apply only if `from` is a
+    /// light.
     #[inline(always)]
     fn add_if_visible(
         &mut self,

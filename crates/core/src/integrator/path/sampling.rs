@@ -1,4 +1,4 @@
-//! Directions toward emitters, and how densely they are picked.
+//! Sampling of emissive triangles and quadrics, and the matching pdfs.
 
 use std::f32::consts::TAU;
 
@@ -9,16 +9,16 @@ use shaders_cpu::simd::{Float, Int, Mask, Simd, Vector};
 
 use super::emitters::{Emitter, Emitters, SphereEmitter};
 
-/// The way to a point that gives light.
+/// A sampled point on an emitter, as seen from a path vertex.
 pub struct EmitterSample<S: Simd> {
     pub direction: Vector<S>,
     pub distance: Float<S>,
     pub radiance: Vector<S>,
-    /// For each unit of solid angle; 0 where there is no such point.
+    /// The solid-angle pdf, or 0 for an invalid sample.
     pub pdf: Float<S>,
 }
 
-/// Sixteen glowing triangles.
+/// Sixteen emissive triangles.
 pub struct TriangleEmitters<S: Simd> {
     corner: Vector<S>,
     edges: [Vector<S>; 2],
@@ -27,7 +27,7 @@ pub struct TriangleEmitters<S: Simd> {
 }
 
 impl<S: Simd> TriangleEmitters<S> {
-    /// Those of some emitters that are triangles. The others have no area.
+    /// Gathers the emitters at `indices`. Those that aren't triangles get zero area and radiance.
     #[inline(always)]
     pub fn of(emitters: &Emitters<'_>, indices: Int<S>) -> Self {
         let simd = indices.simd();
@@ -81,7 +81,7 @@ impl<S: Simd> TriangleEmitters<S> {
 }
 
 impl SphereEmitter<'_> {
-    /// One less the cosine of half the angle that its sphere takes up; 2 from within.
+    /// `1 - cos(theta_max)` of the cone that the bounding sphere subtends, or 2 from inside the sphere.
     #[inline(always)]
     fn cap<S: Simd>(&self, from: Vector<S>) -> Float<S> {
         let sine_squared = self.radius * self.radius / (from - self.center).dot(from - self.center);
@@ -90,7 +90,7 @@ impl SphereEmitter<'_> {
             .select(sine_squared / (1.0 + (1.0 - sine_squared).sqrt()), from.simd().splat(2.0))
     }
 
-    /// Picks evenly within the cone of its sphere, so some directions miss it.
+    /// Samples the bounding sphere's cone uniformly. Directions that miss the quadric get a pdf of 0.
     #[inline(always)]
     pub fn sample<S: Simd>(
         &self,
@@ -112,8 +112,8 @@ impl SphereEmitter<'_> {
 }
 
 impl Emitters<'_> {
-    /// How densely sampling would have picked the points of these emitters that rays found at a distance.
-    /// `normal` is what the tree was given at the rays' origins.
+    /// The solid-angle pdf with which light sampling would have chosen these hits, including the light tree's pmf.
+    /// `normal` is the one that the tree was given at the rays' origins.
     #[inline(always)]
     pub fn pdf<S: Simd>(
         &self,
@@ -144,7 +144,7 @@ impl Emitters<'_> {
     }
 }
 
-/// The power heuristic's weight for a sample that was picked at the density `pdf`.
+/// The MIS weight by the power heuristic with exponent 2. A `pdf` of 0 marks a delta lobe, whose weight is 1.
 #[inline(always)]
 pub fn power_heuristic<S: Simd>(pdf: Float<S>, other_pdf: Float<S>) -> Float<S> {
     let ratio = (other_pdf / pdf).min(1e18);

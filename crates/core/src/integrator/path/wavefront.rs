@@ -1,5 +1,5 @@
-//! One sample of every pixel of a tile, taken a bounce at a time. Between bounces the paths that live on are
-//! packed together and grouped by what they hit, so that shading keeps its lanes full.
+//! Wavefront path tracing: one sample of every pixel of a tile advances one bounce at a time. Between bounces, the
+//! surviving paths are compacted and sorted by instance, so that shading fills its SIMD lanes.
 
 use glam::{Vec3, Vec3A, Vec4};
 use shaders_cpu::bsdf::Bsdf;
@@ -17,20 +17,20 @@ use crate::image::tile::{Packet, Tile};
 use crate::integrator::context::FrameContext;
 use crate::integrator::surfaces::Surfaces;
 
-/// A path's last ray, as rows for gathering. Each is a vector and a fourth word.
+/// The state of one path, laid out as 16-byte rows for gathering. Each row is a vector and a fourth word.
 #[derive(Clone, Copy)]
 struct Path {
-    /// With the bits of its pixel's number within the tile.
+    /// The fourth word holds the bits of the pixel's index within the tile.
     origin: [f32; 4],
-    /// With the density at which the surface picked it, or 0.
+    /// The fourth word is the BSDF pdf of this direction, or 0 for a camera ray or a delta lobe.
     direction: [f32; 4],
-    /// With a random number, for passing through see-through surfaces.
+    /// The fourth word is the random number for stochastic transparency.
     throughput: [f32; 4],
-    /// What the light tree was given at its origin.
+    /// The normal that the light tree was given at the origin, for MIS.
     normal: [f32; 4],
 }
 
-/// Sixteen of them.
+/// Sixteen paths, one per lane.
 struct Paths<S: Simd> {
     rays: Rays<S>,
     lanes: Mask<S>,
@@ -39,7 +39,7 @@ struct Paths<S: Simd> {
     throughput: Vector<S>,
 }
 
-/// What each of a bounce's pairs of random numbers is for.
+/// The 2D sample dimensions that each bounce uses.
 #[derive(Clone, Copy)]
 enum SampleDimension {
     Emitter,
@@ -49,9 +49,9 @@ enum SampleDimension {
     Opacity,
 }
 
-/// Paths are grouped by their instance's number modulo this, and those that hit nothing come after.
+/// Paths are sorted by their instance index modulo this. Misses come last.
 const GROUPS: usize = 64;
-/// A path that carries less than this may be ended, and otherwise is made to carry this.
+/// Russian roulette starts below this throughput.
 const RUSSIAN_ROULETTE_THRESHOLD: f32 = 0.2;
 
 pub struct Wavefront<'a, S: Simd> {
@@ -60,14 +60,14 @@ pub struct Wavefront<'a, S: Simd> {
     emitters: &'a Emitters<'a>,
     tile: Tile,
     sample: u32,
-    /// For the camera's rays, which choose mip levels, and for the others.
+    /// For camera rays, which have ray differentials, and for later bounces, which use mip level 0.
     surfaces: [Surfaces<'a>; 2],
     paths: Vec<Path>,
     next: Vec<Path>,
     hits: Vec<Hit>,
     order: Vec<u16>,
     scratch: Vec<Hit>,
-    /// For each pixel, by packet and lane: its light so far, and how many of its samples saw the plain background.
+    /// For each pixel, by packet and lane: the summed radiance, and in `w` the number of background misses.
     pub sums: Vec<Vec4>,
 }
 
@@ -145,7 +145,8 @@ impl<'a, S: Simd> Wavefront<'a, S> {
         }
     }
 
-    /// The see-through surface that stops a new path, each by the chance of its opacity; or else `opaque`.
+    /// The hit at which a path stops: each translucent surface with the probability of its opacity, or else
+    /// `opaque`.
     #[inline(always)]
     fn stochastic_transparency(&mut self, index: usize, t_min: f32, opaque: Hit) -> Hit {
         if self.frame.translucent.is_none() {
@@ -161,7 +162,7 @@ impl<'a, S: Simd> Wavefront<'a, S> {
         self.scratch.iter().find(stops).copied().unwrap_or(opaque)
     }
 
-    /// Fills `order`, and returns how many paths hit something.
+    /// Counting-sorts the paths into `order`, and returns how many hit something.
     #[inline(always)]
     fn sort_by_instance(&mut self) -> usize {
         let group = |hit: &Hit| {
@@ -179,7 +180,7 @@ impl<'a, S: Simd> Wavefront<'a, S> {
         hit_count
     }
 
-    /// The paths at some places in `order`. Spare lanes repeat the last.
+    /// Loads the paths in a range of `order`, and their indices. Inactive lanes repeat the last path.
     #[inline(always)]
     fn gather(&self, range: std::ops::Range<usize>) -> (Paths<S>, [usize; LANES]) {
         let indices: [usize; LANES] =
@@ -244,7 +245,8 @@ impl<'a, S: Simd> Wavefront<'a, S> {
         }
     }
 
-    /// Anything that isn't finite comes from a degenerate surface, and is dropped.
+    /// Adds `radiance` times the throughput to the pixels. Non-finite values come from degenerate surfaces, and
+    /// are dropped.
     #[inline(always)]
     fn accumulate(&mut self, paths: &Paths<S>, radiance: Vector<S>) {
         let radiance = radiance * paths.throughput;
@@ -326,7 +328,8 @@ impl<'a, S: Simd> Wavefront<'a, S> {
         }
         self.accumulate(&paths, vertex.radiance);
         self.scratch = scratch;
-        // Glass dims a path that enters it and brightens it again on the way out, so perfect rays are spared at first.
+        // Russian roulette. Refraction lowers the throughput by eta² inside glass and restores it on exit, so
+        // delta lobes are exempt for the first bounces.
         let throughput = paths.throughput * bsdf_sample.weight;
         let p_survive = (throughput.max_element() * (1.0 / RUSSIAN_ROULETTE_THRESHOLD)).min(if depth > 32 {
             0.95

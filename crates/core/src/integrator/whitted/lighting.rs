@@ -1,4 +1,4 @@
-//! The light that reaches a flock's surfaces straight from the lights.
+//! Direct lighting and shadows for a group of packets.
 
 use glam::Vec3;
 use shaders_cpu::bsdf::PrincipledBsdf;
@@ -14,28 +14,29 @@ use crate::geometry::Hits;
 use crate::integrator::context::FrameContext;
 use crate::integrator::surfaces::Surfaces;
 
-/// What tells one sample of a flock from another.
+/// The area-light sampling state of one camera sample in a packet group.
 #[derive(Clone, Copy)]
 pub struct AreaLightSamples<'a, S: Simd> {
     /// For each packet, if there is an area light.
     pub dithers: &'a [Dither<S>],
-    /// The cells of an area light that it uses.
+    /// The strata of an area light that this camera sample covers.
     pub strata: &'a [Stratum],
 }
 
-/// Some lanes of one packet while they are lit.
+/// The shading state of the lanes of one packet that hit a surface.
 pub struct ShadedPacket<S: Simd> {
-    /// Its place in the flock.
+    /// The packet's index in its group.
     pub packet: usize,
     pub lanes: Mask<S>,
     pub radiance: Vector<S>,
     surface: SurfaceInteraction<S>,
-    /// The share of the present light's intensity that arrives, summed over its points.
+    /// The irradiance from the current light per unit of intensity, summed over its samples. Lambertian packets
+    /// only.
     irradiance: Float<S>,
     bsdf_params: Option<BsdfParams<S>>,
-    /// The one instance that it is on, if that can't shadow it.
+    /// The instance that all lanes hit, if it can't shadow itself.
     ignored_instance: Option<u32>,
-    /// Whether nothing at all is between it and the present light.
+    /// Whether the current light needs no shadow rays.
     is_unoccluded: bool,
 }
 
@@ -45,7 +46,7 @@ impl<S: Simd> ShadedPacket<S> {
         Some(PrincipledBsdf { surface: &self.surface, params: self.bsdf_params.as_ref()? })
     }
 
-    /// Takes a term from one of a light's points, each of which has this `weight` of it.
+    /// Accumulates one light sample. `weight` is one over the number of samples.
     #[inline(always)]
     fn receive(&mut self, light: &Light, weight: f32, direction: &Vector<S>, irradiance: Float<S>) {
         match self.principled_bsdf() {
@@ -63,13 +64,13 @@ pub struct Lighting<'a, S: Simd> {
     simd: S,
     frame: &'a FrameContext<'a>,
     surfaces: Surfaces<'a>,
-    /// Whether the surfaces are seen in mirrors, so that neighbouring shadow rays may be far apart.
+    /// Whether the hits come from specular bounces, whose shadow rays are traced one at a time.
     is_incoherent: bool,
     /// The first `count` are in use. They are large, so they are filled in place.
     packets: Vec<ShadedPacket<S>>,
     count: usize,
     shadow_rays: Vec<RayHit16<S>>,
-    /// For each shadow probe: whose it is, and the term that it carries.
+    /// For each shadow packet: its index in `packets`, and the irradiance that it carries if unoccluded.
     unshadowed: Vec<(usize, Float<S>)>,
     occluders: Vec<TranslucentHit>,
     hits: Vec<Hit>,
@@ -106,7 +107,7 @@ impl<'a, S: Simd> Lighting<'a, S> {
         &mut self.packets[..self.count]
     }
 
-    /// Adds the surfaces of a packet, with their own and the ambient light. Says whether it had any.
+    /// Adds a packet's hits, with their emission and ambient light. Returns whether it had any.
     #[inline(always)]
     pub fn add(&mut self, packet: usize, rays: &Rays<S>, hits: &Hits<S>) -> bool {
         let lanes = hits.found();
@@ -148,7 +149,7 @@ impl<'a, S: Simd> Lighting<'a, S> {
         true
     }
 
-    /// Adds what every light gives to the surfaces.
+    /// Adds the direct light from every light to the packets.
     #[inline(always)]
     pub fn illuminate(&mut self, sample: AreaLightSamples<'_, S>) {
         let simd = self.simd;
@@ -174,7 +175,8 @@ impl<'a, S: Simd> Lighting<'a, S> {
         );
     }
 
-    /// Looks once along the shaft to the whole of an area light, if that may spare several of its points their rays.
+    /// Sets `is_unoccluded` for each packet. For an area light with several samples, one shaft test may replace
+    /// all rays.
     #[inline(always)]
     fn cull_shafts(&mut self, light: &Light, points: usize) {
         let simd = self.simd;
@@ -202,10 +204,12 @@ impl<'a, S: Simd> Lighting<'a, S> {
         }
     }
 
-    /// The point that a light's shadow rays can be traced back from. From too far away that would loosen them.
+    /// The light's position, if shared-origin traversal suits it. A distant light would need too large a ray
+    /// offset.
     #[inline(always)]
     fn shared_origin(&mut self, light: &Light) -> Option<Vec3> {
-        /// In distances of the surface from the eye. Shadows then move by less than a tenth of a pixel.
+        /// The limit on the light's distance from the eye over the surface's. Shadows then move by under a tenth
+        /// of a pixel.
         const MAX_DISTANCE_RATIO: f32 = 32.0;
         let shared_origin = light.shared_origin(self.frame.shading.eye).filter(|_| !self.is_incoherent)?;
         let mut too_near = self.simd.mask(0);
@@ -220,7 +224,7 @@ impl<'a, S: Simd> Lighting<'a, S> {
         too_near.none().then_some(shared_origin)
     }
 
-    /// Adds the terms of one point of a light, shadows included.
+    /// Adds the shadowed contribution of one sample of a light.
     #[inline(always)]
     fn sample_light(&mut self, light: &Light, weight: f32, dithers: &[Dither<S>], stratum: &Stratum) {
         let zero = self.simd.splat(0.0);
@@ -282,7 +286,8 @@ impl<'a, S: Simd> Lighting<'a, S> {
         }
         if let Some(translucent) = translucent {
             translucent.all_occluders(simd, &mut self.shadow_rays, &mut self.occluders);
-            // Products round, so they are taken in file order and not in the tree's.
+            // Floating-point products depend on their order, so multiply in instance order, not in traversal
+            // order.
             self.occluders.sort_unstable();
             for TranslucentHit { instance, ray_hit_index, lanes } in self.occluders.drain(..) {
                 let (_, irradiance) = &mut self.unshadowed[ray_hit_index];

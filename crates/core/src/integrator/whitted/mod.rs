@@ -1,4 +1,5 @@
-//! The integrator of `ray` and `raster`: direct light, see-through layers, and perfect reflections.
+//! The Whitted integrator, for `ray` and `raster`: direct light, translucency, and specular reflection and
+//! refraction.
 
 mod lighting;
 mod shade;
@@ -17,13 +18,13 @@ use shade::PacketShader;
 
 pub struct WhittedIntegrator<'a> {
     frame: &'a FrameContext<'a>,
-    /// The cells of an area light: an equal share for each sample of a pixel, one share after another.
+    /// The area-light strata, as one run of equal length for each camera sample of a pixel.
     strata: Vec<Stratum>,
 }
 
 impl<'a> WhittedIntegrator<'a> {
     pub fn new(frame: &'a FrameContext<'a>) -> Self {
-        // Each sample's share is spread over the whole light, since samples are tone-mapped one by one.
+        // Samples are tone-mapped separately, so each one's strata must be spread over the whole light.
         let settings = &frame.settings;
         let samples = settings.samples as usize;
         let cells = Stratum::tile(settings.light_samples.next_multiple_of(settings.samples));

@@ -1,4 +1,4 @@
-//! From the opaque hits of a flock of packets to their colours.
+//! Shades a group of packets, from their opaque hits to tone-mapped colours.
 
 use shaders_cpu::no_inline;
 use shaders_cpu::simd::{LANES, Simd};
@@ -15,7 +15,7 @@ pub struct PacketShader<'a, S: Simd> {
     simd: S,
     frame: &'a FrameContext<'a>,
     lighting: Lighting<'a, S>,
-    /// Made when the first is seen.
+    /// Allocated at the first non-Lambertian hit.
     specular: Option<Box<SpecularBounces<'a, S>>>,
     layers: [Vec<Hits<S>>; LANES],
     /// The result: for each film, a colour for each packet.
@@ -91,7 +91,7 @@ impl<'a, S: Simd> PacketShader<'a, S> {
         }
     }
 
-    /// Lays the see-through hits over what is behind them, from back to front.
+    /// Composites the translucent hits over the colours, back to front.
     #[inline(always)]
     fn composite_layers(
         &mut self,

@@ -1,4 +1,4 @@
-//! Following perfect reflections and refractions.
+//! Traces perfectly specular reflection and refraction.
 
 use std::ops::Range;
 
@@ -13,18 +13,18 @@ use crate::bvh::{Hit, Ray};
 use crate::geometry::Hits;
 use crate::integrator::context::FrameContext;
 
-/// A ray that can add less than this share of what it finds isn't followed. The share grows with the square of the
-/// depth, which bounds the work in any hall of mirrors.
+/// Rays with a lower throughput aren't traced. The threshold grows with the square of the depth, which bounds the
+/// work between facing mirrors.
 const MIN_THROUGHPUT: f32 = 1.0 / 400.0;
 
-/// Rays that bring light back to the surfaces that the camera sees in one packet.
+/// A packet of specular rays, which contributes to one packet of primary hits.
 struct Bounce<S: Simd> {
     rays: Rays<S>,
     lanes: Mask<S>,
     throughput: Vector<S>,
-    /// An index into those surfaces.
+    /// The index of that packet of primary hits.
     owner: usize,
-    /// How many bounces came before, and how many may in all.
+    /// From the number of bounces so far to the maximum number.
     depths: Range<u32>,
 }
 
@@ -33,7 +33,7 @@ pub struct SpecularBounces<'a, S: Simd> {
     frame: &'a FrameContext<'a>,
     lighting: Lighting<'a, S>,
     pending: Vec<Bounce<S>>,
-    /// For each lane, what it meets from front to back.
+    /// Each lane's hits, front to back.
     hits: [Vec<Hit>; LANES],
     layers: Vec<Hits<S>>,
 }

@@ -1,4 +1,4 @@
-//! The see-through hits of a packet, as layers.
+//! Sorts a packet's translucent hits into depth layers.
 
 use shaders_cpu::simd::{Float, LANES, Simd};
 
@@ -31,7 +31,7 @@ pub fn stack<S: Simd>(simd: S, lanes: &[Vec<Hit>; LANES], layers: &mut Vec<Hits<
     }
 }
 
-/// 0 where nothing is hit.
+/// The opacity of the instance hit in each lane, or 0 for a miss.
 #[inline(always)]
 pub fn opacities<S: Simd>(hits: &Hits<S>, instances: &[Instance]) -> Float<S> {
     let opacity = |index: i32| instances.get(index as usize).map_or(0.0, |hit| hit.opacity);
