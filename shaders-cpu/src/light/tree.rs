@@ -194,14 +194,14 @@ impl LightTree {
             if active.none() {
                 return (middle, pmf);
             }
-            let left = self.importance(child, point, normal);
-            let right = self.importance(child + 1, point, normal);
-            let p_left = left.0 / (left.0 + right.0);
+            let (left, left_child, left_middle) = self.importance(child, point, normal);
+            let (right, right_child, right_middle) = self.importance(child + 1, point, normal);
+            let p_left = left / (left + right);
             let is_left = goes_left(active, p_left, middle);
             let step = is_left.select(p_left, 1.0 - p_left).max(0.0);
             pmf = active.select(pmf * step, pmf);
-            active.assign(&mut child, is_left.select(left.1, right.1));
-            active.assign(&mut middle, is_left.select(left.2, right.2));
+            active.assign(&mut child, is_left.select(left_child, right_child));
+            active.assign(&mut middle, is_left.select(left_middle, right_middle));
         }
     }
 

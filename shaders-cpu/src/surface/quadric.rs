@@ -66,7 +66,11 @@ impl Quadric {
         let mut half_b = o.x * d.x + o.z * d.z;
         let mut c = o.x * o.x + o.z * o.z;
         match self {
-            Self::Sphere => (a, half_b, c) = (a + d.y * d.y, half_b + o.y * d.y, c + o.y * o.y - 1.0),
+            Self::Sphere => {
+                a = a + d.y * d.y;
+                half_b = half_b + o.y * d.y;
+                c = c + o.y * o.y - 1.0;
+            }
             Self::Cone => {
                 let radius = (1.0 - o.y) * 0.5;
                 let growth = d.y * -0.5;

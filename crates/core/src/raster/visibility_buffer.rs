@@ -82,15 +82,17 @@ impl VisibilityBuffer {
     pub fn plot(&mut self, pixel: UVec2, inv_depth: f32, instance: i32, primitive: i32) {
         let stored = &mut self.0[Packet { column: pixel.x / PACKET, row: pixel.y / PACKET }.index()];
         let lane = (pixel.y % PACKET * PACKET + pixel.x % PACKET) as usize;
-        let old = (stored.inv_depth.0[lane], stored.instance.0[lane], stored.primitive.0[lane]);
-        let mut wins = inv_depth > old.0;
-        if inv_depth == old.0 {
-            wins = (instance, primitive) < (old.1, old.2);
+        let old_inv_depth = stored.inv_depth.0[lane];
+        let old_instance = stored.instance.0[lane];
+        let old_primitive = stored.primitive.0[lane];
+        let mut wins = inv_depth > old_inv_depth;
+        if inv_depth == old_inv_depth {
+            wins = (instance, primitive) < (old_instance, old_primitive);
         }
         // Front and back faces come in no order, so a branch here would often be mispredicted.
         let kept = i32::from(wins) - 1;
-        stored.inv_depth.0[lane] = if inv_depth > old.0 { inv_depth } else { old.0 };
-        stored.instance.0[lane] = instance ^ (instance ^ old.1) & kept;
-        stored.primitive.0[lane] = primitive ^ (primitive ^ old.2) & kept;
+        stored.inv_depth.0[lane] = if inv_depth > old_inv_depth { inv_depth } else { old_inv_depth };
+        stored.instance.0[lane] = instance ^ (instance ^ old_instance) & kept;
+        stored.primitive.0[lane] = primitive ^ (primitive ^ old_primitive) & kept;
     }
 }

@@ -133,13 +133,10 @@ impl<'a, S: Simd, const CLOSEST_HIT: bool> SharedOriginTraversal<'a, S, CLOSEST_
                 let changed = match (mesh, instance.object.shape()) {
                     _ if entering_rays.is_empty() => continue,
                     (Some(mesh), _) => {
-                        no_inline!(
-                            simd,
-                            self.intersect_mesh((*index, instance), mesh, ray_hits, entering_rays)
-                        )
+                        no_inline!(simd, self.intersect_mesh(*index, instance, mesh, ray_hits, entering_rays))
                     }
                     (None, Shape::Quadric(quadric)) => {
-                        self.intersect_quadric((*index, instance), *quadric, ray_hits, entering_rays)
+                        self.intersect_quadric(*index, instance, *quadric, ray_hits, entering_rays)
                     }
                     (None, Shape::Mesh(_)) => unreachable!("every mesh has a tree"),
                 };
@@ -159,7 +156,8 @@ impl<'a, S: Simd, const CLOSEST_HIT: bool> SharedOriginTraversal<'a, S, CLOSEST_
     #[inline(always)]
     fn intersect_quadric(
         &self,
-        (index, instance): (u32, &Instance),
+        index: u32,
+        instance: &Instance,
         quadric: Quadric,
         ray_hits: &mut [RayHit16<S>],
         entering_rays: Pending,
@@ -196,7 +194,8 @@ impl<'a, S: Simd, const CLOSEST_HIT: bool> SharedOriginTraversal<'a, S, CLOSEST_
     #[inline(always)]
     fn intersect_mesh(
         &mut self,
-        (index, instance): (u32, &Instance),
+        index: u32,
+        instance: &Instance,
         mesh: &Blas,
         ray_hits: &mut [RayHit16<S>],
         mut entering_rays: Pending,

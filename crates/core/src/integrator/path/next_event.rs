@@ -64,7 +64,8 @@ impl<S: Simd> PathVertex<'_, S> {
 
     #[inline(always)]
     pub fn sample_environment(&mut self, random: [Float<S>; 2]) {
-        let (Some(environment), simd) = (self.frame.environment, self.lanes.simd()) else { return };
+        let Some(environment) = self.frame.environment else { return };
+        let simd = self.lanes.simd();
         let (direction, pdf) = no_inline!(simd, environment.sample(random));
         let radiance = no_inline!(simd, environment.radiance(direction));
         self.add_emitter_sample(

@@ -77,7 +77,6 @@ impl<'a, S: Simd> Wavefront<'a, S> {
             frame.instances,
             ShadingContext { differentials: RayDifferentials::default(), ..frame.shading },
         );
-        let (paths, next, hits, order, scratch) = Default::default();
         Self {
             simd,
             frame,
@@ -85,11 +84,11 @@ impl<'a, S: Simd> Wavefront<'a, S> {
             tile,
             sample: 0,
             surfaces: [frame.surfaces(), unfiltered],
-            paths,
-            next,
-            hits,
-            order,
-            scratch,
+            paths: Vec::new(),
+            next: Vec::new(),
+            hits: Vec::new(),
+            order: Vec::new(),
+            scratch: Vec::new(),
             sums: vec![Vec4::ZERO; Tile::PACKETS * LANES],
         }
     }

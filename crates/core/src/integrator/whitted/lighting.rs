@@ -183,11 +183,10 @@ impl<'a, S: Simd> Lighting<'a, S> {
         let frame = self.frame;
         for shaded in &mut self.packets[..self.count] {
             shaded.is_unoccluded = !(frame.settings.shadows && light.casts_shadow);
-            let (Emitter::Area(area), false, 2..) =
-                (&light.emitter, shaded.is_unoccluded || frame.settings.exhaustive, points)
-            else {
+            let Emitter::Area(area) = &light.emitter else { continue };
+            if shaded.is_unoccluded || frame.settings.exhaustive || points < 2 {
                 continue;
-            };
+            }
             let center = (light.position - frame.shading.eye).as_vec3();
             let origin = shaded.surface.shadow_origin;
             let none = simd.splat_vector(Vec3::MAX);

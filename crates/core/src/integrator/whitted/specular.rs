@@ -119,7 +119,8 @@ fn scatter<S: Simd>(
     mut depths: Range<u32>,
     pending: &mut Vec<Bounce<S>>,
 ) {
-    let (Some(bsdf), Some(depth)) = (shaded.principled_bsdf(), depths.next()) else { return };
+    let Some(bsdf) = shaded.principled_bsdf() else { return };
+    let Some(depth) = depths.next() else { return };
     for ray in no_inline!(throughput.simd(), bsdf.specular_rays().0) {
         let throughput = throughput * ray.weight;
         let lanes = shaded.lanes
