@@ -7,7 +7,7 @@ use super::{Float, Simd};
 impl<S: Simd> Float<S> {
     /// Evaluates the polynomial with these coefficients, the constant first.
     #[inline(always)]
-    pub fn polynomial<const N: usize>(self, coefficients: [f32; N]) -> Self {
+    pub(crate) fn polynomial<const N: usize>(self, coefficients: [f32; N]) -> Self {
         let mut sum = self.simd().splat(coefficients[N - 1]);
         for power in (0..N - 1).rev() {
             sum = sum * self + coefficients[power];
@@ -47,7 +47,7 @@ impl<S: Simd> Float<S> {
 
     /// The sine and cosine of an angle in turns (1 is 360°), to within 1e-6.
     #[inline(always)]
-    pub fn sin_cos_of_turns(self) -> (Self, Self) {
+    pub(crate) fn sin_cos_of_turns(self) -> (Self, Self) {
         let quarters = (self * 4.0 + 0.5).floor();
         let (sine, cosine) = ((self * 4.0 - quarters) * FRAC_PI_2).small_sin_cos();
         let quarters = quarters.to_int();

@@ -7,9 +7,9 @@ use crate::simd::{Float, Mask, Simd, Vector};
 #[derive(Clone, Copy)]
 pub struct BsdfParams<S: Simd> {
     /// The unit direction toward the viewer (pbrt's `wo`).
-    pub view: Vector<S>,
+    pub(crate) view: Vector<S>,
     /// The origin for transmitted rays, offset to the far side of the surface.
-    pub transmission_origin: Vector<S>,
+    pub(crate) transmission_origin: Vector<S>,
     pub(crate) metallic: Float<S>,
     pub(crate) roughness: Float<S>,
     pub(crate) specular: Float<S>,
