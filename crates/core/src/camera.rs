@@ -207,7 +207,7 @@ impl Aperture {
         let [x, y] = warp::disc(random);
         let axes = camera.axes.as_mat3() * self.radius;
         let shift = Vector::affine(axes.x_axis, x, axes.y_axis, y, Vec3::ZERO);
-        rays.origin = rays.origin + shift;
+        rays.origin += shift;
         rays.direction = rays.direction - shift * (1.0 / self.focus);
     }
 }

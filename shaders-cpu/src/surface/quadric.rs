@@ -67,16 +67,16 @@ impl Quadric {
         let mut c = o.x * o.x + o.z * o.z;
         match self {
             Self::Sphere => {
-                a = a + d.y * d.y;
-                half_b = half_b + o.y * d.y;
+                a += d.y * d.y;
+                half_b += o.y * d.y;
                 c = c + o.y * o.y - 1.0;
             }
             Self::Cone => {
                 let radius = (1.0 - o.y) * 0.5;
                 let growth = d.y * -0.5;
-                a = a - growth * growth;
-                half_b = half_b - radius * growth;
-                c = c - radius * radius;
+                a -= growth * growth;
+                half_b -= radius * growth;
+                c -= radius * radius;
             }
             Self::Cylinder | Self::Disc => c = c - 1.0,
         }

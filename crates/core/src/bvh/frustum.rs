@@ -99,8 +99,7 @@ impl Frusta {
         let sign = dominant_axis.sign();
         let far = usize::from(!dominant_axis.is_negative());
         let mut each = Frustum::<Row<f32>>::default();
-        let mut all = Frustum::<f32>::default();
-        all.depths = [origin[2] - padding * sign; 2];
+        let mut all = Frustum { depths: [origin[2] - padding * sign; 2], ..Frustum::default() };
         each.depths = [Row([all.depths[0]; LANES]); 2];
         each.depths[far] = Row(((depths + padding) * sign + origin[2]).to_array());
         all.depths[far] = (depths.reduce_max() + padding) * sign + origin[2];

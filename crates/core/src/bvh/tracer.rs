@@ -169,7 +169,7 @@ impl Tracer<'_> {
                                 local.hits.distance,
                                 local.lanes,
                             );
-                            local.lanes = local.lanes ^ found;
+                            local.lanes ^= found;
                             local.hits.distance = distance;
                             found.assign(&mut local.hits.primitive, primitive);
                         }

@@ -64,7 +64,7 @@ impl<'a> Surfaces<'a> {
                 } else {
                     surface.merge(own, &found)
                 }
-                remaining = remaining ^ own;
+                remaining ^= own;
                 is_first = false;
             }
         });

@@ -66,7 +66,7 @@ impl ProjectedTriangles {
             self.corners[corner] = rows(Vector { z: is_ahead.select(one, z), ..projected });
             least = least.min(projected);
             greatest = greatest.max(projected);
-            is_bounded = is_bounded & is_ahead;
+            is_bounded &= is_ahead;
         }
         let normal = (points[1] - points[0]).cross(points[2] - points[0]);
         let plane_distance = normal.dot(points[0] - glam::Vec3::new(origin[0], origin[1], origin[2] * sign));

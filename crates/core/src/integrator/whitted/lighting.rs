@@ -247,7 +247,7 @@ impl<'a, S: Simd> Lighting<'a, S> {
                 if shared_origin.is_some() {
                     let offset =
                         shaded.surface.normal * (rays.direction.abs().max_element() * SHARED_ORIGIN_ERROR);
-                    rays.origin = rays.origin + offset;
+                    rays.origin += offset;
                     rays.direction = rays.direction - offset;
                 }
                 self.shadow_rays.push(RayHit16::new(rays, facing, direct.t_max));
