@@ -16,7 +16,7 @@ use shaders_cpu::surface::{BsdfParams, SurfaceInteraction};
 fn simd() -> impl Simd {
     match Isa::available()[0] {
         Isa::Portable(simd) => simd,
-        _ => unreachable!("the first level is the portable one"),
+        _ => unreachable!("the first instruction set is the portable one"),
     }
 }
 
@@ -135,12 +135,12 @@ fn environment_samples_match_their_pdf() {
         rotation_turns: 0.3,
     };
     let counted = histogram(2048, |sample| (environment.sample(random(simd, sample, 0)).0, simd.splat(1.0)));
-    assert_close(counted, integral(simd, |directions| environment.pdf(directions)), &"density");
+    assert_close(counted, integral(simd, |directions| environment.pdf(directions)), &"pdf");
     let estimated = histogram(2048, |sample| {
         let (directions, pdf) = environment.sample(random(simd, sample, 0));
         (directions, environment.radiance(directions).x / pdf)
     });
-    assert_close(estimated, integral(simd, |directions| environment.radiance(directions).x), &"light");
+    assert_close(estimated, integral(simd, |directions| environment.radiance(directions).x), &"radiance");
 }
 
 #[test]
@@ -199,7 +199,7 @@ fn light_tree_samples_match_their_pmf_and_prefer_near_lights() {
             (pmf - counts[number as usize]).abs() < 3e-4 && (pmf > 0.0 || !can_light),
             "{source:?}: {pmf}"
         );
-        assert!(*index != 0 || pmf > 10.0 / 300.0, "the nearest has a chance of {pmf}");
+        assert!(*index != 0 || pmf > 10.0 / 300.0, "the nearest has a pmf of {pmf}");
     }
 }
 

@@ -251,7 +251,7 @@ impl LightTree {
     }
 }
 
-/// A cosine from the square of a sine, or the other way round.
+/// `cos(theta)` from `sin(theta)²`, for an acute angle.
 #[inline(always)]
 fn cos_from_sin_squared<S: Simd>(squared: Float<S>) -> Float<S> {
     (1.0 - squared).max(0.0).sqrt()

@@ -63,7 +63,7 @@ impl Isa {
     }
 }
 
-/// Compiles a kernel for every instruction set, and runs the version for an [`Isa`](crate::simd::Isa).
+/// Compiles a kernel for every instruction set, and runs the version for an [`Isa`].
 ///
 /// ```
 /// use shaders_cpu::{dispatch, simd::{Isa, Simd}};
