@@ -7,13 +7,13 @@ use crate::sandbox::{REPOSITORY, Sandbox, assert_near};
 const G: f64 = 9.8;
 
 /// The objects of a world at a time.
-fn at(world: &Value, time: f64) -> Value {
+fn objects_at(world: &Value, time: f64) -> Value {
     let sandbox = Sandbox::new();
     sandbox.write("w.json", world.to_string()).copy("models/vase.obj", "models/vase.obj");
     sandbox.run(&format!("inspect w.json --json --time {time}")).quietly().json()["objects"].take()
 }
 
-fn part(object: &Value, field: &str, axis: usize) -> f64 {
+fn component(object: &Value, field: &str, axis: usize) -> f64 {
     object[field][axis].as_f64().unwrap()
 }
 
@@ -27,7 +27,7 @@ fn assert_about(found: f64, expected: f64, within: f64) {
 }
 
 #[test]
-fn each_field_moves_between_the_keys_that_give_it() {
+fn each_field_is_interpolated_between_its_own_keyframes() {
     let world = json!({"objects": [
         {"type": "cube", "keyframes": [
             {"time": 5, "position": [8, 4, 0], "color": "#FF0000"},
@@ -37,20 +37,20 @@ fn each_field_moves_between_the_keys_that_give_it() {
         ]},
         {"type": "light", "loop": true, "keyframes": [{"time": 0, "power": 10, "easing": "step"}, {"time": 1, "power": 20}, {"time": 2, "power": 40}]},
     ]});
-    let objects = at(&world, 3.0);
+    let objects = objects_at(&world, 3.0);
     assert_near(&objects[0]["position"], &[4.0, 2.0, 0.0], 1e-9);
     assert_near(&objects[0]["scale"], &[6.0, 1.0, 1.0], 1e-9);
     assert_eq!((&objects[0]["color"], &objects[0]["visible"]), (&json!("#800080"), &json!(false)));
-    assert_near(&at(&world, 0.0)[0]["position"], &[0.0, 0.0, 0.0], 0.0);
-    assert_near(&at(&world, 99.0)[0]["position"], &[8.0, 4.0, 0.0], 0.0);
+    assert_near(&objects_at(&world, 0.0)[0]["position"], &[0.0, 0.0, 0.0], 0.0);
+    assert_near(&objects_at(&world, 99.0)[0]["position"], &[8.0, 4.0, 0.0], 0.0);
     assert_eq!(
-        [0.9, 1.5, 4.9, 7.5].map(|time| at(&world, time)[1]["power"].as_f64().unwrap()),
+        [0.9, 1.5, 4.9, 7.5].map(|time| objects_at(&world, time)[1]["power"].as_f64().unwrap()),
         [10.0, 30.0, 10.0, 30.0]
     );
 }
 
 #[test]
-fn bodies_fall_and_land_on_their_true_form_at_any_scale() {
+fn bodies_land_on_their_exact_shape_at_any_scale() {
     for (size, away) in [(1.0, 0.0), (0.01, 0.0), (10.0, 1e6)] {
         let body = |kind: &str, x: f64| json!({"type": kind, "mesh": "vase", "position": [away + x * size, 2.0 * size, 0], "scale": size, "gravity": true});
         let mut world = falling(
@@ -58,15 +58,19 @@ fn bodies_fall_and_land_on_their_true_form_at_any_scale() {
             json!([]),
         );
         world["platform"] = json!({"size": 20.0 * size, "position": [away, 0, 0]});
-        for (object, height) in at(&world, 6.0).as_array().unwrap().iter().zip([1.0, 1.0, 1.0, 0.0]) {
-            assert_about(part(object, "position", 1) / size, height, 0.03);
+        for (object, height) in objects_at(&world, 6.0).as_array().unwrap().iter().zip([1.0, 1.0, 1.0, 0.0]) {
+            assert_about(component(object, "position", 1) / size, height, 0.03);
         }
     }
     let ghost = falling(
         json!([{"type": "cube", "position": [0, 2, 0], "gravity": true, "collides": false}]),
         json!([]),
     );
-    assert_about(part(&at(&ghost, 2.004)[0], "position", 1), 2.0 - G * 2.004 * 2.004 / 2.0, 0.03);
+    assert_about(
+        component(&objects_at(&ghost, 2.004)[0], "position", 1),
+        2.0 - G * 2.004 * 2.004 / 2.0,
+        0.03,
+    );
 }
 
 #[test]
@@ -80,7 +84,7 @@ fn a_block_holds_or_slides_by_its_friction() {
             ]),
             json!([]),
         );
-        (-0.75 * sine - part(&at(&world, 2.0)[0], "position", 0)) / cosine
+        (-0.75 * sine - component(&objects_at(&world, 2.0)[0], "position", 0)) / cosine
     };
     // The slope is 0.423, and coefficients combine as a geometric mean.
     assert_about(slid(0.46 * 0.46), 0.0, 0.02);
@@ -95,7 +99,7 @@ fn a_rolling_ball_stops_where_it_should() {
         let pusher = json!({"type": "cube", "friction": 0, "keyframes": [{"time": 0, "position": [-2.01, 1, 0]}, {"time": 2, "position": [2, 1, 0]}]});
         falling(json!([ball, pusher]), json!([]))
     };
-    let x = |rolling: f64, time: f64| part(&at(&world(rolling), time)[0], "position", 0);
+    let x = |rolling: f64, time: f64| component(&objects_at(&world(rolling), time)[0], "position", 0);
     let speed = x(0.05, 3.5) - x(0.05, 2.5);
     let braking = 0.05 * G / 1.4;
     assert_about(x(0.05, 15.0) - x(0.05, 3.0), speed * speed / (2.0 * braking), 0.2);
@@ -110,7 +114,7 @@ fn a_ball_bounces_by_its_restitution() {
         json!([]),
     );
     world["physics"]["restitution"] = 0.25.into();
-    assert_about(part(&at(&world, 1.5)[0], "position", 1), 1.0 + 4.9 / 4.0, 0.08);
+    assert_about(component(&objects_at(&world, 1.5)[0], "position", 1), 1.0 + 4.9 / 4.0, 0.08);
 }
 
 /// A bar of mass 1 that sticks out along +X from a hinge 1 from its centre.
@@ -124,20 +128,20 @@ fn hinged(fields: Value) -> Value {
     )
 }
 
-fn swing(world: &Value, time: f64) -> f64 {
-    let bar = &at(world, time)[0];
-    libm::atan2(part(bar, "position", 1) - 9.0, part(bar, "position", 0))
+fn hinge_angle(world: &Value, time: f64) -> f64 {
+    let bar = &objects_at(world, time)[0];
+    libm::atan2(component(bar, "position", 1) - 9.0, component(bar, "position", 0))
 }
 
 #[test]
 fn a_hinge_stays_within_its_limits() {
     let world = hinged(json!({"limitEnabled": true, "lowerLimit": -0.5, "upperLimit": 0.2}));
-    assert!((1..20).all(|step| (-0.52..0.01).contains(&swing(&world, f64::from(step) * 0.05))));
-    assert_about(swing(&world, 4.0), -0.5, 0.01);
+    assert!((1..20).all(|step| (-0.52..0.01).contains(&hinge_angle(&world, f64::from(step) * 0.05))));
+    assert_about(hinge_angle(&world, 4.0), -0.5, 0.01);
     let driven = hinged(
         json!({"limitEnabled": true, "lowerLimit": -0.1, "upperLimit": 4, "motorEnabled": true, "motorTargetSpeed": 2, "maxMotorTorque": 50}),
     );
-    assert_about(swing(&driven, 4.0), 4.0 - std::f64::consts::TAU, 0.02);
+    assert_about(hinge_angle(&driven, 4.0), 4.0 - std::f64::consts::TAU, 0.02);
 }
 
 #[test]
@@ -146,8 +150,8 @@ fn a_motor_reaches_its_speed_only_if_its_torque_allows() {
         hinged(json!({"motorEnabled": true, "motorTargetSpeed": 0.5, "maxMotorTorque": torque}))
     };
     // Holding the bar level takes a torque of 9.8.
-    assert_about(swing(&motor(12.0), 3.0) - swing(&motor(12.0), 2.0), 0.5, 0.01);
-    assert!(swing(&motor(8.0), 0.5) < -0.1);
+    assert_about(hinge_angle(&motor(12.0), 3.0) - hinge_angle(&motor(12.0), 2.0), 0.5, 0.01);
+    assert!(hinge_angle(&motor(8.0), 0.5) < -0.1);
 }
 
 #[test]
@@ -155,7 +159,7 @@ fn jointed_bodies_collide_only_if_asked() {
     let height = |collide: bool| {
         let objects = json!([{"id": 1, "type": "sphere", "position": [0, 12, 0], "gravity": true}, {"id": 2, "type": "cube", "position": [0, 9, 0]}]);
         let slack = json!({"kind": "distance", "bodyA": 2, "bodyB": 1, "anchorA": [0, 9, 0], "restLength": 6, "springEnabled": true, "frequency": 0.25, "dampingRatio": 1, "collide": collide});
-        part(&at(&falling(objects, json!([slack])), 9.0)[0], "position", 1)
+        component(&objects_at(&falling(objects, json!([slack])), 9.0)[0], "position", 1)
     };
     assert_about(height(true), 11.0, 0.02);
     assert_about(height(false), 12.0 - G / (std::f64::consts::FRAC_PI_2 * std::f64::consts::FRAC_PI_2), 0.03);
@@ -167,11 +171,11 @@ fn a_rod_is_assembled_keeps_its_length_and_follows_a_moving_anchor() {
     let ball = json!({"id": 1, "type": "sphere", "position": [20, 9, 0], "gravity": true, "mass": 500});
     let world =
         falling(json!([ball, lamp]), json!([{"kind": "distance", "bodyA": 2, "bodyB": 1, "restLength": 3}]));
-    assert_near(&at(&world, 0.0)[0]["position"], &[3.0, 9.0, 0.0], 1e-9);
+    assert_near(&objects_at(&world, 0.0)[0]["position"], &[3.0, 9.0, 0.0], 1e-9);
     for time in [0.5, 1.0, 2.7, 6.0] {
-        let objects = at(&world, time);
-        let [x, y] =
-            [0, 1].map(|axis| part(&objects[0], "position", axis) - part(&objects[1], "position", axis));
+        let objects = objects_at(&world, time);
+        let [x, y] = [0, 1]
+            .map(|axis| component(&objects[0], "position", axis) - component(&objects[1], "position", axis));
         assert_about((x * x + y * y).sqrt(), 3.0, 0.02);
     }
 }
@@ -184,7 +188,7 @@ fn a_follow_camera_tracks_a_falling_body() {
         json!([{"id": 1, "type": "cube", "position": [0, 20, 0], "gravity": true}, camera]),
         json!([]),
     );
-    assert_near(&at(&world, 1.3)[0]["screen"], &[640.0, 360.0], 1e-6);
+    assert_near(&objects_at(&world, 1.3)[0]["screen"], &[640.0, 360.0], 1e-6);
 }
 
 #[test]

@@ -95,8 +95,8 @@ fn a_jump_lands_on_a_platform_and_keys_fire_once() {
 #[test]
 fn frames_move_the_sprite_and_following_stops_at_the_levels_ends() {
     let animations = json!({"lunge": {"loop": false, "frames": [{"delay": 3}, {"delay": 2, "move": {"x": 5}}]}, "hop": {"frames": [{"delay": 1, "move": {"x": 10}}]}});
-    let actor = json!({"id": 1, "position": [20, 0, 9], "flip": true, "animations": animations, "keyframes": [{"time": 1, "animation": "hop", "flip": false}]});
-    let world = on_stage(json!({"size": [100, 50], "follow": 1, "width": 300}), [actor]);
+    let fighter = json!({"id": 1, "position": [20, 0, 9], "flip": true, "animations": animations, "keyframes": [{"time": 1, "animation": "hop", "flip": false}]});
+    let world = on_stage(json!({"size": [100, 50], "follow": 1, "width": 300}), [fighter]);
     let column = |time: f64| inspect(&world, time)["objects"][0]["screen"][0].as_i64().unwrap();
     assert_eq!([0.02, 0.03, 1.0, 1.02, 1.1, 1.28].map(column), [20, 15, 15, 35, 50, 95]);
 }

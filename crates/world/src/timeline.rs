@@ -36,7 +36,7 @@ impl WorldSnapshot {
 #[derive(Default)]
 pub struct Timeline {
     simulation: Option<Box<Simulation>>,
-    play: Option<Box<StageSimulation>>,
+    stage_simulation: Option<Box<StageSimulation>>,
 }
 
 impl Timeline {
@@ -45,10 +45,12 @@ impl Timeline {
         let mut snapshot = self.solids_at(world, assets, time);
         if let Some(stage) = world.stage() {
             let updates = stage.updates_by(time);
-            self.play.take_if(|play| !play.leads_to(updates, presses));
-            let play = self.play.get_or_insert_with(|| StageSimulation::new(world, assets).into());
-            play.advance(world, stage, assets, updates, presses);
-            play.place(&mut snapshot);
+            self.stage_simulation
+                .take_if(|stage_simulation| !stage_simulation.can_advance_to(updates, presses));
+            let stage_simulation =
+                self.stage_simulation.get_or_insert_with(|| StageSimulation::new(world, assets).into());
+            stage_simulation.advance(world, stage, assets, updates, presses);
+            stage_simulation.apply(&mut snapshot);
         }
         snapshot
     }
@@ -70,7 +72,7 @@ impl Timeline {
             self.simulation.take_if(|simulation| simulation.is_past(time));
             let simulation = self.simulation.get_or_insert_with(|| Simulation::new(world, assets).into());
             simulation.advance(world, assets, time);
-            simulation.place(time, &mut snapshot);
+            simulation.apply(time, &mut snapshot);
         }
         snapshot
     }

@@ -4,7 +4,7 @@ mod keyframes;
 
 use glam::{DMat3, DQuat, DVec3};
 
-use crate::animation::keyframes::Playhead;
+use crate::animation::keyframes::KeyframeSampler;
 use crate::assets::Assets;
 use crate::format::{Color, Light, Object};
 use crate::map::layout::PlacementPose;
@@ -31,55 +31,59 @@ pub struct ObjectState {
 impl ObjectState {
     /// The state that spin, keyframes and the terrain give. Physics may then move the object.
     pub fn at(object: &Object, time: f64, assets: &Assets) -> Self {
-        let state = Self::keyed(object, time);
+        let state = Self::from_keyframes(object, time);
         let Some(map) = assets.map().filter(|_| object.common.align_to_slope) else { return state };
-        let spot = Position::under(state.position);
-        let tilt = DMat3::from_quat(DQuat::from_rotation_arc(DVec3::Y, map.heights.normal(spot)));
-        Self { position: DVec3::ZERO, ..state }.carried(spot.at_height(map.heights.at(spot)), tilt)
+        let ground = Position::under(state.position);
+        let tilt = DMat3::from_quat(DQuat::from_rotation_arc(DVec3::Y, map.heights.normal(ground)));
+        Self { position: DVec3::ZERO, ..state }.transformed(ground.at_height(map.heights.at(ground)), tilt)
     }
 
     /// The state of one object of a placement's model.
-    pub fn of_part(part: &Object, time: f64, standing: &PlacementPose) -> Self {
-        Self::keyed(part, time).carried(standing.center, standing.rotation)
+    pub fn of_part(part: &Object, time: f64, placement: &PlacementPose) -> Self {
+        Self::from_keyframes(part, time).transformed(placement.center, placement.rotation)
     }
 
-    fn carried(self, origin: DVec3, turn: DMat3) -> Self {
+    fn transformed(self, origin: DVec3, rotation: DMat3) -> Self {
         Self {
-            position: origin + turn * self.position,
-            rotation: turn * self.rotation,
-            angles: self.angles.filter(|_| turn == DMat3::IDENTITY),
-            direction: turn * self.direction,
+            position: origin + rotation * self.position,
+            rotation: rotation * self.rotation,
+            angles: self.angles.filter(|_| rotation == DMat3::IDENTITY),
+            direction: rotation * self.direction,
             ..self
         }
     }
 
-    fn keyed(object: &Object, time: f64) -> Self {
+    fn from_keyframes(object: &Object, time: f64) -> Self {
         let common = &object.common;
         let light = object.light();
         let camera = object.camera();
-        let keys = Playhead::new(object, time);
+        let keys = KeyframeSampler::new(object, time);
         let [x, y, z] = [DMat3::from_rotation_x, DMat3::from_rotation_y, DMat3::from_rotation_z];
-        let angles = keys.blended(|key| Some(key.rotation.as_ref()?.value)).unwrap_or(common.rotation);
-        let own = match camera {
+        let angles = keys.interpolated(|key| Some(key.rotation.as_ref()?.value)).unwrap_or(common.rotation);
+        let base_rotation = match camera {
             Some(_) => y(angles.y) * z(angles.z) * x(angles.x),
             None => z(angles.z) * y(angles.y) * x(angles.x),
         };
-        let aim = |light: &Light| {
-            y(light.light_spin * time) * keys.blended(|key| key.direction).unwrap_or(light.direction)
+        let light_direction = |light: &Light| {
+            y(light.light_spin * time) * keys.interpolated(|key| key.direction).unwrap_or(light.direction)
         };
         Self {
             position: keys
-                .blended(|key| Some(key.position.as_ref()?.value.or_zero()))
+                .interpolated(|key| Some(key.position.as_ref()?.value.or_zero()))
                 .unwrap_or(common.position),
-            rotation: y(common.rotate_speed * time) * own,
+            rotation: y(common.rotate_speed * time) * base_rotation,
             angles: (common.rotate_speed * time == 0.0).then_some(angles),
-            scale: keys.blended(|key| Some(key.scale?.0)).unwrap_or(common.scale.0),
-            color: keys.blended(|key| Some(key.color?.0)).map(Color).or(common.color).unwrap_or(Color::WHITE),
-            visible: keys.held(|key| key.visible).unwrap_or(common.visible),
-            power: light.map_or(0.0, |light| keys.blended(|key| key.power).unwrap_or(light.power)),
-            direction: light.map_or(DVec3::ZERO, aim),
-            look_at: camera.and_then(|camera| keys.blended(|key| key.look_at).or(camera.lens.look_at)),
-            fov: camera.map_or(0.0, |camera| keys.blended(|key| key.fov).unwrap_or(camera.lens.fov)),
+            scale: keys.interpolated(|key| Some(key.scale?.0)).unwrap_or(common.scale.0),
+            color: keys
+                .interpolated(|key| Some(key.color?.0))
+                .map(Color)
+                .or(common.color)
+                .unwrap_or(Color::WHITE),
+            visible: keys.stepped(|key| key.visible).unwrap_or(common.visible),
+            power: light.map_or(0.0, |light| keys.interpolated(|key| key.power).unwrap_or(light.power)),
+            direction: light.map_or(DVec3::ZERO, light_direction),
+            look_at: camera.and_then(|camera| keys.interpolated(|key| key.look_at).or(camera.lens.look_at)),
+            fov: camera.map_or(0.0, |camera| keys.interpolated(|key| key.fov).unwrap_or(camera.lens.fov)),
         }
     }
 }

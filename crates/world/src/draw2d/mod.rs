@@ -12,15 +12,15 @@ pub const WHITE: Pixel = [255; 4];
 /// What is put behind a line or a word so that it shows on any picture.
 pub const SHADE: Pixel = [12, 14, 20, 200];
 
-/// Lays a colour over a pixel. Both have straight alpha, and `cover` is from 0 to 1.
-pub fn blend(pixel: &mut Pixel, color: Pixel, cover: f64) {
-    let over = (f64::from(color[3]) * cover.clamp(0.0, 1.0) + 0.5) as u32;
+/// Lays a colour over a pixel. Both have straight alpha, and `coverage` is from 0 to 1.
+pub fn blend(pixel: &mut Pixel, color: Pixel, coverage: f64) {
+    let over = (f64::from(color[3]) * coverage.clamp(0.0, 1.0) + 0.5) as u32;
     if over == 0 {
         return;
     }
     let under = u32::from(pixel[3]) * (255 - over) / 255;
-    for (own, new) in pixel.iter_mut().zip(color).take(3) {
-        *own = ((u32::from(*own) * under + u32::from(new) * over) / (under + over)) as u8;
+    for (channel, new) in pixel.iter_mut().zip(color).take(3) {
+        *channel = ((u32::from(*channel) * under + u32::from(new) * over) / (under + over)) as u8;
     }
     pixel[3] = (under + over) as u8;
 }
@@ -33,10 +33,10 @@ impl Canvas<'_> {
         self.0.size().as_uvec2().as_ivec2()
     }
 
-    pub fn blend_pixel(&mut self, at: IVec2, color: Pixel, cover: f64) {
+    pub fn blend_pixel(&mut self, at: IVec2, color: Pixel, coverage: f64) {
         let size = self.size();
         if at.min_element() >= 0 && at.cmplt(size).all() {
-            blend(&mut self.0.pixels_mut()[(at.y * size.x + at.x) as usize], color, cover);
+            blend(&mut self.0.pixels_mut()[(at.y * size.x + at.x) as usize], color, coverage);
         }
     }
 
@@ -54,21 +54,30 @@ impl Canvas<'_> {
 
     /// A line with round ends.
     pub fn line(&mut self, [from, to]: [DVec2; 2], width: f64, color: Pixel) {
-        let reach = width / 2.0 + 0.5;
-        let along = to - from;
+        let radius_with_fringe = width / 2.0 + 0.5;
+        let direction = to - from;
         let size = self.size().as_dvec2();
-        let pixels = |least: f64, greatest: f64, limit: f64| {
-            (least - reach).clamp(0.0, limit) as i32..(greatest + reach + 1.0).clamp(0.0, limit) as i32
+        let pixels = |min: f64, max: f64, limit: f64| {
+            (min - radius_with_fringe).clamp(0.0, limit) as i32
+                ..(max + radius_with_fringe + 1.0).clamp(0.0, limit) as i32
         };
         for y in pixels(from.y.min(to.y), from.y.max(to.y), size.y) {
             // Only the part of the line that is near this row can touch it.
-            let x_at = |row: f64| from.x + along.x * ((row - from.y) / along.y).clamp(0.0, 1.0);
+            let x_at = |row: f64| from.x + direction.x * ((row - from.y) / direction.y).clamp(0.0, 1.0);
             let row = f64::from(y) + 0.5;
-            let [a, b] = if along.y == 0.0 { [from.x, to.x] } else { [x_at(row - reach), x_at(row + reach)] };
+            let [a, b] = if direction.y == 0.0 {
+                [from.x, to.x]
+            } else {
+                [x_at(row - radius_with_fringe), x_at(row + radius_with_fringe)]
+            };
             for x in pixels(a.min(b), a.max(b), size.x) {
                 let offset = DVec2::new(f64::from(x) + 0.5, row) - from;
-                let share = (offset.dot(along) / along.length_squared().max(1e-12)).clamp(0.0, 1.0);
-                self.blend_pixel(IVec2::new(x, y), color, reach - offset.distance(along * share));
+                let t = (offset.dot(direction) / direction.length_squared().max(1e-12)).clamp(0.0, 1.0);
+                self.blend_pixel(
+                    IVec2::new(x, y),
+                    color,
+                    radius_with_fringe - offset.distance(direction * t),
+                );
             }
         }
     }
@@ -82,8 +91,8 @@ impl Canvas<'_> {
 }
 
 /// A line, and the two barbs at its far end.
-pub fn arrow([from, to]: [DVec2; 2], barb: f64) -> [[DVec2; 2]; 3] {
-    let back = (from - to).normalize_or_zero() * barb;
+pub fn arrow([from, to]: [DVec2; 2], head_length: f64) -> [[DVec2; 2]; 3] {
+    let back = (from - to).normalize_or_zero() * head_length;
     [[from, to], [to + back + back.perp() * 0.6, to], [to + back - back.perp() * 0.6, to]]
 }
 

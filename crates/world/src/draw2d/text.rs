@@ -31,9 +31,9 @@ pub struct Panel {
 impl Panel {
     /// As much of `cells` columns and rows as fits on a picture of this size.
     pub fn new(cells: IVec2, corner: Corner, picture: IVec2) -> Self {
-        let room = picture - 2 * (MARGIN + PADDING);
-        let size = cells.min(room / GLYPH).max(IVec2::ONE) * GLYPH;
-        let halves = match corner {
+        let available = picture - 2 * (MARGIN + PADDING);
+        let size = cells.min(available / GLYPH).max(IVec2::ONE) * GLYPH;
+        let alignment = match corner {
             Corner::TopLeft => [0, 0],
 
             Corner::TopRight => [2, 0],
@@ -41,7 +41,10 @@ impl Panel {
             Corner::BottomLeft => [0, 2],
             Corner::BottomRight => [2, 2],
         };
-        Self { corner: (room - size).max(IVec2::ZERO) * IVec2::from(halves) / 2 + MARGIN + PADDING, size }
+        Self {
+            corner: (available - size).max(IVec2::ZERO) * IVec2::from(alignment) / 2 + MARGIN + PADDING,
+            size,
+        }
     }
 
     /// The top left of a character.
@@ -62,15 +65,15 @@ impl Canvas<'_> {
         let raster = |character| get_raster(character, FontWeight::Regular, RasterHeight::Size16);
         for (column, glyph) in (0..).zip(line.chars().filter_map(|c| raster(c).or_else(|| raster('?')))) {
             for (y, row) in (1..).zip(glyph.rows()) {
-                for (x, &cover) in (column * GLYPH.x..).zip(row) {
-                    self.blend_pixel(corner + IVec2::new(x, y), color, f64::from(cover) / 255.0);
+                for (x, &coverage) in (column * GLYPH.x..).zip(row) {
+                    self.blend_pixel(corner + IVec2::new(x, y), color, f64::from(coverage) / 255.0);
                 }
             }
         }
     }
 
     /// Writes one line around a point, on a patch of shade.
-    pub fn tag(&mut self, center: DVec2, line: &str, color: Pixel) {
+    pub fn label(&mut self, center: DVec2, line: &str, color: Pixel) {
         let size = text_size(line) * GLYPH;
         let corner = center.clamp(DVec2::splat(-1e6), DVec2::splat(1e6)).as_ivec2() - size / 2;
         self.fill(corner - IVec2::new(2, -1), size + IVec2::new(4, -2), SHADE);
@@ -83,12 +86,12 @@ impl Canvas<'_> {
 
     /// Writes white text on a panel of the colour `tint`. Long lines are wrapped.
     pub fn panel(&mut self, text: &str, corner: Corner, tint: Pixel) -> Panel {
-        let most = Panel::new(IVec2::MAX, corner, self.size()).size / GLYPH;
+        let max_cells = Panel::new(IVec2::MAX, corner, self.size()).size / GLYPH;
         let wrap = |line: &str| {
             let characters: Vec<char> = line.chars().chain(line.is_empty().then_some(' ')).collect();
-            characters.chunks(most.x as usize).map(String::from_iter).collect::<Vec<_>>()
+            characters.chunks(max_cells.x as usize).map(String::from_iter).collect::<Vec<_>>()
         };
-        let lines: Vec<String> = text.lines().flat_map(wrap).take(most.y as usize).collect();
+        let lines: Vec<String> = text.lines().flat_map(wrap).take(max_cells.y as usize).collect();
         let panel = Panel::new(text_size(&lines.join("\n")), corner, self.size());
         self.backdrop(panel, tint);
         lines.iter().enumerate().for_each(|(row, line)| self.text(panel.cell(0, row), line, WHITE));

@@ -29,13 +29,13 @@ pub enum BodyType {
 
 pub struct Body {
     pub target: Target,
-    pub role: BodyType,
+    pub body_type: BodyType,
     /// Whether spin or keyframes change its pose or its size.
     pub is_driven: bool,
     pub start: Pose,
     pub handle: RigidBodyHandle,
     /// A light or a camera that only anchors a joint has none.
-    pub matter: Option<ColliderDesc>,
+    pub collider_desc: Option<ColliderDesc>,
     is_jointed: bool,
     /// Radians a second about Y at the start.
     spin: f64,
@@ -75,19 +75,19 @@ pub fn radius(geometry: &Geometry, scale: DVec3) -> f64 {
 }
 
 /// Whether a body of this size is within the limits.
-pub fn is_workable(radius: f64) -> bool {
+pub fn is_valid_radius(radius: f64) -> bool {
     (1.0 / SIMULATED_DISTANCE..=SIMULATED_DISTANCE).contains(&radius)
 }
 
 /// Every body that moves, blocks or holds something, in file order; then the platform and a map's.
-pub fn gather(world: &WorldDesc, assets: &Assets) -> Vec<Body> {
+pub fn collect_bodies(world: &WorldDesc, assets: &Assets) -> Vec<Body> {
     let jointed: HashSet<Target> = world.joints.iter().flat_map(|joint| joint.ends).collect();
     let of_object = |(index, object): (usize, &Object)| {
         let state = ObjectState::at(object, 0.0, assets);
         let target = Target::Object(index);
         let keys = &object.common.keyframes;
-        let matter = object.solid().and_then(|solid| {
-            let matter = ColliderDesc::new(
+        let collider_desc = object.solid().and_then(|solid| {
+            let collider_desc = ColliderDesc::new(
                 Geometry::of(solid, assets)?,
                 state.scale,
                 &solid.body,
@@ -99,37 +99,38 @@ pub fn gather(world: &WorldDesc, assets: &Assets) -> Vec<Body> {
                     solid.figure,
                     ShapeKind::Sphere | ShapeKind::Cylinder | ShapeKind::Cone | ShapeKind::Mesh
                 ),
-                ..matter
+                ..collider_desc
             })
         });
-        let is_keyed =
+        let is_keyframed =
             keys.iter().any(|key| key.position.is_some() || key.rotation.is_some() || key.scale.is_some());
-        let role = match is_keyed || object.common.rotate_speed != 0.0 {
+        let body_type = match is_keyframed || object.common.rotate_speed != 0.0 {
             _ if world.is_dynamic(object) => BodyType::Dynamic,
             true => BodyType::Kinematic,
             false => BodyType::Fixed,
         };
-        let mut body = Body::new(target, role, matter, jointed.contains(&target));
+        let mut body = Body::new(target, body_type, collider_desc, jointed.contains(&target));
         body.start = body.pose(&state);
-        body.is_driven = is_keyed || role == BodyType::Kinematic;
+        body.is_driven = is_keyframed || body_type == BodyType::Kinematic;
         body.spin = object.common.rotate_speed;
         body
     };
 
     let platform = &world.platform;
     let collides = platform.is_enabled() && platform.body.collides.unwrap_or(true);
-    let matter =
+    let collider_desc =
         ColliderDesc::new(Geometry::of_platform(platform), DVec3::ONE, &platform.body, collides, world);
-    let role = if world.platform_is_dynamic() { BodyType::Dynamic } else { BodyType::Fixed };
-    let mut floor = Body::new(Target::Platform, role, Some(matter), jointed.contains(&Target::Platform));
+    let body_type = if world.platform_is_dynamic() { BodyType::Dynamic } else { BodyType::Fixed };
+    let mut floor =
+        Body::new(Target::Platform, body_type, Some(collider_desc), jointed.contains(&Target::Platform));
     floor.start.center = platform.floor.position;
 
-    let matters = |body: &Body| {
-        body.role == BodyType::Dynamic
+    let is_relevant = |body: &Body| {
+        body.body_type == BodyType::Dynamic
             || body.is_jointed
-            || body.matter.as_ref().is_some_and(|matter| matter.is_solid)
+            || body.collider_desc.as_ref().is_some_and(|collider_desc| collider_desc.is_solid)
     };
-    let is_in_reach = |body: &Body| body.start.center.abs().max_element() < SIMULATED_DISTANCE * 4.0;
+    let is_in_range = |body: &Body| body.start.center.abs().max_element() < SIMULATED_DISTANCE * 4.0;
     world
         .objects
         .iter()
@@ -137,14 +138,15 @@ pub fn gather(world: &WorldDesc, assets: &Assets) -> Vec<Body> {
         .map(of_object)
         .chain([floor])
         .chain(of_map(world, assets))
-        .filter(|body| matters(body) && is_in_reach(body))
+        .filter(|body| is_relevant(body) && is_in_range(body))
         .collect()
 }
 
 /// A map's ground and the objects that are placed on it, as part of the fixed world. Npcs block nothing.
 fn of_map(world: &WorldDesc, assets: &Assets) -> Vec<Body> {
     let Some(map) = assets.map() else { return Vec::new() };
-    let fixed = |matter: ColliderDesc| Body::new(Target::Outside, BodyType::Fixed, Some(matter), false);
+    let fixed =
+        |collider_desc: ColliderDesc| Body::new(Target::Outside, BodyType::Fixed, Some(collider_desc), false);
     let mut bodies = Vec::new();
     for mesh in map.ground.terrain.iter().chain(&map.ground.decks) {
         let geometry = Geometry::plain(Shape::Mesh(mesh.clone()));
@@ -154,10 +156,10 @@ fn of_map(world: &WorldDesc, assets: &Assets) -> Vec<Body> {
     for (index, placed) in
         map.placed.iter().enumerate().filter(|(_, placed)| placed.role == crate::map::schema::Role::Object)
     {
-        let standing = placed.at(0.0, map);
+        let placement_pose = placed.at(0.0, map);
         bodies.extend(parts_of(world, assets, index).iter().filter_map(|part| {
             let solid = part.solid()?;
-            let state = ObjectState::of_part(part, 0.0, &standing);
+            let state = ObjectState::of_part(part, 0.0, &placement_pose);
             let body = fixed(ColliderDesc::new(
                 Geometry::of(solid, assets)?,
                 state.scale,
@@ -172,10 +174,10 @@ fn of_map(world: &WorldDesc, assets: &Assets) -> Vec<Body> {
 }
 
 /// The median position and size of the dynamic bodies.
-pub fn middle(bodies: &[Body]) -> (DVec3, f64) {
+pub fn median_center_and_size(bodies: &[Body]) -> (DVec3, f64) {
     let median = |measure: &dyn Fn(&Body) -> f64| {
         let mut values: Vec<f64> =
-            bodies.iter().filter(|body| body.role == BodyType::Dynamic).map(measure).collect();
+            bodies.iter().filter(|body| body.body_type == BodyType::Dynamic).map(measure).collect();
         values.sort_by(f64::total_cmp);
         values.get(values.len() / 2).copied().unwrap_or(1.0)
     };
@@ -183,20 +185,28 @@ pub fn middle(bodies: &[Body]) -> (DVec3, f64) {
     (
         position,
         median(&|body| {
-            body.matter.as_ref().filter(|_| body.target != Target::Platform).map_or(1.0, ColliderDesc::radius)
+            body.collider_desc
+                .as_ref()
+                .filter(|_| body.target != Target::Platform)
+                .map_or(1.0, ColliderDesc::radius)
         }),
     )
 }
 
 impl Body {
-    fn new(target: Target, role: BodyType, matter: Option<ColliderDesc>, is_jointed: bool) -> Self {
+    fn new(
+        target: Target,
+        body_type: BodyType,
+        collider_desc: Option<ColliderDesc>,
+        is_jointed: bool,
+    ) -> Self {
         Self {
             target,
-            role,
+            body_type,
             is_driven: false,
             start: Pose::WORLD,
             handle: RigidBodyHandle::invalid(),
-            matter,
+            collider_desc,
             is_jointed,
             spin: 0.0,
         }
@@ -204,30 +214,34 @@ impl Body {
 
     /// The way from the object's position to the body's centre, along its own axes.
     pub fn center(&self, scale: DVec3) -> DVec3 {
-        self.matter.as_ref().map_or(DVec3::ZERO, |matter| matter.geometry.center(scale))
+        self.collider_desc.as_ref().map_or(DVec3::ZERO, |collider_desc| collider_desc.geometry.center(scale))
     }
 
     fn pose(&self, state: &ObjectState) -> Pose {
         Pose {
             center: state.position + state.rotation * self.center(state.scale),
-            turn: DQuat::from_mat3(&state.rotation),
+            rotation: DQuat::from_mat3(&state.rotation),
         }
     }
 
     /// Its shape at its present scale, and that shape's offset from its centre.
     fn shape(&self, shapes: &mut Shapes) -> Option<(SharedShape, DVec3)> {
-        let matter = self.matter.as_ref().filter(|matter| {
-            (matter.is_solid || self.role == BodyType::Dynamic) && is_workable(matter.radius())
+        let collider_desc = self.collider_desc.as_ref().filter(|collider_desc| {
+            (collider_desc.is_solid || self.body_type == BodyType::Dynamic)
+                && is_valid_radius(collider_desc.radius())
         })?;
-        let size = matter.geometry.size(matter.scale);
+        let size = collider_desc.geometry.size(collider_desc.scale);
         Some(match self.target {
-            Target::Platform => shapes.slab(&matter.geometry.shape, size),
-            _ => (shapes.of(&matter.geometry.shape, size, self.role == BodyType::Dynamic), DVec3::ZERO),
+            Target::Platform => shapes.slab(&collider_desc.geometry.shape, size),
+            _ => (
+                shapes.of(&collider_desc.geometry.shape, size, self.body_type == BodyType::Dynamic),
+                DVec3::ZERO,
+            ),
         })
     }
 
-    pub fn enter(&mut self, physics: &mut PhysicsWorld, shapes: &mut Shapes, origin: DVec3) {
-        let builder = match self.role {
+    pub fn insert(&mut self, physics: &mut PhysicsWorld, shapes: &mut Shapes, origin: DVec3) {
+        let builder = match self.body_type {
             BodyType::Fixed => RigidBodyBuilder::fixed(),
             BodyType::Kinematic => RigidBodyBuilder::kinematic_position_based(),
             // The platform can't tilt, since it has no rotation.
@@ -246,7 +260,7 @@ impl Body {
 
     fn add_collider(&self, physics: &mut PhysicsWorld, shapes: &mut Shapes) {
         let (Some((shape, offset)), Some(ColliderDesc { fields, is_solid, .. })) =
-            (self.shape(shapes), &self.matter)
+            (self.shape(shapes), &self.collider_desc)
         else {
             return;
         };
@@ -257,8 +271,8 @@ impl Body {
             .friction_combine_rule(CoefficientCombineRule::GeometricMean)
             .restitution_combine_rule(CoefficientCombineRule::GeometricMean)
             .collision_groups(if *is_solid { InteractionGroups::all() } else { InteractionGroups::none() })
-            .user_data(rolling::label(fields.rolling_friction));
-        let collider = if self.role == BodyType::Dynamic {
+            .user_data(rolling::encode_coefficient(fields.rolling_friction));
+        let collider = if self.body_type == BodyType::Dynamic {
             collider.mass(fields.mass as f32)
         } else {
             collider.density(0.0)
@@ -274,18 +288,23 @@ impl Body {
         shapes: &mut Shapes,
         origin: DVec3,
     ) {
-        if self.role == BodyType::Kinematic {
-            let Pose { center, turn } = self.pose(state);
+        if self.body_type == BodyType::Kinematic {
+            let Pose { center, rotation } = self.pose(state);
             let center =
                 center.clamp(DVec3::splat(-4.0 * SIMULATED_DISTANCE), DVec3::splat(4.0 * SIMULATED_DISTANCE));
-            physics.bodies[self.handle].set_next_kinematic_position(Pose { center, turn }.to_rapier(origin));
+            physics.bodies[self.handle]
+                .set_next_kinematic_position(Pose { center, rotation }.to_rapier(origin));
         }
-        let Some(matter) = self.matter.as_mut().filter(|matter| matter.scale != state.scale) else { return };
-        matter.scale = state.scale;
-        shapes.forget();
+        let Some(collider_desc) =
+            self.collider_desc.as_mut().filter(|collider_desc| collider_desc.scale != state.scale)
+        else {
+            return;
+        };
+        collider_desc.scale = state.scale;
+        shapes.clear_cache();
         match (physics.bodies[self.handle].colliders().first(), self.shape(shapes)) {
             (Some(&collider), Some((shape, _))) => physics.colliders[collider].set_shape(shape),
-            (Some(&collider), None) if self.role != BodyType::Dynamic => {
+            (Some(&collider), None) if self.body_type != BodyType::Dynamic => {
                 drop(physics.remove_collider(collider))
             }
             (None, Some(_)) => self.add_collider(physics, shapes),

@@ -3,14 +3,15 @@
 use glam::DVec3;
 use rayster_core::diagnostic::{Diagnostic, Report};
 
-use super::bodies::{is_workable, radius};
+use super::bodies::{is_valid_radius, radius};
 use crate::animation::ObjectState;
 use crate::assets::{Assets, Geometry};
 use crate::format::{Document, Span, WorldDesc};
 use crate::limits::SIMULATED_DISTANCE;
 
 pub fn check(world: &WorldDesc, assets: &Assets, document: &Document, report: &mut Report) {
-    let mut refuse = |span: Span, why: &str| document.report(report, span, Diagnostic::error(why));
+    let mut report_error =
+        |span: Span, message: &str| document.report(report, span, Diagnostic::error(message));
     let is_far = |point: DVec3| point.abs().max_element() > SIMULATED_DISTANCE;
     for (object, solid) in world
         .objects
@@ -21,26 +22,26 @@ pub fn check(world: &WorldDesc, assets: &Assets, document: &Document, report: &m
         if let Some(keyed) = object.common.keyframes.iter().find_map(|key| {
             key.position.as_ref().map(|keyed| keyed.span).or(key.rotation.as_ref().map(|keyed| keyed.span))
         }) {
-            refuse(
+            report_error(
                 keyed,
                 "`keyframes` can't set the position or rotation of a dynamic body; remove them, or its `gravity`",
             );
         }
         if (solid.body.mass as f32) < 1e-12 {
-            refuse(object.span, "a dynamic body needs a `mass` above 0");
+            report_error(object.span, "a dynamic body needs a `mass` above 0");
         }
         let state = ObjectState::at(object, 0.0, assets);
         let Some(geometry) = Geometry::of(solid, assets) else { continue };
         if is_far(state.position)
             || is_far(geometry.center(state.scale))
-            || !is_workable(radius(&geometry, state.scale))
+            || !is_valid_radius(radius(&geometry, state.scale))
         {
-            let least = 1.0 / SIMULATED_DISTANCE;
-            let most = SIMULATED_DISTANCE;
-            refuse(
+            let min = 1.0 / SIMULATED_DISTANCE;
+            let max = SIMULATED_DISTANCE;
+            report_error(
                 object.span,
                 &format!(
-                    "a dynamic body must be from {least:e} to {most:e} in size, and within {most:e} of the origin"
+                    "a dynamic body must be from {min:e} to {max:e} in size, and within {max:e} of the origin"
                 ),
             );
         }
@@ -48,6 +49,9 @@ pub fn check(world: &WorldDesc, assets: &Assets, document: &Document, report: &m
     for joint in
         world.joints.iter().filter(|joint| is_far(joint.link.anchor_a) || is_far(joint.link.anchor_b))
     {
-        refuse(joint.span, &format!("a joint's anchors must be within the limit of {SIMULATED_DISTANCE:e}"));
+        report_error(
+            joint.span,
+            &format!("a joint's anchors must be within the limit of {SIMULATED_DISTANCE:e}"),
+        );
     }
 }

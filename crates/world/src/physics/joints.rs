@@ -15,34 +15,34 @@ use crate::format::{Joint, JointKind};
 pub type Ends = [Option<usize>; 2];
 
 /// A joint whose anchors are further than this from where it wants them is assembled first.
-const LOOSE: f64 = 0.05;
+const ASSEMBLY_TOLERANCE: f64 = 0.05;
 
 /// A rod is a spring of this many radians a second. Rapier's own limits collapse when both are equal.
-const ROD: f64 = 20_000.0;
+const ROD_FREQUENCY: f64 = 20_000.0;
 
 /// How hard a motor corrects its speed: so hard that only its torque holds it back.
 const MOTOR_GAIN: f32 = 1e5;
 
-fn starts(ends: Ends, bodies: &[Body]) -> [Pose; 2] {
-    ends.map(|end| end.map_or(Pose::WORLD, |place| bodies[place].start))
+fn start_poses(ends: Ends, bodies: &[Body]) -> [Pose; 2] {
+    ends.map(|end| end.map_or(Pose::WORLD, |index| bodies[index].start))
 }
 
 /// The end that can be moved: B if both can.
 fn free_end(ends: Ends, bodies: &[Body]) -> Option<(usize, usize)> {
-    [1, 0]
-        .into_iter()
-        .find_map(|side| Some((side, ends[side].filter(|&place| bodies[place].role == BodyType::Dynamic)?)))
+    [1, 0].into_iter().find_map(|side| {
+        Some((side, ends[side].filter(|&index| bodies[index].body_type == BodyType::Dynamic)?))
+    })
 }
 
 /// Moves a joint's free end to where the joint wants it, so that nothing is flung at the start.
 pub fn assemble(Joint { link, .. }: &Joint, ends: Ends, bodies: &mut [Body]) {
-    let Some((side, place)) = free_end(ends, bodies) else { return };
-    let [a, b] = starts(ends, bodies);
+    let Some((side, index)) = free_end(ends, bodies) else { return };
+    let [a, b] = start_poses(ends, bodies);
     let anchors = [a.point(link.anchor_a), b.point(link.anchor_b)];
     let gap = anchors[side] - anchors[1 - side];
     let length = if link.kind == JointKind::Distance { link.rest_length } else { 0.0 };
-    if (gap.length() - length).abs() > LOOSE {
-        bodies[place].start.center += gap.normalize_or(DVec3::NEG_Y) * length - gap;
+    if (gap.length() - length).abs() > ASSEMBLY_TOLERANCE {
+        bodies[index].start.center += gap.normalize_or(DVec3::NEG_Y) * length - gap;
     }
 }
 
@@ -59,16 +59,16 @@ pub fn insert(
     let is_spring = link.spring_enabled && link.frequency > 0.0;
     let builder = match link.kind {
         JointKind::Distance if is_spring || link.rest_length > 0.0 => {
-            let (rate, damping) =
-                if is_spring { (TAU * link.frequency, link.damping_ratio) } else { (ROD, 1.0) };
+            let (angular_frequency, damping) =
+                if is_spring { (TAU * link.frequency, link.damping_ratio) } else { (ROD_FREQUENCY, 1.0) };
             GenericJointBuilder::new(JointAxesMask::empty())
                 .coupled_axes(JointAxesMask::LIN_AXES)
                 .motor_model(JointAxis::LinX, MotorModel::AccelerationBased)
                 .motor_position(
                     JointAxis::LinX,
                     link.rest_length as f32,
-                    (rate * rate) as f32,
-                    (2.0 * damping * rate) as f32,
+                    (angular_frequency * angular_frequency) as f32,
+                    (2.0 * damping * angular_frequency) as f32,
                 )
         }
         JointKind::Distance | JointKind::BallSocket => {
@@ -81,9 +81,9 @@ pub fn insert(
                     .motor_velocity(JointAxis::AngX, link.motor_target_speed as f32, MOTOR_GAIN)
                     .motor_max_force(JointAxis::AngX, link.max_motor_torque as f32);
             }
-            let reach = (link.upper_limit - link.lower_limit) / 2.0;
-            if link.limit_enabled && reach < PI {
-                hinge.limits(JointAxis::AngX, [-reach as f32, reach as f32])
+            let half_range = (link.upper_limit - link.lower_limit) / 2.0;
+            if link.limit_enabled && half_range < PI {
+                hinge.limits(JointAxis::AngX, [-half_range as f32, half_range as f32])
             } else {
                 hinge
             }
@@ -92,18 +92,19 @@ pub fn insert(
 
     // A joint's own X is the hinge's axis. Rapier measures angles only up to half a turn each way, so its
     // zero is put midway between the limits.
-    let [a, b] = starts(ends, bodies);
-    let in_a = DQuat::from_rotation_arc(DVec3::X, link.axis.normalize_or(DVec3::Y));
+    let [a, b] = start_poses(ends, bodies);
+    let frame_in_a = DQuat::from_rotation_arc(DVec3::X, link.axis.normalize_or(DVec3::Y));
     let midway = if link.limit_enabled { link.lower_limit.midpoint(link.upper_limit) } else { 0.0 };
     let joint = builder
         .local_frame1(
-            Pose { center: link.anchor_a, turn: in_a * DQuat::from_rotation_x(midway) }
+            Pose { center: link.anchor_a, rotation: frame_in_a * DQuat::from_rotation_x(midway) }
                 .to_rapier(DVec3::ZERO),
         )
         .local_frame2(
-            Pose { center: link.anchor_b, turn: b.turn.inverse() * a.turn * in_a }.to_rapier(DVec3::ZERO),
+            Pose { center: link.anchor_b, rotation: b.rotation.inverse() * a.rotation * frame_in_a }
+                .to_rapier(DVec3::ZERO),
         )
         .contacts_enabled(link.collide);
-    let [a, b] = ends.map(|end| end.map_or(ground, |place| bodies[place].handle));
+    let [a, b] = ends.map(|end| end.map_or(ground, |index| bodies[index].handle));
     physics.insert_impulse_joint(a, b, joint);
 }

@@ -49,8 +49,8 @@ fn step_at(time: f64) -> (u64, f64) {
 
 impl Simulation {
     pub fn new(world: &WorldDesc, assets: &Assets) -> Self {
-        let mut bodies = bodies::gather(world, assets);
-        let (origin, typical_size) = bodies::middle(&bodies);
+        let mut bodies = bodies::collect_bodies(world, assets);
+        let (origin, typical_size) = bodies::median_center_and_size(&bodies);
         let mut physics = PhysicsWorld::new();
         physics.gravity = vector(DVec3::NEG_Y * world.physics.gravity_strength);
         let parameters = &mut physics.integration_parameters;
@@ -62,14 +62,14 @@ impl Simulation {
         // One pass lets a loaded motor lag and a chain stretch.
         parameters.num_internal_pgs_iterations = if world.joints.is_empty() { 1 } else { 4 };
 
-        let places: HashMap<Target, usize> =
-            bodies.iter().enumerate().map(|(place, body)| (body.target, place)).collect();
+        let body_indices: HashMap<Target, usize> =
+            bodies.iter().enumerate().map(|(index, body)| (body.target, index)).collect();
         let ends = |joint: &crate::format::Joint| {
-            joint.ends.map(|end| places.get(&end).copied().filter(|_| end != Target::Outside))
+            joint.ends.map(|end| body_indices.get(&end).copied().filter(|_| end != Target::Outside))
         };
         world.joints.iter().for_each(|joint| joints::assemble(joint, ends(joint), &mut bodies));
         let mut shapes = Shapes::new(typical_size);
-        bodies.iter_mut().for_each(|body| body.enter(&mut physics, &mut shapes, origin));
+        bodies.iter_mut().for_each(|body| body.insert(&mut physics, &mut shapes, origin));
         let ground = physics.insert_body(RigidBodyBuilder::fixed().pose(Pose::WORLD.to_rapier(origin)));
         world
             .joints
@@ -87,13 +87,13 @@ impl Simulation {
 
     /// Steps on until `time` lies within the last step.
     pub fn advance(&mut self, world: &WorldDesc, assets: &Assets, time: f64) {
-        let wanted = step_at(time).0 + 1;
+        let target_steps = step_at(time).0 + 1;
         let is_driven = self.bodies.iter().any(|body| body.is_driven);
-        while self.steps < wanted {
+        while self.steps < target_steps {
             let is_at_rest = self.steps > 0 && !is_driven && self.physics.islands.num_active_bodies() == 0;
             self.steps += 1;
             if is_at_rest && self.poses[0] == self.poses[1] {
-                self.steps = wanted;
+                self.steps = target_steps;
             } else {
                 self.step(world, assets);
             }
@@ -108,9 +108,10 @@ impl Simulation {
         }
         self.physics.step();
         for body in self.bodies.iter().filter(|body| {
-            body.role == BodyType::Dynamic && body.matter.as_ref().is_some_and(|matter| matter.rolls)
+            body.body_type == BodyType::Dynamic
+                && body.collider_desc.as_ref().is_some_and(|collider_desc| collider_desc.rolls)
         }) {
-            rolling::resist(body.handle, &mut self.physics);
+            rolling::apply_resistance(body.handle, &mut self.physics);
         }
 
         self.poses.swap(0, 1);
@@ -120,19 +121,23 @@ impl Simulation {
     }
 
     /// Moves the dynamic bodies of a moment to where they are at `time`, which it has advanced to.
-    pub fn place(&self, time: f64, snapshot: &mut WorldSnapshot) {
+    pub fn apply(&self, time: f64, snapshot: &mut WorldSnapshot) {
         let [before, after] = &self.poses;
-        for ((body, before), after) in
-            self.bodies.iter().zip(before).zip(after).filter(|((body, _), _)| body.role == BodyType::Dynamic)
+        for ((body, before), after) in self
+            .bodies
+            .iter()
+            .zip(before)
+            .zip(after)
+            .filter(|((body, _), _)| body.body_type == BodyType::Dynamic)
         {
-            let Pose { center, turn } = before.toward(after, step_at(time).1);
+            let Pose { center, rotation } = before.interpolate(after, step_at(time).1);
             let Target::Object(index) = body.target else {
                 snapshot.platform = center;
                 continue;
             };
             let state = &mut snapshot.objects[index];
-            if turn != body.start.turn || state.angles.is_none() {
-                state.rotation = DMat3::from_quat(turn);
+            if rotation != body.start.rotation || state.angles.is_none() {
+                state.rotation = DMat3::from_quat(rotation);
                 state.angles = None;
             }
             state.position = center - state.rotation * body.center(state.scale);

@@ -5,7 +5,7 @@ use rapier3d::parry::query::contact;
 use rapier3d::prelude::{Capsule, Ray, SharedShape};
 use rayster_core::{Bounds, Shape};
 
-use super::bodies::{is_workable, radius};
+use super::bodies::{is_valid_radius, radius};
 use super::pose::{Pose, vector};
 use super::shapes::Shapes;
 use crate::animation::ObjectState;
@@ -17,17 +17,17 @@ struct Obstacle {
     shape: SharedShape,
     pose: Pose,
     /// No part of it is further than this from its centre.
-    reach: f64,
+    bounding_radius: f64,
 }
 
 pub struct Obstacles {
-    all: Vec<Obstacle>,
+    obstacles: Vec<Obstacle>,
     shapes: Shapes,
 }
 
 impl Default for Obstacles {
     fn default() -> Self {
-        Self { all: Vec::new(), shapes: Shapes::new(1.0) }
+        Self { obstacles: Vec::new(), shapes: Shapes::new(1.0) }
     }
 }
 
@@ -41,7 +41,7 @@ impl Obstacles {
         has_platform: bool,
         start: DVec3,
     ) {
-        self.all.clear();
+        self.obstacles.clear();
         if world.physics.collision_enabled {
             world
                 .objects
@@ -64,7 +64,7 @@ impl Obstacles {
         let platform = Geometry::of_platform(&world.platform);
         if has_platform
             && world.platform.body.collides != Some(false)
-            && is_workable(radius(&platform, DVec3::ONE))
+            && is_valid_radius(radius(&platform, DVec3::ONE))
         {
             let (shape, offset) = self.shapes.slab(&platform.shape, platform.size(DVec3::ONE));
             self.add(shape, snapshot.platform + offset, DMat3::IDENTITY);
@@ -80,53 +80,56 @@ impl Obstacles {
     ) -> Option<()> {
         let solid = object.solid().filter(|solid| solid.collides())?;
         let geometry =
-            Geometry::of(solid, assets).filter(|geometry| is_workable(radius(geometry, state.scale)))?;
+            Geometry::of(solid, assets).filter(|geometry| is_valid_radius(radius(geometry, state.scale)))?;
         let pose = geometry.pose(state.position, state.rotation, state.scale);
         let size = geometry.size(state.scale);
-        let own = Bounds::centered(DVec3::ZERO, geometry.shape.extent().as_dvec3());
-        let bounds = own.transformed(pose.linear, pose.center);
+        let local_bounds = Bounds::centered(DVec3::ZERO, geometry.shape.extent().as_dvec3());
+        let bounds = local_bounds.transformed(pose.linear, pose.center);
         let is_boxed = solid.figure == ShapeKind::Mesh && start.clamp(bounds.min, bounds.max) != start;
-        let (shape, turn) = match solid.body.collider {
+        let (shape, rotation) = match solid.body.collider {
             _ if !is_boxed => (self.shapes.of(&geometry.shape, size, false), state.rotation),
-            WalkingBox::Turning => (self.shapes.cuboid(size.abs() * own.max), state.rotation),
+            WalkingBox::Turning => (self.shapes.cuboid(size.abs() * local_bounds.max), state.rotation),
             WalkingBox::OnWorldAxes => (self.shapes.cuboid(bounds.extent()), DMat3::IDENTITY),
         };
-        self.add(shape, pose.center, turn);
+        self.add(shape, pose.center, rotation);
         Some(())
     }
 
-    fn add(&mut self, shape: SharedShape, center: DVec3, turn: DMat3) {
+    fn add(&mut self, shape: SharedShape, center: DVec3, rotation: DMat3) {
         let bounds = shape.compute_local_aabb();
-        let reach = bounds.mins.abs().max(bounds.maxs.abs()).length().into();
-        self.all.push(Obstacle { shape, pose: Pose { center, turn: DQuat::from_mat3(&turn) }, reach });
+        let bounding_radius = bounds.mins.abs().max(bounds.maxs.abs()).length().into();
+        self.obstacles.push(Obstacle {
+            shape,
+            pose: Pose { center, rotation: DQuat::from_mat3(&rotation) },
+            bounding_radius,
+        });
     }
 
     fn near(&self, point: DVec3, distance: f64) -> impl Iterator<Item = &Obstacle> {
-        self.all
-            .iter()
-            .filter(move |obstacle| obstacle.pose.center.distance(point) <= obstacle.reach + distance)
+        self.obstacles.iter().filter(move |obstacle| {
+            obstacle.pose.center.distance(point) <= obstacle.bounding_radius + distance
+        })
     }
 
-    /// How far it is along a unit vector to the first obstacle, if that is within `reach`.
-    pub fn distance(&self, from: DVec3, direction: DVec3, reach: f64) -> Option<f64> {
+    /// How far it is along a unit vector to the first obstacle, if that is within `t_max`.
+    pub fn distance(&self, from: DVec3, direction: DVec3, t_max: f64) -> Option<f64> {
         let ray = Ray::new(vector(DVec3::ZERO), vector(direction));
         let cast = |obstacle: &Obstacle| {
-            obstacle.shape.cast_ray(&obstacle.pose.to_rapier(from), &ray, reach as f32, true)
+            obstacle.shape.cast_ray(&obstacle.pose.to_rapier(from), &ray, t_max as f32, true)
         };
-        self.near(from, reach).filter_map(cast).map(f64::from).reduce(f64::min)
+        self.near(from, t_max).filter_map(cast).map(f64::from).reduce(f64::min)
     }
 
     /// Where an upright capsule is once the obstacles have pushed it out of themselves.
     pub fn push_out(&self, center: DVec3, half_height: f64, radius: f64) -> DVec3 {
         let capsule = Capsule::new_y((half_height - radius) as f32, radius as f32);
-        let here = Pose::WORLD.to_rapier(DVec3::ZERO);
+        let identity = Pose::WORLD.to_rapier(DVec3::ZERO);
         self.near(center, half_height).fold(center, |center, obstacle| {
-            let touch = contact(&obstacle.pose.to_rapier(center), &*obstacle.shape, &here, &capsule, 0.0)
+            let hit = contact(&obstacle.pose.to_rapier(center), &*obstacle.shape, &identity, &capsule, 0.0)
                 .ok()
                 .flatten();
-            let push = touch.map_or(DVec3::ZERO, |touch| {
-                DVec3::from((touch.normal1 * -touch.dist).to_array().map(f64::from))
-            });
+            let push = hit
+                .map_or(DVec3::ZERO, |hit| DVec3::from((hit.normal1 * -hit.dist).to_array().map(f64::from)));
             if push.is_finite() { center + push } else { center }
         })
     }

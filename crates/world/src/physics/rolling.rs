@@ -3,7 +3,7 @@
 use rapier3d::prelude::{Collider, PhysicsWorld, RigidBodyHandle, Vector};
 
 /// A coefficient as a collider's user data.
-pub fn label(coefficient: f64) -> u128 {
+pub fn encode_coefficient(coefficient: f64) -> u128 {
     (coefficient as f32).to_bits().into()
 }
 
@@ -12,31 +12,34 @@ fn coefficient(collider: &Collider) -> f32 {
 }
 
 /// Slows the turning of a body against everything that it touched in the last step.
-pub fn resist(handle: RigidBodyHandle, physics: &mut PhysicsWorld) {
+pub fn apply_resistance(handle: RigidBodyHandle, physics: &mut PhysicsWorld) {
     let PhysicsWorld { bodies, colliders, narrow_phase, .. } = physics;
     let Some(&own) = bodies[handle].colliders().first().filter(|_| !bodies[handle].is_sleeping()) else {
         return;
     };
     for pair in narrow_phase.contact_pairs_with(own) {
-        let load = pair.total_impulse();
+        let normal_impulse = pair.total_impulse();
         let other = &colliders[if pair.collider1 == own { pair.collider2 } else { pair.collider1 }];
-        let (Some(normal), Some((_, contact))) = (load.try_normalize(), pair.find_deepest_contact()) else {
+        let (Some(normal), Some((_, contact))) =
+            (normal_impulse.try_normalize(), pair.find_deepest_contact())
+        else {
             continue;
         };
         let body = &bodies[handle];
-        let touch = if pair.collider1 == own { contact.local_p1 } else { contact.local_p2 };
-        let radius = (touch - body.local_center_of_mass()).length();
+        let contact_point = if pair.collider1 == own { contact.local_p1 } else { contact.local_p2 };
+        let radius = (contact_point - body.local_center_of_mass()).length();
         let relative = body.angvel() - other.parent().map_or(Vector::ZERO, |other| bodies[other].angvel());
-        let most = (coefficient(&colliders[own]) * coefficient(other)).sqrt() * load.length() * radius;
+        let max_impulse =
+            (coefficient(&colliders[own]) * coefficient(other)).sqrt() * normal_impulse.length() * radius;
 
         // Never more than stops it. To stop a roll takes stopping the body's travel too.
-        let brake = |turn: Vector, travel: f32| {
-            let axis = turn.normalize_or_zero();
+        let brake = |angular_velocity: Vector, rolling_inertia: f32| {
+            let axis = angular_velocity.normalize_or_zero();
             let inertia = 1.0
                 / axis
                     .dot(body.mass_properties().effective_world_inv_inertia.mul_vec(axis))
                     .max(f32::MIN_POSITIVE);
-            -axis * most.min((inertia + travel) * turn.length())
+            -axis * max_impulse.min((inertia + rolling_inertia) * angular_velocity.length())
         };
         let twist = normal * relative.dot(normal);
         let impulse = brake(twist, 0.0) + brake(relative - twist, body.mass() * radius * radius);

@@ -17,10 +17,10 @@ pub struct Shapes {
 }
 
 /// How thick the platform is below its surface, in typical bodies.
-const SLAB: f64 = 0.1;
+const SLAB_THICKNESS: f64 = 0.1;
 
 /// Nothing is thinner than this share of its length or of a typical body, so everything has a volume.
-const THINNEST: f64 = 1e-3;
+const MIN_THICKNESS: f64 = 1e-3;
 
 impl Shapes {
     pub fn new(unit: f64) -> Self {
@@ -28,13 +28,13 @@ impl Shapes {
     }
 
     /// Drops the shapes that were kept for sharing.
-    pub fn forget(&mut self) {
+    pub fn clear_cache(&mut self) {
         self.meshes.clear();
     }
 
     /// The platform's shape, and its offset.
     pub fn slab(&self, shape: &Shape<Mesh>, size: DVec3) -> (SharedShape, DVec3) {
-        let half = size.with_y(self.unit * SLAB / 2.0);
+        let half = size.with_y(self.unit * SLAB_THICKNESS / 2.0);
         let slab = if matches!(shape, Shape::Quadric(_)) {
             SharedShape::cylinder(half.y as f32, half.x as f32)
         } else {
@@ -51,8 +51,8 @@ impl Shapes {
             Shape::Quadric(Quadric::Sphere) if x == y && y == z => SharedShape::ball(x),
             Shape::Quadric(Quadric::Cylinder) if x == z => SharedShape::cylinder(y, x),
             Shape::Quadric(Quadric::Cone) if x == z && size.y > 0.0 => SharedShape::cone(y, x),
-            Shape::Quadric(round) => {
-                self.hull(outline(*round).map(|point| vector(point * size)).collect(), half)
+            Shape::Quadric(quadric) => {
+                self.hull(hull_points(*quadric).map(|point| vector(point * size)).collect(), half)
             }
             Shape::Mesh(mesh) if *mesh == Mesh::cube() || *mesh == Mesh::square_xy() => self.cuboid(half),
             Shape::Mesh(mesh) => {
@@ -85,15 +85,15 @@ impl Shapes {
             f64::from(hull.mass_properties(1.0).mass()) > half.max_element() * half.length_squared() * 1e-5
         };
         let thickened = || {
-            let nudges = [
+            let offsets = [
                 DVec3::ONE,
                 DVec3::new(1.0, -1.0, -1.0),
                 DVec3::new(-1.0, 1.0, -1.0),
                 DVec3::new(-1.0, -1.0, 1.0),
             ];
-            let nudges = nudges.map(|nudge| vector(nudge * half.max_element() * THINNEST));
+            let offsets = offsets.map(|offset| vector(offset * half.max_element() * MIN_THICKNESS));
             SharedShape::convex_hull(
-                &points.iter().flat_map(|&point| nudges.map(|nudge| point + nudge)).collect::<Vec<_>>(),
+                &points.iter().flat_map(|&point| offsets.map(|offset| point + offset)).collect::<Vec<_>>(),
             )
         };
         SharedShape::convex_hull(&points)
@@ -103,15 +103,15 @@ impl Shapes {
     }
 
     pub fn cuboid(&self, half: DVec3) -> SharedShape {
-        let half = half.max(DVec3::splat(half.max_element().min(self.unit) * THINNEST)).as_vec3();
+        let half = half.max(DVec3::splat(half.max_element().min(self.unit) * MIN_THICKNESS)).as_vec3();
         SharedShape::cuboid(half.x, half.y, half.z)
     }
 }
 
 /// Points on a round shape, for when it is stretched into one that rapier doesn't have.
-fn outline(round: Quadric) -> impl Iterator<Item = DVec3> {
+fn hull_points(quadric: Quadric) -> impl Iterator<Item = DVec3> {
     const SIDES: u32 = 48;
-    let rings: Vec<DVec2> = match round {
+    let rings: Vec<DVec2> = match quadric {
         Quadric::Sphere => (0..=SIDES / 2)
             .map(|ring| DVec2::from_angle(PI * (2.0 * f64::from(ring) / f64::from(SIDES) - 0.5)))
             .collect(),

@@ -18,7 +18,7 @@ use crate::timeline::WorldSnapshot;
 const EYE_HEIGHT: f64 = 256.0;
 
 /// A disc that fades toward its rim.
-static BLOB: LazyLock<Arc<SpriteImage>> = LazyLock::new(|| {
+static SHADOW_IMAGE: LazyLock<Arc<SpriteImage>> = LazyLock::new(|| {
     let pixel = |at: u32| {
         let inside = 1.0 - ((UVec2::new(at % 64, at / 64).as_dvec2() - 31.5) / 32.0).length_squared();
         [0, 0, 0, ((inside * 2.0).clamp(0.0, 1.0) * 120.0) as u8]
@@ -77,10 +77,10 @@ impl<'a> StageView<'a> {
     }
 
     /// The pixel that a sprite's position is drawn at.
-    pub fn sprite_pixel(&self, actor: &SpriteState, sprite: &Sprite) -> DVec2 {
+    pub fn sprite_pixel(&self, state: &SpriteState, sprite: &Sprite) -> DVec2 {
         match sprite.fields.space {
-            Space::World => project(actor.position(), self.scroll),
-            Space::Screen => actor.position().truncate().map(floor),
+            Space::World => project(state.position(), self.scroll),
+            Space::Screen => state.position().truncate().map(floor),
         }
     }
 
@@ -103,19 +103,19 @@ impl<'a> StageView<'a> {
             self.description.objects[object].sprite().is_some() && snapshot.objects[object].visible
         };
         let mut shadows: HashMap<Option<usize>, Vec<Blit>> = HashMap::new();
-        for &(actor, sprite) in in_world.iter().filter(|(_, sprite)| sprite.fields.shadow) {
+        for &(state, sprite) in in_world.iter().filter(|(_, sprite)| sprite.fields.shadow) {
             shadows
-                .entry(actor.stands_on.filter(is_drawn_sprite))
+                .entry(state.stands_on.filter(is_drawn_sprite))
                 .or_default()
-                .extend(self.shadow(actor, sprite));
+                .extend(self.shadow(state, sprite));
         }
         let mut over = shadows.remove(&None).unwrap_or_default();
-        for &(actor, sprite) in in_world {
-            over.extend(self.blit(actor, sprite));
-            over.extend(shadows.remove(&Some(actor.object)).into_iter().flatten());
+        for &(state, sprite) in in_world {
+            over.extend(self.blit(state, sprite));
+            over.extend(shadows.remove(&Some(state.object)).into_iter().flatten());
         }
         over.extend(
-            layers(true).chain(on_screen.iter().filter_map(|(actor, sprite)| self.blit(actor, sprite))),
+            layers(true).chain(on_screen.iter().filter_map(|(state, sprite)| self.blit(state, sprite))),
         );
         Sprites {
             background: self.description.graphics.background.bytes(),
@@ -129,7 +129,7 @@ impl<'a> StageView<'a> {
     pub fn blits(&self) -> Vec<(usize, Blit)> {
         let snapshot = self.snapshot;
         let order = draw_order(self.description, &snapshot.actors).into_iter();
-        order.filter_map(|(actor, sprite)| Some((actor.object, self.blit(actor, sprite)?))).collect()
+        order.filter_map(|(state, sprite)| Some((state.object, self.blit(state, sprite)?))).collect()
     }
 
     fn layer(&self, Located { value: layer, .. }: &Located<Layer>) -> Option<Blit> {
@@ -140,56 +140,57 @@ impl<'a> StageView<'a> {
         })
     }
 
-    fn blit(&self, actor: &SpriteState, sprite: &Sprite) -> Option<Blit> {
+    fn blit(&self, state: &SpriteState, sprite: &Sprite) -> Option<Blit> {
         let fields = &sprite.fields;
-        let frame = actor.frame(sprite);
+        let frame = state.frame(sprite);
         let whole = Blit::of(self.assets.sheet_of(sprite, frame)?, DVec2::ZERO);
         let rect = frame.rect.as_ref().map_or(whole.rect, |Located { value: [x, y, w, h], .. }| {
             [UVec2::new(*x, *y), UVec2::new(*w, *h)]
         });
         let is_in_world = fields.space == Space::World;
-        let usual_offset =
+        let default_offset =
             if is_in_world { UVec2::new(rect[1].x / 2, rect[1].y).as_dvec2() } else { DVec2::ZERO };
-        let scale = self.description.objects[actor.object].common.scale.0.truncate()
-            * DVec2::new(if actor.flip { -1.0 } else { 1.0 }, 1.0);
+        let scale = self.description.objects[state.object].common.scale.0.truncate()
+            * DVec2::new(if state.flip { -1.0 } else { 1.0 }, 1.0);
         Some(Blit {
             rect,
-            origin: self.sprite_pixel(actor, sprite)
-                - frame.offset.or(fields.offset).unwrap_or(usual_offset) * scale,
+            origin: self.sprite_pixel(state, sprite)
+                - frame.offset.or(fields.offset).unwrap_or(default_offset) * scale,
             scale,
             is_filtered: fields.texture_filter != Filter::Nearest,
-            tint: actor.color.bytes(),
+            tint: state.color.bytes(),
             key: fields.color_key.map(|key| key.bytes()).map(|[red, green, blue, _]| [red, green, blue]),
-            z: is_in_world.then(|| fields.draw_z.unwrap_or(actor.position().z) as f32),
+            z: is_in_world.then(|| fields.draw_z.unwrap_or(state.position().z) as f32),
             ..whole
         })
     }
 
     /// As wide as the sprite on the ground, and smaller and fainter as it rises.
-    fn shadow(&self, actor: &SpriteState, sprite: &Sprite) -> Option<Blit> {
-        let figure = self.blit(actor, sprite)?;
-        let foot = actor.position().with_y(actor.base);
-        let nearness = 1.0 / (1.0 + (actor.position().y - actor.base).max(0.0) / 120.0);
-        let size = DVec2::new(0.9, 0.3) * f64::from(figure.rect[1].x) * figure.scale.x.abs() * nearness;
+    fn shadow(&self, state: &SpriteState, sprite: &Sprite) -> Option<Blit> {
+        let sprite_blit = self.blit(state, sprite)?;
+        let foot = state.position().with_y(state.base);
+        let falloff = 1.0 / (1.0 + (state.position().y - state.base).max(0.0) / 120.0);
+        let size =
+            DVec2::new(0.9, 0.3) * f64::from(sprite_blit.rect[1].x) * sprite_blit.scale.x.abs() * falloff;
         Some(Blit {
-            scale: size / BLOB.size().as_dvec2(),
-            tint: [0, 0, 0, (f64::from(figure.tint[3]) * nearness) as u8],
+            scale: size / SHADOW_IMAGE.size().as_dvec2(),
+            tint: [0, 0, 0, (f64::from(sprite_blit.tint[3]) * falloff) as u8],
             // It lies flat, so its near rim is nearer than the sprite.
             z: Some((foot.z + size.y / 2.0 + 1.0) as f32),
-            ..Blit::of(&BLOB, project(foot, self.scroll) - size / 2.0)
+            ..Blit::of(&SHADOW_IMAGE, project(foot, self.scroll) - size / 2.0)
         })
     }
 
     /// A warning for each sprite that starts where it can't be seen.
     pub(crate) fn off_screen_warnings(&self, document: &Document) -> Vec<Diagnostic> {
-        const MOST: usize = 20;
+        const MAX_WARNINGS: usize = 20;
         let Self { stage, snapshot, .. } = self;
-        let warn = |actor: &SpriteState| {
-            let object = &self.description.objects[actor.object];
+        let warn = |state: &SpriteState| {
+            let object = &self.description.objects[state.object];
             let blit = self
-                .blit(actor, object.sprite()?)
-                .filter(|blit| actor.visible && blit.rect[1] != UVec2::ZERO)?;
-            let DVec2 { x, y } = self.sprite_pixel(actor, object.sprite()?);
+                .blit(state, object.sprite()?)
+                .filter(|blit| state.visible && blit.rect[1] != UVec2::ZERO)?;
+            let DVec2 { x, y } = self.sprite_pixel(state, object.sprite()?);
             blit.covered(stage.size.as_uvec2()).is_none().then(|| {
                 Diagnostic::warning(format!(
                     "sprite {} starts wholly off screen, at pixel ({x}, {y})",
@@ -199,6 +200,6 @@ impl<'a> StageView<'a> {
                 .with_help("a sprite stands on the screen's row z - y, so at z = 0 it is just above the top")
             })
         };
-        snapshot.actors.iter().filter_map(warn).take(MOST).collect()
+        snapshot.actors.iter().filter_map(warn).take(MAX_WARNINGS).collect()
     }
 }

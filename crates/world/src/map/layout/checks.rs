@@ -10,18 +10,18 @@ use crate::limits::COVERED_TILES;
 use crate::map::schema::{Map, Placement, Role, TerrainPatch};
 use crate::map::tiles::{Footprint, Layer, Position, Tile};
 
-pub struct Inspector<'a> {
+pub struct Validator<'a> {
     pub document: &'a Document,
     pub report: &'a mut Report,
 }
 
-impl Inspector<'_> {
-    fn say(&mut self, span: Span, problem: Diagnostic) {
+impl Validator<'_> {
+    fn report_at(&mut self, span: Span, problem: Diagnostic) {
         self.document.report(self.report, span, problem);
     }
 
     /// Refuses a map that would take too long to lay out.
-    pub fn validate_shot(&mut self, map: &Map, layout: &Layout) -> Option<()> {
+    pub fn covered_tiles(&mut self, map: &Map, layout: &Layout) -> Option<()> {
         let rectangles = patches(map).map(|(_, patch)| (patch.tiles, patch.span));
         let mut covered = 0;
         for (tiles, span) in
@@ -34,7 +34,7 @@ impl Inspector<'_> {
                 .map(|part| part.size().into_iter().product::<u64>())
                 .sum::<u64>();
             if covered > COVERED_TILES {
-                self.say(
+                self.report_at(
                     span,
                     Diagnostic::error(format!("the map covers more tiles than the limit of {COVERED_TILES}")),
                 );
@@ -45,7 +45,7 @@ impl Inspector<'_> {
     }
 
     pub fn patch(&mut self, layer: Layer, patch: &TerrainPatch, layout: &Layout) {
-        let why = match patch.cover.height {
+        let message = match patch.cover.height {
             _ if layout.cells.parts(patch.tiles).is_empty() => {
                 "these tiles are all outside the active regions"
             }
@@ -55,7 +55,7 @@ impl Inspector<'_> {
             }
             _ => return,
         };
-        self.say(patch.span, Diagnostic::warning(why));
+        self.report_at(patch.span, Diagnostic::warning(message));
     }
 
     pub fn placements(&mut self, map: &Map, layout: &Layout) {
@@ -63,7 +63,7 @@ impl Inspector<'_> {
         for (number, (placed, placement)) in (1..).zip(layout.placed.iter().zip(&map.placements)) {
             let span = placement.value.position_2d.as_ref().map_or(placed.span, |position| position.span);
             if !placed.is_active {
-                self.say(span, outside(&placement.value, layout));
+                self.report_at(span, inactive_region_warning(&placement.value, layout));
                 continue;
             }
             if let Some(tile) =
@@ -74,7 +74,7 @@ impl Inspector<'_> {
                     placed.id,
                     tile.region()
                 );
-                self.say(span, Diagnostic::warning(message));
+                self.report_at(span, Diagnostic::warning(message));
             }
             if placed.role == Role::Npc {
                 continue;
@@ -86,7 +86,7 @@ impl Inspector<'_> {
                 let id = placed.id;
                 let other = layout.placed[owner as usize].id;
                 let layer = placed.layer.id();
-                self.say(
+                self.report_at(
                     span,
                     Diagnostic::warning(format!(
                         "placement {id} overlaps placement {other} at tile {tile} on layer {layer}"
@@ -97,22 +97,22 @@ impl Inspector<'_> {
         }
     }
 
-    pub fn route(&mut self, placement: &Placement, way: &Path) {
-        let (Some((index, hindrance)), Some((here, _))) = (way.stuck, way.stops.last()) else { return };
+    pub fn route(&mut self, placement: &Placement, path: &Path) {
+        let (Some((index, reason)), Some((here, _))) = (path.error, path.steps.last()) else { return };
         let id = placement.id.unwrap_or_default();
         let waypoint = &placement.route[index];
         let goal = waypoint.value.position.tile();
-        let why = match hindrance {
+        let help = match reason {
             PathError::Outside => format!("it is in region {}, which is not active", goal.region()),
             PathError::Blocked(layer) => {
                 format!("the npc's footprint is not free there on layer {}", layer.id())
             }
-            PathError::CutOff(layer) => format!("every way to it is blocked on layer {}", layer.id()),
+            PathError::Unreachable(layer) => format!("every way to it is blocked on layer {}", layer.id()),
         };
         let message = format!(
             "the route of placement {id} ends at tile {here}: the waypoint at tile {goal} is unreachable"
         );
-        self.say(waypoint.span, Diagnostic::warning(message).with_help(why));
+        self.report_at(waypoint.span, Diagnostic::warning(message).with_help(help));
     }
 }
 
@@ -122,7 +122,7 @@ fn corners(tiles: Footprint) -> [Tile; 3] {
     [last, Tile { x: last.x, ..first }, Tile { z: last.z, ..first }]
 }
 
-fn outside(placement: &Placement, layout: &Layout) -> Diagnostic {
+fn inactive_region_warning(placement: &Placement, layout: &Layout) -> Diagnostic {
     let id = placement.id.unwrap_or_default();
     let Position { x, z } = placement.position();
     let region = placement.position().tile().region();

@@ -13,7 +13,7 @@ struct RegionIndex {
     regions: Vec<Region>,
     area: Footprint,
     /// For each region of the area, by x and then z: its index in `regions`.
-    places: Vec<Option<u16>>,
+    slots: Vec<Option<u16>>,
 }
 
 impl RegionIndex {
@@ -23,15 +23,15 @@ impl RegionIndex {
     }
 
     fn index(&self, tile: Tile) -> Option<usize> {
-        let place = (self.area.steps_to(tile) == 0).then(|| self.places[self.slot(tile)])??;
+        let number = (self.area.steps_to(tile) == 0).then(|| self.slots[self.slot(tile)])??;
         let within = |number: i32| number.rem_euclid(Region::TILES) as usize;
-        Some((usize::from(place) * SIDE + within(tile.x)) * SIDE + within(tile.z))
+        Some((usize::from(number) * SIDE + within(tile.x)) * SIDE + within(tile.z))
     }
 }
 
 #[derive(Debug)]
 pub struct Grid<T> {
-    atlas: Arc<RegionIndex>,
+    index: Arc<RegionIndex>,
     values: Vec<T>,
 }
 
@@ -42,35 +42,35 @@ impl<T: Copy + Default> Grid<T> {
         let first = Region { x: xs.clone().min().unwrap_or(0), z: zs.clone().min().unwrap_or(0) };
         let last = Region { x: xs.max().unwrap_or(0), z: zs.max().unwrap_or(0) };
         let area = Footprint::between(first.tiles().south_west(), last.tiles().north_east());
-        let places = vec![None; area.size().into_iter().product::<u64>() as usize / (SIDE * SIDE)];
-        let mut atlas = RegionIndex { regions: regions.iter().copied().collect(), area, places };
-        for (place, region) in (0..).zip(regions) {
-            let slot = atlas.slot(region.tiles().south_west());
-            atlas.places[slot] = Some(place);
+        let slots = vec![None; area.size().into_iter().product::<u64>() as usize / (SIDE * SIDE)];
+        let mut index = RegionIndex { regions: regions.iter().copied().collect(), area, slots };
+        for (number, region) in (0..).zip(regions) {
+            let slot = index.slot(region.tiles().south_west());
+            index.slots[slot] = Some(number);
         }
-        Self { values: vec![T::default(); regions.len() * SIDE * SIDE], atlas: atlas.into() }
+        Self { values: vec![T::default(); regions.len() * SIDE * SIDE], index: index.into() }
     }
 
     /// A grid of defaults over the same regions.
     pub fn alike<U: Copy + Default>(&self) -> Grid<U> {
-        Grid { atlas: self.atlas.clone(), values: vec![U::default(); self.values.len()] }
+        Grid { index: self.index.clone(), values: vec![U::default(); self.values.len()] }
     }
 
     pub fn area(&self) -> Footprint {
-        self.atlas.area
+        self.index.area
     }
 
     /// By x, then by z.
     pub fn regions(&self) -> impl DoubleEndedIterator<Item = Region> {
-        self.atlas.regions.iter().copied()
+        self.index.regions.iter().copied()
     }
 
     pub fn get(&self, tile: Tile) -> Option<T> {
-        self.atlas.index(tile).map(|index| self.values[index])
+        self.index.index(tile).map(|index| self.values[index])
     }
 
     pub fn set(&mut self, tile: Tile, value: T) {
-        self.atlas.index(tile).into_iter().for_each(|index| self.values[index] = value);
+        self.index.index(tile).into_iter().for_each(|index| self.values[index] = value);
     }
 
     /// The parts of a rectangle that lie in each active region.
@@ -84,7 +84,7 @@ impl<T: Copy + Default> Grid<T> {
     /// Changes those tiles of a rectangle that exist.
     pub fn update(&mut self, tiles: Footprint, mut change: impl FnMut(&mut T)) {
         for part in self.parts(tiles) {
-            let (Some(first), [width, depth]) = (self.atlas.index(part.south_west()), part.size()) else {
+            let (Some(first), [width, depth]) = (self.index.index(part.south_west()), part.size()) else {
                 continue;
             };
             for column in self.values[first..].chunks_mut(SIDE).take(width as usize) {

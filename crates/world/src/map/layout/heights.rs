@@ -14,47 +14,47 @@ pub struct Heightmap {
 
 #[derive(Debug)]
 pub struct Heights {
-    relief: Option<Heightmap>,
+    heightmap: Option<Heightmap>,
     /// The height of white.
-    white: f64,
+    scale: f64,
     /// The south-west and the north-east point of what the image covers.
     corners: [DVec2; 2],
 }
 
 impl Heights {
-    pub fn new(relief: Option<Heightmap>, white: f64, area: Footprint) -> Self {
-        Self { relief, white, corners: area.corners().map(Position::as_dvec2) }
+    pub fn new(heightmap: Option<Heightmap>, scale: f64, area: Footprint) -> Self {
+        Self { heightmap, scale, corners: area.corners().map(Position::as_dvec2) }
     }
 
     pub fn is_flat(&self) -> bool {
-        self.relief.is_none()
+        self.heightmap.is_none()
     }
 
     /// The lowest and the highest that the terrain can be.
     pub fn range(&self) -> [f64; 2] {
-        if self.is_flat() { [0.0; 2] } else { [self.white.min(0.0), self.white.max(0.0)] }
+        if self.is_flat() { [0.0; 2] } else { [self.scale.min(0.0), self.scale.max(0.0)] }
     }
 
     /// Bilinear between the centres of the image's pixels.
     pub fn at(&self, position: Position) -> f64 {
-        let Some(Heightmap { size, greys }) = &self.relief else { return 0.0 };
-        let share = (position.as_dvec2() - self.corners[0]) / (self.corners[1] - self.corners[0]);
-        let pixel = (DVec2::new(share.x, 1.0 - share.y) * size.as_dvec2() - 0.5)
-            .clamp(DVec2::ZERO, size.as_dvec2() - 1.0);
+        let Some(Heightmap { size, greys }) = &self.heightmap else { return 0.0 };
+        let uv = (position.as_dvec2() - self.corners[0]) / (self.corners[1] - self.corners[0]);
+        let pixel =
+            (DVec2::new(uv.x, 1.0 - uv.y) * size.as_dvec2() - 0.5).clamp(DVec2::ZERO, size.as_dvec2() - 1.0);
         let first = pixel.as_uvec2();
-        let along = pixel.fract();
+        let fraction = pixel.fract();
         let next = (first + 1).min(size - 1);
         let grey = |x: u32, y: u32| f64::from(greys[y as usize * size.x as usize + x as usize]);
-        let row = |y: u32| grey(first.x, y) + (grey(next.x, y) - grey(first.x, y)) * along.x;
-        (row(first.y) + (row(next.y) - row(first.y)) * along.y) / f64::from(u16::MAX) * self.white
+        let row = |y: u32| grey(first.x, y) + (grey(next.x, y) - grey(first.x, y)) * fraction.x;
+        (row(first.y) + (row(next.y) - row(first.y)) * fraction.y) / f64::from(u16::MAX) * self.scale
     }
 
     /// The unit normal, from the slope across two tiles, which evens out the steps between greys.
     pub fn normal(&self, Position { x, z }: Position) -> DVec3 {
-        let fall = |east: f64, north: f64| {
+        let height_drop = |east: f64, north: f64| {
             self.at(Position { x: x - east, z: z - north }) - self.at(Position { x: x + east, z: z + north })
         };
-        DVec3::new(fall(Tile::SIDE, 0.0), 2.0 * Tile::SIDE, fall(0.0, Tile::SIDE)).normalize()
+        DVec3::new(height_drop(Tile::SIDE, 0.0), 2.0 * Tile::SIDE, height_drop(0.0, Tile::SIDE)).normalize()
     }
 
     /// The height of the highest of those tiles of a rectangle that a grid has.

@@ -19,14 +19,14 @@ use rayster_core::diagnostic::Report;
 use super::schema::{Map, Role, TerrainPatch};
 use super::tiles::{Footprint, Layer, LayerMask, Position, Region, Tile};
 use crate::format::Document;
-use checks::Inspector;
+use checks::Validator;
 use routes::Router;
 
 /// What one tile holds.
 #[derive(Clone, Copy, Debug, Default)]
 struct Cell {
     /// By layer: the index in [`Layout::looks`] of its paint or its deck. 0 is bare terrain, or no deck.
-    looks: [u32; Layer::ALL.len()],
+    materials: [u32; Layer::ALL.len()],
     mask: LayerMask,
 }
 
@@ -46,14 +46,14 @@ impl Layout {
     /// `None` if the map is past a limit, which is reported.
     pub fn new(
         map: &Map,
-        relief: Option<Heightmap>,
+        heightmap: Option<Heightmap>,
         document: &Document,
         report: &mut Report,
     ) -> Option<Self> {
-        let mut inspector = Inspector { document, report };
+        let mut validator = Validator { document, report };
         let cells = Grid::over(&map.regions.0);
         let area = cells.area();
-        let heights = Heights::new(relief, map.terrain.land.height, area);
+        let heights = Heights::new(heightmap, map.terrain.land.height, area);
         let mut layout = Self {
             cells,
             area,
@@ -63,28 +63,28 @@ impl Layout {
             ground: Ground::default(),
         };
         layout.placed = map.placements.iter().map(|placement| Placed::new(placement, map, &layout)).collect();
-        inspector.validate_shot(map, &layout)?;
+        validator.covered_tiles(map, &layout)?;
 
         for (layer, patch) in patches(map) {
-            inspector.patch(layer, patch, &layout);
-            layout.cover(layer, patch);
+            validator.patch(layer, patch, &layout);
+            layout.apply_patch(layer, patch);
         }
-        inspector.placements(map, &layout);
+        validator.placements(map, &layout);
         for placed in layout.placed.iter().filter(|placed| placed.is_active && placed.role == Role::Object) {
             layout.cells.update(placed.footprint, |cell| cell.mask = cell.mask.with(placed.layer, true));
         }
-        let (ways, ground) = rayon::join(|| Router::plan(map, &layout), || Ground::of(&layout));
+        let (paths, ground) = rayon::join(|| Router::plan(map, &layout), || Ground::of(&layout));
         layout.ground = ground;
-        for (index, way) in ways {
-            inspector.route(&map.placements[index].value, &way);
-            layout.placed[index].stops = way.stops;
+        for (index, path) in paths {
+            validator.route(&map.placements[index].value, &path);
+            layout.placed[index].path = path.steps;
         }
         Some(layout)
     }
 
-    fn cover(&mut self, layer: Layer, patch: &TerrainPatch) {
+    fn apply_patch(&mut self, layer: Layer, patch: &TerrainPatch) {
         let Some(tiles) = patch.tiles.overlap(self.area) else { return };
-        let look = match patch.cover.height {
+        let material = match patch.cover.height {
             _ if layer == Layer::TERRAIN => patch.has_look().then(|| TerrainMaterial::Paint(patch.clone())),
             Some(0.0) => Some(TerrainMaterial::Terrain),
             Some(height) => Some(TerrainMaterial::Deck {
@@ -93,15 +93,15 @@ impl Layout {
             }),
             None => None,
         };
-        let index = look.map(|look| {
-            if matches!(look, TerrainMaterial::Terrain) {
+        let index = material.map(|material| {
+            if matches!(material, TerrainMaterial::Terrain) {
                 return 0;
             }
-            self.looks.push(look);
+            self.looks.push(material);
             self.looks.len() as u32 - 1
         });
         self.cells.update(tiles, |cell| {
-            cell.looks[layer.index()] = index.unwrap_or(cell.looks[layer.index()]);
+            cell.materials[layer.index()] = index.unwrap_or(cell.materials[layer.index()]);
             cell.mask = patch.cover.blocked.map_or(cell.mask, |blocked| cell.mask.with(layer, blocked));
         });
     }
@@ -139,7 +139,7 @@ impl Layout {
 
     /// The height of a layer's deck, if the tile is raised on it.
     pub fn deck(&self, tile: Tile, layer: Layer) -> Option<f64> {
-        match self.looks[self.cells.get(tile)?.looks[layer.index()] as usize] {
+        match self.looks[self.cells.get(tile)?.materials[layer.index()] as usize] {
             TerrainMaterial::Deck { top, .. } => Some(top),
             _ => None,
         }
@@ -151,7 +151,7 @@ impl Layout {
     }
 
     /// Where the model of a footprint stands: at its centre, on the highest deck of the tiles that meet there.
-    pub fn stand(&self, footprint: Footprint, layer: Layer) -> DVec3 {
+    pub fn model_origin(&self, footprint: Footprint, layer: Layer) -> DVec3 {
         let center = footprint.center();
         let middle =
             Footprint::between(Position { x: center.x - 0.1, z: center.z - 0.1 }.tile(), center.tile());

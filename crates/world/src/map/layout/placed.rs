@@ -8,7 +8,7 @@ use crate::map::schema::{Map, Placement, Role};
 use crate::map::tiles::{Bearing, Facing, Footprint, Layer, TICKS_PER_SECOND, Tile};
 
 /// A tile of an npc's way, with the layer that it is on when it leaves that tile.
-pub type Stop = (Tile, Layer);
+pub type PathStep = (Tile, Layer);
 
 #[derive(Debug)]
 pub struct Placed {
@@ -23,7 +23,7 @@ pub struct Placed {
     pub is_active: bool,
     pub interact_distance: u32,
     /// Every tile that it walks over, its first included. None if it has no route.
-    pub stops: Vec<Stop>,
+    pub path: Vec<PathStep>,
     steps_per_tick: usize,
 }
 
@@ -65,7 +65,7 @@ impl Placed {
             bearing,
             is_active: layout.mask(tile).is_some(),
             interact_distance: definition.interact_distance,
-            stops: Vec::new(),
+            path: Vec::new(),
             steps_per_tick: if placement.run { 2 } else { 1 },
         }
     }
@@ -76,12 +76,12 @@ impl Placed {
     }
 
     pub fn at(&self, time: f64, layout: &Layout) -> PlacementPose {
-        let Some(last) = self.stops.len().checked_sub(1) else {
-            return self.standing(
+        let Some(last) = self.path.len().checked_sub(1) else {
+            return self.pose(
                 self.footprint,
                 self.layer,
                 self.bearing,
-                layout.stand(self.footprint, self.layer),
+                layout.model_origin(self.footprint, self.layer),
             );
         };
         // The slack keeps a time that is meant to be on a tick from falling just short of it.
@@ -91,22 +91,23 @@ impl Placed {
         let walked = reached as f64 + (next - reached) as f64 * (ticks - tick).max(0.0);
 
         let step = (walked as usize).min(last.saturating_sub(1));
-        let [from, to] = [step, (step + 1).min(last)].map(|index| self.stops[index]);
-        let [start, end] = [from, to].map(|(tile, layer)| layout.stand(self.footprint_at(tile), layer));
+        let [from, to] = [step, (step + 1).min(last)].map(|index| self.path[index]);
+        let [start, end] =
+            [from, to].map(|(tile, layer)| layout.model_origin(self.footprint_at(tile), layer));
         let bearing = Facing::of_step(from.0, to.0).map_or(self.bearing, Facing::bearing);
-        let (tile, layer) = self.stops[reached];
-        self.standing(self.footprint_at(tile), layer, bearing, start.lerp(end, walked - step as f64))
+        let (tile, layer) = self.path[reached];
+        self.pose(self.footprint_at(tile), layer, bearing, start.lerp(end, walked - step as f64))
     }
 
-    fn standing(&self, footprint: Footprint, layer: Layer, bearing: Bearing, center: DVec3) -> PlacementPose {
+    fn pose(&self, footprint: Footprint, layer: Layer, bearing: Bearing, center: DVec3) -> PlacementPose {
         // An npc's model faces -Z at rest.
         let degrees = bearing.degrees() + if self.role == Role::Npc { 180.0 } else { 0.0 };
-        let turn = DMat3::from_rotation_y(degrees.to_radians());
+        let matrix = DMat3::from_rotation_y(degrees.to_radians());
         // Quarter turns are made exact, so that neighbouring walls meet.
         let rotation = if degrees % 90.0 == 0.0 {
-            DMat3::from_cols_array(&turn.to_cols_array().map(f64::round))
+            DMat3::from_cols_array(&matrix.to_cols_array().map(f64::round))
         } else {
-            turn
+            matrix
         };
         PlacementPose { footprint, layer, bearing, center, rotation }
     }

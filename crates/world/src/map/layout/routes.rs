@@ -7,22 +7,22 @@ use rayon::prelude::*;
 
 use super::Layout;
 use super::grid::Grid;
-use super::placed::{Placed, Stop};
+use super::placed::{PathStep, Placed};
 use crate::map::schema::{Map, Placement, Role};
 use crate::map::tiles::{Facing, Footprint, Layer, Tile};
 
 /// The way of one npc.
 pub struct Path {
-    pub stops: Vec<Stop>,
+    pub steps: Vec<PathStep>,
     /// The waypoint that it stops short of, and why.
-    pub stuck: Option<(usize, PathError)>,
+    pub error: Option<(usize, PathError)>,
 }
 
 #[derive(Clone, Copy)]
 pub enum PathError {
     Outside,
     Blocked(Layer),
-    CutOff(Layer),
+    Unreachable(Layer),
 }
 
 /// Where an npc of one size can be on one layer. Tiles between which it can walk share a number, and 0 is
@@ -32,69 +32,69 @@ struct ConnectedComponents(Grid<u32>);
 impl ConnectedComponents {
     fn new(layout: &Layout, layer: Layer, side: u32) -> Self {
         // The side of the largest free square that has each tile at its south-west.
-        let mut room: Grid<u32> = layout.cells.alike();
+        let mut clearance: Grid<u32> = layout.cells.alike();
         let mut fitting = Vec::new();
-        for column in columns_from_the_east(layout) {
+        for column in columns_east_to_west(layout) {
             for tile in (column.south_west().z..=column.north_east().z)
                 .rev()
                 .map(|z| Tile { z, ..column.south_west() })
             {
                 let beside = [(1, 0), (0, 1), (1, 1)]
-                    .map(|(east, north)| room.get(tile.moved(east, north)).unwrap_or(0));
+                    .map(|(east, north)| clearance.get(tile.moved(east, north)).unwrap_or(0));
                 let own = if layout.is_free(tile, layer) {
                     1 + beside.into_iter().fold(u32::MAX, u32::min)
                 } else {
                     0
                 };
-                room.set(tile, own);
+                clearance.set(tile, own);
                 fitting.extend((own >= side).then_some(tile));
             }
         }
         // No corner is cut, so straight steps reach whatever diagonal ones do.
-        let mut islands: Grid<u32> = layout.cells.alike();
+        let mut components: Grid<u32> = layout.cells.alike();
         for (number, first) in (1..).zip(fitting) {
             let mut pending = vec![first];
             while let Some(tile) = pending.pop() {
-                if islands.get(tile) == Some(0) && room.get(tile) >= Some(side) {
-                    islands.set(tile, number);
+                if components.get(tile) == Some(0) && clearance.get(tile) >= Some(side) {
+                    components.set(tile, number);
                     pending.extend(Facing::ALL.into_iter().step_by(2).map(|facing| facing.step_from(tile)));
                 }
             }
         }
-        Self(islands)
+        Self(components)
     }
 
-    fn island(&self, tile: Tile) -> Option<u32> {
+    fn component(&self, tile: Tile) -> Option<u32> {
         self.0.get(tile).filter(|&number| number != 0)
     }
 
-    fn steps_from(&self, tile: Tile) -> impl Iterator<Item = Tile> + use<'_> {
-        let passes = move |next: &Tile| {
+    fn neighbors(&self, tile: Tile) -> impl Iterator<Item = Tile> + use<'_> {
+        let is_passable = move |next: &Tile| {
             let is_straight = next.x == tile.x || next.z == tile.z;
             let beside = [Tile { x: next.x, ..tile }, Tile { z: next.z, ..tile }];
-            self.island(*next).is_some()
-                && (is_straight || beside.into_iter().all(|side| self.island(side).is_some()))
+            self.component(*next).is_some()
+                && (is_straight || beside.into_iter().all(|side| self.component(side).is_some()))
         };
-        Facing::ALL.into_iter().map(move |facing| facing.step_from(tile)).filter(passes)
+        Facing::ALL.into_iter().map(move |facing| facing.step_from(tile)).filter(is_passable)
     }
 
     /// The tiles after `from`, which may itself be blocked, on the way with the fewest steps and then the
     /// fewest diagonal ones.
-    fn way(&self, from: Tile, to: Tile) -> Option<Vec<Tile>> {
+    fn shortest_path(&self, from: Tile, to: Tile) -> Option<Vec<Tile>> {
         // Steps are counted in the upper half, so they decide first.
         let cost = |a: Tile, b: Tile| {
             u64::from(a.steps_to(b)) << 32 | u64::from(a.x.abs_diff(b.x).min(a.z.abs_diff(b.z)))
         };
-        let goal = self.island(to)?;
-        self.steps_from(from).find(|&next| self.island(next) == Some(goal))?;
-        let steps = |&tile: &Tile| self.steps_from(tile).map(move |next| (next, cost(tile, next)));
+        let goal = self.component(to)?;
+        self.neighbors(from).find(|&next| self.component(next) == Some(goal))?;
+        let steps = |&tile: &Tile| self.neighbors(tile).map(move |next| (next, cost(tile, next)));
         let (mut tiles, _) = astar(&from, steps, |&tile| cost(tile, to), |&tile| tile == to)?;
         Some(tiles.split_off(1))
     }
 }
 
 /// The active tiles as columns, ordered so that whatever is east or north of a tile comes before it.
-fn columns_from_the_east(layout: &Layout) -> Vec<Footprint> {
+fn columns_east_to_west(layout: &Layout) -> Vec<Footprint> {
     let of_region = |tiles: Footprint| {
         let first = tiles.south_west();
         let last = tiles.north_east();
@@ -106,7 +106,7 @@ fn columns_from_the_east(layout: &Layout) -> Vec<Footprint> {
 pub struct Router<'a> {
     layout: &'a Layout,
     /// For npcs of one size, on each layer that one of them is ever on.
-    islands: BTreeMap<Layer, ConnectedComponents>,
+    components: BTreeMap<Layer, ConnectedComponents>,
 }
 
 impl<'a> Router<'a> {
@@ -122,50 +122,51 @@ impl<'a> Router<'a> {
                 ));
             }
         }
-        let mut ways = Vec::new();
-        for (side, walkers) in by_side {
-            let changes = walkers
+        let mut paths = Vec::new();
+        for (side, npcs) in by_side {
+            let changes = npcs
                 .iter()
                 .flat_map(|(.., placement)| &placement.route)
                 .filter_map(|point| Layer::from_id(point.value.layer_id?));
             let layers: BTreeSet<Layer> =
-                walkers.iter().map(|(_, placed, _)| placed.layer).chain(changes).collect();
-            let islands = layers
+                npcs.iter().map(|(_, placed, _)| placed.layer).chain(changes).collect();
+            let components = layers
                 .into_par_iter()
                 .map(|layer| (layer, ConnectedComponents::new(layout, layer, side)))
                 .collect();
-            let router = Self { layout, islands };
-            ways.par_extend(
-                walkers
-                    .into_par_iter()
+            let router = Self { layout, components };
+            paths.par_extend(
+                npcs.into_par_iter()
                     .map(|(index, placed, placement)| (index, router.follow(placed, placement))),
             );
         }
-        ways.sort_by_key(|(index, _)| *index);
-        ways
+        paths.sort_by_key(|(index, _)| *index);
+        paths
     }
 
     fn follow(&self, placed: &Placed, placement: &Placement) -> Path {
         let mut here = placed.footprint.south_west();
         let mut layer = placed.layer;
-        let mut stops = Vec::new();
-        let mut stuck = None;
+        let mut steps = Vec::new();
+        let mut error = None;
         for (index, waypoint) in placement.route.iter().enumerate() {
             let goal = waypoint.value.position.tile();
-            let islands = &self.islands[&layer];
-            let Some(leg) = (if goal == here { Some(Vec::new()) } else { islands.way(here, goal) }) else {
-                let why = match islands.island(goal) {
+            let components = &self.components[&layer];
+            let Some(leg) =
+                (if goal == here { Some(Vec::new()) } else { components.shortest_path(here, goal) })
+            else {
+                let reason = match components.component(goal) {
                     _ if self.layout.mask(goal).is_none() => PathError::Outside,
                     None => PathError::Blocked(layer),
-                    Some(_) => PathError::CutOff(layer),
+                    Some(_) => PathError::Unreachable(layer),
                 };
-                stuck = Some((index, why));
+                error = Some((index, reason));
                 break;
             };
-            stops.extend(leg.into_iter().map(|next| (std::mem::replace(&mut here, next), layer)));
+            steps.extend(leg.into_iter().map(|next| (std::mem::replace(&mut here, next), layer)));
             layer = waypoint.value.layer_id.and_then(Layer::from_id).unwrap_or(layer);
         }
-        stops.push((here, layer));
-        Path { stops, stuck }
+        steps.push((here, layer));
+        Path { steps, error }
     }
 }

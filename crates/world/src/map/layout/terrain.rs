@@ -33,7 +33,7 @@ pub struct Ground {
 /// Steps that rise by no more than this join into solid stairs.
 pub(super) const DECK_THICKNESS: f64 = 0.25;
 /// A tile whose centre is further than this from the plane of its corners gets a vertex there.
-const CREASE: f64 = 0.02;
+const MAX_HEIGHT_ERROR: f64 = 0.02;
 
 impl Ground {
     pub(super) fn of(layout: &Layout) -> Self {
@@ -41,15 +41,15 @@ impl Ground {
         let origin = layout.area.center().tile().region().tiles().south_west().corner().at_height(0.0);
         let regions: Vec<Region> = layout.regions().collect();
         let cuts = cuts(layout);
-        let build = |fill: &(dyn Fn(&mut Builder<'_>, Region) + Sync)| {
+        let build = |fill: &(dyn Fn(&mut MeshBuilder<'_>, Region) + Sync)| {
             let mesh = |&region: &Region| {
-                let mut builder = Builder { layout, origin, mesh: TriangleMesh::default() };
+                let mut builder = MeshBuilder { layout, origin, mesh: TriangleMesh::default() };
                 fill(&mut builder, region);
                 builder.finish()
             };
             regions.par_iter().filter_map(mesh).collect()
         };
-        let has_decks = layout.looks.iter().any(|look| matches!(look, TerrainMaterial::Deck { .. }));
+        let has_decks = layout.looks.iter().any(|material| matches!(material, TerrainMaterial::Deck { .. }));
         let decks = if has_decks { build(&|builder, region| builder.decks(region)) } else { Vec::new() };
         Self { origin, terrain: build(&|builder, region| builder.terrain(region, &cuts)), decks }
     }
@@ -58,10 +58,9 @@ impl Ground {
 /// The columns and the rows of tiles before which flat terrain is cut. They cross the whole map, since a
 /// corner that lay on a neighbour's edge would leave a crack.
 fn cuts(layout: &Layout) -> [BTreeSet<i32>; 2] {
-    let painted = layout
-        .looks
-        .iter()
-        .filter_map(|look| if let TerrainMaterial::Paint(patch) = look { Some(patch.tiles) } else { None });
+    let painted = layout.looks.iter().filter_map(|material| {
+        if let TerrainMaterial::Paint(patch) = material { Some(patch.tiles) } else { None }
+    });
     let edges = painted
         .chain(layout.regions().map(Region::tiles))
         .flat_map(|tiles| [tiles.south_west(), tiles.north_east().moved(1, 1)]);
@@ -69,13 +68,13 @@ fn cuts(layout: &Layout) -> [BTreeSet<i32>; 2] {
     [columns, rows]
 }
 
-struct Builder<'a> {
+struct MeshBuilder<'a> {
     layout: &'a Layout,
     origin: DVec3,
     mesh: TriangleMesh,
 }
 
-impl Builder<'_> {
+impl MeshBuilder<'_> {
     fn vertex(&mut self, point: DVec3, normal: Vec3) -> u32 {
         let position = (point - self.origin).as_vec3();
         let [u, v] = [position.x, position.z].map(|along| along / Tile::SIDE as f32);
@@ -109,11 +108,11 @@ impl Builder<'_> {
             (0..columns.len() - 1).flat_map(|column| (0..rows.len() - 1).map(move |row| (column, row)))
         {
             let tile = Tile { x: columns[column], z: rows[row] };
-            let material = layout.cells.get(tile).unwrap_or_default().looks[0];
+            let material = layout.cells.get(tile).unwrap_or_default().materials[0];
             let corners =
                 [0, 1, rows.len() + 1, rows.len()].map(|step| (column * rows.len() + row + step) as u32);
             let height = |corner: usize| f64::from(self.mesh.vertices[corners[corner] as usize].position.y);
-            if (layout.heights.at(tile.center()) - (height(0) + height(2)) / 2.0).abs() <= CREASE {
+            if (layout.heights.at(tile.center()) - (height(0) + height(2)) / 2.0).abs() <= MAX_HEIGHT_ERROR {
                 self.quad(corners, material);
             } else {
                 let center = self.on_terrain(tile.center());
@@ -130,7 +129,7 @@ impl Builder<'_> {
             region.tiles().tiles().flat_map(|tile| Layer::ALL[1..].iter().map(move |layer| (tile, layer)))
         {
             let Some(top) = layout.deck(tile, layer) else { continue };
-            let material = layout.cells.get(tile).unwrap_or_default().looks[layer.index()];
+            let material = layout.cells.get(tile).unwrap_or_default().materials[layer.index()];
             let outline = [(0, 1), (1, 1), (1, 0), (0, 0)].map(|(east, north)| tile.moved(east, north));
             for height in [top, top - DECK_THICKNESS] {
                 let corner = |corner: Tile| {
@@ -143,14 +142,14 @@ impl Builder<'_> {
             }
             for (side, facing) in Facing::ALL.into_iter().step_by(2).enumerate() {
                 if layout.deck(facing.step_from(tile), layer) != Some(top) {
-                    self.rim([outline[side].corner(), outline[(side + 1) % 4].corner()], top, material);
+                    self.deck_side([outline[side].corner(), outline[(side + 1) % 4].corner()], top, material);
                 }
             }
         }
     }
 
     /// The upright face along one edge of a deck.
-    fn rim(&mut self, [from, to]: [Position; 2], top: f64, material: u32) {
+    fn deck_side(&mut self, [from, to]: [Position; 2], top: f64, material: u32) {
         let corners =
             [(from, 0.0), (to, 0.0), (to, DECK_THICKNESS), (from, DECK_THICKNESS)].map(|(end, below)| {
                 let index = self.vertex(end.at_height(top - below), Vec3::ZERO);

@@ -16,21 +16,21 @@ fn tile_width(point: DVec3, camera: &Camera, size: Size) -> f64 {
 }
 
 impl MapOverlay {
-    pub(super) fn trace(&self, canvas: &mut Canvas<'_>, camera: &Camera) {
+    pub(super) fn draw_lines(&self, canvas: &mut Canvas<'_>, camera: &Camera) {
         if self.shows(Overlay::Routes) {
             self.active().for_each(|(placed, _)| self.route(canvas, camera, placed));
         }
         if self.shows(Overlay::Footprints) {
-            self.active().for_each(|(placed, standing)| footprint(canvas, camera, placed, standing));
+            self.active().for_each(|(placed, pose)| footprint(canvas, camera, placed, pose));
         }
     }
 
     fn route(&self, canvas: &mut Canvas<'_>, camera: &Camera, placed: &Placed) {
         let size = canvas.0.size();
         let points: Vec<DVec3> = placed
-            .stops
+            .path
             .iter()
-            .map(|&(tile, layer)| self.layout.stand(placed.footprint_at(tile), layer))
+            .map(|&(tile, layer)| self.layout.model_origin(placed.footprint_at(tile), layer))
             .collect();
         let mut lines: Vec<[DVec2; 2]> =
             points.windows(2).filter_map(|step| camera.project_line([step[0], step[1]], size)).collect();
@@ -43,18 +43,18 @@ impl MapOverlay {
     }
 
     /// Writes the numbers of the regions and the ids of the placements that look large enough.
-    pub(super) fn name(&self, canvas: &mut Canvas<'_>, camera: &Camera) {
+    pub(super) fn draw_names(&self, canvas: &mut Canvas<'_>, camera: &Camera) {
         let size = canvas.0.size();
-        let mut tag = |point: DVec3, least_width: f64, shift: DVec2, text: &dyn Fn() -> String, color| {
+        let mut label = |point: DVec3, min_width: f64, shift: DVec2, text: &dyn Fn() -> String, color| {
             if let Some(pixel) =
-                camera.project(point, size).filter(|_| tile_width(point, camera, size) >= least_width)
+                camera.project(point, size).filter(|_| tile_width(point, camera, size) >= min_width)
             {
-                canvas.tag(pixel + shift, &text(), color);
+                canvas.label(pixel + shift, &text(), color);
             }
         };
         for region in self.layout.regions().filter(|_| self.shows(Overlay::Regions)) {
             let north = Tile { x: region.tiles().center().tile().x, ..region.tiles().north_east() };
-            tag(
+            label(
                 self.layout.point(north.center(), Layer::TERRAIN),
                 1.2,
                 DVec2::Y * 12.0,
@@ -62,29 +62,31 @@ impl MapOverlay {
                 REGION,
             );
         }
-        for (placed, standing) in self.active().filter(|_| self.shows(Overlay::Footprints)) {
-            let side = standing.footprint.size().into_iter().fold(u64::MAX, u64::min) as f64;
-            tag(standing.center, 40.0 / side, DVec2::ZERO, &|| placed.id.to_string(), OBJECT);
+        for (placed, pose) in self.active().filter(|_| self.shows(Overlay::Footprints)) {
+            let side = pose.footprint.size().into_iter().fold(u64::MAX, u64::min) as f64;
+            label(pose.center, 40.0 / side, DVec2::ZERO, &|| placed.id.to_string(), OBJECT);
         }
     }
 }
 
 /// An outline with a nose on the side that the placement faces.
-fn footprint(canvas: &mut Canvas<'_>, camera: &Camera, placed: &Placed, standing: &PlacementPose) {
-    let [east, north] = standing.footprint.size().map(|tiles| tiles as f64 * Tile::SIDE / 2.0);
+fn footprint(canvas: &mut Canvas<'_>, camera: &Camera, placed: &Placed, pose: &PlacementPose) {
+    let [east, north] = pose.footprint.size().map(|tiles| tiles as f64 * Tile::SIDE / 2.0);
     let size = canvas.0.size();
     let half = DVec2::new(east, north);
-    let point = |offset: DVec2| standing.center + DVec3::new(offset.x, 0.0, offset.y);
+    let point = |offset: DVec2| pose.center + DVec3::new(offset.x, 0.0, offset.y);
     let corners = [[-1.0, -1.0], [1.0, -1.0], [1.0, 1.0], [-1.0, 1.0], [-1.0, -1.0]]
         .map(|sign| point(half * DVec2::from(sign)));
     let mut lines: Vec<[DVec3; 2]> = corners.windows(2).map(|side| [side[0], side[1]]).collect();
-    let width = tile_width(standing.center, camera, size);
+    let width = tile_width(pose.center, camera, size);
     if width * half.min_element() / Tile::SIDE > 4.0 {
-        let (sine, cosine) = libm::sincos(standing.bearing.degrees().to_radians());
+        let (sine, cosine) = libm::sincos(pose.bearing.degrees().to_radians());
         let ahead = DVec2::new(sine, cosine);
         let tip = ahead * (half / ahead.abs()).min_element();
-        let barb = (half.min_element() * 0.6).min(Tile::SIDE * 0.8);
-        lines.extend([1.0, -1.0].map(|side| [point(tip), point(tip - (ahead + ahead.perp() * side) * barb)]));
+        let arm_length = (half.min_element() * 0.6).min(Tile::SIDE * 0.8);
+        lines.extend(
+            [1.0, -1.0].map(|side| [point(tip), point(tip - (ahead + ahead.perp() * side) * arm_length)]),
+        );
     }
     let lines: Vec<_> = lines.into_iter().filter_map(|line| camera.project_line(line, size)).collect();
     canvas.strokes(

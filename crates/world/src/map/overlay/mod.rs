@@ -54,17 +54,17 @@ impl MapOverlay {
             camera,
             &self.ground.render(camera, &settings, &[Plane::Id, Plane::Depth, Plane::Normal])?,
         );
-        self.trace(&mut Canvas(picture), camera);
+        self.draw_lines(&mut Canvas(picture), camera);
         Ok(())
     }
 
     /// Draws what has a fixed size in pixels: names, the compass and the legend.
     pub fn draw_labels(&self, picture: &mut Image, camera: &Camera) {
         let canvas = &mut Canvas(picture);
-        self.name(canvas, camera);
+        self.draw_names(canvas, camera);
         if self.shows(Overlay::Compass) {
             legend::compass(canvas, camera);
         }
-        legend::key(canvas, &self.shown);
+        legend::draw(canvas, &self.shown);
     }
 }

@@ -36,15 +36,15 @@ impl GroundSample {
     }
 
     /// The way to the nearest lines of a grid with cells of so many tiles, in tiles.
-    fn to_lines(&self, tiles: f64) -> DVec2 {
+    fn offset_to_lines(&self, tiles: f64) -> DVec2 {
         let cell = (self.point.xz() / Tile::SIDE + 0.5) / tiles;
         (cell.round() - cell) * tiles
     }
 
     /// How much of the pixel such lines cover. They fade before they crowd together.
-    fn on_lines(&self, tiles: f64, width: f64) -> f64 {
-        let cover = (width / 2.0 + 0.5 - self.to_lines(tiles).abs() / self.span).min(DVec2::ONE);
-        (cover.max(DVec2::ZERO) * (tiles / self.span / 3.0 - 0.7).min(DVec2::ONE)).max_element()
+    fn line_coverage(&self, tiles: f64, width: f64) -> f64 {
+        let coverage = (width / 2.0 + 0.5 - self.offset_to_lines(tiles).abs() / self.span).min(DVec2::ONE);
+        (coverage.max(DVec2::ZERO) * (tiles / self.span / 3.0 - 0.7).min(DVec2::ONE)).max_element()
     }
 }
 
@@ -63,39 +63,39 @@ impl MapOverlay {
         }
         picture.pixels_mut().par_chunks_mut(ground.size.width() as usize).enumerate().for_each(|(y, row)| {
             for (x, pixel) in (0..).zip(row) {
-                if let Some(spot) = GroundSample::at(IVec2::new(x, y as i32), camera, ground) {
-                    self.tint_pixel(pixel, &spot, &in_range);
+                if let Some(sample) = GroundSample::at(IVec2::new(x, y as i32), camera, ground) {
+                    self.tint_pixel(pixel, &sample, &in_range);
                 }
             }
         });
     }
 
-    fn tint_pixel(&self, pixel: &mut Pixel, spot: &GroundSample, in_range: &Grid<bool>) {
-        let tile = Position::under(spot.point).tile();
+    fn tint_pixel(&self, pixel: &mut Pixel, sample: &GroundSample, in_range: &Grid<bool>) {
+        let tile = Position::under(sample.point).tile();
         if in_range.get(tile) == Some(true) {
-            let gap = spot.to_lines(1.0);
+            let gap = sample.offset_to_lines(1.0);
             let beyond = [tile.moved(gap.x.signum() as i32, 0), tile.moved(0, gap.y.signum() as i32)];
-            let is_rim = (0..2).any(|axis| {
-                gap[axis].abs() < spot.span[axis] * 1.2 && in_range.get(beyond[axis]) != Some(true)
+            let is_border = (0..2).any(|axis| {
+                gap[axis].abs() < sample.span[axis] * 1.2 && in_range.get(beyond[axis]) != Some(true)
             });
-            blend(pixel, RANGE, if is_rim { 0.9 } else { 0.28 });
+            blend(pixel, RANGE, if is_border { 0.9 } else { 0.28 });
         }
         if let Some(mask) =
             self.layout.mask(tile).filter(|mask| mask.bits() != 0 && self.shows(Overlay::Blocked))
         {
-            let layer: Layer = self.layout.layer_at(spot.point);
+            let layer: Layer = self.layout.layer_at(sample.point);
             if mask.blocks(layer) {
-                blend(pixel, BLOCKED, if is_hatched(spot.pixel, true) { 1.0 } else { 0.35 });
+                blend(pixel, BLOCKED, if is_hatched(sample.pixel, true) { 1.0 } else { 0.35 });
             }
-            if mask.with(layer, false).bits() != 0 && is_hatched(spot.pixel, false) {
+            if mask.with(layer, false).bits() != 0 && is_hatched(sample.pixel, false) {
                 blend(pixel, BLOCKED_ELSEWHERE, 1.0);
             }
         }
         if self.shows(Overlay::Grid) {
-            blend(pixel, GRID, spot.on_lines(1.0, 1.0));
+            blend(pixel, GRID, sample.line_coverage(1.0, 1.0));
         }
         if self.shows(Overlay::Regions) {
-            blend(pixel, REGION, spot.on_lines(Region::TILES.into(), 2.5));
+            blend(pixel, REGION, sample.line_coverage(Region::TILES.into(), 2.5));
         }
     }
 }

@@ -2,20 +2,20 @@ use fastrand::Rng;
 
 use super::*;
 
-fn random_tile(random: &mut Rng, reach: i32) -> Tile {
-    Tile { x: random.i32(-reach..reach), z: random.i32(-reach..reach) }
+fn random_tile(random: &mut Rng, extent: i32) -> Tile {
+    Tile { x: random.i32(-extent..extent), z: random.i32(-extent..extent) }
 }
 
 #[test]
 fn tiles_positions_and_regions_round_trip() {
     let mut random = Rng::with_seed(1);
     for _ in 0..20_000 {
-        let reach = [3, 200, 1_000_000][random.usize(..3)];
-        let tile = random_tile(&mut random, reach);
+        let extent = [3, 200, 1_000_000][random.usize(..3)];
+        let tile = random_tile(&mut random, extent);
         let center = tile.center();
-        let nudge = random.f64() * 0.4999 - 0.25;
-        assert_eq!(Position { x: center.x + nudge, z: center.z - 0.25 }.tile(), tile);
-        assert_eq!(Position { x: center.x + 0.25, z: center.z + nudge }.tile(), tile.moved(1, 0));
+        let offset = random.f64() * 0.4999 - 0.25;
+        assert_eq!(Position { x: center.x + offset, z: center.z - 0.25 }.tile(), tile);
+        assert_eq!(Position { x: center.x + 0.25, z: center.z + offset }.tile(), tile.moved(1, 0));
         assert_eq!(tile.region().tiles().steps_to(tile), 0);
         assert_eq!(tile.to_string().trim_matches(['(', ')']).parse(), Ok(tile));
     }

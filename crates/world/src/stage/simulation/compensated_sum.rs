@@ -5,29 +5,29 @@ use glam::DVec3;
 /// A running sum that keeps what each addition rounds away (Knuth's two-sum).
 #[derive(Clone, Copy, Debug, Default)]
 pub struct CompensatedSum {
-    rounded: DVec3,
-    lost: DVec3,
+    sum: DVec3,
+    error: DVec3,
 }
 
 impl CompensatedSum {
     pub fn new(start: DVec3) -> Self {
-        Self { rounded: start, lost: DVec3::ZERO }
+        Self { sum: start, error: DVec3::ZERO }
     }
 
     pub fn add(&mut self, step: DVec3) {
-        let sum = self.rounded + step;
-        let taken = sum - self.rounded;
-        self.lost += (self.rounded - (sum - taken)) + (step - taken);
-        self.rounded = sum;
+        let sum = self.sum + step;
+        let applied_step = sum - self.sum;
+        self.error += (self.sum - (sum - applied_step)) + (step - applied_step);
+        self.sum = sum;
     }
 
     pub fn get(&self) -> DVec3 {
-        self.rounded + self.lost
+        self.sum + self.error
     }
 
     pub fn set(&mut self, axis: usize, value: f64) {
-        self.rounded[axis] = value;
-        self.lost[axis] = 0.0;
+        self.sum[axis] = value;
+        self.error[axis] = 0.0;
     }
 }
 

@@ -1,16 +1,16 @@
 //! The logic of a 2.5D stage: sprites that are updated a whole number of times.
 
-mod actor;
 mod compensated_sum;
+mod input;
 mod order;
-mod pad;
 mod platforms;
+mod sprite_state;
 
-pub use actor::SpriteState;
 pub use compensated_sum::{floor, stage_to_screen};
+pub use input::Pad;
+pub use input::Press;
 pub use order::draw_order;
-pub use pad::Pad;
-pub use pad::Press;
+pub use sprite_state::SpriteState;
 
 use super::schema::Stage;
 use crate::animation::ObjectState;
@@ -22,8 +22,8 @@ use platforms::{PlatformTop, PlatformTops};
 /// A stage after some updates.
 pub struct StageSimulation {
     /// One for each sprite, in file order.
-    actors: Vec<SpriteState>,
-    ledges: PlatformTops,
+    sprites: Vec<SpriteState>,
+    platforms: PlatformTops,
     /// For the 3D platforms that physics moves. It keeps pace with the updates.
     bodies: Timeline,
     updates: u64,
@@ -33,30 +33,35 @@ pub struct StageSimulation {
 
 impl StageSimulation {
     pub fn new(world: &WorldDesc, assets: &Assets) -> Self {
-        let actors = world
+        let sprites = world
             .objects
             .iter()
             .enumerate()
             .filter_map(|(index, object)| SpriteState::new(index, object))
             .collect();
-        let mut play = Self {
-            actors,
-            ledges: PlatformTops::new(world),
+        let mut simulation = Self {
+            sprites,
+            platforms: PlatformTops::new(world),
             bodies: Timeline::default(),
             updates: 0,
             presses: Vec::new(),
         };
-        play.ledges.follow(world, assets, &play.bodies.solids_at(world, assets, 0.0).objects, |_| true);
-        for actor in &mut play.actors {
-            actor.find_base(&world.objects[actor.object], &play.ledges, actor.position().y);
+        simulation.platforms.update_from(
+            world,
+            assets,
+            &simulation.bodies.solids_at(world, assets, 0.0).objects,
+            |_| true,
+        );
+        for state in &mut simulation.sprites {
+            state.find_base(&world.objects[state.object], &simulation.platforms, state.position().y);
         }
-        play
+        simulation
     }
 
     /// Whether it can be played on to a number of updates with these presses.
-    pub fn leads_to(&self, updates: u64, presses: &[Press]) -> bool {
-        let acted_on = presses.partition_point(|press| press.update <= self.updates);
-        self.updates <= updates && presses[..acted_on] == self.presses
+    pub fn can_advance_to(&self, updates: u64, presses: &[Press]) -> bool {
+        let applied = presses.partition_point(|press| press.update <= self.updates);
+        self.updates <= updates && presses[..applied] == self.presses
     }
 
     pub fn advance(
@@ -67,10 +72,10 @@ impl StageSimulation {
         updates: u64,
         presses: &[Press],
     ) {
-        let moving_solids = |object: &crate::format::Object| {
+        let is_moving_solid = |object: &crate::format::Object| {
             object.solid().is_some() && (object.is_animated() || world.is_dynamic(object))
         };
-        let has_moving_solids = self.ledges.owners().any(|index| moving_solids(&world.objects[index]));
+        let has_moving_solids = self.platforms.owners().any(|index| is_moving_solid(&world.objects[index]));
         while self.updates < updates {
             self.updates += 1;
             if has_moving_solids {
@@ -78,35 +83,35 @@ impl StageSimulation {
                     .bodies
                     .solids_at(world, assets, self.updates as f64 / stage.updates_per_second)
                     .objects;
-                self.ledges.follow(world, assets, &states, moving_solids);
+                self.platforms.update_from(world, assets, &states, is_moving_solid);
             }
             self.presses.extend(
                 presses[self.presses.len()..].iter().take_while(|press| press.update <= self.updates),
             );
-            for actor in &mut self.actors {
-                let object = &world.objects[actor.object];
+            for state in &mut self.sprites {
+                let object = &world.objects[state.object];
                 let pad = self
                     .presses
                     .last()
-                    .filter(|_| world.followed == Target::Object(actor.object))
+                    .filter(|_| world.followed == Target::Object(state.object))
                     .map(|press| press.pad);
-                actor.update(object, stage, self.updates, pad, &self.ledges);
-                if let Some(ledge) = PlatformTop::sized(&object.common.top, actor.position()) {
-                    self.ledges.set(actor.object, ledge);
+                state.update(object, stage, self.updates, pad, &self.platforms);
+                if let Some(top) = PlatformTop::sized(&object.common.top, state.position()) {
+                    self.platforms.set(state.object, top);
                 }
             }
         }
     }
 
     /// Puts the sprites into a moment.
-    pub fn place(&self, snapshot: &mut WorldSnapshot) {
-        for actor in &self.actors {
-            let state = &mut snapshot.objects[actor.object];
-            state.position = actor.position();
-            state.color = actor.color;
-            state.visible = actor.visible;
+    pub fn apply(&self, snapshot: &mut WorldSnapshot) {
+        for state in &self.sprites {
+            let object = &mut snapshot.objects[state.object];
+            object.position = state.position();
+            object.color = state.color;
+            object.visible = state.visible;
         }
-        snapshot.actors = self.actors.clone();
+        snapshot.actors = self.sprites.clone();
         snapshot.updates = self.updates;
     }
 }

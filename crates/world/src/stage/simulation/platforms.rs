@@ -41,15 +41,15 @@ impl PlatformTops {
         self.0.iter().map(|(owner, _)| *owner)
     }
 
-    /// Moves the ledges of the objects that `picked` accepts to where their states put them.
-    pub fn follow(
+    /// Moves the ledges of the objects that `filter` accepts to where their states put them.
+    pub fn update_from(
         &mut self,
         world: &WorldDesc,
         assets: &Assets,
         states: &[ObjectState],
-        picked: impl Fn(&Object) -> bool,
+        filter: impl Fn(&Object) -> bool,
     ) {
-        for (owner, ledge) in self.0.iter_mut().filter(|(owner, _)| picked(&world.objects[*owner])) {
+        for (owner, top) in self.0.iter_mut().filter(|(owner, _)| filter(&world.objects[*owner])) {
             let object = &world.objects[*owner];
             let state = &states[*owner];
             let of_bounds = || {
@@ -57,26 +57,26 @@ impl PlatformTops {
                 let bounds = geometry.bounds(geometry.pose(state.position, state.rotation, state.scale));
                 Some(PlatformTop { min: bounds.min.xz(), max: bounds.max.xz(), height: bounds.max.y })
             };
-            *ledge =
+            *top =
                 PlatformTop::sized(&object.common.top, state.position).or_else(of_bounds).unwrap_or_default();
         }
     }
 
-    pub fn set(&mut self, owner: usize, ledge: PlatformTop) {
-        if let Ok(place) = self.0.binary_search_by_key(&owner, |(owner, _)| *owner) {
-            self.0[place].1 = ledge;
+    pub fn set(&mut self, owner: usize, top: PlatformTop) {
+        if let Ok(slot) = self.0.binary_search_by_key(&owner, |(owner, _)| *owner) {
+            self.0[slot].1 = top;
         }
     }
 
-    /// The owner and height of the highest ledge under a point that isn't above it, nor that of `asker`.
-    pub fn under(&self, point: DVec3, asker: usize) -> Option<(usize, f64)> {
-        let holds = |ledge: &PlatformTop| {
-            point.xz().cmpge(ledge.min - EPSILON).all() && point.xz().cmple(ledge.max + EPSILON).all()
+    /// The owner and height of the highest ledge under a point that isn't above it, nor that of `ignored`.
+    pub fn under(&self, point: DVec3, ignored: usize) -> Option<(usize, f64)> {
+        let contains = |top: &PlatformTop| {
+            point.xz().cmpge(top.min - EPSILON).all() && point.xz().cmple(top.max + EPSILON).all()
         };
         let below = self
             .0
             .iter()
-            .filter(|(owner, ledge)| *owner != asker && ledge.height <= point.y + EPSILON && holds(ledge));
-        below.map(|(owner, ledge)| (*owner, ledge.height)).max_by(|a, b| a.1.total_cmp(&b.1))
+            .filter(|(owner, top)| *owner != ignored && top.height <= point.y + EPSILON && contains(top));
+        below.map(|(owner, top)| (*owner, top.height)).max_by(|a, b| a.1.total_cmp(&b.1))
     }
 }

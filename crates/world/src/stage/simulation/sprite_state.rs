@@ -3,7 +3,7 @@
 use glam::DVec3;
 
 use super::compensated_sum::{CompensatedSum, EPSILON};
-use super::pad::Pad;
+use super::input::Pad;
 use super::platforms::PlatformTops;
 use crate::format::{Color, Keyframe, Object};
 use crate::stage::schema::{Space, Sprite, SpriteFrame, Stage};
@@ -28,7 +28,7 @@ pub struct SpriteState {
     animation: usize,
     frame: usize,
     /// For how many updates the frame has been shown.
-    shown_for: u32,
+    frame_age: u32,
     fired_keys: usize,
 }
 
@@ -47,7 +47,7 @@ impl SpriteState {
             color: common.color.unwrap_or(Color::WHITE),
             animation: sprite.first_animation,
             frame: 0,
-            shown_for: 0,
+            frame_age: 0,
             fired_keys: 0,
         })
     }
@@ -67,16 +67,16 @@ impl SpriteState {
         stage: &Stage,
         number: u64,
         pad: Option<Pad>,
-        ledges: &PlatformTops,
+        platforms: &PlatformTops,
     ) {
         let Some(sprite) = object.sprite() else { return };
         match pad {
-            Some(pad) => self.obey(pad, sprite, stage),
+            Some(pad) => self.apply_input(pad, sprite, stage),
             None => {
                 let keys = &object.common.keyframes[self.fired_keys..];
                 keys.iter()
                     .take_while(|key| stage.updates_by(key.time) < number)
-                    .for_each(|key| self.fire(key, sprite));
+                    .for_each(|key| self.apply_keyframe(key, sprite));
             }
         }
         let height_before = self.position().y;
@@ -87,11 +87,11 @@ impl SpriteState {
         }
 
         let z = self.position().z;
-        let (least, most) = stage.z_limits();
-        if z < least || z > most {
-            self.position.set(2, z.max(least).min(most));
+        let (z_min, z_max) = stage.z_limits();
+        if z < z_min || z > z_max {
+            self.position.set(2, z.max(z_min).min(z_max));
         }
-        self.find_base(object, ledges, height_before);
+        self.find_base(object, platforms, height_before);
         if !sprite.fields.gravity && pad.is_none() {
             return;
         }
@@ -104,18 +104,18 @@ impl SpriteState {
     }
 
     /// Finds what is under it, and no higher than `height`.
-    pub fn find_base(&mut self, object: &Object, ledges: &PlatformTops, height: f64) {
+    pub fn find_base(&mut self, object: &Object, platforms: &PlatformTops, height: f64) {
         let is_in_world = object.sprite().is_some_and(|sprite| sprite.fields.space == Space::World);
-        let ledge = ledges.under(self.position().with_y(height), self.object).filter(|_| is_in_world);
-        self.stands_on = ledge.map(|(owner, _)| owner);
-        self.base = ledge.map_or(0.0, |(_, height)| height);
+        let top = platforms.under(self.position().with_y(height), self.object).filter(|_| is_in_world);
+        self.stands_on = top.map(|(owner, _)| owner);
+        self.base = top.map_or(0.0, |(_, height)| height);
     }
 
     fn is_grounded(&self) -> bool {
         self.position().y <= self.base + EPSILON
     }
 
-    fn fire(&mut self, key: &Keyframe, sprite: &Sprite) {
+    fn apply_keyframe(&mut self, key: &Keyframe, sprite: &Sprite) {
         self.fired_keys += 1;
         for (sum, parts) in [
             (&mut self.position, key.position.as_ref().map(|parts| parts.value)),
@@ -130,30 +130,32 @@ impl SpriteState {
         if let Some(animation) = key.animation.as_ref().and_then(|name| sprite.animation_named(&name.value)) {
             self.animation = animation;
             self.frame = 0;
-            self.shown_for = 0;
+            self.frame_age = 0;
         }
     }
 
     fn animate(&mut self, sprite: &Sprite) {
         let animation = &sprite.animations[self.animation];
-        self.shown_for = self.shown_for.saturating_add(1);
-        if self.shown_for >= self.frame(sprite).delay
+        self.frame_age = self.frame_age.saturating_add(1);
+        if self.frame_age >= self.frame(sprite).delay
             && (animation.loop_ || self.frame + 1 < animation.frames.len())
         {
             self.frame = (self.frame + 1) % animation.frames.len();
-            self.shown_for = 0;
+            self.frame_age = 0;
             let step = self.frame(sprite).move_;
             self.position.add(if self.flip { step.with_x(-step.x) } else { step });
         }
     }
 
-    fn obey(&mut self, pad: Pad, sprite: &Sprite, stage: &Stage) {
+    fn apply_input(&mut self, pad: Pad, sprite: &Sprite, stage: &Stage) {
         let speed = WALKING_SPEED / stage.updates_per_second;
-        let (least, most) = stage.z_limits();
-        let ducks =
-            least == most && pad.toward > 0 && self.is_grounded() && sprite.animation_named("duck").is_some();
+        let (z_min, z_max) = stage.z_limits();
+        let ducks = z_min == z_max
+            && pad.toward > 0
+            && self.is_grounded()
+            && sprite.animation_named("duck").is_some();
         self.velocity.set(0, if ducks { 0.0 } else { f64::from(pad.across) * speed });
-        self.velocity.set(2, if least == most { 0.0 } else { f64::from(pad.toward) * speed / 2.0 });
+        self.velocity.set(2, if z_min == z_max { 0.0 } else { f64::from(pad.toward) * speed / 2.0 });
         self.flip = if pad.across == 0 { self.flip } else { pad.across < 0 };
         if pad.jump && self.is_grounded() {
             self.velocity.set(1, (2.0 * stage.gravity.max(0.0) * JUMP_HEIGHT).sqrt());
@@ -169,7 +171,7 @@ impl SpriteState {
         if animation != self.animation {
             self.animation = animation;
             self.frame = 0;
-            self.shown_for = 0;
+            self.frame_age = 0;
         }
     }
 }
