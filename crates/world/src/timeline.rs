@@ -4,9 +4,10 @@ use glam::{DVec2, DVec3};
 
 use crate::animation::ObjectState;
 use crate::assets::Assets;
-use crate::format::WorldDesc;
+use crate::format::{Object, WorldDesc};
 use crate::map::layout::PlacementPose;
-use crate::physics::Simulation;
+use crate::map::placements::{parts_of, placement_poses};
+use crate::physics::{BodyStates, BodyTimeline, Obstacles};
 use crate::stage::simulation::{Press, SpriteState, StageSimulation};
 
 /// How everything stands at one time.
@@ -30,13 +31,45 @@ pub struct WorldSnapshot {
 impl WorldSnapshot {
     /// Where the player stands until a program moves it.
     pub const PLAYER_START: DVec3 = DVec3::new(-5.5, 1.5, 0.0);
+
+    /// The objects of one placement's model, each with its state in world space.
+    pub fn parts<'a>(
+        &'a self,
+        world: &'a WorldDesc,
+        assets: &Assets,
+        index: usize,
+    ) -> impl Iterator<Item = (&'a Object, ObjectState)> + use<'a> {
+        parts_of(world, assets, index)
+            .iter()
+            .map(move |part| (part, ObjectState::of_part(part, self.time, &self.placement_poses[index])))
+    }
+}
+
+impl Obstacles {
+    /// Replaces the obstacles with everything that is solid in a snapshot.
+    ///
+    /// A mesh collides as its bounding box, unless that box contains `start`, the character's starting point. Such a
+    /// mesh is a room or a level, and collides as its triangles.
+    pub fn update(
+        &mut self,
+        world: &WorldDesc,
+        assets: &Assets,
+        snapshot: &WorldSnapshot,
+        has_platform: bool,
+        start: DVec3,
+    ) {
+        let objects = world.objects.iter().zip(snapshot.objects.iter().cloned());
+        let parts =
+            (0..snapshot.placement_poses.len()).flat_map(|index| snapshot.parts(world, assets, index));
+        self.rebuild(world, assets, objects.chain(parts), has_platform.then_some(snapshot.platform), start);
+    }
 }
 
 /// Gives the moments of one world. It keeps the simulation, so a later time costs only the steps to it.
 #[derive(Default)]
 pub struct Timeline {
-    simulation: Option<Box<Simulation>>,
-    stage_simulation: Option<Box<StageSimulation>>,
+    bodies: BodyTimeline,
+    stage: Option<Box<StageSimulation>>,
 }
 
 impl Timeline {
@@ -45,36 +78,29 @@ impl Timeline {
         let mut snapshot = self.solids_at(world, assets, time);
         if let Some(stage) = world.stage() {
             let updates = stage.updates_by(time);
-            self.stage_simulation
-                .take_if(|stage_simulation| !stage_simulation.can_advance_to(updates, presses));
-            let stage_simulation =
-                self.stage_simulation.get_or_insert_with(|| StageSimulation::new(world, assets).into());
-            stage_simulation.advance(world, stage, assets, updates, presses);
-            stage_simulation.apply(&mut snapshot);
+            self.stage.take_if(|simulation| !simulation.can_advance_to(updates, presses));
+            let simulation = self.stage.get_or_insert_with(|| StageSimulation::new(world, assets).into());
+            simulation.advance(world, stage, assets, updates, presses);
+            simulation.apply(&mut snapshot.objects);
+            snapshot.actors = simulation.sprites().to_vec();
+            snapshot.updates = updates;
         }
         snapshot
     }
 
     /// The moment with any sprites left where they start.
     pub fn solids_at(&mut self, world: &WorldDesc, assets: &Assets, time: f64) -> WorldSnapshot {
-        let objects = world.objects.iter().map(|object| ObjectState::at(object, time, assets)).collect();
-        let mut snapshot = WorldSnapshot {
+        let BodyStates { objects, platform } = self.bodies.at(world, assets, time);
+        WorldSnapshot {
             time,
             objects,
-            placement_poses: crate::map::placements::placement_poses(assets, time),
-            platform: world.platform.floor.position,
+            placement_poses: placement_poses(assets, time),
+            platform,
             actors: Vec::new(),
             updates: 0,
             player: WorldSnapshot::PLAYER_START,
             scroll_offset: DVec2::ZERO,
-        };
-        if world.is_simulated() {
-            self.simulation.take_if(|simulation| simulation.is_past(time));
-            let simulation = self.simulation.get_or_insert_with(|| Simulation::new(world, assets).into());
-            simulation.advance(world, assets, time);
-            simulation.apply(time, &mut snapshot);
         }
-        snapshot
     }
 }
 

@@ -1,7 +1,7 @@
 //! The models of a map's placements at a time.
 
 use super::layout::PlacementPose;
-use crate::animation::ObjectState;
+
 use crate::assets::Assets;
 use crate::format::{Object, WorldDesc};
 
@@ -16,18 +16,4 @@ pub fn parts_of<'a>(world: &'a WorldDesc, assets: &Assets, index: usize) -> &'a 
     let definition =
         world.map().filter(|_| is_active).and_then(|map| map.definition_of(&map.placements[index].value));
     definition.map_or(&[], |definition| &definition.model.0)
-}
-
-impl crate::timeline::WorldSnapshot {
-    /// The objects that one placement draws, and how each of them stands.
-    pub fn parts<'a>(
-        &'a self,
-        world: &'a WorldDesc,
-        assets: &Assets,
-        index: usize,
-    ) -> impl Iterator<Item = (&'a Object, ObjectState)> + use<'a> {
-        parts_of(world, assets, index)
-            .iter()
-            .map(move |part| (part, ObjectState::of_part(part, self.time, &self.placement_poses[index])))
-    }
 }

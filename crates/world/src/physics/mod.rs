@@ -22,14 +22,39 @@ use rapier3d::prelude::{PhysicsWorld, RigidBodyBuilder};
 use crate::animation::ObjectState;
 use crate::assets::Assets;
 use crate::format::{Target, WorldDesc};
-use crate::timeline::WorldSnapshot;
 use bodies::{Body, BodyType};
 use pose::{Pose, vector};
 use shapes::Shapes;
 
 const STEPS_PER_SECOND: f64 = 120.0;
 
-pub struct Simulation {
+/// The state of a world's objects and platform at one time, before a stage moves its sprites.
+pub struct BodyStates {
+    /// In the order of the world's objects.
+    pub objects: Vec<ObjectState>,
+    /// The centre of the platform's surface.
+    pub platform: DVec3,
+}
+
+/// Evaluates animation and physics at any time. It keeps the simulation, so a later time costs only the new steps.
+#[derive(Default)]
+pub struct BodyTimeline(Option<Box<Simulation>>);
+
+impl BodyTimeline {
+    pub fn at(&mut self, world: &WorldDesc, assets: &Assets, time: f64) -> BodyStates {
+        let objects = world.objects.iter().map(|object| ObjectState::at(object, time, assets)).collect();
+        let mut states = BodyStates { objects, platform: world.platform.floor.position };
+        if world.is_simulated() {
+            self.0.take_if(|simulation| simulation.is_past(time));
+            let simulation = self.0.get_or_insert_with(|| Simulation::new(world, assets).into());
+            simulation.advance(world, assets, time);
+            simulation.apply(time, &mut states);
+        }
+        states
+    }
+}
+
+struct Simulation {
     physics: PhysicsWorld,
     shapes: Shapes,
     /// The world point that is the simulation's origin.
@@ -48,7 +73,7 @@ fn step_at(time: f64) -> (u64, f64) {
 }
 
 impl Simulation {
-    pub fn new(world: &WorldDesc, assets: &Assets) -> Self {
+    fn new(world: &WorldDesc, assets: &Assets) -> Self {
         let mut bodies = bodies::collect_bodies(world, assets);
         let (origin, typical_size) = bodies::median_center_and_size(&bodies);
         let mut physics = PhysicsWorld::new();
@@ -81,12 +106,12 @@ impl Simulation {
     }
 
     /// Whether it has gone too far to give the poses at `time`.
-    pub fn is_past(&self, time: f64) -> bool {
+    fn is_past(&self, time: f64) -> bool {
         self.steps > step_at(time).0 + 1
     }
 
     /// Steps on until `time` lies within the last step.
-    pub fn advance(&mut self, world: &WorldDesc, assets: &Assets, time: f64) {
+    fn advance(&mut self, world: &WorldDesc, assets: &Assets, time: f64) {
         let target_steps = step_at(time).0 + 1;
         let is_driven = self.bodies.iter().any(|body| body.is_driven);
         while self.steps < target_steps {
@@ -121,7 +146,7 @@ impl Simulation {
     }
 
     /// Moves the dynamic bodies of a moment to where they are at `time`, which it has advanced to.
-    pub fn apply(&self, time: f64, snapshot: &mut WorldSnapshot) {
+    fn apply(&self, time: f64, states: &mut BodyStates) {
         let [before, after] = &self.poses;
         for ((body, before), after) in self
             .bodies
@@ -132,10 +157,10 @@ impl Simulation {
         {
             let Pose { center, rotation } = before.interpolate(after, step_at(time).1);
             let Target::Object(index) = body.target else {
-                snapshot.platform = center;
+                states.platform = center;
                 continue;
             };
-            let state = &mut snapshot.objects[index];
+            let state = &mut states.objects[index];
             if rotation != body.start.rotation || state.angles.is_none() {
                 state.rotation = DMat3::from_quat(rotation);
                 state.angles = None;

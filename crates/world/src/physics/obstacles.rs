@@ -11,7 +11,6 @@ use super::shapes::Shapes;
 use crate::animation::ObjectState;
 use crate::assets::{Assets, Geometry};
 use crate::format::{Object, ShapeKind, WalkingBox, WorldDesc};
-use crate::timeline::WorldSnapshot;
 
 struct Obstacle {
     shape: SharedShape,
@@ -32,27 +31,18 @@ impl Default for Obstacles {
 }
 
 impl Obstacles {
-    /// A mesh is its box, unless that holds `start`: then it is a place to walk in, and has its true form.
-    pub fn update(
+    /// Replaces the obstacles with these objects, a map's ground, and the platform if it has a position.
+    pub(crate) fn rebuild<'a>(
         &mut self,
         world: &WorldDesc,
         assets: &Assets,
-        snapshot: &WorldSnapshot,
-        has_platform: bool,
+        objects: impl Iterator<Item = (&'a Object, ObjectState)>,
+        platform_position: Option<DVec3>,
         start: DVec3,
     ) {
         self.obstacles.clear();
         if world.physics.collision_enabled {
-            world
-                .objects
-                .iter()
-                .zip(&snapshot.objects)
-                .for_each(|(object, state)| _ = self.add_object(object, state, assets, start));
-            for index in 0..snapshot.placement_poses.len() {
-                snapshot
-                    .parts(world, assets, index)
-                    .for_each(|(part, state)| _ = self.add_object(part, &state, assets, start));
-            }
+            objects.for_each(|(object, state)| _ = self.add_object(object, &state, assets, start));
         }
         // The ground holds the body up even in a world where nothing else is solid.
         for (mesh, center) in assets.map().iter().flat_map(|map| {
@@ -62,12 +52,12 @@ impl Obstacles {
             self.add(shape, center, DMat3::IDENTITY);
         }
         let platform = Geometry::of_platform(&world.platform);
-        if has_platform
+        if let Some(position) = platform_position
             && world.platform.body.collides != Some(false)
             && is_valid_radius(radius(&platform, DVec3::ONE))
         {
             let (shape, offset) = self.shapes.slab(&platform.shape, platform.size(DVec3::ONE));
-            self.add(shape, snapshot.platform + offset, DMat3::IDENTITY);
+            self.add(shape, position + offset, DMat3::IDENTITY);
         }
     }
 

@@ -16,7 +16,7 @@ use super::schema::Stage;
 use crate::animation::ObjectState;
 use crate::assets::Assets;
 use crate::format::{Target, WorldDesc};
-use crate::timeline::{Timeline, WorldSnapshot};
+use crate::physics::BodyTimeline;
 use platforms::{PlatformTop, PlatformTops};
 
 /// A stage after some updates.
@@ -25,7 +25,7 @@ pub struct StageSimulation {
     sprites: Vec<SpriteState>,
     platforms: PlatformTops,
     /// For the 3D platforms that physics moves. It keeps pace with the updates.
-    bodies: Timeline,
+    bodies: BodyTimeline,
     updates: u64,
     /// The presses that have been acted on.
     presses: Vec<Press>,
@@ -42,14 +42,14 @@ impl StageSimulation {
         let mut simulation = Self {
             sprites,
             platforms: PlatformTops::new(world),
-            bodies: Timeline::default(),
+            bodies: BodyTimeline::default(),
             updates: 0,
             presses: Vec::new(),
         };
         simulation.platforms.update_from(
             world,
             assets,
-            &simulation.bodies.solids_at(world, assets, 0.0).objects,
+            &simulation.bodies.at(world, assets, 0.0).objects,
             |_| true,
         );
         for state in &mut simulation.sprites {
@@ -79,10 +79,8 @@ impl StageSimulation {
         while self.updates < updates {
             self.updates += 1;
             if has_moving_solids {
-                let states: Vec<ObjectState> = self
-                    .bodies
-                    .solids_at(world, assets, self.updates as f64 / stage.updates_per_second)
-                    .objects;
+                let states: Vec<ObjectState> =
+                    self.bodies.at(world, assets, self.updates as f64 / stage.updates_per_second).objects;
                 self.platforms.update_from(world, assets, &states, is_moving_solid);
             }
             self.presses.extend(
@@ -103,15 +101,18 @@ impl StageSimulation {
         }
     }
 
-    /// Puts the sprites into a moment.
-    pub fn apply(&self, snapshot: &mut WorldSnapshot) {
-        for state in &self.sprites {
-            let object = &mut snapshot.objects[state.object];
-            object.position = state.position();
-            object.color = state.color;
-            object.visible = state.visible;
+    /// Copies each sprite's position, colour and visibility into the state of its object.
+    pub fn apply(&self, objects: &mut [ObjectState]) {
+        for sprite in &self.sprites {
+            let object = &mut objects[sprite.object];
+            object.position = sprite.position();
+            object.color = sprite.color;
+            object.visible = sprite.visible;
         }
-        snapshot.actors = self.sprites.clone();
-        snapshot.updates = self.updates;
+    }
+
+    /// The sprites, in file order.
+    pub fn sprites(&self) -> &[SpriteState] {
+        &self.sprites
     }
 }
