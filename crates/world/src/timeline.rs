@@ -1,4 +1,4 @@
-//! A world at a time: spin, keyframes and physics. The result depends on the file and the time alone.
+//! The state of a world at a time, from its animation, physics, npcs and stage.
 
 use glam::{DVec2, DVec3};
 
@@ -10,21 +10,24 @@ use crate::map::placements::{parts_of, placement_poses};
 use crate::physics::{BodyStates, BodyTimeline, Obstacles};
 use crate::stage::simulation::{Press, SpriteState, StageSimulation};
 
-/// How everything stands at one time.
+/// The state of everything in a world at one time.
 #[derive(Clone, Debug)]
 pub struct WorldSnapshot {
+    /// Seconds since the start.
     pub time: f64,
     /// In the order of the world's objects.
     pub objects: Vec<ObjectState>,
+    /// The centre of the platform's surface.
     pub platform: DVec3,
     /// In the order of a map's placements.
     pub placement_poses: Vec<PlacementPose>,
-    /// On a stage: its sprites in file order, and how many updates have run.
+    /// A stage's sprites, in file order.
     pub actors: Vec<SpriteState>,
+    /// How many updates a stage has run.
     pub updates: u64,
-    /// What a camera with `followTargetId: -1` looks at: the player, whom a program may move.
+    /// The target of a camera with `followTargetId: -1`. A program may move it.
     pub player: DVec3,
-    /// Is added to a stage's scrolling, in pixels. It is zero unless a program sets it.
+    /// Pixels added to a stage's scroll position. It is zero unless a program sets it.
     pub scroll_offset: DVec2,
 }
 
@@ -65,16 +68,22 @@ impl Obstacles {
     }
 }
 
-/// Gives the moments of one world. It keeps the simulation, so a later time costs only the steps to it.
+/// Makes the snapshots of one world. It keeps the simulations, so a later time costs only the new steps.
 #[derive(Default)]
-pub struct Timeline {
+pub(crate) struct Timeline {
     bodies: BodyTimeline,
     stage: Option<Box<StageSimulation>>,
 }
 
 impl Timeline {
-    /// `presses` steer the sprite that a stage follows.
-    pub fn at(&mut self, world: &WorldDesc, assets: &Assets, time: f64, presses: &[Press]) -> WorldSnapshot {
+    /// The snapshot at `time` seconds. `presses` steer the sprite that a stage follows.
+    pub(crate) fn at(
+        &mut self,
+        world: &WorldDesc,
+        assets: &Assets,
+        time: f64,
+        presses: &[Press],
+    ) -> WorldSnapshot {
         let mut snapshot = self.solids_at(world, assets, time);
         if let Some(stage) = world.stage() {
             let updates = stage.updates_by(time);
@@ -88,8 +97,8 @@ impl Timeline {
         snapshot
     }
 
-    /// The moment with any sprites left where they start.
-    pub fn solids_at(&mut self, world: &WorldDesc, assets: &Assets, time: f64) -> WorldSnapshot {
+    /// The snapshot without a stage's simulation, so any sprites are at their starting positions.
+    pub(crate) fn solids_at(&mut self, world: &WorldDesc, assets: &Assets, time: f64) -> WorldSnapshot {
         let BodyStates { objects, platform } = self.bodies.at(world, assets, time);
         WorldSnapshot {
             time,

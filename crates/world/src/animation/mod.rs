@@ -10,27 +10,34 @@ use crate::format::{Color, Light, Object};
 use crate::map::layout::PlacementPose;
 use crate::map::tiles::Position;
 
+/// The animated fields of an object at one time, in world space.
 #[derive(Clone, Debug, PartialEq)]
 pub struct ObjectState {
+    /// The position of the object's origin.
     pub position: DVec3,
+    /// The rotation from object space to world space.
     pub rotation: DMat3,
-    /// The same turn as written, unless spin or physics has changed it.
+    /// The same rotation as Euler angles in radians. `None` once spin, physics or a parent has changed it.
     pub angles: Option<DVec3>,
+    /// The scale along the object's own axes.
     pub scale: DVec3,
+    /// The colour, with opacity.
     pub color: Color,
+    /// Whether it is drawn. A hidden object still collides.
     pub visible: bool,
-    /// A light's.
+    /// A light's power; 0 for other objects.
     pub power: f64,
-    /// A light's aim, of any length.
+    /// A light's direction, not normalized; zero for other objects.
     pub direction: DVec3,
-    /// A camera's.
+    /// The point that a camera looks at, if it has one.
     pub look_at: Option<DVec3>,
+    /// A camera's field of view; 0 for other objects.
     pub fov: f64,
 }
 
 impl ObjectState {
     /// The state that spin, keyframes and the terrain give. Physics may then move the object.
-    pub fn at(object: &Object, time: f64, assets: &Assets) -> Self {
+    pub(crate) fn at(object: &Object, time: f64, assets: &Assets) -> Self {
         let state = Self::from_keyframes(object, time);
         let Some(map) = assets.map().filter(|_| object.common.align_to_slope) else { return state };
         let ground = Position::under(state.position);
@@ -39,7 +46,7 @@ impl ObjectState {
     }
 
     /// The state of one object of a placement's model.
-    pub fn of_part(part: &Object, time: f64, placement: &PlacementPose) -> Self {
+    pub(crate) fn of_part(part: &Object, time: f64, placement: &PlacementPose) -> Self {
         Self::from_keyframes(part, time).transformed(placement.center, placement.rotation)
     }
 

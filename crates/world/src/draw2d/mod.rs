@@ -1,18 +1,18 @@
-//! Drawing on a finished picture: lines, discs, text and panels, with smooth edges.
+//! Antialiased lines, discs, text and panels, drawn over a rendered image.
 
 mod text;
 
-pub use text::Panel;
-pub use text::{Corner, GLYPH};
+pub use text::{Corner, GLYPH, Panel};
 
 use glam::{DVec2, IVec2};
 use rayster_core::{Image, Pixel};
 
+/// Opaque white.
 pub const WHITE: Pixel = [255; 4];
-/// What is put behind a line or a word so that it shows on any picture.
+/// A translucent dark colour, drawn behind lines and text so that they show on any image.
 pub const SHADE: Pixel = [12, 14, 20, 200];
 
-/// Lays a colour over a pixel. Both have straight alpha, and `coverage` is from 0 to 1.
+/// Composites a colour over a pixel. Both have straight alpha, and `coverage` is from 0 to 1.
 pub fn blend(pixel: &mut Pixel, color: Pixel, coverage: f64) {
     let over = (f64::from(color[3]) * coverage.clamp(0.0, 1.0) + 0.5) as u32;
     if over == 0 {
@@ -25,14 +25,16 @@ pub fn blend(pixel: &mut Pixel, color: Pixel, coverage: f64) {
     pixel[3] = (under + over) as u8;
 }
 
-/// Positions are in pixels from the top left. Whatever falls outside is left out.
+/// An image to draw on. Positions are in pixels from the top left, and drawing is clipped to the image.
 pub struct Canvas<'a>(pub &'a mut Image);
 
 impl Canvas<'_> {
+    /// The width and height in pixels.
     pub fn size(&self) -> IVec2 {
         self.0.size().as_uvec2().as_ivec2()
     }
 
+    /// Composites a colour over one pixel, with a `coverage` from 0 to 1.
     pub fn blend_pixel(&mut self, at: IVec2, color: Pixel, coverage: f64) {
         let size = self.size();
         if at.min_element() >= 0 && at.cmplt(size).all() {
@@ -40,6 +42,7 @@ impl Canvas<'_> {
         }
     }
 
+    /// Composites a colour over the rectangle whose top left is `corner`.
     pub fn fill(&mut self, corner: IVec2, size: IVec2, color: Pixel) {
         let first = corner.max(IVec2::ZERO);
         let end = (corner + size).min(self.size());
@@ -48,11 +51,12 @@ impl Canvas<'_> {
         }
     }
 
+    /// Draws a filled circle.
     pub fn disc(&mut self, center: DVec2, radius: f64, color: Pixel) {
         self.line([center; 2], radius * 2.0, color);
     }
 
-    /// A line with round ends.
+    /// Draws a line with round caps.
     pub fn line(&mut self, [from, to]: [DVec2; 2], width: f64, color: Pixel) {
         let radius_with_fringe = width / 2.0 + 0.5;
         let direction = to - from;
@@ -82,7 +86,7 @@ impl Canvas<'_> {
         }
     }
 
-    /// Lines with a dark rim.
+    /// Draws lines with a dark outline.
     pub fn strokes(&mut self, lines: &[[DVec2; 2]], width: f64, color: Pixel) {
         for (width, color) in [(width + 1.5, SHADE), (width, color)] {
             lines.iter().for_each(|&line| self.line(line, width, color));
@@ -90,7 +94,7 @@ impl Canvas<'_> {
     }
 }
 
-/// A line, and the two barbs at its far end.
+/// The three segments of an arrow: its shaft, and the two sides of its head.
 pub fn arrow([from, to]: [DVec2; 2], head_length: f64) -> [[DVec2; 2]; 3] {
     let back = (from - to).normalize_or_zero() * head_length;
     [[from, to], [to + back + back.perp() * 0.6, to], [to + back - back.perp() * 0.6, to]]

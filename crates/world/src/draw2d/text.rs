@@ -6,7 +6,7 @@ use rayster_core::Pixel;
 
 use super::{Canvas, SHADE, WHITE};
 
-/// The room that each character takes.
+/// The size of one character cell, in pixels.
 pub const GLYPH: IVec2 = IVec2::new(get_raster_width(FontWeight::Regular, RasterHeight::Size16) as i32, 18);
 const PADDING: i32 = 6;
 const MARGIN: i32 = 8;
@@ -14,28 +14,34 @@ const MARGIN: i32 = 8;
 /// Where a panel goes.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Corner {
+    /// At the top left.
     TopLeft,
+    /// At the top right.
     TopRight,
+    /// In the centre.
     Center,
+    /// At the bottom left.
     BottomLeft,
+    /// At the bottom right.
     BottomRight,
 }
 
-/// The place of the text within a panel.
+/// The rectangle of a panel's text, without its padding.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub struct Panel {
+    /// The top left, in pixels.
     pub corner: IVec2,
+    /// The width and height, in pixels.
     pub size: IVec2,
 }
 
 impl Panel {
-    /// As much of `cells` columns and rows as fits on a picture of this size.
+    /// A panel of `cells` columns and rows, reduced to fit a picture of this size.
     pub fn new(cells: IVec2, corner: Corner, picture: IVec2) -> Self {
         let available = picture - 2 * (MARGIN + PADDING);
         let size = cells.min(available / GLYPH).max(IVec2::ONE) * GLYPH;
         let alignment = match corner {
             Corner::TopLeft => [0, 0],
-
             Corner::TopRight => [2, 0],
             Corner::Center => [1, 1],
             Corner::BottomLeft => [0, 2],
@@ -53,8 +59,8 @@ impl Panel {
     }
 }
 
-/// The columns and the rows of a text.
-pub fn text_size(text: &str) -> IVec2 {
+/// How many columns and rows a text takes.
+fn text_size(text: &str) -> IVec2 {
     let columns = text.lines().map(|line| line.chars().count()).fold(0, usize::max);
     IVec2::new(columns.min(1 << 16) as i32, text.lines().count().min(1 << 16) as i32)
 }
@@ -72,14 +78,15 @@ impl Canvas<'_> {
         }
     }
 
-    /// Writes one line around a point, on a patch of shade.
-    pub fn label(&mut self, center: DVec2, line: &str, color: Pixel) {
+    /// Writes one line centred on a point, on a dark background.
+    pub(crate) fn label(&mut self, center: DVec2, line: &str, color: Pixel) {
         let size = text_size(line) * GLYPH;
         let corner = center.clamp(DVec2::splat(-1e6), DVec2::splat(1e6)).as_ivec2() - size / 2;
         self.fill(corner - IVec2::new(2, -1), size + IVec2::new(4, -2), SHADE);
         self.text(corner, line, color);
     }
 
+    /// Fills a panel's background, padding included.
     pub fn backdrop(&mut self, panel: Panel, tint: Pixel) {
         self.fill(panel.corner - PADDING, panel.size + 2 * PADDING, tint);
     }

@@ -1,4 +1,4 @@
-//! What a map's terrain and decks are made of.
+//! The materials of a map's terrain and decks.
 
 use glam::DVec4;
 
@@ -10,7 +10,7 @@ use crate::format::{Color, MaterialDesc};
 const DECK_COLOR: Color = Color(DVec4::new(160.0, 128.0, 90.0, 255.0));
 
 impl TerrainMaterial {
-    /// Its colour, and its other fields.
+    /// Its base colour, and the rest of its material.
     pub(crate) fn fields<'a>(&'a self, Map { terrain, .. }: &'a Map) -> (Color, &'a MaterialDesc) {
         match self {
             Self::Terrain => (terrain.land.color, &terrain.material_desc),

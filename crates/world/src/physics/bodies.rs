@@ -1,4 +1,4 @@
-//! Which objects take part in the simulation, and as what.
+//! The rigid bodies and colliders of a world's objects, platform and map.
 
 use std::collections::HashSet;
 
@@ -20,34 +20,35 @@ use crate::limits::SIMULATED_DISTANCE;
 use crate::map::placements::parts_of;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum BodyType {
+pub(crate) enum BodyType {
     Fixed,
-    /// Moved by spin or keyframes, whatever is in its way.
+    /// Moved by spin or keyframes, and unaffected by contacts.
     Kinematic,
     Dynamic,
 }
 
-pub struct Body {
-    pub target: Target,
-    pub body_type: BodyType,
+pub(crate) struct Body {
+    pub(crate) target: Target,
+    pub(crate) body_type: BodyType,
     /// Whether spin or keyframes change its pose or its size.
-    pub is_driven: bool,
-    pub start: Pose,
-    pub handle: RigidBodyHandle,
-    /// A light or a camera that only anchors a joint has none.
-    pub collider_desc: Option<ColliderDesc>,
+    pub(crate) is_driven: bool,
+    /// The pose at time 0, after joints are assembled.
+    pub(crate) start: Pose,
+    pub(crate) handle: RigidBodyHandle,
+    /// `None` for a light or a camera, which can only anchor a joint.
+    pub(crate) collider_desc: Option<ColliderDesc>,
     is_jointed: bool,
-    /// Radians a second about Y at the start.
+    /// The initial angular velocity about Y, in radians a second.
     spin: f64,
 }
 
-pub struct ColliderDesc {
+pub(crate) struct ColliderDesc {
     geometry: Geometry,
     scale: DVec3,
     fields: format::Body,
     is_solid: bool,
-    /// Whether it has a shape that can roll.
-    pub rolls: bool,
+    /// Whether rolling friction applies to its shape.
+    pub(crate) rolls: bool,
 }
 
 impl ColliderDesc {
@@ -64,23 +65,24 @@ impl ColliderDesc {
         Self { geometry, scale, fields: format::Body { restitution, ..*fields }, is_solid, rolls: false }
     }
 
-    /// Half the longest side of its box.
+    /// Half the longest side of its bounding box.
     fn radius(&self) -> f64 {
         radius(&self.geometry, self.scale)
     }
 }
 
-pub fn radius(geometry: &Geometry, scale: DVec3) -> f64 {
+/// Half the longest side of a shape's bounding box.
+pub(crate) fn radius(geometry: &Geometry, scale: DVec3) -> f64 {
     (geometry.size(scale).abs() * geometry.shape.extent().as_dvec3()).max_element()
 }
 
 /// Whether a body of this size is within the limits.
-pub fn is_valid_radius(radius: f64) -> bool {
+pub(crate) fn is_valid_radius(radius: f64) -> bool {
     (1.0 / SIMULATED_DISTANCE..=SIMULATED_DISTANCE).contains(&radius)
 }
 
-/// Every body that moves, blocks or holds something, in file order; then the platform and a map's.
-pub fn collect_bodies(world: &WorldDesc, assets: &Assets) -> Vec<Body> {
+/// Every body that moves, collides or anchors a joint: the objects in file order, the platform, then a map's.
+pub(crate) fn collect_bodies(world: &WorldDesc, assets: &Assets) -> Vec<Body> {
     let jointed: HashSet<Target> = world.joints.iter().flat_map(|joint| joint.ends).collect();
     let of_object = |(index, object): (usize, &Object)| {
         let state = ObjectState::at(object, 0.0, assets);
@@ -142,7 +144,7 @@ pub fn collect_bodies(world: &WorldDesc, assets: &Assets) -> Vec<Body> {
         .collect()
 }
 
-/// A map's ground and the objects that are placed on it, as part of the fixed world. Npcs block nothing.
+/// Fixed bodies for a map's ground and placed objects. Npcs don't collide.
 fn of_map(world: &WorldDesc, assets: &Assets) -> Vec<Body> {
     let Some(map) = assets.map() else { return Vec::new() };
     let fixed =
@@ -174,7 +176,7 @@ fn of_map(world: &WorldDesc, assets: &Assets) -> Vec<Body> {
 }
 
 /// The median position and size of the dynamic bodies.
-pub fn median_center_and_size(bodies: &[Body]) -> (DVec3, f64) {
+pub(crate) fn median_center_and_size(bodies: &[Body]) -> (DVec3, f64) {
     let median = |measure: &dyn Fn(&Body) -> f64| {
         let mut values: Vec<f64> =
             bodies.iter().filter(|body| body.body_type == BodyType::Dynamic).map(measure).collect();
@@ -212,8 +214,8 @@ impl Body {
         }
     }
 
-    /// The way from the object's position to the body's centre, along its own axes.
-    pub fn center(&self, scale: DVec3) -> DVec3 {
+    /// The offset from the object's position to the body's centre, along the object's axes.
+    pub(crate) fn center(&self, scale: DVec3) -> DVec3 {
         self.collider_desc.as_ref().map_or(DVec3::ZERO, |collider_desc| collider_desc.geometry.center(scale))
     }
 
@@ -224,7 +226,7 @@ impl Body {
         }
     }
 
-    /// Its shape at its present scale, and that shape's offset from its centre.
+    /// The collision shape at the current scale, and its offset from the body's centre.
     fn shape(&self, shapes: &mut Shapes) -> Option<(SharedShape, DVec3)> {
         let collider_desc = self.collider_desc.as_ref().filter(|collider_desc| {
             (collider_desc.is_solid || self.body_type == BodyType::Dynamic)
@@ -240,7 +242,7 @@ impl Body {
         })
     }
 
-    pub fn insert(&mut self, physics: &mut PhysicsWorld, shapes: &mut Shapes, origin: DVec3) {
+    pub(crate) fn insert(&mut self, physics: &mut PhysicsWorld, shapes: &mut Shapes, origin: DVec3) {
         let builder = match self.body_type {
             BodyType::Fixed => RigidBodyBuilder::fixed(),
             BodyType::Kinematic => RigidBodyBuilder::kinematic_position_based(),
@@ -259,11 +261,8 @@ impl Body {
     }
 
     fn add_collider(&self, physics: &mut PhysicsWorld, shapes: &mut Shapes) {
-        let (Some((shape, offset)), Some(ColliderDesc { fields, is_solid, .. })) =
-            (self.shape(shapes), &self.collider_desc)
-        else {
-            return;
-        };
+        let Some((shape, offset)) = self.shape(shapes) else { return };
+        let Some(ColliderDesc { fields, is_solid, .. }) = &self.collider_desc else { return };
         let collider = ColliderBuilder::new(shape)
             .translation(vector(offset))
             .friction(fields.friction as f32)
@@ -280,8 +279,8 @@ impl Body {
         physics.insert_collider(collider, Some(self.handle));
     }
 
-    /// Has the next step take it to the pose and the size that its spin and keyframes give.
-    pub fn drive(
+    /// Sets the pose that the next step moves a kinematic body to, and resizes the collider if the scale changed.
+    pub(crate) fn drive(
         &mut self,
         state: &ObjectState,
         physics: &mut PhysicsWorld,

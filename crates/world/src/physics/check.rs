@@ -1,4 +1,4 @@
-//! Refusing what can't be simulated.
+//! Validation of bodies and joints before they are simulated.
 
 use glam::DVec3;
 use rayster_core::diagnostic::{Diagnostic, Report};
@@ -9,7 +9,8 @@ use crate::assets::{Assets, Geometry};
 use crate::format::{Document, Span, WorldDesc};
 use crate::limits::SIMULATED_DISTANCE;
 
-pub fn check(world: &WorldDesc, assets: &Assets, document: &Document, report: &mut Report) {
+/// Reports an error for each body or joint that can't be simulated.
+pub(crate) fn check(world: &WorldDesc, assets: &Assets, document: &Document, report: &mut Report) {
     let mut report_error =
         |span: Span, message: &str| document.report(report, span, Diagnostic::error(message));
     let is_far = |point: DVec3| point.abs().max_element() > SIMULATED_DISTANCE;

@@ -11,31 +11,31 @@ use super::bodies::{Body, BodyType};
 use super::pose::Pose;
 use crate::format::{Joint, JointKind};
 
-/// Each end's place among the bodies, or `None` for the fixed world.
-pub type Ends = [Option<usize>; 2];
+/// Each end's index among the bodies, or `None` for the fixed world.
+pub(crate) type Ends = [Option<usize>; 2];
 
-/// A joint whose anchors are further than this from where it wants them is assembled first.
+/// A joint that starts with an error above this, in world units, is assembled before the first step.
 const ASSEMBLY_TOLERANCE: f64 = 0.05;
 
-/// A rod is a spring of this many radians a second. Rapier's own limits collapse when both are equal.
+/// A rod is a stiff spring of this angular frequency, since rapier's limits collapse when both are equal.
 const ROD_FREQUENCY: f64 = 20_000.0;
 
-/// How hard a motor corrects its speed: so hard that only its torque holds it back.
+/// A motor's velocity gain. It is so high that only the maximum torque limits the motor.
 const MOTOR_GAIN: f32 = 1e5;
 
 fn start_poses(ends: Ends, bodies: &[Body]) -> [Pose; 2] {
     ends.map(|end| end.map_or(Pose::WORLD, |index| bodies[index].start))
 }
 
-/// The end that can be moved: B if both can.
+/// The side (0 for A, 1 for B) and the body index of a dynamic end. B is preferred.
 fn free_end(ends: Ends, bodies: &[Body]) -> Option<(usize, usize)> {
     [1, 0].into_iter().find_map(|side| {
         Some((side, ends[side].filter(|&index| bodies[index].body_type == BodyType::Dynamic)?))
     })
 }
 
-/// Moves a joint's free end to where the joint wants it, so that nothing is flung at the start.
-pub fn assemble(Joint { link, .. }: &Joint, ends: Ends, bodies: &mut [Body]) {
+/// Moves a joint's dynamic end to satisfy the joint, so that the solver applies no large impulse at the start.
+pub(crate) fn assemble(Joint { link, .. }: &Joint, ends: Ends, bodies: &mut [Body]) {
     let Some((side, index)) = free_end(ends, bodies) else { return };
     let [a, b] = start_poses(ends, bodies);
     let anchors = [a.point(link.anchor_a), b.point(link.anchor_b)];
@@ -46,7 +46,7 @@ pub fn assemble(Joint { link, .. }: &Joint, ends: Ends, bodies: &mut [Body]) {
     }
 }
 
-pub fn insert(
+pub(crate) fn insert(
     Joint { link, .. }: &Joint,
     ends: Ends,
     bodies: &[Body],
@@ -90,8 +90,8 @@ pub fn insert(
         }
     };
 
-    // A joint's own X is the hinge's axis. Rapier measures angles only up to half a turn each way, so its
-    // zero is put midway between the limits.
+    // The X axis of the joint's frame is the hinge's axis. Rapier measures angles from -π to π, so zero is put
+    // midway between the limits.
     let [a, b] = start_poses(ends, bodies);
     let frame_in_a = DQuat::from_rotation_arc(DVec3::X, link.axis.normalize_or(DVec3::Y));
     let midway = if link.limit_enabled { link.lower_limit.midpoint(link.upper_limit) } else { 0.0 };

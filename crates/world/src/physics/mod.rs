@@ -1,7 +1,7 @@
 //! Rigid bodies and joints, simulated by rapier at a fixed step.
 //!
-//! Rapier works in `f32` with its own version of glam, so the simulation has an origin near its bodies, and
-//! [`stance`] converts. Its `enhanced-determinism` feature makes every machine take the same steps.
+//! Rapier works in `f32` with its own version of glam, so the simulation's origin is near its bodies, and `pose.rs`
+//! converts between the two. Its `enhanced-determinism` feature gives the same results on every machine.
 
 mod bodies;
 mod check;
@@ -11,7 +11,7 @@ mod pose;
 mod rolling;
 mod shapes;
 
-pub use check::check;
+pub(crate) use check::check;
 pub use obstacles::Obstacles;
 
 use std::collections::HashMap;
@@ -29,19 +29,19 @@ use shapes::Shapes;
 const STEPS_PER_SECOND: f64 = 120.0;
 
 /// The state of a world's objects and platform at one time, before a stage moves its sprites.
-pub struct BodyStates {
+pub(crate) struct BodyStates {
     /// In the order of the world's objects.
-    pub objects: Vec<ObjectState>,
+    pub(crate) objects: Vec<ObjectState>,
     /// The centre of the platform's surface.
-    pub platform: DVec3,
+    pub(crate) platform: DVec3,
 }
 
 /// Evaluates animation and physics at any time. It keeps the simulation, so a later time costs only the new steps.
 #[derive(Default)]
-pub struct BodyTimeline(Option<Box<Simulation>>);
+pub(crate) struct BodyTimeline(Option<Box<Simulation>>);
 
 impl BodyTimeline {
-    pub fn at(&mut self, world: &WorldDesc, assets: &Assets, time: f64) -> BodyStates {
+    pub(crate) fn at(&mut self, world: &WorldDesc, assets: &Assets, time: f64) -> BodyStates {
         let objects = world.objects.iter().map(|object| ObjectState::at(object, time, assets)).collect();
         let mut states = BodyStates { objects, platform: world.platform.floor.position };
         if world.is_simulated() {
@@ -60,14 +60,14 @@ struct Simulation {
     /// The world point that is the simulation's origin.
     origin: DVec3,
     bodies: Vec<Body>,
-    /// How each body stood one step ago, and how it stands now.
+    /// Each body's pose one step ago, and now.
     poses: [Vec<Pose>; 2],
     steps: u64,
 }
 
-/// The last step that is not after `time`, and how far it is from there to the next.
+/// The last step that is not after `time`, and the fraction of a step that has passed since.
 fn step_at(time: f64) -> (u64, f64) {
-    // The slack keeps a time that is meant to be on a step from falling just short of it.
+    // The epsilon keeps a time that is exactly on a step from rounding down to the one before.
     let step = (time * STEPS_PER_SECOND + 1e-7).floor();
     (step as u64, (time * STEPS_PER_SECOND - step).max(0.0))
 }
@@ -80,11 +80,12 @@ impl Simulation {
         physics.gravity = vector(DVec3::NEG_Y * world.physics.gravity_strength);
         let parameters = &mut physics.integration_parameters;
         parameters.dt = (1.0 / STEPS_PER_SECOND) as f32;
-        // Tolerances follow the bodies' size. Speed mustn't: a small thing falls as fast as a large one.
+        // Tolerances scale with the bodies' size. The speed limit must not, since small bodies fall as fast as large
+        // ones.
         parameters.length_unit = typical_size as f32;
         parameters.normalized_max_linear_velocity = 1e6 / parameters.length_unit;
 
-        // One pass lets a loaded motor lag and a chain stretch.
+        // With one solver iteration, a loaded motor lags and a chain stretches.
         parameters.num_internal_pgs_iterations = if world.joints.is_empty() { 1 } else { 4 };
 
         let body_indices: HashMap<Target, usize> =
@@ -105,12 +106,12 @@ impl Simulation {
         Self { physics, shapes, origin, bodies, poses: [poses.clone(), poses], steps: 0 }
     }
 
-    /// Whether it has gone too far to give the poses at `time`.
+    /// Whether it has stepped beyond `time`, and must be restarted to give the poses then.
     fn is_past(&self, time: f64) -> bool {
         self.steps > step_at(time).0 + 1
     }
 
-    /// Steps on until `time` lies within the last step.
+    /// Steps until `time` lies within the last step.
     fn advance(&mut self, world: &WorldDesc, assets: &Assets, time: f64) {
         let target_steps = step_at(time).0 + 1;
         let is_driven = self.bodies.iter().any(|body| body.is_driven);
@@ -145,7 +146,7 @@ impl Simulation {
         }
     }
 
-    /// Moves the dynamic bodies of a moment to where they are at `time`, which it has advanced to.
+    /// Writes the poses of the dynamic bodies at `time` into `states`. Call [`Self::advance`] first.
     fn apply(&self, time: f64, states: &mut BodyStates) {
         let [before, after] = &self.poses;
         for ((body, before), after) in self

@@ -1,4 +1,4 @@
-//! What a walking body can stand on and bump into at one moment.
+//! Collision queries for a character controller.
 
 use glam::{DMat3, DQuat, DVec3};
 use rapier3d::parry::query::contact;
@@ -15,10 +15,11 @@ use crate::format::{Object, ShapeKind, WalkingBox, WorldDesc};
 struct Obstacle {
     shape: SharedShape,
     pose: Pose,
-    /// No part of it is further than this from its centre.
+    /// The radius of its bounding sphere about `pose.center`.
     bounding_radius: f64,
 }
 
+/// The solid shapes of a world at one time, for ray casts and capsule queries. It is empty until it is updated.
 pub struct Obstacles {
     obstacles: Vec<Obstacle>,
     shapes: Shapes,
@@ -44,7 +45,7 @@ impl Obstacles {
         if world.physics.collision_enabled {
             objects.for_each(|(object, state)| _ = self.add_object(object, &state, assets, start));
         }
-        // The ground holds the body up even in a world where nothing else is solid.
+        // The ground is solid even if collisions are disabled, so that a character doesn't fall through it.
         for (mesh, center) in assets.map().iter().flat_map(|map| {
             map.ground.terrain.iter().chain(&map.ground.decks).map(|mesh| (mesh, map.ground.origin))
         }) {
@@ -101,7 +102,7 @@ impl Obstacles {
         })
     }
 
-    /// How far it is along a unit vector to the first obstacle, if that is within `t_max`.
+    /// The distance along the unit vector `direction` to the closest hit, if there is one within `t_max`.
     pub fn distance(&self, from: DVec3, direction: DVec3, t_max: f64) -> Option<f64> {
         let ray = Ray::new(vector(DVec3::ZERO), vector(direction));
         let cast = |obstacle: &Obstacle| {
@@ -110,7 +111,7 @@ impl Obstacles {
         self.near(from, t_max).filter_map(cast).map(f64::from).reduce(f64::min)
     }
 
-    /// Where an upright capsule is once the obstacles have pushed it out of themselves.
+    /// The centre of an upright capsule after resolving its penetration of each obstacle in turn.
     pub fn push_out(&self, center: DVec3, half_height: f64, radius: f64) -> DVec3 {
         let capsule = Capsule::new_y((half_height - radius) as f32, radius as f32);
         let identity = Pose::WORLD.to_rapier(DVec3::ZERO);

@@ -1,37 +1,37 @@
-//! Where a body is, in the world's terms and in rapier's.
+//! Rigid transforms, and conversion between world space (`f64`) and rapier's (`f32`, relative to an origin).
 
 use glam::{DQuat, DVec3};
 use rapier3d::prelude::{Pose as RapierPose, Rotation, Vector};
 
-/// The centre of a body's box, and its turn.
+/// The centre of a body's bounding box, and its rotation.
 #[derive(Clone, Copy, Debug, PartialEq)]
-pub struct Pose {
-    pub center: DVec3,
-    pub rotation: DQuat,
+pub(crate) struct Pose {
+    pub(crate) center: DVec3,
+    pub(crate) rotation: DQuat,
 }
 
 impl Pose {
-    /// That of the fixed world, whose anchors are world points.
-    pub const WORLD: Self = Self { center: DVec3::ZERO, rotation: DQuat::IDENTITY };
+    /// The identity, which is the pose of the fixed world.
+    pub(crate) const WORLD: Self = Self { center: DVec3::ZERO, rotation: DQuat::IDENTITY };
 
-    pub fn of(pose: &RapierPose, origin: DVec3) -> Self {
+    pub(crate) fn of(pose: &RapierPose, origin: DVec3) -> Self {
         let center = origin + DVec3::from(pose.translation.to_array().map(f64::from));
         Self { center, rotation: DQuat::from_array(pose.rotation.to_array().map(f64::from)).normalize() }
     }
 
-    pub fn to_rapier(self, origin: DVec3) -> RapierPose {
+    pub(crate) fn to_rapier(self, origin: DVec3) -> RapierPose {
         RapierPose::from_parts(
             vector(self.center - origin),
             Rotation::from_array(self.rotation.as_quat().to_array()),
         )
     }
 
-    /// The world point at an offset along the body's own axes.
-    pub fn point(&self, offset: DVec3) -> DVec3 {
+    /// Transforms a point from body space to world space.
+    pub(crate) fn point(&self, offset: DVec3) -> DVec3 {
         self.center + self.rotation * offset
     }
 
-    pub fn interpolate(&self, next: &Self, t: f64) -> Self {
+    pub(crate) fn interpolate(&self, next: &Self, t: f64) -> Self {
         if t == 0.0 {
             return *self;
         }
@@ -42,6 +42,6 @@ impl Pose {
     }
 }
 
-pub fn vector(vector: DVec3) -> Vector {
+pub(crate) fn vector(vector: DVec3) -> Vector {
     Vector::from_array(vector.as_vec3().to_array())
 }

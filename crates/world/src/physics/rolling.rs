@@ -1,9 +1,9 @@
-//! Rolling friction, which rapier doesn't have: a torque against the turn, in proportion to the load.
+//! Rolling friction, which rapier lacks: a torque against the relative rotation, proportional to the contact force.
 
 use rapier3d::prelude::{Collider, PhysicsWorld, RigidBodyHandle, Vector};
 
-/// A coefficient as a collider's user data.
-pub fn encode_coefficient(coefficient: f64) -> u128 {
+/// Packs a rolling friction coefficient into a collider's user data.
+pub(crate) fn encode_coefficient(coefficient: f64) -> u128 {
     (coefficient as f32).to_bits().into()
 }
 
@@ -11,8 +11,8 @@ fn coefficient(collider: &Collider) -> f32 {
     f32::from_bits(collider.user_data as u32)
 }
 
-/// Slows the turning of a body against everything that it touched in the last step.
-pub fn apply_resistance(handle: RigidBodyHandle, physics: &mut PhysicsWorld) {
+/// Applies rolling friction to a body at each of its contacts in the last step.
+pub(crate) fn apply_resistance(handle: RigidBodyHandle, physics: &mut PhysicsWorld) {
     let PhysicsWorld { bodies, colliders, narrow_phase, .. } = physics;
     let Some(&own) = bodies[handle].colliders().first().filter(|_| !bodies[handle].is_sleeping()) else {
         return;
@@ -32,7 +32,8 @@ pub fn apply_resistance(handle: RigidBodyHandle, physics: &mut PhysicsWorld) {
         let max_impulse =
             (coefficient(&colliders[own]) * coefficient(other)).sqrt() * normal_impulse.length() * radius;
 
-        // Never more than stops it. To stop a roll takes stopping the body's travel too.
+        // The impulse is limited to what stops the rotation. Stopping a roll also stops the body's translation,
+        // which adds m r² to its inertia.
         let brake = |angular_velocity: Vector, rolling_inertia: f32| {
             let axis = angular_velocity.normalize_or_zero();
             let inertia = 1.0

@@ -9,31 +9,32 @@ use rayster_core::{Mesh, Quadric, Shape, TriangleMesh};
 
 use super::pose::vector;
 
-pub struct Shapes {
+/// Makes collision shapes, and caches those of meshes.
+pub(crate) struct Shapes {
     /// The size of a typical dynamic body.
     unit: f64,
-    /// By the mesh, its size's bits, and whether it is a hull.
+    /// Keyed by the mesh, the bits of its size, and whether the shape is a convex hull.
     meshes: HashMap<(Mesh, [u64; 3], bool), SharedShape>,
 }
 
-/// How thick the platform is below its surface, in typical bodies.
+/// The platform's thickness below its surface, as a fraction of a typical body's size.
 const SLAB_THICKNESS: f64 = 0.1;
 
-/// Nothing is thinner than this share of its length or of a typical body, so everything has a volume.
+/// The least thickness, as a fraction of a shape's length or of a typical body, so that everything has a volume.
 const MIN_THICKNESS: f64 = 1e-3;
 
 impl Shapes {
-    pub fn new(unit: f64) -> Self {
+    pub(crate) fn new(unit: f64) -> Self {
         Self { unit, meshes: HashMap::new() }
     }
 
-    /// Drops the shapes that were kept for sharing.
-    pub fn clear_cache(&mut self) {
+    /// Empties the cache of mesh shapes.
+    pub(crate) fn clear_cache(&mut self) {
         self.meshes.clear();
     }
 
     /// The platform's shape, and its offset.
-    pub fn slab(&self, shape: &Shape<Mesh>, size: DVec3) -> (SharedShape, DVec3) {
+    pub(crate) fn slab(&self, shape: &Shape<Mesh>, size: DVec3) -> (SharedShape, DVec3) {
         let half = size.with_y(self.unit * SLAB_THICKNESS / 2.0);
         let slab = if matches!(shape, Shape::Quadric(_)) {
             SharedShape::cylinder(half.y as f32, half.x as f32)
@@ -43,8 +44,8 @@ impl Shapes {
         (slab, DVec3::NEG_Y * half.y)
     }
 
-    /// The true form of a shape of this size, except that a dynamic mesh is its convex hull.
-    pub fn of(&mut self, shape: &Shape<Mesh>, size: DVec3, is_dynamic: bool) -> SharedShape {
+    /// The collision shape at this size. It is exact, except that a dynamic mesh is its convex hull.
+    pub(crate) fn of(&mut self, shape: &Shape<Mesh>, size: DVec3, is_dynamic: bool) -> SharedShape {
         let half = size.abs() * shape.extent().as_dvec3();
         let [x, y, z] = size.abs().as_vec3().to_array();
         match shape {
@@ -79,7 +80,7 @@ impl Shapes {
             .unwrap_or_else(|_| self.cuboid(half))
     }
 
-    /// A flat set of points has no hull, so it is thickened a little first.
+    /// The convex hull. Coplanar points have none, so they are thickened slightly first.
     fn hull(&self, points: Vec<Vector>, half: DVec3) -> SharedShape {
         let has_volume = |hull: &SharedShape| {
             f64::from(hull.mass_properties(1.0).mass()) > half.max_element() * half.length_squared() * 1e-5
@@ -102,13 +103,13 @@ impl Shapes {
             .unwrap_or_else(|| self.cuboid(half))
     }
 
-    pub fn cuboid(&self, half: DVec3) -> SharedShape {
+    pub(crate) fn cuboid(&self, half: DVec3) -> SharedShape {
         let half = half.max(DVec3::splat(half.max_element().min(self.unit) * MIN_THICKNESS)).as_vec3();
         SharedShape::cuboid(half.x, half.y, half.z)
     }
 }
 
-/// Points on a round shape, for when it is stretched into one that rapier doesn't have.
+/// Points on a unit quadric, whose hull approximates it at scales for which rapier has no analytic shape.
 fn hull_points(quadric: Quadric) -> impl Iterator<Item = DVec3> {
     const SIDES: u32 = 48;
     let rings: Vec<DVec2> = match quadric {

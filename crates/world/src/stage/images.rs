@@ -10,7 +10,8 @@ use rayster_import::text::lines;
 use super::schema::{Sprite, SpriteFrame};
 use crate::format::{Document, Located, WorldDesc};
 
-pub fn from_image(image: DynamicImage) -> SpriteImage {
+/// Converts a decoded image to 8-bit RGBA.
+pub(crate) fn from_image(image: DynamicImage) -> SpriteImage {
     let image = image.into_rgba8();
     SpriteImage::from_fn(image.dimensions().into(), |index| image.as_chunks().0[index])
 }
@@ -21,7 +22,7 @@ fn glyph(character: char) -> Option<[u8; 8]> {
 }
 
 /// White letters, eight pixels square, with a pixel between lines.
-pub fn text_bitmap(text: &str) -> SpriteImage {
+pub(crate) fn text_bitmap(text: &str) -> SpriteImage {
     const SIDE: usize = 8;
     let glyphs = |line: &str| {
         line.chars().map(|character| glyph(character).or(glyph('?')).unwrap_or_default()).collect()
@@ -38,8 +39,8 @@ pub fn text_bitmap(text: &str) -> SpriteImage {
     SpriteImage::from_fn(UVec2::new(width as u32, height as u32), pixel)
 }
 
-/// Reports the frames that lie outside their images, and the letters that the font lacks.
-pub fn check<'a>(
+/// Reports frames that lie outside their images, and characters that the font lacks.
+pub(crate) fn check<'a>(
     world: &WorldDesc,
     image_of: impl Fn(&Sprite, &SpriteFrame) -> Option<&'a SpriteImage>,
     document: &Document,
@@ -56,11 +57,8 @@ pub fn check<'a>(
             );
         }
         for frame in sprite.frames() {
-            let (Some(Located { value: rect @ [x, y, width, height], span }), Some(sheet)) =
-                (&frame.rect, image_of(sprite, frame))
-            else {
-                continue;
-            };
+            let Some(Located { value: rect @ [x, y, width, height], span }) = &frame.rect else { continue };
+            let Some(sheet) = image_of(sprite, frame) else { continue };
             let end = UVec2::new(*x, *y).saturating_add(UVec2::new(*width, *height));
             if width.min(height) == &0 || end.cmpgt(sheet.size()).any() {
                 let name = sprite.texture_of(frame).map_or("the text".into(), |name| abridged(&name.value));

@@ -1,4 +1,4 @@
-//! A stage's camera, and its layers, shadows and sprites as one list.
+//! A stage's camera, and its layers, shadows and sprites as blits.
 
 use std::collections::HashMap;
 use std::sync::{Arc, LazyLock};
@@ -14,10 +14,10 @@ use crate::assets::Assets;
 use crate::format::{Document, Located, Target, WorldDesc};
 use crate::timeline::WorldSnapshot;
 
-/// How far above the platform the eye is. Rays see behind it too; this only keeps ordinary depths positive.
+/// The eye's height above the platform. Rays also see behind the eye, so this only keeps typical depths positive.
 const EYE_HEIGHT: f64 = 256.0;
 
-/// A disc that fades toward its rim.
+/// A black disc that fades toward its edge.
 static SHADOW_IMAGE: LazyLock<Arc<SpriteImage>> = LazyLock::new(|| {
     let pixel = |at: u32| {
         let inside = 1.0 - ((UVec2::new(at % 64, at / 64).as_dvec2() - 31.5) / 32.0).length_squared();
@@ -26,7 +26,7 @@ static SHADOW_IMAGE: LazyLock<Arc<SpriteImage>> = LazyLock::new(|| {
     Arc::new(SpriteImage::from_fn(UVec2::splat(64), |index| pixel(index as u32)))
 });
 
-/// The pixel of a point of the level, as a float, so that the furthest are merely off screen.
+/// The screen pixel of a point of the level. It is a float so that distant points don't overflow.
 fn project(point: DVec3, scroll: DVec2) -> DVec2 {
     DVec2::new(point.x - scroll.x, point.z - point.y - scroll.y).map(floor)
 }
@@ -64,7 +64,7 @@ impl<'a> StageView<'a> {
         Some(Self { description, assets, stage, snapshot, screen, scroll: scroll + snapshot.scroll_offset })
     }
 
-    /// The parallel view along (0, -1, -1) that puts 3D objects where sprites would be.
+    /// The oblique parallel camera along (0, -1, -1), which projects 3D objects as sprites are projected.
     pub fn camera(&self) -> Camera {
         let center = self.scroll + self.screen.as_dvec2() / 2.0;
         let height = self.snapshot.platform.y + EYE_HEIGHT;
@@ -98,7 +98,8 @@ impl<'a> StageView<'a> {
         let (in_world, on_screen) =
             order.split_at(order.partition_point(|(_, sprite)| sprite.fields.space == Space::World));
 
-        // A shadow comes straight after the sprite that it falls on. On the ground, or on a 3D object, it is first.
+        // A shadow is drawn right after the sprite that it falls on. Those on the ground or on 3D objects come
+        // first.
         let is_drawn_sprite = |&object: &usize| {
             self.description.objects[object].sprite().is_some() && snapshot.objects[object].visible
         };
@@ -165,7 +166,7 @@ impl<'a> StageView<'a> {
         })
     }
 
-    /// As wide as the sprite on the ground, and smaller and fainter as it rises.
+    /// A sprite's shadow: about as wide as the sprite, and smaller and fainter as the sprite rises.
     fn shadow(&self, state: &SpriteState, sprite: &Sprite) -> Option<Blit> {
         let sprite_blit = self.blit(state, sprite)?;
         let foot = state.position().with_y(state.base);
@@ -175,7 +176,7 @@ impl<'a> StageView<'a> {
         Some(Blit {
             scale: size / SHADOW_IMAGE.size().as_dvec2(),
             tint: [0, 0, 0, (f64::from(sprite_blit.tint[3]) * falloff) as u8],
-            // It lies flat, so its near rim is nearer than the sprite.
+            // It lies on the ground, so its depth is that of its near edge.
             z: Some((foot.z + size.y / 2.0 + 1.0) as f32),
             ..Blit::of(&SHADOW_IMAGE, project(foot, self.scroll) - size / 2.0)
         })

@@ -1,4 +1,4 @@
-//! The usual mistakes in a map.
+//! Warnings and errors about a map's layout.
 
 use rayster_core::diagnostic::{Diagnostic, Report};
 
@@ -10,9 +10,9 @@ use crate::limits::COVERED_TILES;
 use crate::map::schema::{Map, Placement, Role, TerrainPatch};
 use crate::map::tiles::{Footprint, Layer, Position, Tile};
 
-pub struct Validator<'a> {
-    pub document: &'a Document,
-    pub report: &'a mut Report,
+pub(crate) struct Validator<'a> {
+    pub(crate) document: &'a Document,
+    pub(crate) report: &'a mut Report,
 }
 
 impl Validator<'_> {
@@ -20,8 +20,8 @@ impl Validator<'_> {
         self.document.report(self.report, span, problem);
     }
 
-    /// Refuses a map that would take too long to lay out.
-    pub fn covered_tiles(&mut self, map: &Map, layout: &Layout) -> Option<()> {
+    /// Reports an error and returns `None` if the map covers more than [`COVERED_TILES`].
+    pub(crate) fn covered_tiles(&mut self, map: &Map, layout: &Layout) -> Option<()> {
         let rectangles = patches(map).map(|(_, patch)| (patch.tiles, patch.span));
         let mut covered = 0;
         for (tiles, span) in
@@ -44,7 +44,7 @@ impl Validator<'_> {
         Some(())
     }
 
-    pub fn patch(&mut self, layer: Layer, patch: &TerrainPatch, layout: &Layout) {
+    pub(crate) fn patch(&mut self, layer: Layer, patch: &TerrainPatch, layout: &Layout) {
         let message = match patch.cover.height {
             _ if layout.cells.parts(patch.tiles).is_empty() => {
                 "these tiles are all outside the active regions"
@@ -58,7 +58,7 @@ impl Validator<'_> {
         self.report_at(patch.span, Diagnostic::warning(message));
     }
 
-    pub fn placements(&mut self, map: &Map, layout: &Layout) {
+    pub(crate) fn placements(&mut self, map: &Map, layout: &Layout) {
         let mut owners: [Option<Grid<u32>>; Layer::ALL.len()] = Default::default();
         for (number, (placed, placement)) in (1..).zip(layout.placed.iter().zip(&map.placements)) {
             let span = placement.value.position_2d.as_ref().map_or(placed.span, |position| position.span);
@@ -97,8 +97,9 @@ impl Validator<'_> {
         }
     }
 
-    pub fn route(&mut self, placement: &Placement, path: &Path) {
-        let (Some((index, reason)), Some((here, _))) = (path.error, path.steps.last()) else { return };
+    pub(crate) fn route(&mut self, placement: &Placement, path: &Path) {
+        let Some((index, reason)) = path.error else { return };
+        let Some((here, _)) = path.steps.last() else { return };
         let id = placement.id.unwrap_or_default();
         let waypoint = &placement.route[index];
         let goal = waypoint.value.position.tile();

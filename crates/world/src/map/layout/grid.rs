@@ -7,7 +7,7 @@ use crate::map::tiles::{Footprint, Region, Tile};
 
 const SIDE: usize = Region::TILES as usize;
 
-/// Which regions there are, and where each one's values start.
+/// Maps a tile to its index in a grid's values, which are stored region by region.
 #[derive(Debug)]
 struct RegionIndex {
     regions: Vec<Region>,
@@ -22,7 +22,7 @@ impl RegionIndex {
         offset.x * (self.area.size()[1] as usize / SIDE) + offset.y
     }
 
-    fn index(&self, tile: Tile) -> Option<usize> {
+    fn of(&self, tile: Tile) -> Option<usize> {
         let number = (self.area.steps_to(tile) == 0).then(|| self.slots[self.slot(tile)])??;
         let within = |number: i32| number.rem_euclid(Region::TILES) as usize;
         Some((usize::from(number) * SIDE + within(tile.x)) * SIDE + within(tile.z))
@@ -30,13 +30,13 @@ impl RegionIndex {
 }
 
 #[derive(Debug)]
-pub struct Grid<T> {
+pub(crate) struct Grid<T> {
     index: Arc<RegionIndex>,
     values: Vec<T>,
 }
 
 impl<T: Copy + Default> Grid<T> {
-    pub fn over(regions: &BTreeSet<Region>) -> Self {
+    pub(crate) fn over(regions: &BTreeSet<Region>) -> Self {
         let xs = regions.iter().map(|region| region.x);
         let zs = regions.iter().map(|region| region.z);
         let first = Region { x: xs.clone().min().unwrap_or(0), z: zs.clone().min().unwrap_or(0) };
@@ -51,42 +51,41 @@ impl<T: Copy + Default> Grid<T> {
         Self { values: vec![T::default(); regions.len() * SIDE * SIDE], index: index.into() }
     }
 
-    /// A grid of defaults over the same regions.
-    pub fn alike<U: Copy + Default>(&self) -> Grid<U> {
+    /// A grid of default values over the same regions.
+    pub(crate) fn alike<U: Copy + Default>(&self) -> Grid<U> {
         Grid { index: self.index.clone(), values: vec![U::default(); self.values.len()] }
     }
 
-    pub fn area(&self) -> Footprint {
+    pub(crate) fn area(&self) -> Footprint {
         self.index.area
     }
 
-    /// By x, then by z.
-    pub fn regions(&self) -> impl DoubleEndedIterator<Item = Region> {
+    /// The active regions, sorted by x and then z.
+    pub(crate) fn regions(&self) -> impl DoubleEndedIterator<Item = Region> {
         self.index.regions.iter().copied()
     }
 
-    pub fn get(&self, tile: Tile) -> Option<T> {
-        self.index.index(tile).map(|index| self.values[index])
+    pub(crate) fn get(&self, tile: Tile) -> Option<T> {
+        self.index.of(tile).map(|index| self.values[index])
     }
 
-    pub fn set(&mut self, tile: Tile, value: T) {
-        self.index.index(tile).into_iter().for_each(|index| self.values[index] = value);
+    pub(crate) fn set(&mut self, tile: Tile, value: T) {
+        self.index.of(tile).into_iter().for_each(|index| self.values[index] = value);
     }
 
     /// The parts of a rectangle that lie in each active region.
-    pub fn parts(&self, tiles: Footprint) -> Vec<Footprint> {
+    pub(crate) fn parts(&self, tiles: Footprint) -> Vec<Footprint> {
         if tiles.south_west().region() == tiles.north_east().region() {
             return self.get(tiles.south_west()).map(|_| tiles).into_iter().collect();
         }
         self.regions().filter_map(|region| region.tiles().overlap(tiles)).collect()
     }
 
-    /// Changes those tiles of a rectangle that exist.
-    pub fn update(&mut self, tiles: Footprint, mut change: impl FnMut(&mut T)) {
+    /// Applies `change` to each tile of a rectangle that is in an active region.
+    pub(crate) fn update(&mut self, tiles: Footprint, mut change: impl FnMut(&mut T)) {
         for part in self.parts(tiles) {
-            let (Some(first), [width, depth]) = (self.index.index(part.south_west()), part.size()) else {
-                continue;
-            };
+            let Some(first) = self.index.of(part.south_west()) else { continue };
+            let [width, depth] = part.size();
             for column in self.values[first..].chunks_mut(SIDE).take(width as usize) {
                 column[..depth as usize].iter_mut().for_each(&mut change);
             }

@@ -5,37 +5,38 @@ use glam::{DVec2, DVec3, UVec2};
 use super::grid::Grid;
 use crate::map::tiles::{Footprint, Position, Tile};
 
-/// A grey image, in rows from the north.
+/// A 16-bit grey image, in rows from north to south.
 #[derive(Debug)]
-pub struct Heightmap {
-    pub size: UVec2,
-    pub greys: Vec<u16>,
+pub(crate) struct Heightmap {
+    pub(crate) size: UVec2,
+    pub(crate) greys: Vec<u16>,
 }
 
+/// The terrain's height field.
 #[derive(Debug)]
 pub struct Heights {
     heightmap: Option<Heightmap>,
-    /// The height of white.
+    /// The height of a white pixel, in world units.
     scale: f64,
     /// The south-west and the north-east point of what the image covers.
     corners: [DVec2; 2],
 }
 
 impl Heights {
-    pub fn new(heightmap: Option<Heightmap>, scale: f64, area: Footprint) -> Self {
+    pub(crate) fn new(heightmap: Option<Heightmap>, scale: f64, area: Footprint) -> Self {
         Self { heightmap, scale, corners: area.corners().map(Position::as_dvec2) }
     }
 
-    pub fn is_flat(&self) -> bool {
+    pub(crate) fn is_flat(&self) -> bool {
         self.heightmap.is_none()
     }
 
     /// The lowest and the highest that the terrain can be.
-    pub fn range(&self) -> [f64; 2] {
+    pub(crate) fn range(&self) -> [f64; 2] {
         if self.is_flat() { [0.0; 2] } else { [self.scale.min(0.0), self.scale.max(0.0)] }
     }
 
-    /// Bilinear between the centres of the image's pixels.
+    /// The height at a position, interpolated bilinearly between pixel centres.
     pub fn at(&self, position: Position) -> f64 {
         let Some(Heightmap { size, greys }) = &self.heightmap else { return 0.0 };
         let uv = (position.as_dvec2() - self.corners[0]) / (self.corners[1] - self.corners[0]);
@@ -49,15 +50,15 @@ impl Heights {
         (row(first.y) + (row(next.y) - row(first.y)) * fraction.y) / f64::from(u16::MAX) * self.scale
     }
 
-    /// The unit normal, from the slope across two tiles, which evens out the steps between greys.
-    pub fn normal(&self, Position { x, z }: Position) -> DVec3 {
+    /// The unit normal, by central differences over two tiles, which smooths the image's quantization.
+    pub(crate) fn normal(&self, Position { x, z }: Position) -> DVec3 {
         let height_drop = |east: f64, north: f64| {
             self.at(Position { x: x - east, z: z - north }) - self.at(Position { x: x + east, z: z + north })
         };
         DVec3::new(height_drop(Tile::SIDE, 0.0), 2.0 * Tile::SIDE, height_drop(0.0, Tile::SIDE)).normalize()
     }
 
-    /// The height of the highest of those tiles of a rectangle that a grid has.
+    /// The greatest height at the centre of a rectangle's tiles, among those in the active regions.
     pub(super) fn highest<T: Copy + Default>(&self, tiles: Footprint, grid: &Grid<T>) -> f64 {
         let parts = if self.is_flat() { Vec::new() } else { grid.parts(tiles) };
         parts

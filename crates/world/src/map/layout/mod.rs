@@ -1,4 +1,4 @@
-//! A world's `map` block, worked out: how high each tile is, what blocks it, and where each npc walks.
+//! The layout of a map: each tile's height and blocking, the placements, and the npcs' paths.
 
 mod checks;
 mod grid;
@@ -7,10 +7,11 @@ mod placed;
 mod routes;
 mod terrain;
 
-pub use grid::Grid;
-pub use heights::{Heightmap, Heights};
+pub(crate) use grid::Grid;
+pub(crate) use heights::Heightmap;
+pub use heights::Heights;
 pub use placed::{Placed, PlacementPose};
-pub use terrain::{Ground, TerrainMaterial};
+pub(crate) use terrain::{Ground, TerrainMaterial};
 
 use glam::DVec3;
 use rayster_core::Bounds;
@@ -25,26 +26,30 @@ use routes::Router;
 /// What one tile holds.
 #[derive(Clone, Copy, Debug, Default)]
 struct Cell {
-    /// By layer: the index in [`Layout::looks`] of its paint or its deck. 0 is bare terrain, or no deck.
+    /// For each layer, the index in [`Layout::looks`] of its paint or deck. 0 is bare terrain, or no deck.
     materials: [u32; Layer::ALL.len()],
     mask: LayerMask,
 }
 
+/// Everything about a map that doesn't change with time.
 #[derive(Debug)]
 pub struct Layout {
     cells: Grid<Cell>,
-    /// The least rectangle that holds the active regions.
+    /// The bounding rectangle of the active regions.
     pub area: Footprint,
+    /// The terrain's height field.
     pub heights: Heights,
-    pub looks: Vec<TerrainMaterial>,
-    /// In file order, those outside the active regions included.
+    /// The ground's materials, which its triangles index. The first is bare terrain.
+    pub(crate) looks: Vec<TerrainMaterial>,
+    /// The placements in file order, including those outside the active regions.
     pub placed: Vec<Placed>,
-    pub ground: Ground,
+    /// The meshes of the terrain and the decks.
+    pub(crate) ground: Ground,
 }
 
 impl Layout {
-    /// `None` if the map is past a limit, which is reported.
-    pub fn new(
+    /// Lays out a map and reports its mistakes. `None` if it is past a limit.
+    pub(crate) fn new(
         map: &Map,
         heightmap: Option<Heightmap>,
         document: &Document,
@@ -106,8 +111,8 @@ impl Layout {
         });
     }
 
-    /// A value for each tile, at its default.
-    pub fn grid<T: Copy + Default>(&self) -> Grid<T> {
+    /// A grid of default values over the active regions.
+    pub(crate) fn grid<T: Copy + Default>(&self) -> Grid<T> {
         self.cells.alike()
     }
 
@@ -119,15 +124,17 @@ impl Layout {
         Layer::ALL.into_iter().rfind(|&layer| self.deck(tile, layer).is_some_and(is_on)).unwrap_or_default()
     }
 
+    /// The active regions, sorted by x and then z.
     pub fn regions(&self) -> impl Iterator<Item = Region> {
         self.cells.regions()
     }
 
-    /// `None` outside the active regions, where there are no tiles.
+    /// The layers on which a tile is blocked. `None` outside the active regions.
     pub fn mask(&self, tile: Tile) -> Option<LayerMask> {
         self.cells.get(tile).map(|cell| cell.mask)
     }
 
+    /// Whether a tile exists and is not blocked on a layer.
     pub fn is_free(&self, tile: Tile, layer: Layer) -> bool {
         self.mask(tile).is_some_and(|mask| !mask.blocks(layer))
     }
@@ -145,13 +152,13 @@ impl Layout {
         }
     }
 
-    /// The point of a layer at a position.
+    /// The world point on a layer's surface at a position.
     pub fn point(&self, position: Position, layer: Layer) -> DVec3 {
         position.at_height(self.deck(position.tile(), layer).unwrap_or_else(|| self.heights.at(position)))
     }
 
-    /// Where the model of a footprint stands: at its centre, on the highest deck of the tiles that meet there.
-    pub fn model_origin(&self, footprint: Footprint, layer: Layer) -> DVec3 {
+    /// The origin of a footprint's model: its centre, on the highest deck of the tiles that meet there.
+    pub(crate) fn model_origin(&self, footprint: Footprint, layer: Layer) -> DVec3 {
         let center = footprint.center();
         let middle =
             Footprint::between(Position { x: center.x - 0.1, z: center.z - 0.1 }.tile(), center.tile());
@@ -159,7 +166,7 @@ impl Layout {
         center.at_height(deck.unwrap_or_else(|| self.heights.at(center)))
     }
 
-    /// The box around the terrain.
+    /// The terrain's bounding box.
     pub fn bounds(&self) -> Bounds {
         let [first, last] = self.area.corners();
         let [low, high] = self.heights.range();

@@ -7,35 +7,44 @@ use crate::format::{Id, Located, Span};
 use crate::map::schema::{Map, Placement, Role};
 use crate::map::tiles::{Bearing, Facing, Footprint, Layer, TICKS_PER_SECOND, Tile};
 
-/// A tile of an npc's way, with the layer that it is on when it leaves that tile.
-pub type PathStep = (Tile, Layer);
+/// A tile of an npc's path, and the layer that the npc is on when it leaves that tile.
+pub(crate) type PathStep = (Tile, Layer);
 
+/// A placement, resolved to tiles.
 #[derive(Debug)]
 pub struct Placed {
+    /// Its id, which is unique among the placements.
     pub id: Id,
-    pub span: Span,
+    /// Its location in the world file.
+    pub(crate) span: Span,
+    /// Whether it is an object or an npc.
     pub role: Role,
-    /// Where it starts.
+    /// The tiles that it covers at time 0.
     pub footprint: Footprint,
+    /// The layer that it starts on.
     pub layer: Layer,
     bearing: Bearing,
-    /// Whether its tile exists. If not, it is left out.
+    /// Whether its tile is in an active region. If not, it is left out of the scene.
     pub is_active: bool,
+    /// How many steps from its footprint it can be used.
     pub interact_distance: u32,
-    /// Every tile that it walks over, its first included. None if it has no route.
-    pub path: Vec<PathStep>,
+    /// Every tile that it walks over, including the first. Empty if it has no route.
+    pub(crate) path: Vec<PathStep>,
     steps_per_tick: usize,
 }
 
 /// A placement at one time.
 #[derive(Clone, Copy, Debug)]
 pub struct PlacementPose {
-    /// As of the last whole tick.
+    /// The tiles that it covers, as of the last whole tick.
     pub footprint: Footprint,
+    /// The layer that it is on, as of the last whole tick.
     pub layer: Layer,
+    /// The direction that it faces.
     pub bearing: Bearing,
-    /// Where its model is, and how that is turned.
+    /// The origin of its model, in world space.
     pub center: DVec3,
+    /// The rotation of its model.
     pub rotation: DMat3,
 }
 
@@ -71,11 +80,12 @@ impl Placed {
     }
 
     /// An npc's footprint on another tile.
-    pub fn footprint_at(&self, tile: Tile) -> Footprint {
+    pub(crate) fn footprint_at(&self, tile: Tile) -> Footprint {
         Footprint::square(tile, self.footprint.size()[0] as u32)
     }
 
-    pub fn at(&self, time: f64, layout: &Layout) -> PlacementPose {
+    /// The pose at `time` seconds.
+    pub(crate) fn at(&self, time: f64, layout: &Layout) -> PlacementPose {
         let Some(last) = self.path.len().checked_sub(1) else {
             return self.pose(
                 self.footprint,
@@ -84,7 +94,7 @@ impl Placed {
                 layout.model_origin(self.footprint, self.layer),
             );
         };
-        // The slack keeps a time that is meant to be on a tick from falling just short of it.
+        // The epsilon keeps a time that is exactly on a tick from rounding down to the one before.
         let ticks = time * f64::from(TICKS_PER_SECOND);
         let tick = (ticks + 1e-9).floor();
         let [reached, next] = [tick, tick + 1.0].map(|tick| (tick as usize * self.steps_per_tick).min(last));

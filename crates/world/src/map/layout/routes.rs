@@ -1,4 +1,4 @@
-//! The ways that npcs take.
+//! Pathfinding for npcs.
 
 use std::collections::{BTreeMap, BTreeSet};
 
@@ -11,22 +11,22 @@ use super::placed::{PathStep, Placed};
 use crate::map::schema::{Map, Placement, Role};
 use crate::map::tiles::{Facing, Footprint, Layer, Tile};
 
-/// The way of one npc.
-pub struct Path {
-    pub steps: Vec<PathStep>,
-    /// The waypoint that it stops short of, and why.
-    pub error: Option<(usize, PathError)>,
+/// The path of one npc through its waypoints.
+pub(crate) struct Path {
+    pub(crate) steps: Vec<PathStep>,
+    /// The index of the first waypoint that it can't reach, and the reason.
+    pub(crate) error: Option<(usize, PathError)>,
 }
 
 #[derive(Clone, Copy)]
-pub enum PathError {
+pub(crate) enum PathError {
     Outside,
     Blocked(Layer),
     Unreachable(Layer),
 }
 
-/// Where an npc of one size can be on one layer. Tiles between which it can walk share a number, and 0 is
-/// where it doesn't fit. So a hopeless search is never begun, which would try the whole map.
+/// Labels the tiles where an npc of one size fits on one layer. Connected tiles share a label, and 0 means that it
+/// doesn't fit. This rejects an unreachable goal without a search, which would visit the whole component.
 struct ConnectedComponents(Grid<u32>);
 
 impl ConnectedComponents {
@@ -50,7 +50,7 @@ impl ConnectedComponents {
                 fitting.extend((own >= side).then_some(tile));
             }
         }
-        // No corner is cut, so straight steps reach whatever diagonal ones do.
+        // Diagonal steps may not cut corners, so 4-connectivity gives the same components as 8-connectivity.
         let mut components: Grid<u32> = layout.cells.alike();
         for (number, first) in (1..).zip(fitting) {
             let mut pending = vec![first];
@@ -78,10 +78,10 @@ impl ConnectedComponents {
         Facing::ALL.into_iter().map(move |facing| facing.step_from(tile)).filter(is_passable)
     }
 
-    /// The tiles after `from`, which may itself be blocked, on the way with the fewest steps and then the
-    /// fewest diagonal ones.
+    /// The path with the fewest steps, and among those the fewest diagonal steps. It leaves out `from`, which may be
+    /// blocked.
     fn shortest_path(&self, from: Tile, to: Tile) -> Option<Vec<Tile>> {
-        // Steps are counted in the upper half, so they decide first.
+        // The step count is in the high 32 bits, so costs compare by it first.
         let cost = |a: Tile, b: Tile| {
             u64::from(a.steps_to(b)) << 32 | u64::from(a.x.abs_diff(b.x).min(a.z.abs_diff(b.z)))
         };
@@ -103,15 +103,15 @@ fn columns_east_to_west(layout: &Layout) -> Vec<Footprint> {
     layout.cells.regions().rev().flat_map(|region| of_region(region.tiles())).collect()
 }
 
-pub struct Router<'a> {
+pub(crate) struct Router<'a> {
     layout: &'a Layout,
     /// For npcs of one size, on each layer that one of them is ever on.
     components: BTreeMap<Layer, ConnectedComponents>,
 }
 
 impl<'a> Router<'a> {
-    /// The way of each npc that has a route, with the index of its placement.
-    pub fn plan(map: &Map, layout: &'a Layout) -> Vec<(usize, Path)> {
+    /// The path of each npc that has a route, with the index of its placement.
+    pub(crate) fn plan(map: &Map, layout: &'a Layout) -> Vec<(usize, Path)> {
         let mut by_side: BTreeMap<u32, Vec<(usize, &Placed, &Placement)>> = BTreeMap::new();
         for (index, (placed, placement)) in layout.placed.iter().zip(&map.placements).enumerate() {
             if placed.is_active && placed.role == Role::Npc && !placement.value.route.is_empty() {

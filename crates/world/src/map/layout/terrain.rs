@@ -10,27 +10,28 @@ use super::Layout;
 use crate::map::schema::TerrainPatch;
 use crate::map::tiles::{Facing, Layer, Position, Region, Tile};
 
-/// What a [`Triangle::material`] of the ground stands for.
+/// The material that a [`Triangle::material`] of the ground refers to.
 #[derive(Debug)]
-pub enum TerrainMaterial {
+pub(crate) enum TerrainMaterial {
     Terrain,
     Paint(TerrainPatch),
-    /// `top` is its height in the world.
+    /// `top` is the world y of its surface.
     Deck {
         patch: TerrainPatch,
         top: f64,
     },
 }
 
+/// The meshes of a map's terrain and decks.
 #[derive(Debug, Default)]
-pub struct Ground {
-    /// What all the meshes are relative to. They share it so that their edges meet exactly.
-    pub origin: DVec3,
-    pub terrain: Vec<Mesh>,
-    pub decks: Vec<Mesh>,
+pub(crate) struct Ground {
+    /// The world position of every mesh's origin. They share it so that their edges meet exactly.
+    pub(crate) origin: DVec3,
+    pub(crate) terrain: Vec<Mesh>,
+    pub(crate) decks: Vec<Mesh>,
 }
 
-/// Steps that rise by no more than this join into solid stairs.
+/// In world units. Decks that rise by no more than this join into solid stairs.
 pub(super) const DECK_THICKNESS: f64 = 0.25;
 /// A tile whose centre is further than this from the plane of its corners gets a vertex there.
 const MAX_HEIGHT_ERROR: f64 = 0.02;
@@ -55,8 +56,8 @@ impl Ground {
     }
 }
 
-/// The columns and the rows of tiles before which flat terrain is cut. They cross the whole map, since a
-/// corner that lay on a neighbour's edge would leave a crack.
+/// The columns and rows at which flat terrain is subdivided. They cross the whole map, since a T-junction would
+/// leave a crack.
 fn cuts(layout: &Layout) -> [BTreeSet<i32>; 2] {
     let painted = layout.looks.iter().filter_map(|material| {
         if let TerrainMaterial::Paint(patch) = material { Some(patch.tiles) } else { None }
@@ -148,7 +149,7 @@ impl MeshBuilder<'_> {
         }
     }
 
-    /// The upright face along one edge of a deck.
+    /// Adds the vertical face along one edge of a deck.
     fn deck_side(&mut self, [from, to]: [Position; 2], top: f64, material: u32) {
         let corners =
             [(from, 0.0), (to, 0.0), (to, DECK_THICKNESS), (from, DECK_THICKNESS)].map(|(end, below)| {

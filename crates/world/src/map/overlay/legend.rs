@@ -27,7 +27,7 @@ const ENTRIES: [(Overlay, Swatch, Pixel, &str); 8] = [
     (Overlay::Routes, Swatch::Line, ROUTE, "route"),
 ];
 
-pub fn draw(canvas: &mut Canvas<'_>, shown: &[Overlay]) {
+pub(crate) fn draw(canvas: &mut Canvas<'_>, shown: &[Overlay]) {
     const SWATCH: IVec2 = IVec2::new(14, 12);
     let entries: Vec<_> = ENTRIES.iter().filter(|entry| shown.contains(&entry.0)).collect();
     if entries.is_empty() {
@@ -48,8 +48,8 @@ pub fn draw(canvas: &mut Canvas<'_>, shown: &[Overlay]) {
     }
 }
 
-/// North and east as they lie on the ground in front of the camera.
-pub fn compass(canvas: &mut Canvas<'_>, camera: &Camera) {
+/// Draws arrows for north and east as they appear on the ground in front of the camera.
+pub(crate) fn compass(canvas: &mut Canvas<'_>, camera: &Camera) {
     const RADIUS: f64 = 38.0;
     let center = DVec2::new(f64::from(canvas.size().x) - RADIUS - 8.0, RADIUS + 8.0);
     let right = camera.axes.x_axis.with_y(0.0).normalize_or(DVec3::X);

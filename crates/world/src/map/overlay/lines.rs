@@ -9,7 +9,7 @@ use crate::map::layout::{Placed, PlacementPose};
 use crate::map::schema::{Overlay, Role};
 use crate::map::tiles::{Layer, Tile};
 
-/// How many pixels wide a tile at a point looks.
+/// The projected width of a tile at a point, in pixels.
 fn tile_width(point: DVec3, camera: &Camera, size: Size) -> f64 {
     let ends = camera.project_line([point, point + camera.axes.x_axis * Tile::SIDE], size);
     ends.map_or(0.0, |[from, to]| from.distance(to))
@@ -42,7 +42,7 @@ impl MapOverlay {
         }
     }
 
-    /// Writes the numbers of the regions and the ids of the placements that look large enough.
+    /// Labels the regions and placements that are large enough on screen.
     pub(super) fn draw_names(&self, canvas: &mut Canvas<'_>, camera: &Camera) {
         let size = canvas.0.size();
         let mut label = |point: DVec3, min_width: f64, shift: DVec2, text: &dyn Fn() -> String, color| {
@@ -69,7 +69,7 @@ impl MapOverlay {
     }
 }
 
-/// An outline with a nose on the side that the placement faces.
+/// Draws a footprint's outline, with a chevron on the side that the placement faces.
 fn footprint(canvas: &mut Canvas<'_>, camera: &Camera, placed: &Placed, pose: &PlacementPose) {
     let [east, north] = pose.footprint.size().map(|tiles| tiles as f64 * Tile::SIDE / 2.0);
     let size = canvas.0.size();

@@ -1,4 +1,4 @@
-//! What a map's author needs to see, drawn over any view of it.
+//! Diagnostic overlays for tile maps: the grid, footprints, blocked tiles, ranges and routes.
 
 mod legend;
 mod lines;

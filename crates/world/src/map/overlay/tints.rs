@@ -1,4 +1,4 @@
-//! The overlays that cover tiles. They are worked out for each pixel, so they follow any slope and deck.
+//! The overlays that cover tiles. They are evaluated for each pixel, so they follow slopes and decks.
 
 use glam::{DVec2, DVec3, IVec2, Vec3Swizzles};
 use rayon::prelude::*;
@@ -14,7 +14,7 @@ use crate::map::tiles::{Layer, Position, Region, Tile};
 struct GroundSample {
     pixel: IVec2,
     point: DVec3,
-    /// How many tiles east, and how many north, the pixel spans.
+    /// The pixel's footprint on the ground along x and z, in tiles.
     span: DVec2,
 }
 
@@ -35,13 +35,13 @@ impl GroundSample {
         Some(Self { pixel, point, span })
     }
 
-    /// The way to the nearest lines of a grid with cells of so many tiles, in tiles.
+    /// The offset, in tiles, to the nearest lines of a grid whose cells are `tiles` wide.
     fn offset_to_lines(&self, tiles: f64) -> DVec2 {
         let cell = (self.point.xz() / Tile::SIDE + 0.5) / tiles;
         (cell.round() - cell) * tiles
     }
 
-    /// How much of the pixel such lines cover. They fade before they crowd together.
+    /// The pixel's coverage by such lines, `width` pixels wide. They fade out with distance to avoid aliasing.
     fn line_coverage(&self, tiles: f64, width: f64) -> f64 {
         let coverage = (width / 2.0 + 0.5 - self.offset_to_lines(tiles).abs() / self.span).min(DVec2::ONE);
         (coverage.max(DVec2::ZERO) * (tiles / self.span / 3.0 - 0.7).min(DVec2::ONE)).max_element()
@@ -49,7 +49,7 @@ impl GroundSample {
 }
 
 /// Whether a pixel is on a diagonal stripe that rises or falls.
-pub fn is_hatched(pixel: IVec2, rises: bool) -> bool {
+pub(crate) fn is_hatched(pixel: IVec2, rises: bool) -> bool {
     (pixel.x + if rises { pixel.y } else { -pixel.y }).rem_euclid(6) < 2
 }
 

@@ -1,4 +1,4 @@
-//! Which way something is turned.
+//! Angles and compass directions on a map.
 
 use std::fmt;
 
@@ -25,7 +25,7 @@ impl Bearing {
         Facing::ALL[(self.0 / 45.0).round() as usize % 8]
     }
 
-    /// The nearest of north, east, south and west, which is how an object stands.
+    /// The nearest of north, east, south and west. Objects face only these.
     pub fn squared(self) -> Self {
         Self::from_degrees((self.0 / 90.0).round() * 90.0)
     }
@@ -58,7 +58,7 @@ impl Facing {
         Self::NorthWest,
     ];
 
-    /// Its exact angle.
+    /// Its angle from north.
     pub fn bearing(self) -> Bearing {
         Bearing(f64::from(self as u8) * 45.0)
     }

@@ -18,7 +18,7 @@ impl Footprint {
         }
     }
 
-    /// What an object covers, from its south-west tile. Facing east or west, its width and depth swap.
+    /// An object's footprint, from its south-west tile. Facing east or west, its width and depth swap.
     pub fn of_object(south_west: Tile, width: u32, depth: u32, bearing: Bearing) -> Self {
         let is_across = matches!(bearing.squared().facing(), Facing::East | Facing::West);
         let [east, north] = if is_across { [depth, width] } else { [width, depth] }
@@ -26,7 +26,7 @@ impl Footprint {
         Self { south_west, north_east: south_west.moved(east, north) }
     }
 
-    /// What an npc covers, whichever way it faces.
+    /// An npc's footprint, which is the same whichever way it faces.
     pub fn square(south_west: Tile, side: u32) -> Self {
         Self::of_object(south_west, side, side, Bearing::default())
     }
@@ -41,7 +41,7 @@ impl Footprint {
         self.north_east
     }
 
-    /// Where its model stands.
+    /// Its centre, which is the origin of a placement's model.
     pub fn center(self) -> Position {
         let first = self.south_west.center();
         let last = self.north_east.center();
@@ -75,7 +75,7 @@ impl Footprint {
             .then_some(Self { south_west, north_east })
     }
 
-    /// Itself and every tile within so many steps.
+    /// The rectangle expanded by `steps` tiles on every side.
     pub(crate) fn grown(self, steps: i32) -> Self {
         Self {
             south_west: self.south_west.moved(-steps, -steps),

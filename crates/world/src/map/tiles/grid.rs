@@ -23,10 +23,12 @@ impl Position {
         Tile { x: number(self.x), z: number(self.z) }
     }
 
+    /// The position directly below or above a world point.
     pub fn under(point: DVec3) -> Self {
         Self { x: point.x, z: point.z }
     }
 
+    /// The world point at this position and the height `y`.
     pub fn at_height(self, y: f64) -> DVec3 {
         DVec3::new(self.x, y, self.z)
     }
@@ -59,12 +61,12 @@ impl Tile {
         Region { x: self.x.div_euclid(Region::TILES), z: self.z.div_euclid(Region::TILES) }
     }
 
-    /// The tile that lies so many tiles east and north of it.
+    /// The tile at an offset of `east` and `north` tiles.
     pub fn moved(self, east: i32, north: i32) -> Self {
         Self { x: self.x.saturating_add(east), z: self.z.saturating_add(north) }
     }
 
-    /// How many steps away another is, if a step may be diagonal.
+    /// The Chebyshev distance to another tile: the number of steps, if a step may be diagonal.
     pub fn steps_to(self, other: Self) -> u32 {
         self.x.abs_diff(other.x).max(self.z.abs_diff(other.z))
     }

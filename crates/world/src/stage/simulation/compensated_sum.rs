@@ -1,46 +1,47 @@
-//! Sub-pixel positions that never drift, and the rounding that draws them.
+//! Compensated summation, so that sub-pixel positions don't drift, and their rounding to pixels.
 
 use glam::DVec3;
 
-/// A running sum that keeps what each addition rounds away (Knuth's two-sum).
+/// A running sum that also accumulates the rounding error of each addition (Knuth's two-sum).
 #[derive(Clone, Copy, Debug, Default)]
-pub struct CompensatedSum {
+pub(crate) struct CompensatedSum {
     sum: DVec3,
     error: DVec3,
 }
 
 impl CompensatedSum {
-    pub fn new(start: DVec3) -> Self {
+    pub(crate) fn new(start: DVec3) -> Self {
         Self { sum: start, error: DVec3::ZERO }
     }
 
-    pub fn add(&mut self, step: DVec3) {
+    pub(crate) fn add(&mut self, step: DVec3) {
         let sum = self.sum + step;
         let applied_step = sum - self.sum;
         self.error += (self.sum - (sum - applied_step)) + (step - applied_step);
         self.sum = sum;
     }
 
-    pub fn get(&self) -> DVec3 {
+    pub(crate) fn get(&self) -> DVec3 {
         self.sum + self.error
     }
 
-    pub fn set(&mut self, axis: usize, value: f64) {
+    pub(crate) fn set(&mut self, axis: usize, value: f64) {
         self.sum[axis] = value;
         self.error[axis] = 0.0;
     }
 }
 
-/// Decimals such as 0.1 have no exact binary form, so what is this close to a mark counts as on it.
-pub const EPSILON: f64 = 1e-9;
+/// The tolerance of comparisons with pixel and platform edges, since decimals such as 0.1 are inexact in binary.
+pub(crate) const EPSILON: f64 = 1e-9;
 
-pub fn floor(value: f64) -> f64 {
+/// Rounds down, treating a value within [`EPSILON`] below an integer as that integer.
+pub(crate) fn floor(value: f64) -> f64 {
     (value + EPSILON).floor()
 }
 
 /// The pixel at which a stage draws a position, when the point `scroll` of the level is at its top left.
 ///
-/// X runs right, Y up from the ground, and Z toward the viewer. A pixel too far away for an `i64` is
+/// X runs right, Y up from the ground, and Z out of the screen. A pixel too far away for an `i64` is
 /// given as the furthest that fits.
 ///
 /// ```

@@ -1,4 +1,4 @@
-//! The logic of a 2.5D stage: sprites that are updated a whole number of times.
+//! The simulation of a 2.5D stage, in fixed updates.
 
 mod compensated_sum;
 mod input;
@@ -6,9 +6,9 @@ mod order;
 mod platforms;
 mod sprite_state;
 
-pub use compensated_sum::{floor, stage_to_screen};
-pub use input::Pad;
-pub use input::Press;
+pub(crate) use compensated_sum::floor;
+pub use compensated_sum::stage_to_screen;
+pub use input::{Pad, Press};
 pub use order::draw_order;
 pub use sprite_state::SpriteState;
 
@@ -19,20 +19,20 @@ use crate::format::{Target, WorldDesc};
 use crate::physics::BodyTimeline;
 use platforms::{PlatformTop, PlatformTops};
 
-/// A stage after some updates.
-pub struct StageSimulation {
+/// The state of a stage after some number of updates.
+pub(crate) struct StageSimulation {
     /// One for each sprite, in file order.
     sprites: Vec<SpriteState>,
     platforms: PlatformTops,
-    /// For the 3D platforms that physics moves. It keeps pace with the updates.
+    /// Gives the states of the 3D objects that are platforms, at the time of each update.
     bodies: BodyTimeline,
     updates: u64,
-    /// The presses that have been acted on.
+    /// The input that has been applied so far.
     presses: Vec<Press>,
 }
 
 impl StageSimulation {
-    pub fn new(world: &WorldDesc, assets: &Assets) -> Self {
+    pub(crate) fn new(world: &WorldDesc, assets: &Assets) -> Self {
         let sprites = world
             .objects
             .iter()
@@ -58,13 +58,14 @@ impl StageSimulation {
         simulation
     }
 
-    /// Whether it can be played on to a number of updates with these presses.
-    pub fn can_advance_to(&self, updates: u64, presses: &[Press]) -> bool {
+    /// Whether this state is on the way to `updates` with this input. If not, the simulation must restart.
+    pub(crate) fn can_advance_to(&self, updates: u64, presses: &[Press]) -> bool {
         let applied = presses.partition_point(|press| press.update <= self.updates);
         self.updates <= updates && presses[..applied] == self.presses
     }
 
-    pub fn advance(
+    /// Runs updates until `updates` have run in all.
+    pub(crate) fn advance(
         &mut self,
         world: &WorldDesc,
         stage: &Stage,
@@ -102,7 +103,7 @@ impl StageSimulation {
     }
 
     /// Copies each sprite's position, colour and visibility into the state of its object.
-    pub fn apply(&self, objects: &mut [ObjectState]) {
+    pub(crate) fn apply(&self, objects: &mut [ObjectState]) {
         for sprite in &self.sprites {
             let object = &mut objects[sprite.object];
             object.position = sprite.position();
@@ -112,7 +113,7 @@ impl StageSimulation {
     }
 
     /// The sprites, in file order.
-    pub fn sprites(&self) -> &[SpriteState] {
+    pub(crate) fn sprites(&self) -> &[SpriteState] {
         &self.sprites
     }
 }

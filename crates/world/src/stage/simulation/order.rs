@@ -22,7 +22,7 @@ pub fn draw_order<'a>(
         )
     });
 
-    // A sprite that would come before the platform that it stands on waits for it.
+    // A sprite that would be drawn before the platform that it stands on is deferred until after it.
     let mut is_pending = vec![false; world.objects.len()];
     sorted.iter().for_each(|(state, sprite)| is_pending[state.object] = sprite.fields.space == Space::World);
     let mut order = Vec::with_capacity(sorted.len());
@@ -31,7 +31,7 @@ pub fn draw_order<'a>(
     for &(state, sprite) in &sorted {
         let awaited =
             state.stands_on.filter(|&platform| sprite.fields.draw_z.is_none() && is_pending[platform]);
-        // Two flat platforms at one height stand on each other; only one of them can wait.
+        // Two flat platforms at one height stand on each other. Deferring both would make a cycle.
         match awaited.filter(|&platform| !is_waiting_for(&waiting, platform, state.object)) {
             Some(platform) => waiting.entry(platform).or_default().push((state, sprite)),
             None => ready.push((state, sprite)),
@@ -46,7 +46,7 @@ pub fn draw_order<'a>(
     order
 }
 
-/// Whether `rider` is waiting for `platform`, or for something that is.
+/// Whether `rider` is deferred until after `platform`, directly or through other sprites.
 fn is_waiting_for(
     waiting: &HashMap<usize, Vec<(&SpriteState, &Sprite)>>,
     rider: usize,
@@ -62,7 +62,7 @@ fn is_waiting_for(
     true
 }
 
-/// An integer that sorts as the number does.
+/// Maps a float to an integer with the same order. Both zeros map to one value.
 fn sort_key(number: f64) -> i64 {
     let bits = (number + 0.0).to_bits() as i64;
     bits ^ (bits >> 63 & i64::MAX)

@@ -8,17 +8,18 @@ use crate::assets::{Assets, Geometry};
 use crate::format::{Object, WorldDesc};
 use crate::stage::schema::Top;
 
+/// A horizontal rectangle that sprites can stand on.
 #[derive(Clone, Copy, Debug, Default)]
-pub struct PlatformTop {
-    /// In x and z.
+pub(crate) struct PlatformTop {
+    /// The corners, in x and z.
     min: DVec2,
     max: DVec2,
     height: f64,
 }
 
 impl PlatformTop {
-    /// That of an object at `position`, if its `top` gives a size.
-    pub fn sized(top: &Top, position: DVec3) -> Option<Self> {
+    /// The top of an object at `position`, if its `top` field gives a size.
+    pub(crate) fn sized(top: &Top, position: DVec3) -> Option<Self> {
         let Top::Sized(size) = top else { return None };
         let min = DVec2::new(size.width / 2.0, size.depth);
         let max = DVec2::new(size.width / 2.0, 0.0);
@@ -26,23 +27,23 @@ impl PlatformTop {
     }
 }
 
-/// Each with the index of its object, in order.
-pub struct PlatformTops(Vec<(usize, PlatformTop)>);
+/// Every platform with the index of its object, sorted by that index.
+pub(crate) struct PlatformTops(Vec<(usize, PlatformTop)>);
 
 impl PlatformTops {
-    pub fn new(world: &WorldDesc) -> Self {
+    pub(crate) fn new(world: &WorldDesc) -> Self {
         let owners = world.objects.iter().enumerate().filter(|(_, object)| {
             !matches!(object.common.top, Top::None) && (object.solid().is_some() || object.sprite().is_some())
         });
         Self(owners.map(|(index, _)| (index, PlatformTop::default())).collect())
     }
 
-    pub fn owners(&self) -> impl Iterator<Item = usize> {
+    pub(crate) fn owners(&self) -> impl Iterator<Item = usize> {
         self.0.iter().map(|(owner, _)| *owner)
     }
 
-    /// Moves the ledges of the objects that `filter` accepts to where their states put them.
-    pub fn update_from(
+    /// Recomputes the tops of the objects that `filter` accepts from their states.
+    pub(crate) fn update_from(
         &mut self,
         world: &WorldDesc,
         assets: &Assets,
@@ -62,14 +63,14 @@ impl PlatformTops {
         }
     }
 
-    pub fn set(&mut self, owner: usize, top: PlatformTop) {
+    pub(crate) fn set(&mut self, owner: usize, top: PlatformTop) {
         if let Ok(slot) = self.0.binary_search_by_key(&owner, |(owner, _)| *owner) {
             self.0[slot].1 = top;
         }
     }
 
-    /// The owner and height of the highest ledge under a point that isn't above it, nor that of `ignored`.
-    pub fn under(&self, point: DVec3, ignored: usize) -> Option<(usize, f64)> {
+    /// The object index and height of the highest top at or below a point, leaving out that of the object `ignored`.
+    pub(crate) fn under(&self, point: DVec3, ignored: usize) -> Option<(usize, f64)> {
         let contains = |top: &PlatformTop| {
             point.xz().cmpge(top.min - EPSILON).all() && point.xz().cmple(top.max + EPSILON).all()
         };

@@ -1,4 +1,4 @@
-//! One sprite, and what an update does to it.
+//! The state of one sprite, and its update.
 
 use glam::DVec3;
 
@@ -8,22 +8,27 @@ use super::platforms::PlatformTops;
 use crate::format::{Color, Keyframe, Object};
 use crate::stage::schema::{Space, Sprite, SpriteFrame, Stage};
 
-/// Pixels a second at which a player walks along x; half that along z.
+/// A player's speed along x, in pixels a second. Along z it is half of this.
 const WALKING_SPEED: f64 = 90.0;
-/// How high a player jumps.
+/// The height of a player's jump, in pixels.
 const JUMP_HEIGHT: f64 = 52.0;
 
+/// The state of a sprite after some number of updates.
 #[derive(Clone, Debug)]
 pub struct SpriteState {
     /// An index into the world's objects.
     pub object: usize,
     position: CompensatedSum,
     velocity: CompensatedSum,
-    /// The height that it would land on, and the object whose top that is.
+    /// The height that it would land on.
     pub base: f64,
+    /// The index of the object whose top is its base; `None` for the ground.
     pub stands_on: Option<usize>,
+    /// Whether it is mirrored along x.
     pub flip: bool,
+    /// Whether it is drawn.
     pub visible: bool,
+    /// Its tint and opacity.
     pub color: Color,
     animation: usize,
     frame: usize,
@@ -33,7 +38,7 @@ pub struct SpriteState {
 }
 
 impl SpriteState {
-    pub fn new(index: usize, object: &Object) -> Option<Self> {
+    pub(crate) fn new(index: usize, object: &Object) -> Option<Self> {
         let sprite = object.sprite()?;
         let common = &object.common;
         Some(Self {
@@ -52,16 +57,17 @@ impl SpriteState {
         })
     }
 
+    /// Its position in the level, in pixels.
     pub fn position(&self) -> DVec3 {
         self.position.get()
     }
 
-    pub fn frame<'a>(&self, sprite: &'a Sprite) -> &'a SpriteFrame {
+    pub(crate) fn frame<'a>(&self, sprite: &'a Sprite) -> &'a SpriteFrame {
         &sprite.animations[self.animation].frames[self.frame]
     }
 
-    /// Runs the `number`th update, counted from 1. With a `pad`, the player takes the place of the keyframes.
-    pub fn update(
+    /// Runs update `number`, counted from 1. With a `pad`, the player's input replaces the keyframes.
+    pub(crate) fn update(
         &mut self,
         object: &Object,
         stage: &Stage,
@@ -103,8 +109,8 @@ impl SpriteState {
         }
     }
 
-    /// Finds what is under it, and no higher than `height`.
-    pub fn find_base(&mut self, object: &Object, platforms: &PlatformTops, height: f64) {
+    /// Sets its base to the highest platform under it that is no higher than `height`.
+    pub(crate) fn find_base(&mut self, object: &Object, platforms: &PlatformTops, height: f64) {
         let is_in_world = object.sprite().is_some_and(|sprite| sprite.fields.space == Space::World);
         let top = platforms.under(self.position().with_y(height), self.object).filter(|_| is_in_world);
         self.stands_on = top.map(|(owner, _)| owner);
