@@ -13,9 +13,9 @@ const PROBE_SIDE: u32 = 96;
 /// A pixel with no channel above this is as good as black.
 const BLACK: u8 = 3;
 /// A pixel with a channel this high has lost its shading.
-const BLOWN: u8 = 250;
+const BLOWN_OUT: u8 = 250;
 /// What covers less than one part in this many of the picture is not worth a warning.
-const NOTABLE: usize = 10;
+const MIN_AREA_DIVISOR: usize = 10;
 
 /// Probing costs a few tiny frames, so it happens only when the picture itself looks suspect.
 pub fn check_picture(
@@ -25,8 +25,9 @@ pub fn check_picture(
 ) -> Result<Option<Diagnostic>, Error> {
     let pixels = picture.pixels();
     let is_flat = pixels.iter().all(|pixel| *pixel == pixels[0]);
-    let is_suspect =
-        is_flat || pixels.iter().all(|pixel| peak(pixel) <= BLACK) || blown(pixels) * NOTABLE > pixels.len();
+    let is_suspect = is_flat
+        || pixels.iter().all(|pixel| max_channel(pixel) <= BLACK)
+        || count_blown_out(pixels) * MIN_AREA_DIVISOR > pixels.len();
     let is_unlit = !shot.scene.has_light_source() && shot.settings.ambient <= 0.1;
     // In a picture of a few pixels, sameness means nothing.
     if !(is_suspect || is_unlit) || pixels.len() < 256 || shot.sprites.is_some() && !is_flat {
@@ -37,8 +38,8 @@ pub fn check_picture(
         return Ok(world.sprites_off_screen().into_iter().next());
     }
 
-    let shrink = picture.size().as_uvec2().max_element().div_ceil(PROBE_SIDE);
-    let size = Size::clamped(picture.size().width() / shrink, picture.size().height() / shrink);
+    let divisor = picture.size().as_uvec2().max_element().div_ceil(PROBE_SIDE);
+    let size = Size::clamped(picture.size().width() / divisor, picture.size().height() / divisor);
     let probe = |change: fn(&mut RenderSettings)| {
         let mut probe = shot.clone();
         probe.settings.size = size;
@@ -50,7 +51,7 @@ pub fn check_picture(
             .map(|image| image.pixels().iter().copied().filter(|pixel| pixel[3] > 0).collect::<Vec<Pixel>>())
     };
     let surfaces = probe(|_| {})?;
-    let is_black = |pixels: &[Pixel]| pixels.iter().all(|pixel| peak(pixel) <= BLACK);
+    let is_black = |pixels: &[Pixel]| pixels.iter().all(|pixel| max_channel(pixel) <= BLACK);
     let (message, help) = if surfaces.is_empty() && !is_flat {
         return Ok(None);
     } else if surfaces.is_empty() {
@@ -71,10 +72,10 @@ pub fn check_picture(
             }
         };
         (format!("the picture is black: {}", why.0), why.1)
-    } else if is_unlit && surfaces.iter().all(|pixel| peak(pixel) < 96) {
+    } else if is_unlit && surfaces.iter().all(|pixel| max_channel(pixel) < 96) {
         ("the picture is dim: there is no light".to_owned(), "add a light, or turn `disableCameraLight` off")
-    } else if blown(&surfaces) * NOTABLE > size.area()
-        && blown(&surfaces) * 2 > surfaces.len()
+    } else if count_blown_out(&surfaces) * MIN_AREA_DIVISOR > size.area()
+        && count_blown_out(&surfaces) * 2 > surfaces.len()
         && shot.settings.ambient != 1.0
     {
         ("the picture is mostly blown out: its light is too bright".to_owned(), brightest_cause(shot))
@@ -84,12 +85,12 @@ pub fn check_picture(
     Ok(Some(Diagnostic::warning(message).at(SourceLocation::file(world.document().path())).with_help(help)))
 }
 
-fn peak(&[red, green, blue, _]: &Pixel) -> u8 {
+fn max_channel(&[red, green, blue, _]: &Pixel) -> u8 {
     red.max(green).max(blue)
 }
 
-fn blown(pixels: &[Pixel]) -> usize {
-    pixels.iter().filter(|pixel| peak(pixel) >= BLOWN).count()
+fn count_blown_out(pixels: &[Pixel]) -> usize {
+    pixels.iter().filter(|pixel| max_channel(pixel) >= BLOWN_OUT).count()
 }
 
 fn why_empty(shot: &PreparedShot) -> (String, &'static str) {

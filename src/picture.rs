@@ -36,8 +36,8 @@ pub(crate) enum PngUse {
 }
 
 /// The keyword of the PNG text chunk that names the writer.
-pub(crate) const WRITER_KEY: &str = "Software";
-pub(crate) const WRITER: &str = concat!("rayster ", env!("CARGO_PKG_VERSION"));
+pub(crate) const SOFTWARE_KEYWORD: &str = "Software";
+pub(crate) const SOFTWARE: &str = concat!("rayster ", env!("CARGO_PKG_VERSION"));
 
 impl Picture {
     /// A picture from its pixels, if there are as many as `size` calls for.
@@ -89,24 +89,24 @@ impl Picture {
     }
 
     pub(crate) fn to_png(&self, purpose: PngUse) -> Vec<u8> {
-        self.form()
+        self.header()
             .encode(self.pixels().chunks(1 << 16), purpose)
             .expect("a whole picture encodes into memory")
     }
 
-    pub(crate) fn form(&self) -> PngForm {
-        PngForm { size: self.size(), has_alpha: self.has_alpha }
+    pub(crate) fn header(&self) -> PngHeader {
+        PngHeader { size: self.size(), has_alpha: self.has_alpha }
     }
 }
 
 /// What a PNG says of a picture before its pixels.
 #[derive(Clone, Copy)]
-pub(crate) struct PngForm {
+pub(crate) struct PngHeader {
     pub size: Size,
     pub has_alpha: bool,
 }
 
-impl PngForm {
+impl PngHeader {
     /// `parts` are all the pixels in order. They may come while the picture is still being drawn.
     pub fn encode(
         self,
@@ -127,7 +127,7 @@ impl PngForm {
         let mut encoder = self.encoder(out);
         if purpose == PngUse::Reference {
             encoder.set_compression(png::Compression::High);
-            encoder.add_text_chunk(WRITER_KEY.into(), WRITER.into())?;
+            encoder.add_text_chunk(SOFTWARE_KEYWORD.into(), SOFTWARE.into())?;
         }
         let mut writer = encoder.write_header()?;
         let mut stream = writer.stream_writer_with_size(1 << 18)?;

@@ -5,9 +5,9 @@ use std::time::Instant;
 
 use serde_json::json;
 
-use super::flags::{Drawing, Reading};
+use super::flags::{RenderFlags, WorldFlags};
 use super::terminal::{print, print_json};
-use super::{Outcome, Status};
+use super::{CommandResult, Status};
 use crate::Renderer;
 
 #[derive(clap::Args)]
@@ -21,9 +21,9 @@ pub struct Arguments {
     #[arg(long, value_name = "N", default_value = "15", value_parser = clap::value_parser!(u32).range(7..=100_000))]
     runs: u32,
     #[command(flatten)]
-    reading: Reading,
+    world_flags: WorldFlags,
     #[command(flatten)]
-    drawing: Drawing,
+    render_flags: RenderFlags,
 }
 
 fn timed<T>(work: impl FnOnce() -> T) -> (T, f64) {
@@ -32,11 +32,11 @@ fn timed<T>(work: impl FnOnce() -> T) -> (T, f64) {
     (result, start.elapsed().as_micros() as f64 / 1e3)
 }
 
-pub fn run(arguments: &Arguments) -> Outcome {
-    let shot = arguments.drawing.shot()?;
-    let isa = arguments.drawing.machine.start()?;
+pub fn run(arguments: &Arguments) -> CommandResult {
+    let shot = arguments.render_flags.shot()?;
+    let isa = arguments.render_flags.machine.start()?;
     let mut renderer = Renderer::with_isa(isa);
-    let (world, load_ms) = timed(|| arguments.reading.load(&arguments.world));
+    let (world, load_ms) = timed(|| arguments.world_flags.load(&arguments.world));
     let world = world?;
     let (prepared, build_ms) = timed(|| {
         renderer.prepare(&world, &shot).inspect(|shot| shot.scene.prepare(&shot.camera, &shot.settings))
@@ -77,5 +77,5 @@ pub fn run(arguments: &Arguments) -> Outcome {
             settings.size, settings.samples, arguments.runs
         ))?;
     }
-    Ok(Status::Done)
+    Ok(Status::Success)
 }

@@ -4,9 +4,9 @@ use std::path::PathBuf;
 
 use rayster_core::diagnostic::{counted, printable};
 
-use super::flags::Reading;
-use super::terminal::{print, tell};
-use super::{Outcome, Status};
+use super::flags::WorldFlags;
+use super::terminal::{print, print_message};
+use super::{CommandResult, Status};
 use crate::{Diagnostic, Severity, World};
 
 #[derive(clap::Args)]
@@ -18,17 +18,17 @@ pub struct Arguments {
     #[arg(long)]
     strict: bool,
     #[command(flatten)]
-    reading: Reading,
+    world_flags: WorldFlags,
 }
 
-pub fn run(arguments: &Arguments) -> Outcome {
-    let mut status = Status::Done;
+pub fn run(arguments: &Arguments) -> CommandResult {
+    let mut status = Status::Success;
     for path in &arguments.worlds {
-        let found: Vec<Diagnostic> = match World::load_with(path, &arguments.reading.options()) {
+        let found: Vec<Diagnostic> = match World::load_with(path, &arguments.world_flags.options()) {
             Ok(world) => [world.warnings(), &world.sprites_off_screen()].concat(),
             Err(error) => error.diagnostics().to_vec(),
         };
-        found.iter().for_each(|diagnostic| tell(diagnostic));
+        found.iter().for_each(|diagnostic| print_message(diagnostic));
         let errors = found.iter().filter(|diagnostic| diagnostic.severity() == Severity::Error).count();
         let counts = [(errors, "error"), (found.len() - errors, "warning")];
         let counts: Vec<String> = counts
@@ -39,7 +39,7 @@ pub fn run(arguments: &Arguments) -> Outcome {
         let verdict = if found.is_empty() { "ok".to_owned() } else { counts.join(", ") };
         print(&format_args!("{}: {verdict}", printable(&path.display().to_string())))?;
         if errors > 0 || arguments.strict && !found.is_empty() {
-            status = Status::Refused;
+            status = Status::Failed;
         }
     }
     Ok(status)

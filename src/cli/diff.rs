@@ -6,8 +6,8 @@ use rayster_core::diagnostic::Diagnostic;
 use rayster_world::files::{check_png_name, reject_overwriting_inputs};
 use serde_json::json;
 
-use super::terminal::{print, print_json, tell};
-use super::{Outcome, Status};
+use super::terminal::{print, print_json, print_message};
+use super::{CommandResult, Status};
 use crate::{Comparison, Picture, PixelBudget, Tolerance};
 
 #[derive(clap::Args)]
@@ -37,7 +37,7 @@ fn fraction(text: &str) -> Result<f64, &'static str> {
     text.parse().ok().filter(|number| (0.0..=1.0).contains(number)).ok_or("expected a number from 0 to 1")
 }
 
-pub fn run(arguments: &Arguments) -> Outcome {
+pub fn run(arguments: &Arguments) -> CommandResult {
     let Arguments { a, b, levels, pixels, flip, out, json } = arguments;
     let expected = Picture::load(a)?;
     let actual = Picture::load(b)?;
@@ -51,9 +51,9 @@ pub fn run(arguments: &Arguments) -> Outcome {
         reject_overwriting_inputs([a, b], out)?;
         match comparison.heat_map(&actual) {
             Some(heat_map) => heat_map.save(out)?,
-            None => {
-                tell(&Diagnostic::warning("pictures of different sizes have no heat map, so none is written"))
-            }
+            None => print_message(&Diagnostic::warning(
+                "pictures of different sizes have no heat map, so none is written",
+            )),
         }
     }
 
@@ -71,8 +71,9 @@ pub fn run(arguments: &Arguments) -> Outcome {
             "flip": difference.map(|difference| difference.flip),
         }))?;
     } else {
-        let is_forgiven = comparison.matches() && difference.is_some_and(|difference| difference.largest > 0);
-        print(&format_args!("{}{comparison}", if is_forgiven { "within tolerance: " } else { "" }))?;
+        let is_within_tolerance =
+            comparison.matches() && difference.is_some_and(|difference| difference.largest > 0);
+        print(&format_args!("{}{comparison}", if is_within_tolerance { "within tolerance: " } else { "" }))?;
     }
-    Ok(if comparison.matches() { Status::Done } else { Status::Different })
+    Ok(if comparison.matches() { Status::Success } else { Status::Different })
 }

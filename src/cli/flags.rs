@@ -6,14 +6,14 @@ use clap::{Args, ValueEnum, value_parser};
 use rayster_core::Isa;
 use rayster_world::limits;
 
-use super::terminal::tell;
+use super::terminal::print_message;
 use crate::{CameraChoice, Error, LoadOptions, Method, Overlay, Setting, Shot, Size, World};
 
 const MAX_THREADS: u32 = 1024;
 
 #[derive(Args)]
 #[command(next_help_heading = "World")]
-pub struct Reading {
+pub struct WorldFlags {
     /// Change a field first, such as graphics.shadows=false or objects.2.color=Red
     #[arg(long = "set", value_name = "PATH=VALUE")]
     settings: Vec<Setting>,
@@ -22,7 +22,7 @@ pub struct Reading {
     asset_folders: Vec<PathBuf>,
 }
 
-impl Reading {
+impl WorldFlags {
     pub fn options(&self) -> LoadOptions {
         let mut options = LoadOptions::default();
         options.settings.clone_from(&self.settings);
@@ -33,14 +33,14 @@ impl Reading {
     /// Loads a world and prints its warnings.
     pub fn load(&self, path: &Path) -> Result<World, Error> {
         let world = World::load_with(path, &self.options())?;
-        world.warnings().iter().for_each(|warning| tell(warning));
+        world.warnings().iter().for_each(|warning| print_message(warning));
         Ok(world)
     }
 }
 
 #[derive(Args)]
 #[command(next_help_heading = "View")]
-pub struct Viewing {
+pub struct ViewFlags {
     /// The picture's size, in place of the world's
     #[arg(long, value_name = "WxH")]
     size: Option<Size>,
@@ -52,7 +52,7 @@ pub struct Viewing {
     camera: Option<CameraChoice>,
 }
 
-impl Viewing {
+impl ViewFlags {
     pub fn shot(&self) -> Shot {
         let mut shot = Shot::default();
         shot.size = self.size;
@@ -63,9 +63,9 @@ impl Viewing {
 }
 
 #[derive(Args)]
-pub struct Drawing {
+pub struct RenderFlags {
     #[command(flatten)]
-    pub viewing: Viewing,
+    pub view_flags: ViewFlags,
     /// Samples in each pixel, in place of the world's
     #[arg(long, value_name = "N", value_parser = value_parser!(u32).range(1..=limits::SAMPLES.into()))]
     samples: Option<u32>,
@@ -76,12 +76,12 @@ pub struct Drawing {
     #[arg(long = "overlay", value_name = "A,B", value_delimiter = ',', ignore_case = true)]
     overlays: Vec<Overlay>,
     #[command(flatten)]
-    pub machine: Machine,
+    pub machine: MachineFlags,
 }
 
-impl Drawing {
+impl RenderFlags {
     pub fn shot(&self) -> Result<Shot, Error> {
-        let mut shot = self.viewing.shot();
+        let mut shot = self.view_flags.shot();
         shot.samples = self.samples;
         shot.method = self.renderer;
         shot.overlays.clone_from(&self.overlays);
@@ -91,7 +91,7 @@ impl Drawing {
 
 #[derive(Args)]
 #[command(next_help_heading = "Machine (never changes the picture)")]
-pub struct Machine {
+pub struct MachineFlags {
     /// How many threads draw [default: one for each core]
     #[arg(long, value_name = "N", value_parser = value_parser!(u32).range(1..=MAX_THREADS.into()))]
     threads: Option<u32>,
@@ -110,7 +110,7 @@ enum Simd {
     Neon,
 }
 
-impl Machine {
+impl MachineFlags {
     /// Starts the threads, and picks the instruction set.
     pub fn start(&self) -> Result<Isa, Error> {
         let pool = rayon::ThreadPoolBuilder::new().num_threads(self.threads.unwrap_or(0) as usize);

@@ -7,16 +7,16 @@ use clap_complete::Shell;
 use clap_mangen::Man;
 
 use super::terminal::print;
-use super::{Command, Outcome, Status};
+use super::{Command, CommandResult, Status};
 
-pub fn completions(shell: Shell) -> Outcome {
+pub fn completions(shell: Shell) -> CommandResult {
     let mut script = Vec::new();
     clap_complete::generate(shell, &mut Command::command(), "rayster", &mut script);
-    print(&String::from_utf8_lossy(&script).trim_end()).map(|()| Status::Done)
+    print(&String::from_utf8_lossy(&script).trim_end()).map(|()| Status::Success)
 }
 
-pub fn page() -> Outcome {
-    print(&roff().expect("a page always renders into memory").trim_end()).map(|()| Status::Done)
+pub fn page() -> CommandResult {
+    print(&roff().expect("a page always renders into memory").trim_end()).map(|()| Status::Success)
 }
 
 /// One page, with a section for each command.

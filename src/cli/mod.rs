@@ -53,14 +53,14 @@ enum Command {
 /// How a command ended, which is its exit status.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
 enum Status {
-    Done = 0,
+    Success = 0,
     /// Pictures differ.
     Different = 1,
     /// Bad input or usage, or output that can't be written.
-    Refused = 2,
+    Failed = 2,
 }
 
-type Outcome = Result<Status, Error>;
+type CommandResult = Result<Status, Error>;
 
 /// Runs the command that the process was started with.
 pub fn main() -> ExitCode {
@@ -79,8 +79,8 @@ pub fn main() -> ExitCode {
         Command::Bench(arguments) => bench::run(&arguments),
     };
     let status = outcome.unwrap_or_else(|error| {
-        terminal::tell(&error);
-        Status::Refused
+        terminal::print_message(&error);
+        Status::Failed
     });
     ExitCode::from(status as u8)
 }

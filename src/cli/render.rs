@@ -7,15 +7,15 @@ use clap::ArgGroup;
 use rayster_world::files;
 use rayster_world::files::{AtomicFile, unwritable};
 
-use super::flags::{Drawing, Reading};
-use super::terminal::{Bar, tell};
-use super::{Outcome, Status};
+use super::flags::{RenderFlags, WorldFlags};
+use super::terminal::{ProgressBar, print_message};
+use super::{CommandResult, Status};
 use crate::output::sink::{Sink, Stream};
 use crate::output::{OutputSpec, Pass, Plan, Shard, Turntable, sink};
 use crate::{Error, Renderer, Shot, World, lint, output};
 
 /// The most frames in a sequence.
-const FRAMES: u64 = 10_000_000;
+const MAX_FRAMES: u64 = 10_000_000;
 
 #[derive(clap::Args)]
 pub struct Arguments {
@@ -29,16 +29,16 @@ pub struct Arguments {
     #[arg(long = "aov", value_name = "A,B", value_delimiter = ',', ignore_case = true)]
     passes: Vec<Pass>,
     #[command(flatten)]
-    reading: Reading,
+    world_flags: WorldFlags,
     #[command(flatten)]
-    drawing: Drawing,
+    render_flags: RenderFlags,
     #[command(flatten)]
-    sequence: Sequence,
+    sequence: SequenceFlags,
 }
 
 #[derive(clap::Args)]
 #[command(next_help_heading = "Sequence", group = ArgGroup::new("many").args(["frames", "turntable"]).multiple(true))]
-struct Sequence {
+struct SequenceFlags {
     /// Draw frames A to B - 1. Frame N shows the time N / fps
     #[arg(long, value_name = "A..B", value_parser = frame_range)]
     frames: Option<Range<u32>>,
@@ -61,8 +61,10 @@ struct Sequence {
 
 fn frame_range(text: &str) -> Result<Range<u32>, String> {
     match text.split_once("..").map(|(start, end)| (start.trim().parse(), end.trim().parse())) {
-        Some((Ok(start), Ok(end))) if start < end && u64::from(end) <= FRAMES => Ok(start..end),
-        _ => Err(format!("frames are A..B, such as 0..90, where A is less than B and B is at most {FRAMES}")),
+        Some((Ok(start), Ok(end))) if start < end && u64::from(end) <= MAX_FRAMES => Ok(start..end),
+        _ => Err(format!(
+            "frames are A..B, such as 0..90, where A is less than B and B is at most {MAX_FRAMES}"
+        )),
     }
 }
 
@@ -73,14 +75,16 @@ fn frame_rate(text: &str) -> Result<f64, &'static str> {
         .ok_or("expected a number from 0.01 to 10000")
 }
 
-impl Sequence {
+impl SequenceFlags {
     /// `None` for a single picture.
     fn plan(&self, has_time: bool) -> Result<Option<Plan>, Error> {
         let turntable = match self.turntable.map(|seconds| (seconds * self.fps).round()) {
-            Some(period) if (1.0..=FRAMES as f64).contains(&period) => {
+            Some(period) if (1.0..=MAX_FRAMES as f64).contains(&period) => {
                 Some(Turntable { period: period as u32, pivot: self.pivot })
             }
-            Some(_) => return Err(Error::new(format!("--turntable must last from 1 to {FRAMES} frames"))),
+            Some(_) => {
+                return Err(Error::new(format!("--turntable must last from 1 to {MAX_FRAMES} frames")));
+            }
             None if has_time && self.frames.is_some() => {
                 return Err(Error::new(
                     "--time can't go with --frames, where frame N shows the time N / fps",
@@ -98,11 +102,11 @@ impl Sequence {
     }
 }
 
-pub fn run(arguments: &Arguments) -> Outcome {
-    let Arguments { world, out, passes, reading, drawing, sequence } = arguments;
-    let shot = drawing.shot()?;
-    let plan = sequence.plan(drawing.viewing.time.is_some())?;
-    let mut renderer = Renderer::with_isa(drawing.machine.start()?);
+pub fn run(arguments: &Arguments) -> CommandResult {
+    let Arguments { world, out, passes, world_flags, render_flags, sequence } = arguments;
+    let shot = render_flags.shot()?;
+    let plan = sequence.plan(render_flags.view_flags.time.is_some())?;
+    let mut renderer = Renderer::with_isa(render_flags.machine.start()?);
     let out = out.clone().unwrap_or_else(|| {
         format!("{}{}.png", files::stem(world), if plan.is_some() { "-####" } else { "" }).into()
     });
@@ -112,27 +116,27 @@ pub fn run(arguments: &Arguments) -> Outcome {
     if !passes.is_empty() && (sink::is_stream(&out) || sink::is_animation(&out)) {
         return Err(unwritable(&out, &"--aov needs a file for each frame to be named after").into());
     }
-    let world = reading.load(world)?;
-    let order = OutputSpec::new(&out, passes, plan.is_none());
-    order.check(&out, &world, !shot.overlays.is_empty())?;
-    order.files(&out).iter().try_for_each(|file| files::reject_overwriting_inputs(world.files(), file))?;
+    let world = world_flags.load(world)?;
+    let spec = OutputSpec::new(&out, passes, plan.is_none());
+    spec.check(&out, &world, !shot.overlays.is_empty())?;
+    spec.files(&out).iter().try_for_each(|file| files::reject_overwriting_inputs(world.files(), file))?;
     match plan {
-        None => draw_one(&world, &shot, &order, &mut renderer, &out)?,
+        None => render_single(&world, &shot, &spec, &mut renderer, &out)?,
         Some(plan) => {
-            let sink = sink::open(&out, &plan, &order, sequence.skip_existing)?;
-            let bar = Bar::new("frame {pos} of {len}");
-            output::render_sequence(&world, &shot, (&plan, &order), &mut renderer, sink, &|done, total| {
+            let sink = sink::open(&out, &plan, &spec, sequence.skip_existing)?;
+            let bar = ProgressBar::new("frame {pos} of {len}");
+            output::render_sequence(&world, &shot, (&plan, &spec), &mut renderer, sink, &|done, total| {
                 bar.show(done, total)
             })?;
         }
     }
-    Ok(Status::Done)
+    Ok(Status::Success)
 }
 
-fn draw_one(
+fn render_single(
     world: &World,
     shot: &Shot,
-    order: &OutputSpec,
+    spec: &OutputSpec,
     renderer: &mut Renderer,
     out: &Path,
 ) -> Result<(), Error> {
@@ -141,18 +145,18 @@ fn draw_one(
     }
     let is_discarded = out == Path::new("/dev/null");
     if !sink::is_stream(out) && !is_discarded {
-        order.check_name(out)?;
+        spec.check_name(out)?;
         // Better to learn now that the file can't be written than after a long render.
         drop(AtomicFile::begin(out)?);
     }
     let prepared = renderer.prepare(world, shot)?;
-    let print = order.draw(world, &prepared, &Bar::new("{percent}%"))?;
-    if let Some(picture) = &print.picture {
-        lint::check_picture(world, &prepared, picture)?.iter().for_each(|warning| tell(warning));
+    let frame = spec.draw(world, &prepared, &ProgressBar::new("{percent}%"))?;
+    if let Some(picture) = &frame.picture {
+        lint::check_picture(world, &prepared, picture)?.iter().for_each(|warning| print_message(warning));
     }
     match out {
         _ if is_discarded => Ok(()),
-        _ if sink::is_stream(out) => Stream.put(0, print),
-        _ => print.save(out),
+        _ if sink::is_stream(out) => Stream.put(0, frame),
+        _ => frame.save(out),
     }
 }

@@ -8,7 +8,7 @@ use rayster_world::files::unwritable;
 use rayster_world::format::WorldDesc;
 
 use super::terminal::{print, print_json};
-use super::{Outcome, Status};
+use super::{CommandResult, Status};
 
 #[derive(clap::Args)]
 pub struct Arguments {
@@ -18,12 +18,12 @@ pub struct Arguments {
 
 const SCHEMA_FILE: &str = "rayster.schema.json";
 
-pub fn schema() -> Outcome {
+pub fn schema() -> CommandResult {
     print_json(&WorldDesc::schema())?;
-    Ok(Status::Done)
+    Ok(Status::Success)
 }
 
-pub fn new(Arguments { path }: &Arguments) -> Outcome {
+pub fn new(Arguments { path }: &Arguments) -> CommandResult {
     let name = if files::has_extension(path, "json") {
         files::stem(path)
     } else {
@@ -45,5 +45,5 @@ pub fn new(Arguments { path }: &Arguments) -> Outcome {
     print(&format_args!(
         "Wrote {shown}, and {SCHEMA_FILE} for your editor. Draw it with: rayster render {shown}"
     ))?;
-    Ok(Status::Done)
+    Ok(Status::Success)
 }

@@ -4,12 +4,12 @@ use std::fmt::Display;
 use std::io::{self, ErrorKind, Write};
 use std::time::Duration;
 
-use indicatif::{ProgressBar, ProgressFinish, ProgressStyle};
+use indicatif::{ProgressFinish, ProgressStyle};
 use rayster_core::Progress;
 use rayster_core::diagnostic::Error;
 
 /// Prints a message. If even that fails, there is nobody to tell.
-pub fn tell(message: &dyn Display) {
+pub fn print_message(message: &dyn Display) {
     let _ = writeln!(io::stderr(), "{message}");
 }
 
@@ -28,19 +28,19 @@ pub fn print_json(report: &serde_json::Value) -> Result<(), Error> {
 }
 
 /// A bar that appears only on a terminal, and only once the work has proved to be slow.
-pub struct Bar(ProgressBar);
+pub struct ProgressBar(indicatif::ProgressBar);
 
-impl Bar {
-    const PATIENCE: Duration = Duration::from_millis(400);
+impl ProgressBar {
+    const SHOW_AFTER: Duration = Duration::from_millis(400);
 
     pub fn new(counter: &str) -> Self {
         let style = ProgressStyle::with_template(&format!("{{wide_bar}} {counter}, {{eta}} left"));
-        let bar = ProgressBar::no_length().with_finish(ProgressFinish::AndClear);
+        let bar = indicatif::ProgressBar::no_length().with_finish(ProgressFinish::AndClear);
         Self(bar.with_style(style.unwrap_or_else(|_| ProgressStyle::default_bar())))
     }
 
     pub fn show(&self, done: usize, total: usize) {
-        if !self.0.is_hidden() && self.0.elapsed() > Self::PATIENCE {
+        if !self.0.is_hidden() && self.0.elapsed() > Self::SHOW_AFTER {
             self.0.update(|state| {
                 state.set_len(total as u64);
                 state.set_pos(state.pos().max(done as u64));
@@ -49,7 +49,7 @@ impl Bar {
     }
 }
 
-impl Progress for Bar {
+impl Progress for ProgressBar {
     fn advance(&self, done: usize, total: usize) {
         self.show(done, total);
     }

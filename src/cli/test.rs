@@ -4,9 +4,9 @@ use std::path::{Path, PathBuf};
 
 use rayster_world::files;
 
-use super::flags::{Machine, Reading};
+use super::flags::{MachineFlags, WorldFlags};
 use super::terminal::print;
-use super::{Outcome, Status};
+use super::{CommandResult, Status};
 use crate::{Renderer, Suite};
 
 #[derive(clap::Args)]
@@ -29,32 +29,33 @@ pub struct Arguments {
     #[arg(long, value_name = "FILE")]
     junit: Option<PathBuf>,
     #[command(flatten)]
-    reading: Reading,
+    world_flags: WorldFlags,
     #[command(flatten)]
-    machine: Machine,
+    machine: MachineFlags,
 }
 
-pub fn run(arguments: &Arguments) -> Outcome {
-    let usual = ["scenes", "worlds"].into_iter().find(|folder| Path::new(folder).is_dir()).unwrap_or(".");
+pub fn run(arguments: &Arguments) -> CommandResult {
+    let default_folder =
+        ["scenes", "worlds"].into_iter().find(|folder| Path::new(folder).is_dir()).unwrap_or(".");
     let suite = Suite {
-        folder: arguments.folder.clone().unwrap_or_else(|| usual.into()),
+        folder: arguments.folder.clone().unwrap_or_else(|| default_folder.into()),
         filter: arguments.filter.clone().unwrap_or_default(),
         update: arguments.update,
         prune: arguments.prune,
         out: arguments.out.clone(),
-        options: arguments.reading.options(),
+        options: arguments.world_flags.options(),
     };
     let mut renderer = Renderer::with_isa(arguments.machine.start()?);
     // If standard output is unwritable, printing the summary says so.
-    let summary = suite.run_watched(&mut renderer, &mut |result| _ = print(result))?;
+    let summary = suite.run_with(&mut renderer, &mut |result| _ = print(result))?;
     print(&summary)?;
     if let Some(path) = &arguments.junit {
         files::make_folder_for(path)?;
         files::write_whole(path, summary.to_junit().as_bytes())?;
     }
     Ok(match summary.count(crate::Outcome::Broken) {
-        0 if summary.passed() => Status::Done,
+        0 if summary.passed() => Status::Success,
         0 => Status::Different,
-        _ => Status::Refused,
+        _ => Status::Failed,
     })
 }

@@ -3,9 +3,9 @@
 use std::path::PathBuf;
 use std::time::SystemTime;
 
-use super::flags::{Drawing, Reading};
-use super::terminal::tell;
-use super::{Outcome, Status};
+use super::flags::{RenderFlags, WorldFlags};
+use super::terminal::print_message;
+use super::{CommandResult, Status};
 use crate::viewer;
 use crate::viewer::{Bindings, Preview};
 
@@ -20,26 +20,26 @@ pub struct Arguments {
     #[arg(long, value_name = "FILE")]
     keys: Option<PathBuf>,
     #[command(flatten)]
-    reading: Reading,
+    world_flags: WorldFlags,
     #[command(flatten)]
-    drawing: Drawing,
+    render_flags: RenderFlags,
 }
 
-pub fn run(arguments: &Arguments) -> Outcome {
-    let shot = arguments.drawing.shot()?;
-    let isa = arguments.drawing.machine.start()?;
+pub fn run(arguments: &Arguments) -> CommandResult {
+    let shot = arguments.render_flags.shot()?;
+    let isa = arguments.render_flags.machine.start()?;
     let loaded_at = SystemTime::now();
-    let world = arguments.reading.load(&arguments.world)?;
+    let world = arguments.world_flags.load(&arguments.world)?;
     world.validate_shot(&shot)?;
     viewer::open(Preview {
         world,
         loaded_at,
-        options: arguments.reading.options(),
+        options: arguments.world_flags.options(),
         shot,
         isa,
         playing: arguments.play,
         bindings: Bindings::load(arguments.keys.as_deref())?,
-        set_status: tell,
+        log: print_message,
     })?;
-    Ok(Status::Done)
+    Ok(Status::Success)
 }

@@ -73,17 +73,17 @@ impl Comparison {
         let mut heat = Vec::new();
         if expected.pixels() != actual.pixels() {
             let pairs = || expected.pixels().iter().zip(actual.pixels());
-            let mut squares = 0_u64;
+            let mut squared_error = 0_u64;
             for (a, b) in pairs() {
-                let gaps = [0, 1, 2, 3].map(|channel| a[channel].abs_diff(b[channel]));
-                let largest = gaps.into_iter().fold(0, u8::max);
+                let deltas = [0, 1, 2, 3].map(|channel| a[channel].abs_diff(b[channel]));
+                let largest = deltas.into_iter().fold(0, u8::max);
                 difference.differing += u64::from(largest > tolerance.levels.unwrap_or(0));
                 difference.largest = difference.largest.max(largest);
-                squares += gaps.into_iter().map(|gap| u64::from(gap).pow(2)).sum::<u64>();
+                squared_error += deltas.into_iter().map(|gap| u64::from(gap).pow(2)).sum::<u64>();
             }
             let has_alpha = pairs().any(|(a, b)| a[3].min(b[3]) < u8::MAX);
             let samples = total as f64 * if has_alpha { 4.0 } else { 3.0 };
-            difference.psnr = 10.0 * libm::log10(255.0 * 255.0 * samples / squares as f64);
+            difference.psnr = 10.0 * libm::log10(255.0 * 255.0 * samples / squared_error as f64);
             let errors = flip_errors(expected, actual, has_alpha)
                 .map_err(|why| Error::new(format!("FLIP failed: {why}")))?;
             difference.flip = errors.iter().map(|&error| f64::from(error)).sum::<f64>() / total as f64;
@@ -109,7 +109,7 @@ impl Comparison {
     /// purple if it is barely seen, through red to yellow. `None` if they differ in size.
     pub fn heat_map(&self, backdrop: &Picture) -> Option<Picture> {
         const RAMP: [[f32; 3]; 3] = [[140.0, 50.0, 220.0], [250.0, 60.0, 60.0], [255.0, 245.0, 120.0]];
-        let paint = |(index, &[red, green, blue, alpha]): (usize, &Pixel)| {
+        let color_of = |(index, &[red, green, blue, alpha]): (usize, &Pixel)| {
             let [red, green, blue] = match self.heat.get(index).copied().flatten() {
                 None => {
                     [((u32::from(red) + 2 * u32::from(green) + u32::from(blue)) * u32::from(alpha)
@@ -127,7 +127,7 @@ impl Comparison {
             [red, green, blue, u8::MAX]
         };
         self.difference?;
-        Picture::from_pixels(self.sizes[0], backdrop.pixels().iter().enumerate().map(paint).collect()).ok()
+        Picture::from_pixels(self.sizes[0], backdrop.pixels().iter().enumerate().map(color_of).collect()).ok()
     }
 }
 
@@ -139,16 +139,17 @@ fn flip_errors(
 ) -> Result<Vec<f32>, flip_rs::FlipError> {
     let over = |backdrop: f32| {
         let flatten = |picture: &Picture| {
-            let lay = |&[red, green, blue, alpha]: &Pixel| {
-                let cover = f32::from(alpha) / 255.0;
-                [red, green, blue]
-                    .map(|channel| (f32::from(channel) / 255.0 * cover + backdrop * (1.0 - cover)).min(1.0))
+            let composite = |&[red, green, blue, alpha]: &Pixel| {
+                let coverage = f32::from(alpha) / 255.0;
+                [red, green, blue].map(|channel| {
+                    (f32::from(channel) / 255.0 * coverage + backdrop * (1.0 - coverage)).min(1.0)
+                })
             };
             let size = picture.size();
             RgbImage::new(
                 size.width() as usize,
                 size.height() as usize,
-                picture.pixels().iter().flat_map(lay).collect(),
+                picture.pixels().iter().flat_map(composite).collect(),
             )
         };
         flip_rs::ldr_flip(&flatten(expected)?, &flatten(actual)?, flip_rs::DEFAULT_PPD)

@@ -44,13 +44,13 @@ impl Apng {
                     .filter(fits)
                     .min_by(|a, b| error(a).total_cmp(&error(b)))
                     .unwrap_or(1.0);
-                let mut encoder = picture.form().encoder(self.scratch.try_clone()?);
+                let mut encoder = picture.header().encoder(self.scratch.try_clone()?);
                 encoder.set_animated(self.frames, 0)?;
                 encoder.set_frame_delay(seconds as u16, (seconds * self.fps).round() as u16)?;
                 self.writer.insert(encoder.write_header()?)
             }
         };
-        Ok(writer.write_image_data(&picture.form().samples(picture.pixels()))?)
+        Ok(writer.write_image_data(&picture.header().samples(picture.pixels()))?)
     }
 }
 

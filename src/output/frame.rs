@@ -24,7 +24,7 @@ pub enum Pass {
 }
 
 impl Pass {
-    fn beside(self, picture: &Path) -> PathBuf {
+    fn path_for(self, picture: &Path) -> PathBuf {
         picture.with_extension(match self {
             Self::Depth => "depth.exr",
             Self::Normal => "normal.png",
@@ -72,12 +72,12 @@ impl Pass {
 
 /// Multiplying by an odd number gives neighbouring ids unlike colours, and no two the same. Black is nothing.
 pub fn id_color(part: Part) -> Pixel {
-    const OF_A_MAP: i64 = 1 << 23;
+    const MAP_BASE: i64 = 1 << 23;
     let number = match part {
-        Part::Platform => OF_A_MAP - 1,
+        Part::Platform => MAP_BASE - 1,
         Part::Object(id) => id + 1,
-        Part::Ground => OF_A_MAP,
-        Part::Placement(id) => OF_A_MAP + id + 1,
+        Part::Ground => MAP_BASE,
+        Part::Placement(id) => MAP_BASE + id + 1,
         _ => -1,
     };
     ((number as u32).wrapping_mul(0x9E_3779) << 8 | 0xFF).to_be_bytes()
@@ -147,7 +147,7 @@ impl OutputSpec {
     }
 
     pub fn files(&self, picture: &Path) -> Vec<PathBuf> {
-        self.passes.iter().map(|pass| pass.beside(picture)).chain([picture.to_owned()]).collect()
+        self.passes.iter().map(|pass| pass.path_for(picture)).chain([picture.to_owned()]).collect()
     }
 
     /// Draws the picture and all its passes in one render.
@@ -179,7 +179,7 @@ impl RenderedFrame {
 
     /// The picture comes last, so a frame that has one is whole.
     pub fn save(self, path: &Path) -> Result<(), Error> {
-        self.passes.iter().try_for_each(|(pass, bytes)| files::write_whole(&pass.beside(path), bytes))?;
+        self.passes.iter().try_for_each(|(pass, bytes)| files::write_whole(&pass.path_for(path), bytes))?;
         match (&self.linear, &self.png) {
             (Some(linear), _) => {
                 Ok(files::write_whole(path, &exr(linear.size(), |index| linear.pixels()[index]))?)

@@ -1,7 +1,7 @@
 //! An animated GIF. One palette serves all its frames, so colours don't flicker. That palette must have
 //! seen them all, so frames wait in a nameless file until the last is drawn.
 
-use std::error::Error as Cause;
+use std::error::Error as StdError;
 use std::fs::File;
 use std::io::{BufReader, Read, Seek, Write};
 use std::path::{Path, PathBuf};
@@ -10,19 +10,19 @@ use gif::{DisposalMethod, Encoder, Frame, Repeat};
 use rayster_core::diagnostic::Error;
 use rayster_world::files::{AtomicFile, scratch_for, unwritable};
 
-use super::palette::{CLEAR, ColorHistogram};
+use super::palette::{ColorHistogram, TRANSPARENT_INDEX};
 use super::sink::Sink;
 use super::{Plan, RenderedFrame};
 use crate::picture::PngUse;
 
 /// Players slow down a frame that is shorter than two hundredths of a second.
-const FASTEST: f64 = 50.0;
+const MAX_FPS: f64 = 50.0;
 
 pub struct Gif {
     path: PathBuf,
     /// Each frame's length in bytes, and then the frame as a PNG.
     spool: File,
-    census: ColorHistogram,
+    histogram: ColorHistogram,
     plan: Plan,
 }
 
@@ -31,7 +31,7 @@ impl Gif {
         Ok(Self {
             path: path.into(),
             spool: scratch_for(path)?,
-            census: ColorHistogram::default(),
+            histogram: ColorHistogram::default(),
             plan: plan.clone(),
         })
     }
@@ -39,8 +39,8 @@ impl Gif {
     /// When a frame is shown, in hundredths of a second. Rounding times, not delays, keeps the total true.
     fn start_of(&self, number: u32) -> u64 {
         let seconds = f64::from(number - self.plan.frames.start) / self.plan.fps;
-        if self.plan.fps > FASTEST {
-            (seconds * FASTEST - 1e-6).ceil() as u64 * 2
+        if self.plan.fps > MAX_FPS {
+            (seconds * MAX_FPS - 1e-6).ceil() as u64 * 2
         } else {
             (seconds * 100.0).round() as u64
         }
@@ -50,13 +50,13 @@ impl Gif {
         (self.start_of(number + 1) - self.start_of(number)) as u16
     }
 
-    fn encode(&mut self, out: impl Write) -> Result<(), Box<dyn Cause>> {
+    fn encode(&mut self, out: impl Write) -> Result<(), Box<dyn StdError>> {
         self.spool.rewind()?;
-        let palette = self.census.palette();
+        let palette = self.histogram.palette();
         let mut spool = BufReader::new(&self.spool);
         let mut out = Some(out);
         let mut encoder = None;
-        let mut shown = Vec::new();
+        let mut previous = Vec::new();
         for number in self.plan.numbers().filter(|&number| self.wants(number)) {
             let mut length = [0; 8];
             spool.read_exact(&mut length)?;
@@ -75,9 +75,10 @@ impl Gif {
             }
 
             let indices = palette.indices(picture.as_chunks().0, width.into());
-            let mut frame = Frame::from_indexed_pixels(width, height, indices.clone(), Some(CLEAR));
+            let mut frame =
+                Frame::from_indexed_pixels(width, height, indices.clone(), Some(TRANSPARENT_INDEX));
             frame.delay = self.delay_of(number);
-            if self.census.is_alpha_masked() {
+            if self.histogram.has_transparency() {
                 frame.dispose = DisposalMethod::Background;
             } else {
                 // What hasn't changed shows through from the last frame, which compresses far better.
@@ -85,11 +86,11 @@ impl Gif {
                     .buffer
                     .to_mut()
                     .iter_mut()
-                    .zip(&shown)
+                    .zip(&previous)
                     .filter(|(new, old)| *new == *old)
-                    .for_each(|(new, _)| *new = CLEAR);
+                    .for_each(|(new, _)| *new = TRANSPARENT_INDEX);
                 frame.dispose = DisposalMethod::Keep;
-                shown = indices;
+                previous = indices;
             }
             encoder.iter_mut().try_for_each(|encoder| encoder.write_frame(&frame))?;
         }
@@ -106,7 +107,7 @@ impl Sink for Gif {
 
     fn put(&mut self, _: u32, frame: RenderedFrame) -> Result<(), Error> {
         let picture = frame.into_picture()?;
-        self.census.count(picture.pixels());
+        self.histogram.count(picture.pixels());
         let png = picture.to_png(PngUse::Frame);
         let spooled =
             self.spool.write_all(&(png.len() as u64).to_le_bytes()).and_then(|()| self.spool.write_all(&png));

@@ -26,27 +26,27 @@ use sink::Sink;
 pub fn render_sequence(
     world: &World,
     shot: &Shot,
-    (plan, order): (&Plan, &OutputSpec),
+    (plan, spec): (&Plan, &OutputSpec),
     renderer: &mut Renderer,
     mut sink: Box<dyn Sink>,
     progress: &dyn Fn(usize, usize),
 ) -> Result<(), Error> {
-    let director = FrameSequencer::new(world, shot, plan, renderer)?;
+    let sequencer = FrameSequencer::new(world, shot, plan, renderer)?;
     // Four bytes for each frame, where a picture has millions.
     let wanted: Vec<u32> = plan.numbers().filter(|&number| sink.wants(number)).collect();
     for &number in &wanted {
         sink.files_of(number).iter().try_for_each(|file| reject_overwriting_inputs(world.files(), file))?;
     }
-    let (frames, inbox) = sync_channel::<(u32, Result<RenderedFrame, Error>)>(0);
+    let (frames, receiver) = sync_channel::<(u32, Result<RenderedFrame, Error>)>(0);
     std::thread::scope(|scope| {
         let encoder = scope.spawn(move || {
             // A frame that failed is passed along, so that an animation is not finished without it.
-            inbox.into_iter().try_for_each(|(number, frame)| sink.put(number, frame?))?;
+            receiver.into_iter().try_for_each(|(number, frame)| sink.put(number, frame?))?;
             sink.finish()
         });
         for (done, &number) in wanted.iter().enumerate() {
             progress(done, wanted.len());
-            let frame = director.prepare(number, renderer).and_then(|shot| order.draw(world, &shot, &()));
+            let frame = sequencer.prepare(number, renderer).and_then(|shot| spec.draw(world, &shot, &()));
             // The encoder hangs up only when it fails.
             if frames.send((number, frame)).is_err() {
                 break;

@@ -15,14 +15,14 @@ pub struct Numbered {
     /// The name on each side of the number.
     parts: [String; 2],
     digits: usize,
-    order: OutputSpec,
+    spec: OutputSpec,
     skip_existing: bool,
 }
 
 impl Numbered {
     /// The last run of `#` in `pattern` is the frame's number, padded to that many digits.
-    pub fn new(pattern: &Path, order: &OutputSpec, skip_existing: bool) -> Result<Self, Error> {
-        order.check_name(pattern)?;
+    pub fn new(pattern: &Path, spec: &OutputSpec, skip_existing: bool) -> Result<Self, Error> {
+        spec.check_name(pattern)?;
         let Some((before, after)) = pattern.to_str().and_then(|pattern| pattern.rsplit_once('#')) else {
             return Err(unwritable(
                 pattern,
@@ -34,7 +34,7 @@ impl Numbered {
         Ok(Self {
             parts: [start.into(), after.into()],
             digits: before.len() - start.len() + 1,
-            order: order.clone(),
+            spec: spec.clone(),
             skip_existing,
         })
     }
@@ -47,21 +47,21 @@ impl Numbered {
 
 impl Sink for Numbered {
     fn wants(&self, number: u32) -> bool {
-        !(self.skip_existing && self.files_of(number).iter().all(|file| is_whole(file)))
+        !(self.skip_existing && self.files_of(number).iter().all(|file| is_complete(file)))
     }
 
     fn files_of(&self, number: u32) -> Vec<PathBuf> {
-        self.order.files(&self.path(number))
+        self.spec.files(&self.path(number))
     }
 
-    fn put(&mut self, number: u32, print: RenderedFrame) -> Result<(), Error> {
+    fn put(&mut self, number: u32, frame: RenderedFrame) -> Result<(), Error> {
         files::make_folder_for(&self.path(number))?;
-        print.save(&self.path(number))
+        frame.save(&self.path(number))
     }
 }
 
 /// Our own frames are whole or absent, but an interrupted copy from another machine may not be.
-fn is_whole(path: &Path) -> bool {
+fn is_complete(path: &Path) -> bool {
     if files::has_extension(path, "exr") {
         return decode_image(path).is_ok();
     }

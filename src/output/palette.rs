@@ -7,7 +7,7 @@ use rayon::prelude::*;
 use rayster_core::Pixel;
 
 /// The index of the transparent colour, and so also how many others there are.
-pub const CLEAR: u8 = 255;
+pub const TRANSPARENT_INDEX: u8 = 255;
 
 /// Colours are counted in cells of this many bits for each channel.
 const CELL_BITS: u32 = 6;
@@ -15,7 +15,7 @@ const CELL_BITS: u32 = 6;
 /// About how many colours the quantizer is shown.
 const TRAINING_SAMPLES: f64 = 200_000.0;
 
-fn is_hole(pixel: &Pixel) -> bool {
+fn is_transparent(pixel: &Pixel) -> bool {
     pixel[3] < 128
 }
 
@@ -26,15 +26,15 @@ pub struct ColorHistogram {
     distinct: BTreeSet<[u8; 3]>,
     /// For each cell, the sums of its pixels' red, green and blue, and how many they are.
     cells: Vec<[u64; 4]>,
-    is_alpha_masked: bool,
+    has_transparency: bool,
 }
 
 impl ColorHistogram {
     pub fn count(&mut self, pixels: &[Pixel]) {
         self.cells.resize(1 << (3 * CELL_BITS), [0; 4]);
-        self.is_alpha_masked |= pixels.iter().any(is_hole);
-        for &[red, green, blue, _] in pixels.iter().filter(|pixel| !is_hole(pixel)) {
-            if self.distinct.len() <= CLEAR.into() {
+        self.has_transparency |= pixels.iter().any(is_transparent);
+        for &[red, green, blue, _] in pixels.iter().filter(|pixel| !is_transparent(pixel)) {
+            if self.distinct.len() <= TRANSPARENT_INDEX.into() {
                 self.distinct.insert([red, green, blue]);
             }
             let cell = [red, green, blue]
@@ -47,12 +47,12 @@ impl ColorHistogram {
         }
     }
 
-    pub fn is_alpha_masked(&self) -> bool {
-        self.is_alpha_masked
+    pub fn has_transparency(&self) -> bool {
+        self.has_transparency
     }
 
     pub fn palette(&self) -> Palette {
-        if self.distinct.len() <= CLEAR.into() {
+        if self.distinct.len() <= TRANSPARENT_INDEX.into() {
             return Palette::new(self.distinct.iter().copied().collect(), None);
         }
         // Weighing by the root of the count keeps a large wall from taking the colours of a small ball.
@@ -63,12 +63,12 @@ impl ColorHistogram {
             let mean = [red, green, blue, 255 * count].map(|sum| (sum / count) as u8);
             std::iter::repeat_n(mean, (weight * per_weight).ceil() as usize)
         };
-        let mut lessons: Vec<(u32, Pixel)> =
-            (0_u32..).map(|place| place.wrapping_mul(0x9E37_79B9)).zip(used().flat_map(repeated)).collect();
+        let mut training_set: Vec<(u32, Pixel)> =
+            (0_u32..).map(|index| index.wrapping_mul(0x9E37_79B9)).zip(used().flat_map(repeated)).collect();
         // It learns by degrees, so it must meet the colours in no particular order.
-        lessons.sort_unstable();
-        let lessons: Vec<Pixel> = lessons.into_iter().map(|(_, color)| color).collect();
-        let network = NeuQuant::new(1, CLEAR.into(), lessons.as_flattened());
+        training_set.sort_unstable();
+        let training_set: Vec<Pixel> = training_set.into_iter().map(|(_, color)| color).collect();
+        let network = NeuQuant::new(1, TRANSPARENT_INDEX.into(), training_set.as_flattened());
         Palette::new(network.color_map_rgb().as_chunks().0.to_vec(), Some(network))
     }
 }
@@ -96,7 +96,7 @@ impl Palette {
     pub fn indices(&self, pixels: &[Pixel], width: usize) -> Vec<u8> {
         const BAYER: [[i8; 4]; 4] = [[-4, 0, -3, 1], [2, -2, 3, -1], [-2, 2, -3, 1], [4, 0, 3, -1]];
         let index = |(at, pixel @ &[red, green, blue, _]): (usize, &Pixel)| match &self.network {
-            _ if is_hole(pixel) => CLEAR,
+            _ if is_transparent(pixel) => TRANSPARENT_INDEX,
             None => self.colors.partition_point(|&color| color < [red, green, blue]) as u8,
             Some(network) => {
                 let [red, green, blue] = [red, green, blue]

@@ -57,8 +57,8 @@ impl Plan {
 }
 
 pub enum FrameSequencer<'a> {
-    Playing { world: &'a World, shot: &'a Shot, fps: f64 },
-    Circling { still: Box<PreparedShot>, pivot: DVec3, period: u32 },
+    Timeline { world: &'a World, shot: &'a Shot, fps: f64 },
+    Turntable { still: Box<PreparedShot>, pivot: DVec3, period: u32 },
 }
 
 impl<'a> FrameSequencer<'a> {
@@ -70,7 +70,7 @@ impl<'a> FrameSequencer<'a> {
     ) -> Result<Self, Error> {
         let Some(Turntable { period, pivot }) = plan.turntable else {
             world.validate_shot(&at_frame(shot, plan.frames.end - 1, plan.fps))?;
-            return Ok(Self::Playing { world, shot, fps: plan.fps });
+            return Ok(Self::Timeline { world, shot, fps: plan.fps });
         };
         if world.description().stage().is_some() {
             return Err(Error::new("a stage has one fixed view, so --turntable can't circle it"));
@@ -86,13 +86,13 @@ impl<'a> FrameSequencer<'a> {
             Some((id, None)) => return Err(Error::new(format!("--pivot {id}: no object has that id"))),
             None => world.aim(viewpoint, snapshot).unwrap_or_else(|| world.scene_bounds().center()),
         };
-        Ok(Self::Circling { still: still.into(), pivot, period })
+        Ok(Self::Turntable { still: still.into(), pivot, period })
     }
 
     pub fn prepare(&self, frame: u32, renderer: &mut Renderer) -> Result<PreparedShot, Error> {
         match *self {
-            Self::Playing { world, shot, fps } => renderer.prepare(world, &at_frame(shot, frame, fps)),
-            Self::Circling { ref still, pivot, period } => {
+            Self::Timeline { world, shot, fps } => renderer.prepare(world, &at_frame(shot, frame, fps)),
+            Self::Turntable { ref still, pivot, period } => {
                 let turn = DMat3::from_rotation_y(TAU * f64::from(frame % period) / f64::from(period));
                 let mut turned = PreparedShot::clone(still);
                 let Camera { eye, axes, .. } = &mut turned.camera;

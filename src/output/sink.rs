@@ -24,7 +24,7 @@ pub trait Sink: Send {
     }
 
     /// Takes each wanted frame, in order.
-    fn put(&mut self, number: u32, print: RenderedFrame) -> Result<(), Error>;
+    fn put(&mut self, number: u32, frame: RenderedFrame) -> Result<(), Error>;
 
     fn finish(self: Box<Self>) -> Result<(), Error> {
         Ok(())
@@ -32,14 +32,9 @@ pub trait Sink: Send {
 }
 
 /// The sink that a name asks for.
-pub fn open(
-    out: &Path,
-    plan: &Plan,
-    order: &OutputSpec,
-    skip_existing: bool,
-) -> Result<Box<dyn Sink>, Error> {
+pub fn open(out: &Path, plan: &Plan, spec: &OutputSpec, skip_existing: bool) -> Result<Box<dyn Sink>, Error> {
     if !is_animation(out) && !is_stream(out) {
-        return Ok(Box::new(Numbered::new(out, order, skip_existing)?));
+        return Ok(Box::new(Numbered::new(out, spec, skip_existing)?));
     }
     if skip_existing || is_animation(out) && plan.shard != Shard::WHOLE {
         return Err(unwritable(

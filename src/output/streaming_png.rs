@@ -6,7 +6,7 @@ use std::sync::mpsc::{Sender, channel};
 use rayster_core::{Frame, Pixel, Plane, Progress, SceneError};
 use rayster_world::PreparedShot;
 
-use crate::picture::{PngForm, PngUse};
+use crate::picture::{PngHeader, PngUse};
 
 struct RowChannel<'a> {
     progress: &'a dyn Progress,
@@ -33,17 +33,17 @@ pub fn render(
     if shot.sprites.is_some() || shot.overlay.is_some() {
         return Ok((shot.render(planes, progress)?, None));
     }
-    let form = PngForm { size: shot.settings.size, has_alpha: shot.has_alpha() };
-    let (bands, inbox) = channel();
-    let mut early: HashMap<usize, Vec<Pixel>> = HashMap::new();
+    let header = PngHeader { size: shot.settings.size, has_alpha: shot.has_alpha() };
+    let (bands, receiver) = channel();
+    let mut pending: HashMap<usize, Vec<Pixel>> = HashMap::new();
     let in_order = (0..).map_while(move |wanted| {
-        while !early.contains_key(&wanted) {
-            early.extend([inbox.recv().ok()?]);
+        while !pending.contains_key(&wanted) {
+            pending.extend([receiver.recv().ok()?]);
         }
-        early.remove(&wanted)
+        pending.remove(&wanted)
     });
     std::thread::scope(|scope| {
-        let encoder = scope.spawn(move || form.encode(in_order, PngUse::Frame));
+        let encoder = scope.spawn(move || header.encode(in_order, PngUse::Frame));
         let frame = shot.render(planes, &RowChannel { progress, bands });
         // If the render failed, the encoder is short of rows and fails too.
         let png = encoder.join().unwrap_or_else(|panic| std::panic::resume_unwind(panic));

@@ -10,7 +10,7 @@ use rayster_world::{LoadOptions, Shot, World};
 
 use super::bindings::Bindings;
 use super::editor::Editor;
-use super::input::{Action, Chord, Edit, Event, Input, MoveDirection, Steering};
+use super::input::{Action, Chord, Edit, Event, Input, MoveDirection, Movement};
 use super::state::State;
 
 pub struct App {
@@ -52,32 +52,32 @@ impl App {
     /// Lets `seconds` pass, and returns the actions that only a window can do.
     pub fn handle(&mut self, input: &Input, seconds: f64) -> Vec<Action> {
         let was_typing = self.editor.is_typing();
-        let steering = self.use_mouse(input);
-        let left_over = input.events.iter().filter_map(|event| self.take(event)).collect();
+        let movement = self.handle_mouse(input);
+        let unhandled = input.events.iter().filter_map(|event| self.handle_event(event)).collect();
         let held: Vec<Action> = input
             .held
             .iter()
             .filter(|_| !was_typing && !self.editor.is_typing())
             .filter_map(|chord| self.bindings.action(chord))
             .collect();
-        let going = held
-            .iter()
-            .filter_map(|action| if let Action::Go(way) = action { Some(way.vector()) } else { None });
-        let fly = going.sum::<DVec3>() * if input.shift { 4.0 } else { 1.0 };
+        let directions = held.iter().filter_map(|action| {
+            if let Action::Move(direction) = action { Some(direction.vector()) } else { None }
+        });
+        let fly = directions.sum::<DVec3>() * if input.shift { 4.0 } else { 1.0 };
         // Outside the editor, the keys that move a selection walk a stage's hero.
-        let is_down = |way: MoveDirection| {
-            i8::from(!self.editor.is_open && held.contains(&Action::Edit(Edit::Nudge(way))))
+        let is_down = |direction: MoveDirection| {
+            i8::from(!self.editor.is_open && held.contains(&Action::Edit(Edit::Nudge(direction))))
         };
         let pad = Pad {
             across: is_down(MoveDirection::Right) - is_down(MoveDirection::Left),
             toward: is_down(MoveDirection::Back) - is_down(MoveDirection::Forward),
             jump: fly.y > 0.0,
         };
-        self.state.tick(Steering { fly, pad, ..steering }, seconds);
-        left_over
+        self.state.tick(Movement { fly, pad, ..movement }, seconds);
+        unhandled
     }
 
-    fn use_mouse(&mut self, input: &Input) -> Steering {
+    fn handle_mouse(&mut self, input: &Input) -> Movement {
         let before = std::mem::replace(&mut self.pointer, input.pointer);
         let were_down = std::mem::replace(&mut self.buttons, input.buttons);
         let moved = (input.pointer - before) / f64::from(self.window.height());
@@ -93,17 +93,17 @@ impl App {
                 (true, false) => editor.release(state, input.pointer),
                 (false, false) => {}
             }
-            if !editor.lets_the_view_turn() {
+            if !editor.allows_orbit() {
                 orbit = DVec2::ZERO;
             }
             if editor.scroll(state, input.pointer, self.window, input.wheel) {
                 zoom = 0.0;
             }
         }
-        Steering { orbit, look, pan, zoom, ..Steering::default() }
+        Movement { orbit, look, pan, zoom, ..Movement::default() }
     }
 
-    fn take(&mut self, event: &Event) -> Option<Action> {
+    fn handle_event(&mut self, event: &Event) -> Option<Action> {
         let editor = &mut self.editor;
         let state = &mut self.state;
         let (chord, shift, is_repeat) = match event {

@@ -18,12 +18,12 @@ const fn turn(axis: usize, is_clockwise: bool) -> Action {
 /// Each action's name in the settings file, its usual keys, and its line on the help page. One with no line of
 /// its own adds its keys to the line before.
 const ACTIONS: &[(&str, &str, Action, &str)] = &[
-    ("forward", "W", Action::Go(MoveDirection::Forward), "move; Shift is faster"),
-    ("left", "A", Action::Go(MoveDirection::Left), ""),
-    ("back", "S", Action::Go(MoveDirection::Back), ""),
-    ("right", "D", Action::Go(MoveDirection::Right), ""),
-    ("up", "Space", Action::Go(MoveDirection::Up), "up or jump, down"),
-    ("down", "C", Action::Go(MoveDirection::Down), ""),
+    ("forward", "W", Action::Move(MoveDirection::Forward), "move; Shift is faster"),
+    ("left", "A", Action::Move(MoveDirection::Left), ""),
+    ("back", "S", Action::Move(MoveDirection::Back), ""),
+    ("right", "D", Action::Move(MoveDirection::Right), ""),
+    ("up", "Space", Action::Move(MoveDirection::Up), "up or jump, down"),
+    ("down", "C", Action::Move(MoveDirection::Down), ""),
     ("walk", "F1", Action::ToggleWalking, "fly or walk"),
     ("person", "F7", Action::TogglePerson, "first or third person"),
     ("camera", "F8", Action::NextCamera, "next placed camera"),
@@ -127,12 +127,12 @@ impl Default for Bindings {
 impl Bindings {
     /// From a file, or else from the user's own if there is one.
     pub fn load(given: Option<&Path>) -> Result<Self, Error> {
-        let usual = || {
+        let default_path = || {
             dirs::config_dir()
                 .map(|folder| folder.join("rayster").join("keys.json"))
                 .filter(|file| file.exists())
         };
-        let Some(path): Option<PathBuf> = given.map(Path::to_owned).or_else(usual) else {
+        let Some(path): Option<PathBuf> = given.map(Path::to_owned).or_else(default_path) else {
             return Ok(Self::default());
         };
         Self::read(&Document::parse(&path, files::read_text(&path, 1 << 20)?)?)
@@ -246,7 +246,7 @@ mod tests {
     fn the_manuals_example_is_read() {
         let example =
             include_str!("../../docs/window.md").split("```").nth(1).unwrap().trim_start_matches("jsonc");
-        assert_eq!(read(example).unwrap().key(Action::Go(MoveDirection::Forward)), "Up");
+        assert_eq!(read(example).unwrap().key(Action::Move(MoveDirection::Forward)), "Up");
     }
 
     #[test]

@@ -5,7 +5,7 @@ use std::f64::consts::{FRAC_PI_2, PI};
 use glam::{DMat3, DVec2, DVec3};
 use rayster_core::{Camera, Projection};
 
-use super::input::Steering;
+use super::input::Movement;
 
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub struct CameraController {
@@ -23,7 +23,7 @@ const ZOOM_STEP: f64 = 0.88;
 /// Distances to the focus in a second.
 const FLYING_RATE: f64 = 0.6;
 /// Just short of straight up, where "up" would flip.
-const STEEPEST: f64 = FRAC_PI_2 - 0.001;
+const MAX_PITCH: f64 = FRAC_PI_2 - 0.001;
 
 impl CameraController {
     pub fn pivot(&self) -> DVec3 {
@@ -38,17 +38,17 @@ impl CameraController {
         }
     }
 
-    pub fn steer(&mut self, steering: Steering, seconds: f64) {
+    pub fn steer(&mut self, movement: Movement, seconds: f64) {
         let pivot = self.pivot();
-        self.turn(steering.orbit * ORBIT_RATE);
-        self.zoom(libm::pow(ZOOM_STEP, steering.zoom));
+        self.turn(movement.orbit * ORBIT_RATE);
+        self.zoom(libm::pow(ZOOM_STEP, movement.zoom));
         self.camera.eye = pivot - self.camera.forward() * self.focus;
-        self.look(steering.look);
+        self.look(movement.look);
 
         let DMat3 { x_axis: right, y_axis: down, z_axis: forward } = self.camera.axes;
         let speed = self.focus.clamp(self.radius / 20.0, self.radius * 3.0) * FLYING_RATE;
-        self.camera.eye += DMat3::from_cols(right, DVec3::Y, forward) * steering.fly * (speed * seconds);
-        self.camera.eye -= (right * steering.pan.x + down * steering.pan.y) * self.height_at_focus();
+        self.camera.eye += DMat3::from_cols(right, DVec3::Y, forward) * movement.fly * (speed * seconds);
+        self.camera.eye -= (right * movement.pan.x + down * movement.pan.y) * self.height_at_focus();
     }
 
     /// Turns in place, so that the picture follows a drag.
@@ -64,18 +64,18 @@ impl CameraController {
         let forward = self.camera.forward();
         let pitch = libm::asin(forward.y.clamp(-1.0, 1.0));
         let level = forward.cross(DVec3::Y).normalize_or(self.camera.axes.x_axis);
-        let tilt = DMat3::from_axis_angle(level, (pitch - angles.y).clamp(-STEEPEST, STEEPEST) - pitch);
+        let tilt = DMat3::from_axis_angle(level, (pitch - angles.y).clamp(-MAX_PITCH, MAX_PITCH) - pitch);
         self.camera.axes = DMat3::from_rotation_y(-angles.x) * tilt * self.camera.axes;
     }
 
     fn zoom(&mut self, factor: f64) {
-        let within_reason = |length: f64| {
+        let scale_clamped = |length: f64| {
             (length * factor).clamp(length.min(self.radius * 1e-4), length.max(self.radius * 1e3))
         };
         match self.camera.projection {
-            Projection::Perspective { .. } => self.focus = within_reason(self.focus),
+            Projection::Perspective { .. } => self.focus = scale_clamped(self.focus),
             Projection::Parallel { height, near } => {
-                self.camera.projection = Projection::Parallel { height: within_reason(height), near }
+                self.camera.projection = Projection::Parallel { height: scale_clamped(height), near }
             }
         }
     }
@@ -86,7 +86,7 @@ mod tests {
     use super::*;
 
     /// Looks at the origin from +Z.
-    fn camera_controller(size: f64) -> CameraController {
+    fn controller(size: f64) -> CameraController {
         CameraController {
             camera: Camera::facing(DVec3::Z * size, DVec3::NEG_Z, Projection::Perspective { height: 1.0 }),
             focus: size,
@@ -94,18 +94,18 @@ mod tests {
         }
     }
 
-    fn steered(mut camera_controller: CameraController, steering: Steering) -> CameraController {
-        camera_controller.steer(steering, 0.5);
-        camera_controller
+    fn steered(mut controller: CameraController, movement: Movement) -> CameraController {
+        controller.steer(movement, 0.5);
+        controller
     }
 
     #[test]
     fn orbiting_keeps_the_pivot_and_looking_keeps_the_eye() {
         let orbited =
-            steered(camera_controller(10.0), Steering { orbit: DVec2::new(0.5, 0.0), ..Steering::default() });
+            steered(controller(10.0), Movement { orbit: DVec2::new(0.5, 0.0), ..Movement::default() });
         assert!(orbited.camera.eye.distance(DVec3::X * -10.0) < 1e-9 && orbited.pivot().length() < 1e-9);
         let looked =
-            steered(camera_controller(10.0), Steering { look: DVec2::new(0.1, 0.1), ..Steering::default() });
+            steered(controller(10.0), Movement { look: DVec2::new(0.1, 0.1), ..Movement::default() });
         assert_eq!(looked.camera.eye, DVec3::Z * 10.0);
         assert!(looked.camera.forward().x > 0.09 && looked.camera.forward().y < -0.09);
     }
@@ -113,17 +113,15 @@ mod tests {
     #[test]
     fn the_camera_never_flips_over() {
         let above =
-            steered(camera_controller(10.0), Steering { orbit: DVec2::new(0.0, 3.0), ..Steering::default() });
+            steered(controller(10.0), Movement { orbit: DVec2::new(0.0, 3.0), ..Movement::default() });
         assert!(above.camera.eye.y > 9.99 && above.camera.axes.y_axis.y < 0.0);
     }
 
     #[test]
     fn speed_suits_the_scene() {
         for size in [1e-3, 1.0, 1e6] {
-            let flown = steered(
-                camera_controller(size),
-                Steering { fly: DVec3::new(1.0, 1.0, 1.0), ..Steering::default() },
-            );
+            let flown =
+                steered(controller(size), Movement { fly: DVec3::new(1.0, 1.0, 1.0), ..Movement::default() });
             assert!((flown.camera.eye / size).distance(DVec3::new(0.3, 0.3, 0.7)) < 1e-9);
         }
     }
@@ -131,14 +129,12 @@ mod tests {
     #[test]
     fn zooming_never_passes_the_pivot() {
         assert!(
-            (steered(camera_controller(10.0), Steering { zoom: 1.0, ..Steering::default() }).camera.eye.z
-                - 8.8)
+            (steered(controller(10.0), Movement { zoom: 1.0, ..Movement::default() }).camera.eye.z - 8.8)
                 .abs()
                 < 1e-9
         );
         assert!(
-            (steered(camera_controller(10.0), Steering { zoom: 5000.0, ..Steering::default() }).camera.eye.z
-                - 1e-3)
+            (steered(controller(10.0), Movement { zoom: 5000.0, ..Movement::default() }).camera.eye.z - 1e-3)
                 .abs()
                 < 1e-9
         );

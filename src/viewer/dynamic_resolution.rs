@@ -5,46 +5,47 @@ use std::time::Duration;
 use rayster_core::Size;
 
 /// What drawing one draft should take. It leaves room, in a thirtieth of a second, for showing it.
-const BUDGET: Duration = Duration::from_millis(20);
+const FRAME_BUDGET: Duration = Duration::from_millis(20);
 
 /// The fewest pixels in a draft. One this small is always finished, however long that takes.
-const FEWEST: f64 = 400.0;
+const MIN_PIXELS: f64 = 400.0;
 
 #[derive(Debug)]
 pub struct DynamicResolution {
     /// How many pixels can be drawn within the budget.
-    affordable: f64,
+    pixel_budget: f64,
 }
 
 impl Default for DynamicResolution {
     fn default() -> Self {
-        Self { affordable: 200_000.0 }
+        Self { pixel_budget: 200_000.0 }
     }
 }
 
 impl DynamicResolution {
-    pub fn draft_size(&self, window: Size) -> Size {
-        let sides = (window.as_dvec2() * (self.affordable / window.area() as f64).sqrt().min(1.0)).round();
+    pub fn preview_size(&self, window: Size) -> Size {
+        let sides = (window.as_dvec2() * (self.pixel_budget / window.area() as f64).sqrt().min(1.0)).round();
         Size::clamped(sides.x as u32, sides.y as u32)
     }
 
     /// When a draft had better be given up for a coarser one.
-    pub fn patience(&self) -> Duration {
-        if self.affordable > FEWEST { BUDGET * 5 } else { Duration::MAX }
+    pub fn timeout(&self) -> Duration {
+        if self.pixel_budget > MIN_PIXELS { FRAME_BUDGET * 5 } else { Duration::MAX }
     }
 
     /// Learns from a draft, finished or not. It backs off quickly and recovers slowly, so it doesn't flicker.
-    pub fn record(&mut self, size: Size, took: Duration) {
-        let measured = size.area() as f64 * BUDGET.as_secs_f64() / took.as_secs_f64().max(1e-4);
-        let trust = if took >= self.patience() {
+    pub fn record(&mut self, size: Size, elapsed: Duration) {
+        let measured = size.area() as f64 * FRAME_BUDGET.as_secs_f64() / elapsed.as_secs_f64().max(1e-4);
+        let weight = if elapsed >= self.timeout() {
             1.0
-        } else if measured < self.affordable {
+        } else if measured < self.pixel_budget {
             0.5
         } else {
             0.1
         };
-        self.affordable =
-            (self.affordable + (measured.min(self.affordable * 8.0) - self.affordable) * trust).max(FEWEST);
+        self.pixel_budget = (self.pixel_budget
+            + (measured.min(self.pixel_budget * 8.0) - self.pixel_budget) * weight)
+            .max(MIN_PIXELS);
     }
 }
 
@@ -56,17 +57,17 @@ mod tests {
         let mut resolution = DynamicResolution::default();
         let window = Size::clamped(1280, 720);
         for _ in 0..80 {
-            let size = resolution.draft_size(window);
+            let size = resolution.preview_size(window);
             resolution.record(
                 size,
-                Duration::from_nanos(size.area() as u64 * nanoseconds_a_pixel).min(resolution.patience()),
+                Duration::from_nanos(size.area() as u64 * nanoseconds_a_pixel).min(resolution.timeout()),
             );
         }
-        resolution.draft_size(window)
+        resolution.preview_size(window)
     }
 
     #[test]
-    fn drafts_are_as_fine_as_the_budget_allows() {
+    fn previews_are_as_large_as_the_budget_allows() {
         assert_eq!(settled(5), Size::clamped(1280, 720));
         assert!(settled(200).area().abs_diff(100_000) < 1000);
         assert!(settled(10_000_000).area() < 450);

@@ -27,7 +27,7 @@ pub enum Action {
     Save,
     Revert,
     /// Lasts as long as its key is held.
-    Go(MoveDirection),
+    Move(MoveDirection),
     /// Only while the editor is open.
     Edit(Edit),
 }
@@ -103,7 +103,7 @@ pub struct Input {
 
 /// Movement since the last look at the keys and the mouse. Drags are in heights of the window.
 #[derive(Clone, Copy, Debug, Default, PartialEq)]
-pub struct Steering {
+pub struct Movement {
     pub orbit: DVec2,
     pub look: DVec2,
     pub pan: DVec2,

@@ -17,17 +17,17 @@ use super::selection::Selection;
 use super::view::{PreparedView, View, ViewScene};
 
 /// How long a view must stay the same before it is refined.
-const CALM: Duration = Duration::from_millis(90);
+const REFINE_DELAY: Duration = Duration::from_millis(90);
 
 /// A draft has no more points than this on an area light.
-const DRAFT_LIGHT_SAMPLES: u32 = 2;
+const PREVIEW_LIGHT_SAMPLES: u32 = 2;
 
 pub struct RenderedView {
     pub picture: Image,
     pub prepared: Arc<PreparedView>,
     /// The pixels of the picture that are on the rim of the selection.
     pub outline: Vec<IVec2>,
-    pub took: Duration,
+    pub elapsed: Duration,
     /// Whether it is the picture that `render` would give.
     pub is_final: bool,
 }
@@ -35,28 +35,28 @@ pub struct RenderedView {
 pub struct RenderThread {
     views: Sender<View>,
     /// How many views were sent and not yet looked at.
-    waiting: Arc<AtomicUsize>,
+    pending: Arc<AtomicUsize>,
     pub frames: Receiver<Result<RenderedView, Error>>,
 }
 
 impl RenderThread {
     pub fn start(isa: Isa) -> Self {
-        let (views, inbox) = channel();
-        let (outbox, frames) = channel();
-        let waiting = Arc::default();
+        let (views, requests) = channel();
+        let (results, frames) = channel();
+        let pending = Arc::default();
         let worker = RenderWorker {
             scene: ViewScene::new(isa),
             resolution: DynamicResolution::default(),
-            inbox,
-            outbox,
-            waiting: Arc::clone(&waiting),
+            requests,
+            results,
+            pending: Arc::clone(&pending),
         };
-        std::thread::spawn(|| worker.serve());
-        Self { views, waiting, frames }
+        std::thread::spawn(|| worker.run());
+        Self { views, pending, frames }
     }
 
     pub fn request(&self, view: View) {
-        self.waiting.fetch_add(1, Ordering::Relaxed);
+        self.pending.fetch_add(1, Ordering::Relaxed);
         // If the thread is gone, `frames` says so.
         _ = self.views.send(view);
     }
@@ -65,58 +65,58 @@ impl RenderThread {
 struct RenderWorker {
     scene: ViewScene,
     resolution: DynamicResolution,
-    inbox: Receiver<View>,
-    outbox: Sender<Result<RenderedView, Error>>,
-    waiting: Arc<AtomicUsize>,
+    requests: Receiver<View>,
+    results: Sender<Result<RenderedView, Error>>,
+    pending: Arc<AtomicUsize>,
 }
 
-struct Until<F>(F);
+struct CancelWhen<F>(F);
 
-impl<F: Fn() -> bool + Sync> Progress for Until<F> {
+impl<F: Fn() -> bool + Sync> Progress for CancelWhen<F> {
     fn is_cancelled(&self) -> bool {
         self.0()
     }
 }
 
 impl RenderWorker {
-    fn serve(mut self) {
+    fn run(mut self) {
         let mut next: Option<View> = None;
-        while let Some(first) = next.take().or_else(|| self.inbox.recv().ok()) {
+        while let Some(first) = next.take().or_else(|| self.requests.recv().ok()) {
             let (skipped, view) =
-                self.inbox.try_iter().fold((0, first), |(skipped, _), view| (skipped + 1, view));
-            self.waiting.fetch_sub(skipped + 1, Ordering::Relaxed);
-            match self.answer(&view) {
+                self.requests.try_iter().fold((0, first), |(skipped, _), view| (skipped + 1, view));
+            self.pending.fetch_sub(skipped + 1, Ordering::Relaxed);
+            match self.render_view(&view) {
                 Ok(newer) => next = newer,
-                Err(why) => _ = self.outbox.send(Err(why)),
+                Err(why) => _ = self.results.send(Err(why)),
             }
         }
     }
 
     /// Draws a view, and returns a newer one if that came before refining began.
-    fn answer(&mut self, view: &View) -> Result<Option<View>, Error> {
+    fn render_view(&mut self, view: &View) -> Result<Option<View>, Error> {
         let prepared = Arc::new(self.scene.prepare(view)?);
         let shot = &prepared.shot;
         shot.scene.prepare(&shot.camera, &shot.settings);
-        let drafted = self.draft(&prepared)?;
-        match self.inbox.recv_timeout(CALM) {
-            Err(RecvTimeoutError::Timeout) => Ok(self.refine(&prepared, drafted).map(|()| None)?),
+        let preview_settings = self.preview(&prepared)?;
+        match self.requests.recv_timeout(REFINE_DELAY) {
+            Err(RecvTimeoutError::Timeout) => Ok(self.refine(&prepared, preview_settings).map(|()| None)?),
             newer => Ok(newer.ok()),
         }
     }
 
     /// Sends a picture as soon as it can, and returns the settings that it had.
-    fn draft(&mut self, prepared: &Arc<PreparedView>) -> Result<RenderSettings, SceneError> {
+    fn preview(&mut self, prepared: &Arc<PreparedView>) -> Result<RenderSettings, SceneError> {
         let shot = &prepared.shot;
-        let mut settings = rough(shot);
+        let mut settings = preview_quality(shot);
         // A smaller stage would show less of the level, not the same more coarsely.
         if shot.sprites.is_some() {
             return self.send(prepared, settings, &()).map(|_| settings);
         }
         loop {
-            settings.size = self.resolution.draft_size(shot.settings.size);
+            settings.size = self.resolution.preview_size(shot.settings.size);
             let start = Instant::now();
-            let patience = self.resolution.patience();
-            let finished = self.send(prepared, settings, &Until(|| start.elapsed() > patience))?;
+            let timeout = self.resolution.timeout();
+            let finished = self.send(prepared, settings, &CancelWhen(|| start.elapsed() > timeout))?;
             self.resolution.record(settings.size, start.elapsed());
             if finished {
                 return Ok(settings);
@@ -131,12 +131,12 @@ impl RenderWorker {
             settings.samples = samples;
             settings
         };
-        let waiting = &self.waiting;
+        let pending = &self.pending;
         // Many samples take long, so fewer are shown on the way.
         let steps = [8, 64, 512].into_iter().filter(|samples| samples * 4 <= full.samples).map(with_samples);
-        for settings in [rough(&prepared.shot)].into_iter().chain(steps).chain([full]) {
+        for settings in [preview_quality(&prepared.shot)].into_iter().chain(steps).chain([full]) {
             if settings != shown
-                && !self.send(prepared, settings, &Until(|| waiting.load(Ordering::Relaxed) > 0))?
+                && !self.send(prepared, settings, &CancelWhen(|| pending.load(Ordering::Relaxed) > 0))?
             {
                 break;
             }
@@ -171,11 +171,11 @@ impl RenderWorker {
             .transpose()?
             .unwrap_or_default();
         // If the window is gone, the inbox says so.
-        _ = self.outbox.send(Ok(RenderedView {
+        _ = self.results.send(Ok(RenderedView {
             picture,
             prepared: prepared.clone(),
             outline,
-            took: start.elapsed(),
+            elapsed: start.elapsed(),
             is_final: settings == prepared.shot.settings,
         }));
         Ok(true)
@@ -190,19 +190,19 @@ fn outline(shot: &PreparedShot, selection: Selection) -> Result<Vec<IVec2>, Scen
     let Some(ids) = alone.render(&shot.camera, &settings, &[Plane::Id])?.id else { return Ok(Vec::new()) };
     let size = settings.size.as_uvec2().as_ivec2();
     let is_covered = |pixel: IVec2| ids.get(pixel.x as u32, pixel.y as u32) != Some(-1);
-    let is_on_rim = |pixel: &IVec2| {
+    let is_on_edge = |pixel: &IVec2| {
         let beside = [*pixel + IVec2::X, *pixel + IVec2::Y].map(|other| other.min(size - 1));
         beside.into_iter().any(|other| is_covered(other) != is_covered(*pixel))
     };
-    Ok((0..size.y).flat_map(|y| (0..size.x).map(move |x| IVec2::new(x, y))).filter(is_on_rim).collect())
+    Ok((0..size.y).flat_map(|y| (0..size.x).map(move |x| IVec2::new(x, y))).filter(is_on_edge).collect())
 }
 
 /// A shot's settings with the fewest samples.
-fn rough(shot: &PreparedShot) -> RenderSettings {
+fn preview_quality(shot: &PreparedShot) -> RenderSettings {
     let mut settings = shot.settings;
     settings.samples = 1;
     if shot.scene.lights().iter().any(|light| matches!(light.kind, LightKind::Area { .. })) {
-        settings.light_samples = settings.light_samples.min(DRAFT_LIGHT_SAMPLES);
+        settings.light_samples = settings.light_samples.min(PREVIEW_LIGHT_SAMPLES);
     }
     settings
 }
@@ -214,7 +214,7 @@ mod tests {
     use crate::{Renderer, Shot, Size};
 
     #[test]
-    fn it_gives_up_a_stale_view_settles_on_the_rendered_picture_and_then_rests() {
+    fn it_cancels_a_stale_view_converges_to_the_final_picture_and_then_idles() {
         let world =
             world(r#"{"type": "sphere"}, {"type": "light", "lightKind": "area", "position": [2, 4, 3]}"#);
         let view = |samples: u32| {
@@ -238,6 +238,6 @@ mod tests {
         render_thread.request(view(2));
         let settled = render_thread.frames.iter().map(Result::unwrap).find(|frame| frame.is_final).unwrap();
         assert_eq!(settled.picture.pixels(), Renderer::new().render(&world, &view(2).shot).unwrap().pixels());
-        assert!(render_thread.frames.recv_timeout(CALM * 3).is_err());
+        assert!(render_thread.frames.recv_timeout(REFINE_DELAY * 3).is_err());
     }
 }

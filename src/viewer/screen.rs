@@ -41,7 +41,7 @@ mod tests {
     use rayster_core::Size;
 
     #[test]
-    fn a_draft_is_stretched_evenly() {
+    fn a_preview_is_stretched_evenly() {
         let mut screen = Image::zeroed(Size::clamped(4, 3));
         let mut words = Vec::new();
         stretch(&Image::new(Size::clamped(2, 1), vec![[1, 2, 3, 255], [4, 5, 6, 255]]).unwrap(), &mut screen);

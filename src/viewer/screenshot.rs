@@ -16,12 +16,12 @@ pub fn take(view: &View, isa: Isa) -> String {
 
 fn save(view: &View, isa: Isa) -> Result<PathBuf, Error> {
     /// Keeps two screenshots from choosing one name.
-    static CHOOSING: Mutex<()> = Mutex::new(());
+    static NAME_LOCK: Mutex<()> = Mutex::new(());
     let mut shot = ViewScene::new(isa).prepare(view)?.shot;
     shot.settings.exhaustive = false;
     let picture = Picture::from_image(shot.render_color(&())?, shot.has_alpha());
 
-    let _choosing = CHOOSING.lock();
+    let _guard = NAME_LOCK.lock();
     let stem = files::stem(view.world.document().path());
     let mut names = (1_u64..).map(|number| PathBuf::from(format!("{stem}-{number:03}.png")));
     let name = names.find(|name| name.symlink_metadata().is_err()).unwrap_or_default();

@@ -98,7 +98,7 @@ pub fn frame_of(end: Target, world: &World, snapshot: &WorldSnapshot) -> (DVec3,
 /// The world points of a joint's anchors.
 pub fn anchors(joint: &Joint, world: &World, snapshot: &WorldSnapshot) -> [DVec3; 2] {
     [(joint.ends[0], joint.link.anchor_a), (joint.ends[1], joint.link.anchor_b)].map(|(end, anchor)| {
-        let (center, turn) = frame_of(end, world, snapshot);
-        center + turn * anchor
+        let (center, rotation) = frame_of(end, world, snapshot);
+        center + rotation * anchor
     })
 }

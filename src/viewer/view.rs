@@ -48,22 +48,20 @@ pub struct View {
     pub shot: Shot,
     pub controls: Controls,
     /// In place of the shot's camera, once the user has moved.
-    pub camera_controller: Option<CameraController>,
+    pub controller: Option<CameraController>,
     /// What gets an outline.
     pub selection: Option<Selection>,
 }
 
 impl PartialEq for View {
     fn eq(&self, other: &Self) -> bool {
-        self.has_same_scene(other)
-            && self.camera_controller == other.camera_controller
-            && self.selection == other.selection
+        self.has_same_scene(other) && self.controller == other.controller && self.selection == other.selection
     }
 }
 
 impl View {
     pub fn new(world: Arc<World>, shot: Shot) -> Self {
-        Self { world, shot, controls: Controls::default(), camera_controller: None, selection: None }
+        Self { world, shot, controls: Controls::default(), controller: None, selection: None }
     }
 
     pub fn viewpoint(&self) -> Viewpoint {
@@ -90,7 +88,7 @@ impl View {
 pub struct PreparedView {
     pub view: View,
     pub shot: PreparedShot,
-    pub camera_controller: CameraController,
+    pub controller: CameraController,
 }
 
 /// A scene that follows the views that it is given.
@@ -119,11 +117,11 @@ impl ViewScene {
         shot.settings.shadows = switches.shadows;
         shot.settings.exhaustive = !switches.bvh;
         shot.settings.isa = self.isa;
-        let camera_controller = view.camera_controller.unwrap_or_else(|| take_over_camera(view, &shot));
-        if view.camera_controller.is_some() {
-            shot.camera = camera_controller.camera;
+        let controller = view.controller.unwrap_or_else(|| take_over_camera(view, &shot));
+        if view.controller.is_some() {
+            shot.camera = controller.camera;
         }
-        Ok(PreparedView { view: view.clone(), shot, camera_controller })
+        Ok(PreparedView { view: view.clone(), shot, controller })
     }
 
     fn update(&mut self, view: &View, switches: Switches<bool>) -> Result<Arc<WorldSnapshot>, Error> {

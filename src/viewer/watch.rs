@@ -14,7 +14,7 @@ use rayster_world::format::Document;
 use rayster_world::{LoadOptions, World};
 
 /// A save is often several writes. It is taken to be over after this long without one.
-const QUIET: Duration = Duration::from_millis(60);
+const DEBOUNCE: Duration = Duration::from_millis(60);
 
 /// Gives the result of each reload. `loaded_at` is when `world` began to be read.
 pub fn start(
@@ -26,9 +26,9 @@ pub fn start(
     let (results, reloads) = channel();
     let notifier = notify::recommended_watcher(sender).map_err(cannot_watch)?;
     let mut watcher = Watcher { notifier, events, files: Vec::new(), folders: BTreeSet::new() };
-    watcher.follow(world.files())?;
+    watcher.watch_files(world.files())?;
     let path = world.document().path().to_owned();
-    std::thread::spawn(move || watcher.serve(&path, &options, loaded_at, &results));
+    std::thread::spawn(move || watcher.run(&path, &options, loaded_at, &results));
     Ok(reloads)
 }
 
@@ -45,7 +45,7 @@ struct Watcher {
 }
 
 impl Watcher {
-    fn serve(
+    fn run(
         mut self,
         path: &Path,
         options: &LoadOptions,
@@ -55,11 +55,11 @@ impl Watcher {
         loop {
             // A change may have come before its folder was watched.
             if !self.changed_since(loaded_at) {
-                self.events.iter().any(|event| self.concerns(&event)).then_some(())?;
+                self.events.iter().any(|event| self.is_relevant(&event)).then_some(())?;
             }
             loop {
-                std::thread::sleep(QUIET);
-                if self.events.try_iter().filter(|event| self.concerns(event)).count() == 0 {
+                std::thread::sleep(DEBOUNCE);
+                if self.events.try_iter().filter(|event| self.is_relevant(event)).count() == 0 {
                     break;
                 }
             }
@@ -68,11 +68,11 @@ impl Watcher {
             let world = Document::open(path)
                 .map_err(Error::from)
                 .and_then(|document| World::from_document(document, options, &mut files));
-            results.send(self.follow(&files).and(world)).ok()?;
+            results.send(self.watch_files(&files).and(world)).ok()?;
         }
     }
 
-    fn follow(&mut self, files: &[PathBuf]) -> Result<(), Error> {
+    fn watch_files(&mut self, files: &[PathBuf]) -> Result<(), Error> {
         self.files = files
             .iter()
             .flat_map(|file| [std::path::absolute(file).ok().map(resolve_folder), file.canonicalize().ok()])
@@ -104,7 +104,7 @@ impl Watcher {
         })
     }
 
-    fn concerns(&self, event: &notify::Result<Event>) -> bool {
+    fn is_relevant(&self, event: &notify::Result<Event>) -> bool {
         let Ok(event) = event else { return false };
         // Loading reads the files, which must not count as a change.
         let is_reading =

@@ -162,7 +162,7 @@ fn a_turntable_circles_its_pivot_without_a_seam() {
 }
 
 #[test]
-fn senseless_requests_are_refused() {
+fn invalid_flags_are_errors() {
     let sandbox = sandbox();
     for (flags, word) in [
         ("--frames 5..5", "A..B"),

@@ -9,14 +9,14 @@ use rayster_core::diagnostic::{Diagnostic, SourceLocation};
 
 /// Opens a regular file of at most `limit` bytes. A pipe or a device could block or never end.
 pub fn open(path: &Path, limit: u64) -> Result<File, Diagnostic> {
-    let refusal = |why: String| Diagnostic::error(why).at(SourceLocation::file(path));
+    let error = |why: String| Diagnostic::error(why).at(SourceLocation::file(path));
     let metadata = fs::metadata(path).map_err(|why| unreadable(path, &why))?;
     if !metadata.is_file() {
         let what = if metadata.is_dir() { "a folder" } else { "a pipe or a device" };
-        return Err(refusal(format!("this is {what}, not a regular file")));
+        return Err(error(format!("this is {what}, not a regular file")));
     }
     if metadata.len() > limit {
-        return Err(refusal(format!("the file has {} bytes, and the limit is {limit}", metadata.len())));
+        return Err(error(format!("the file has {} bytes, and the limit is {limit}", metadata.len())));
     }
     File::open(path).map_err(|why| unreadable(path, &why))
 }
@@ -57,7 +57,7 @@ pub fn stem(path: &Path) -> String {
 /// and on Linux neither does killing the process.
 pub struct AtomicFile {
     path: PathBuf,
-    draft: BufWriter<AtomicWriteFile>,
+    writer: BufWriter<AtomicWriteFile>,
 }
 
 impl AtomicFile {
@@ -70,23 +70,23 @@ impl AtomicFile {
         if !folder_of(&target).is_dir() {
             return Err(unwritable(path, &format!("there is no folder {}", folder_of(&target).display())));
         }
-        let draft = AtomicWriteFile::open(&target).map_err(|why| unwritable(path, &why))?;
-        Ok(Self { path: target, draft: BufWriter::new(draft) })
+        let writer = AtomicWriteFile::open(&target).map_err(|why| unwritable(path, &why))?;
+        Ok(Self { path: target, writer: BufWriter::new(writer) })
     }
 
     pub fn finish(self) -> Result<(), Diagnostic> {
-        let draft = self.draft.into_inner().map_err(|why| unwritable(&self.path, why.error()))?;
-        draft.commit().map_err(|why| unwritable(&self.path, &why))
+        let writer = self.writer.into_inner().map_err(|why| unwritable(&self.path, why.error()))?;
+        writer.commit().map_err(|why| unwritable(&self.path, &why))
     }
 }
 
 impl Write for AtomicFile {
     fn write(&mut self, bytes: &[u8]) -> io::Result<usize> {
-        self.draft.write(bytes)
+        self.writer.write(bytes)
     }
 
     fn flush(&mut self) -> io::Result<()> {
-        self.draft.flush()
+        self.writer.flush()
     }
 }
 

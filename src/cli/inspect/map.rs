@@ -18,19 +18,19 @@ pub fn placements(world: &World, snapshot: &WorldSnapshot) -> Option<Vec<Value>>
     let layout = world.assets().map()?;
     let map = world.description().map()?;
     let all = layout.placed.iter().zip(&snapshot.placement_poses).zip(&map.placements);
-    let reports = all.map(|((placed, standing), written)| {
-        let tile = standing.footprint.south_west();
+    let reports = all.map(|((placed, pose), written)| {
+        let tile = pose.footprint.south_west();
         json!({
             "id": placed.id,
             "definition": written.value.definition_name(),
             "kind": if placed.role == Role::Npc { "npc" } else { "object" },
             "tile": pair(tile),
-            "size": standing.footprint.size(),
-            "facing": standing.bearing.facing().to_string(),
-            "rotation_y": standing.bearing.degrees(),
-            "layer": standing.layer.id(),
-            "footprint": standing.footprint.tiles().map(pair).collect::<Vec<_>>(),
-            "center": array(standing.center),
+            "size": pose.footprint.size(),
+            "facing": pose.bearing.facing().to_string(),
+            "rotation_y": pose.bearing.degrees(),
+            "layer": pose.layer.id(),
+            "footprint": pose.footprint.tiles().map(pair).collect::<Vec<_>>(),
+            "center": array(pose.center),
             "region": [tile.region().x, tile.region().z],
             "active": placed.is_active,
             "idColor": hex(Part::Placement(placed.id)),
@@ -43,9 +43,8 @@ pub fn tile(world: &World, snapshot: &WorldSnapshot, tile: Tile, from: Option<Ti
     let layout = world.assets().map().ok_or_else(|| world.error("--tile needs a world with a `map`"))?;
     let near = |reach: &dyn Fn(u32) -> u32| -> Vec<Id> {
         let all = layout.placed.iter().zip(&snapshot.placement_poses).filter(|(placed, _)| placed.is_active);
-        let within = all.filter(|(placed, standing)| {
-            standing.footprint.steps_to(tile) <= reach(placed.interact_distance)
-        });
+        let within =
+            all.filter(|(placed, pose)| pose.footprint.steps_to(tile) <= reach(placed.interact_distance));
         within.map(|(placed, _)| placed.id).collect()
     };
     let declared = world

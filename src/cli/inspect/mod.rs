@@ -16,9 +16,9 @@ use rayster_world::map::tiles::Tile;
 use rayster_world::stage::simulation::draw_order;
 use serde_json::{Value, json};
 
-use super::flags::{Reading, Viewing};
+use super::flags::{ViewFlags, WorldFlags};
 use super::terminal::{print, print_json};
-use super::{Outcome, Status};
+use super::{CommandResult, Status};
 use crate::output::id_color;
 use crate::{Part, Size, World};
 use table::table;
@@ -37,22 +37,22 @@ pub struct Arguments {
     #[arg(long, value_name = "X,Z", allow_hyphen_values = true, requires = "tile")]
     from: Option<Tile>,
     #[command(flatten)]
-    reading: Reading,
+    world_flags: WorldFlags,
     #[command(flatten)]
-    viewing: Viewing,
+    view_flags: ViewFlags,
 }
 
-pub fn run(arguments: &Arguments) -> Outcome {
-    let shot = arguments.viewing.shot();
+pub fn run(arguments: &Arguments) -> CommandResult {
+    let shot = arguments.view_flags.shot();
     shot.check()?;
-    let world = arguments.reading.load(&arguments.world)?;
+    let world = arguments.world_flags.load(&arguments.world)?;
     let viewpoint = world.validate_shot(&shot)?;
     let snapshot = world.snapshot(shot.time, &[]);
     let size = world.settings(&shot).size;
     if let Some(tile) = arguments.tile {
         let report = map::tile(&world, &snapshot, tile, arguments.from)?;
         return if arguments.json { print_json(&report) } else { print(&map::tile_as_text(&report)) }
-            .map(|()| Status::Done);
+            .map(|()| Status::Success);
     }
     let placements = map::placements(&world, &snapshot);
     let camera = world.camera(viewpoint, &snapshot, size);
@@ -85,7 +85,7 @@ pub fn run(arguments: &Arguments) -> Outcome {
             print(&format_args!("\n{}", table(&placements, &columns)))?;
         }
     }
-    Ok(Status::Done)
+    Ok(Status::Success)
 }
 
 /// The colour that something has in the id pass.
@@ -132,17 +132,23 @@ fn describe_sprites(
 ) -> Option<Vec<Id>> {
     let objects = &world.description().objects;
     let stage = world.stage_view(snapshot, size)?;
-    for (actor, sprite) in
-        snapshot.actors.iter().filter_map(|actor| Some((actor, objects[actor.object].sprite()?)))
+    for (sprite_state, sprite) in snapshot
+        .actors
+        .iter()
+        .filter_map(|sprite_state| Some((sprite_state, objects[sprite_state.object].sprite()?)))
     {
         let whole = |pixel: f64| if pixel.abs() < 1e15 { json!(pixel as i64) } else { json!(pixel) };
-        reports[actor.object]["screen"] = stage.sprite_pixel(actor, sprite).to_array().map(whole).into();
-        reports[actor.object]["base"] = actor.base.into();
-        reports[actor.object]["flip"] = actor.flip.into();
+        reports[sprite_state.object]["screen"] =
+            stage.sprite_pixel(sprite_state, sprite).to_array().map(whole).into();
+        reports[sprite_state.object]["base"] = sprite_state.base.into();
+        reports[sprite_state.object]["flip"] = sprite_state.flip.into();
     }
     let order = draw_order(world.description(), &snapshot.actors);
-    order.iter().enumerate().for_each(|(place, (actor, _))| reports[actor.object]["order"] = place.into());
-    Some(order.iter().map(|(actor, _)| objects[actor.object].id).collect())
+    order
+        .iter()
+        .enumerate()
+        .for_each(|(position, (sprite_state, _))| reports[sprite_state.object]["order"] = position.into());
+    Some(order.iter().map(|(sprite_state, _)| objects[sprite_state.object].id).collect())
 }
 
 /// The `rotation` field that would give the object its present turn.

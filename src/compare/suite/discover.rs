@@ -32,7 +32,7 @@ pub struct Found {
 }
 
 pub fn discover(root: &Path) -> Result<Found, Error> {
-    let is_left_out = |entry: &DirEntry| {
+    let is_skipped = |entry: &DirEntry| {
         let name = entry.file_name().to_string_lossy();
         let is_build_folder = entry.file_type().is_dir() && ["target", "node_modules"].contains(&&*name);
         entry.depth() > 0 && (name.starts_with('.') || is_build_folder)
@@ -45,8 +45,7 @@ pub fn discover(root: &Path) -> Result<Found, Error> {
 
     let mut worlds = Vec::new();
     let mut pictures = Vec::new();
-    for entry in WalkDir::new(root).sort_by_file_name().into_iter().filter_entry(|entry| !is_left_out(entry))
-    {
+    for entry in WalkDir::new(root).sort_by_file_name().into_iter().filter_entry(|entry| !is_skipped(entry)) {
         let entry = entry.map_err(|why| {
             files::unreadable(why.path().unwrap_or(root), why.io_error().map_or(&why, |io| io))
         })?;
@@ -72,13 +71,13 @@ pub fn discover(root: &Path) -> Result<Found, Error> {
         .iter()
         .flat_map(|world| world.shots.iter().flatten().map(|(shot, _)| key(&world.reference(shot))));
     let claimed: HashSet<String> = shots.collect();
-    let unknowable: Vec<String> = worlds
+    let broken_prefixes: Vec<String> = worlds
         .iter()
         .filter(|world| world.shots.is_err())
         .map(|world| key(&world.reference("").with_extension("")))
         .collect();
     pictures.retain(|path| {
-        !claimed.contains(&key(path)) && !unknowable.iter().any(|prefix| key(path).starts_with(prefix))
+        !claimed.contains(&key(path)) && !broken_prefixes.iter().any(|prefix| key(path).starts_with(prefix))
     });
     let named = |path: PathBuf| {
         let beside_its_world = files::folder_of(&path).with_file_name(path.file_name().unwrap_or_default());

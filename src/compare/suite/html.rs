@@ -3,26 +3,26 @@
 use base64::Engine;
 use base64::engine::general_purpose::STANDARD;
 
-use super::summary::Evidence;
+use super::summary::FailureImages;
 use super::{Summary, TestResult};
 use crate::compare::markup::Escaped;
 use crate::picture::{Picture, PngUse};
 
 /// How a report starts, by which an old one is told from somebody else's page.
-pub const OPENING: &str = "<!doctype html>\n<!-- rayster test report -->\n";
+pub const SIGNATURE: &str = "<!doctype html>\n<!-- rayster test report -->\n";
 
 pub fn page(summary: &Summary) -> String {
     let sections: String = summary.failures().map(section).collect();
     let head = include_str!("report_head.html");
     let totals = summary.totals();
-    format!("{OPENING}{head}<h1>Image tests: {totals}</h1>\n{sections}")
+    format!("{SIGNATURE}{head}<h1>Image tests: {totals}</h1>\n{sections}")
 }
 
 fn section(result: &TestResult) -> String {
     let label = result.outcome.label().to_lowercase();
     let name = Escaped(&result.name);
     let title = Escaped(&result.title);
-    let figures = result.evidence.as_ref().map(figures).unwrap_or_default();
+    let figures = result.images.as_ref().map(figures).unwrap_or_default();
     format!(
         "<section>\n<h2><span class=\"{label}\">{label}</span> {name} <small>{title}</small></h2>\n\
          <pre>{}</pre>\n<div class=\"figures\">\n{figures}</div>\n</section>\n",
@@ -30,7 +30,7 @@ fn section(result: &TestResult) -> String {
     )
 }
 
-fn figures(Evidence { expected, actual, heat_map }: &Evidence) -> String {
+fn figures(FailureImages { expected, actual, heat_map }: &FailureImages) -> String {
     let [expected, actual, heat_map] =
         [expected.as_ref(), Some(actual), heat_map.as_ref()].map(|picture| picture.map(image));
     let wipe = expected.as_ref().zip(actual.as_ref()).map(|(expected, actual)| {

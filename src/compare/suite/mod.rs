@@ -50,7 +50,7 @@ impl Suite {
 
     /// Runs the tests. It is an error if there are none, or if the report can't be written.
     pub fn run(&self) -> Result<Summary, Error> {
-        self.run_watched(&mut Renderer::new(), &mut |_| {})
+        self.run_with(&mut Renderer::new(), &mut |_| {})
     }
 }
 

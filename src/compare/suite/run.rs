@@ -13,21 +13,21 @@ use rayster_world::format::{Setting, TestShot};
 use rayster_world::{Shot, World, files};
 
 use super::discover::{FoundWorld, REFERENCES, discover};
-use super::summary::Evidence;
+use super::summary::FailureImages;
 use super::{Outcome, Suite, Summary, TestResult, html};
 use crate::compare::Comparison;
-use crate::picture::{Picture, PngUse, WRITER, WRITER_KEY};
+use crate::picture::{Picture, PngUse, SOFTWARE, SOFTWARE_KEYWORD};
 use crate::renderer::Renderer;
 
 /// A world as its latest shot had it, since most shots change nothing.
 type Loaded = Option<(Vec<Setting>, World)>;
 
 impl Suite {
-    /// Like [`Suite::run`], with each result passed to `watch` as soon as it is known.
-    pub(crate) fn run_watched(
+    /// Like [`Suite::run`], with each result passed to `on_result` as soon as it is known.
+    pub(crate) fn run_with(
         &self,
         renderer: &mut Renderer,
-        watch: &mut dyn FnMut(&TestResult),
+        on_result: &mut dyn FnMut(&TestResult),
     ) -> Result<Summary, Error> {
         if self.out.ends_with(REFERENCES) {
             return Err(unwritable(&self.out, &"a report must not go among references").into());
@@ -36,7 +36,7 @@ impl Suite {
         let mut results = Vec::new();
         let mut owners = HashMap::new();
         let mut record = |result: TestResult| {
-            watch(&result);
+            on_result(&result);
             results.push(result);
         };
         for world in &found.worlds {
@@ -45,7 +45,7 @@ impl Suite {
                 // Nobody knows its shots' names, so only a filter that names another world rules it out.
                 Err(_)
                     if !world.name.contains(&self.filter)
-                        && found.worlds.iter().any(|other| self.names(other)) =>
+                        && found.worlds.iter().any(|other| self.filter_selects(other)) =>
                 {
                     continue;
                 }
@@ -57,15 +57,15 @@ impl Suite {
             let mut loaded = None;
             for (shot_name, shot) in shots {
                 let mut result = TestResult::new(format!("{}.{shot_name}", world.name));
-                let rival = owners.insert(result.name.to_lowercase(), &world.path);
+                let duplicate = owners.insert(result.name.to_lowercase(), &world.path);
                 if !result.name.contains(&self.filter) {
                     continue;
                 }
                 let start = Instant::now();
-                let tested = match rival {
-                    Some(rival) => Err(Error::new(format!(
+                let tested = match duplicate {
+                    Some(duplicate) => Err(Error::new(format!(
                         "a shot of {} has the same reference; rename one",
-                        rival.display()
+                        duplicate.display()
                     ))),
                     None => self.test(world, shot_name, shot, &mut loaded, renderer, &mut result),
                 };
@@ -101,7 +101,7 @@ impl Suite {
     }
 
     /// Whether the filter picks this world by its name.
-    fn names(&self, world: &FoundWorld) -> bool {
+    fn filter_selects(&self, world: &FoundWorld) -> bool {
         world.name.contains(&self.filter) || self.filter.starts_with(&format!("{}.", world.name))
     }
 
@@ -121,7 +121,7 @@ impl Suite {
 
         let world = self.load(&found.path, shot, loaded)?;
         result.title.clone_from(&world.description().name);
-        let actual = renderer.render(world, &picture_of(shot, world))?;
+        let actual = renderer.render(world, &shot_of(shot, world))?;
         let reference = found.reference(shot_name);
         let expected =
             match reference.symlink_metadata().is_ok().then(|| Picture::load(&reference)).transpose() {
@@ -152,7 +152,7 @@ impl Suite {
         let heat_map = comparison.and_then(|comparison| comparison.heat_map(&actual));
         save(&actual, &actual_file, PngUse::Frame)?;
         heat_map.iter().try_for_each(|heat_map| save(heat_map, &heat_file, PngUse::Frame))?;
-        result.evidence = Some(Evidence { expected, actual, heat_map });
+        result.images = Some(FailureImages { expected, actual, heat_map });
         Ok(())
     }
 
@@ -166,9 +166,9 @@ impl Suite {
             }
         };
         if world.is_incomplete() {
-            let lacking = Diagnostic::error("an asset that it uses is missing or unreadable")
+            let missing = Diagnostic::error("an asset that it uses is missing or unreadable")
                 .at(SourceLocation::file(path));
-            return Err(Error::after(world.warnings(), lacking));
+            return Err(Error::after(world.warnings(), missing));
         }
         Ok(world)
     }
@@ -177,7 +177,7 @@ impl Suite {
     fn write_report(&self, summary: &Summary) -> Result<Option<PathBuf>, Error> {
         let path = self.out.join("report.html");
         if summary.passed() {
-            if fs::read_to_string(&path).is_ok_and(|page| page.starts_with(html::OPENING)) {
+            if fs::read_to_string(&path).is_ok_and(|page| page.starts_with(html::SIGNATURE)) {
                 fs::remove_file(&path).map_err(|why| unwritable(&path, &why))?;
             }
             return Ok(None);
@@ -188,7 +188,7 @@ impl Suite {
     }
 }
 
-fn picture_of(shot: &TestShot, world: &World) -> Shot {
+fn shot_of(shot: &TestShot, world: &World) -> Shot {
     let Ok(camera) = shot.camera.as_deref().map(str::parse).transpose();
     let mut picture = Shot::default();
     picture.size = shot.size.or(world.description().stage().is_none().then(|| Size::clamped(320, 180)));
@@ -209,9 +209,9 @@ fn save(picture: &Picture, path: &Path, purpose: PngUse) -> Result<(), Error> {
 fn version_note(reference: &Path) -> Option<String> {
     let reader = png::Decoder::new(BufReader::new(fs::File::open(reference).ok()?)).read_info().ok()?;
     let writer =
-        &reader.info().uncompressed_latin1_text.iter().find(|chunk| chunk.keyword == WRITER_KEY)?.text;
-    (writer.starts_with("rayster ") && writer != WRITER).then(|| {
+        &reader.info().uncompressed_latin1_text.iter().find(|chunk| chunk.keyword == SOFTWARE_KEYWORD)?.text;
+    (writer.starts_with("rayster ") && writer != SOFTWARE).then(|| {
         let writer = rayster_core::diagnostic::abridged(writer);
-        format!("\nthe reference was drawn by {writer}, and this is {WRITER}; pictures may change between versions")
+        format!("\nthe reference was drawn by {writer}, and this is {SOFTWARE}; pictures may change between versions")
     })
 }

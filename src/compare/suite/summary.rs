@@ -41,7 +41,7 @@ impl Outcome {
 }
 
 #[derive(Clone, Debug)]
-pub(super) struct Evidence {
+pub(super) struct FailureImages {
     pub expected: Option<Picture>,
     pub actual: Picture,
     pub heat_map: Option<Picture>,
@@ -59,7 +59,7 @@ pub struct TestResult {
     /// The world's own `name`.
     pub(super) title: String,
     pub(super) seconds: f64,
-    pub(super) evidence: Option<Evidence>,
+    pub(super) images: Option<FailureImages>,
 }
 
 impl TestResult {
@@ -71,7 +71,7 @@ impl TestResult {
             message: String::new(),
             title: String::new(),
             seconds: 0.0,
-            evidence: None,
+            images: None,
         }
     }
 }

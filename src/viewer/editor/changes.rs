@@ -15,15 +15,15 @@ const COLORS: [&str; 10] = [
     "#FFFFFF",
 ];
 /// Degrees in one turn of an ordinary object.
-const TURN: f64 = 15.0;
+const ROTATION_STEP: f64 = 15.0;
 
 /// A number without the dust that arithmetic leaves on it.
-pub fn tidy(number: f64) -> f64 {
+pub fn round_off(number: f64) -> f64 {
     if number.abs() < 1e-9 { 0.0 } else { format!("{number:.9e}").parse().unwrap_or(number) }
 }
 
 pub fn vector(vector: DVec3) -> Value {
-    json!(vector.to_array().map(tidy))
+    json!(vector.to_array().map(round_off))
 }
 
 /// To a ten-thousandth, for angles and directions.
@@ -31,7 +31,7 @@ pub fn rounded(vector: DVec3) -> Value {
     self::vector((vector * 1e4).round() / 1e4)
 }
 
-pub fn fresh_id(ids: impl Iterator<Item = Id>) -> Id {
+pub fn next_id(ids: impl Iterator<Item = Id>) -> Id {
     ids.fold(0, Id::max) + 1
 }
 
@@ -40,13 +40,13 @@ pub struct Change<'a> {
     pub world: &'a World,
     pub snapshot: &'a WorldSnapshot,
     pub source: &'a mut SourceEditor,
-    pub thing: Selection,
+    pub item: Selection,
 }
 
 /// The point that moving something moves.
-pub fn position(thing: Selection, world: &World, snapshot: &WorldSnapshot) -> Option<DVec3> {
+pub fn position(item: Selection, world: &World, snapshot: &WorldSnapshot) -> Option<DVec3> {
     let description = world.description();
-    match thing {
+    match item {
         Selection::Object(index) => Some(description.objects[index].common.position),
         Selection::Joint(index) => Some(anchors(&description.joints[index], world, snapshot)[0]),
         Selection::Placement(index) => {
@@ -58,22 +58,22 @@ pub fn position(thing: Selection, world: &World, snapshot: &WorldSnapshot) -> Op
 }
 
 /// Whether it is a sprite whose x and y are a pixel.
-pub fn is_on_screen(thing: Selection, world: &World) -> bool {
-    matches!(thing, Selection::Object(index) if world.description().objects[index].sprite().is_some_and(|sprite| sprite.fields.space == Space::Screen))
+pub fn is_on_screen(item: Selection, world: &World) -> bool {
+    matches!(item, Selection::Object(index) if world.description().objects[index].sprite().is_some_and(|sprite| sprite.fields.space == Space::Screen))
 }
 
 impl Change<'_> {
     fn set(&mut self, key: &str, value: Value) {
-        self.source.set(&self.thing.field(key), &value);
+        self.source.set(&self.item.field(key), &value);
     }
 
     pub fn shift(&mut self, by: DVec3) {
         let (description, Some(from)) =
-            (self.world.description(), position(self.thing, self.world, self.snapshot))
+            (self.world.description(), position(self.item, self.world, self.snapshot))
         else {
             return;
         };
-        match self.thing {
+        match self.item {
             _ if by.abs().max_element() < 1e-9 => {}
             Selection::Placement(_) => {
                 let Position { x, z } = Position::under(from + by).tile().center();
@@ -100,14 +100,14 @@ impl Change<'_> {
 
     /// Keyed positions override an object's own, so its whole path goes along.
     fn shift_keyframes(&mut self, by: DVec3) {
-        let Selection::Object(index) = self.thing else { return };
-        let keys = self.world.document().value(&self.thing.field("keyframes"));
+        let Selection::Object(index) = self.item else { return };
+        let keys = self.world.document().value(&self.item.field("keyframes"));
         let count = keys
             .as_ref()
             .and_then(Value::as_array)
             .filter(|_| self.world.description().objects[index].sprite().is_none())
             .map_or(0, Vec::len);
-        for path in (0..count).map(|key| self.thing.field(&format!("keyframes.{key}.position"))) {
+        for path in (0..count).map(|key| self.item.field(&format!("keyframes.{key}.position"))) {
             if self.world.document().value(&path).is_some() {
                 let part = |steps: [&str; 2]| {
                     steps.into_iter().find_map(|step| self.world.document().value(&format!("{path}.{step}")))
@@ -123,9 +123,9 @@ impl Change<'_> {
     /// `sign` is 1 for clockwise, as seen from the axis's far end or on a map's compass.
     pub fn turn(&mut self, axis: usize, sign: f64) {
         let description = self.world.description();
-        let angle = -sign * TURN.to_radians();
+        let angle = -sign * ROTATION_STEP.to_radians();
         let turned = |direction: DVec3| DMat3::from_axis_angle(DVec3::AXES[axis], angle) * direction;
-        match (self.thing, description.map()) {
+        match (self.item, description.map()) {
             (Selection::Placement(index), Some(map)) if axis == 1 => {
                 let placement = &map.placements[index].value;
                 let step =
@@ -167,7 +167,7 @@ impl Change<'_> {
         let description = self.world.description();
         let grown = |size: f64| format!("{:.3e}", size * factor).parse().unwrap_or(size);
         let floor = &description.platform.floor;
-        match self.thing {
+        match self.item {
             Selection::Object(index) => {
                 match (&description.objects[index].kind, description.objects[index].common.scale.0) {
                     (Kind::Light(light), _) => self.set("power", json!(grown(light.power))),
@@ -191,7 +191,7 @@ impl Change<'_> {
     /// Takes the next colour of the palette, or the one before, and keeps the opacity.
     pub fn recolor(&mut self, is_backward: bool) {
         let description = self.world.description();
-        let old = match (self.thing, description.map()) {
+        let old = match (self.item, description.map()) {
             (Selection::Object(index), _) => description.objects[index].common.color.unwrap_or(Color::WHITE),
             (Selection::Platform, _) => description.platform.floor.color,
             (Selection::Terrain, Some(map)) => map.terrain.land.color,
@@ -199,12 +199,12 @@ impl Change<'_> {
         };
         let old = old.to_string();
         let count = COLORS.len();
-        let place = COLORS.iter().position(|color| old.starts_with(color)).unwrap_or(count - 1);
+        let position = COLORS.iter().position(|color| old.starts_with(color)).unwrap_or(count - 1);
         self.set(
             "color",
             json!(format!(
                 "{}{}",
-                COLORS[(place + if is_backward { count - 1 } else { 1 }) % count],
+                COLORS[(position + if is_backward { count - 1 } else { 1 }) % count],
                 &old[7..]
             )),
         );
@@ -213,26 +213,26 @@ impl Change<'_> {
     /// Puts a copy beside it, which becomes the thing.
     pub fn duplicate(&mut self, beside: DVec3) {
         let description = self.world.description();
-        let from = position(self.thing, self.world, self.snapshot).unwrap_or_default();
-        let (copy, id) = match (self.thing, description.map()) {
+        let from = position(self.item, self.world, self.snapshot).unwrap_or_default();
+        let (copy, id) = match (self.item, description.map()) {
             (Selection::Object(_), _) => (
                 Selection::Object(description.objects.len()),
-                fresh_id(description.objects.iter().map(|object| object.id)),
+                next_id(description.objects.iter().map(|object| object.id)),
             ),
             (Selection::Joint(_), _) => (
                 Selection::Joint(description.joints.len()),
-                fresh_id(description.joints.iter().filter_map(|joint| joint.link.id)),
+                next_id(description.joints.iter().filter_map(|joint| joint.link.id)),
             ),
             (Selection::Placement(_), Some(map)) => (
                 Selection::Placement(map.placements.len()),
-                fresh_id(map.placements.iter().filter_map(|placed| placed.value.id)),
+                next_id(map.placements.iter().filter_map(|placed| placed.value.id)),
             ),
             _ => return,
         };
-        let original = self.thing;
-        let has_id = self.world.document().value(&self.thing.field("id")).is_some();
+        let original = self.item;
+        let has_id = self.world.document().value(&self.item.field("id")).is_some();
         self.source.duplicate(&original.path());
-        self.thing = copy;
+        self.item = copy;
         if has_id {
             self.set("id", json!(id));
         }
@@ -249,7 +249,7 @@ impl Change<'_> {
     /// Whatever refers to an object lets go of it too.
     pub fn delete(&mut self) {
         let description = self.world.description();
-        if let Selection::Object(index) = self.thing {
+        if let Selection::Object(index) = self.item {
             let target = Target::Object(index);
             for (joint, _) in
                 description.joints.iter().enumerate().rev().filter(|(_, joint)| joint.ends.contains(&target))
@@ -269,10 +269,10 @@ impl Change<'_> {
                 self.source.remove("stage.follow");
             }
         }
-        match self.thing {
+        match self.item {
             Selection::Platform => self.set("enabled", json!(false)),
             Selection::Terrain => {}
-            thing => self.source.remove(&thing.path()),
+            item => self.source.remove(&item.path()),
         }
     }
 }

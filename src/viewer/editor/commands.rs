@@ -4,7 +4,7 @@ use glam::{DMat3, DVec2, DVec3};
 use rayster_core::Size;
 use rayster_world::map::tiles::Tile;
 
-use super::drag::on_plane;
+use super::drag::intersect_plane;
 use super::history::Direction;
 use super::inspector::InspectorLayout;
 use super::spawn::{SpawnContext, SpawnKind};
@@ -19,28 +19,29 @@ impl Editor {
         let selection = state.view().selection;
         let unit = self.unit;
         let sign = if shift { -1.0 } else { 1.0 };
-        self.refusal = None;
-        self.form.typing = None;
-        self.grip = None;
+        self.error = None;
+        self.inspector.typing = None;
+        self.drag = None;
         match edit {
             Edit::NextType => {
-                self.chosen = (self.chosen + if shift { self.stock.len() - 1 } else { 1 }) % self.stock.len()
+                self.spawn_index = (self.spawn_index + if shift { self.spawn_kinds.len() - 1 } else { 1 })
+                    % self.spawn_kinds.len()
             }
             Edit::Spawn => self.spawn(state, pointer, window),
             Edit::SelectNext | Edit::SelectPrevious => {
-                let mut all: Vec<Selection> = Selection::all(self.draft.world.description()).collect();
+                let mut all: Vec<Selection> = Selection::all(self.history.world.description()).collect();
                 if edit == Edit::SelectPrevious {
                     all.reverse();
                 }
                 state.select(Some(
                     all[all
                         .iter()
-                        .position(|&thing| Some(thing) == selection)
-                        .map_or(0, |place| (place + 1) % all.len())],
+                        .position(|&item| Some(item) == selection)
+                        .map_or(0, |position| (position + 1) % all.len())],
                 ));
             }
-            Edit::Nudge(way) => {
-                let by = selection.map_or(DVec3::ZERO, |thing| self.nudge(state, thing, way, shift));
+            Edit::Nudge(direction) => {
+                let by = selection.map_or(DVec3::ZERO, |item| self.nudge(state, item, direction, shift));
                 self.change(state, false, |change| change.shift(by));
             }
             Edit::Turn { axis, is_clockwise } => {
@@ -52,7 +53,7 @@ impl Editor {
             Edit::Duplicate => self.change(state, false, |change| change.duplicate(DVec3::X * unit)),
             Edit::Delete => {
                 self.change(state, false, |change| change.delete());
-                state.select(selection.filter(|_| self.refusal.is_some()));
+                state.select(selection.filter(|_| self.error.is_some()));
             }
             Edit::MakeCamera => {
                 let Some(prepared) = self.prepare(state) else { return };
@@ -62,9 +63,9 @@ impl Editor {
             Edit::OpenField => {
                 state.shows_hud = true;
                 state.select(selection.or(Some(Selection::Platform)));
-                self.form.open(
-                    &InspectorLayout::new(state.view().selection, &self.draft.world, window),
-                    self.form.cursor,
+                self.inspector.open(
+                    &InspectorLayout::new(state.view().selection, &self.history.world, window),
+                    self.inspector.cursor,
                 );
             }
             Edit::Undo if !shift => self.step(state, Direction::Back),
@@ -73,20 +74,24 @@ impl Editor {
     }
 
     /// One step along whichever of the world's axes is nearest to that way on the screen.
-    fn nudge(&mut self, state: &State, thing: Selection, way: MoveDirection, is_fine: bool) -> DVec3 {
+    fn nudge(&mut self, state: &State, item: Selection, direction: MoveDirection, is_fine: bool) -> DVec3 {
         let Some(prepared) = self.prepare(state) else { return DVec3::ZERO };
         let axes = prepared.shot.camera.axes;
-        let world = &self.draft.world;
-        let nearest = |way: DVec3| {
-            if way.x.abs() >= way.z.abs() { DVec3::X * way.x.signum() } else { DVec3::Z * way.z.signum() }
+        let world = &self.history.world;
+        let nearest = |direction: DVec3| {
+            if direction.x.abs() >= direction.z.abs() {
+                DVec3::X * direction.x.signum()
+            } else {
+                DVec3::Z * direction.z.signum()
+            }
         };
         let right = nearest(axes.x_axis);
-        let away = if changes::is_on_screen(thing, world) {
+        let away = if changes::is_on_screen(item, world) {
             DVec3::NEG_Y
         } else {
             nearest((axes.z_axis - axes.y_axis).reject_from(right))
         };
-        let step = match thing {
+        let step = match item {
             Selection::Placement(_) => Tile::SIDE,
             _ if world.description().stage().is_some() => {
                 if is_fine {
@@ -97,7 +102,7 @@ impl Editor {
             }
             _ => self.unit * if is_fine { 0.05 } else { 0.25 },
         };
-        DMat3::from_cols(right, DVec3::Y, away) * way.vector() * step
+        DMat3::from_cols(right, DVec3::Y, away) * direction.vector() * step
     }
 
     /// On the surface under the pointer; failing that on the platform's plane, or at the centre of the view.
@@ -106,11 +111,11 @@ impl Editor {
         let selection = state.view().selection;
         let is_in_view = pointer.min_element() >= 0.0 && pointer.cmplt(window.as_dvec2()).all();
         let is_on_panel =
-            state.shows_hud && InspectorLayout::new(selection, &self.draft.world, window).holds(pointer);
+            state.shows_hud && InspectorLayout::new(selection, &self.history.world, window).contains(pointer);
         let pointer = if is_in_view && !is_on_panel { pointer } else { window.as_dvec2() / 2.0 };
         let camera = prepared.shot.camera;
         let world = &prepared.view.world;
-        let on_floor = on_plane(
+        let on_floor = intersect_plane(
             &camera,
             pointer / f64::from(world.zoom()),
             prepared.shot.settings.size,
@@ -118,31 +123,31 @@ impl Editor {
             DVec3::Y,
         );
         let found = self.surface_at(&prepared, pointer).filter(|_| world.description().stage().is_none());
-        let (under, point) = found.unwrap_or((None, on_floor.unwrap_or(prepared.camera_controller.pivot())));
-        let grain = if world.description().stage().is_some() {
+        let (under, point) = found.unwrap_or((None, on_floor.unwrap_or(prepared.controller.pivot())));
+        let snap_step = if world.description().stage().is_some() {
             DVec3::ONE
         } else {
             DVec3::new(0.05, 0.001, 0.05) * self.unit
         };
-        let site = SpawnContext {
+        let context = SpawnContext {
             world,
             snapshot: &prepared.shot.snapshot,
             camera,
-            point: (point / grain).round() * grain,
+            point: (point / snap_step).round() * snap_step,
             unit: self.unit,
             ends: [selection, under],
         };
-        let stock = self.stock[self.chosen].clone();
+        let kind = self.spawn_kinds[self.spawn_index].clone();
         let revision = self.revision;
-        self.commit(state, false, |_, source| Some(stock.spawn(&site, source)));
-        if matches!(stock, SpawnKind::Mesh(_)) && self.revision != revision {
-            self.bring_to_size(state);
+        self.commit(state, false, |_, source| Some(kind.spawn(&context, source)));
+        if matches!(kind, SpawnKind::Mesh(_)) && self.revision != revision {
+            self.fit_model_scale(state);
         }
     }
 
     /// A model comes in its own units, which may make it far too large or too small to see.
-    fn bring_to_size(&mut self, state: &mut State) {
-        let world = self.draft.world.clone();
+    fn fit_model_scale(&mut self, state: &mut State) {
+        let world = self.history.world.clone();
         let unit = self.unit;
         let model =
             world.description().objects.last().and_then(|object| world.assets().model(object.solid()?));

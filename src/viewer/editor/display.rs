@@ -6,7 +6,7 @@ use rayster_core::{Pixel, Size};
 use rayster_world::draw2d::Canvas;
 use rayster_world::map::tiles::Position;
 
-use super::drag::on_plane;
+use super::drag::intersect_plane;
 use super::inspector::InspectorLayout;
 use super::{Editor, markers};
 use crate::viewer::bindings::Bindings;
@@ -44,10 +44,10 @@ impl Editor {
             canvas.strokes(&[0, 1, 2, 3].map(|side| [corners[side], corners[(side + 1) % 4]]), 2.0, ACCENT);
         }
         for marker in markers::all(prepared) {
-            marker.draw(canvas, (prepared.view.selection == Some(marker.thing)).then_some(ACCENT));
+            marker.draw(canvas, (prepared.view.selection == Some(marker.item)).then_some(ACCENT));
         }
         if state.shows_hud {
-            self.form.draw(
+            self.inspector.draw(
                 &InspectorLayout::new(state.view().selection, &state.view().world, canvas.0.size()),
                 canvas,
                 ACCENT,
@@ -59,10 +59,10 @@ impl Editor {
     pub fn status(&self, prepared: &PreparedView, pointer: DVec2, bindings: &Bindings) -> Vec<String> {
         let [choose, spawn, save] = [Action::Edit(Edit::NextType), Action::Edit(Edit::Spawn), Action::Save]
             .map(|action| bindings.key(action));
-        let stock = self.stock.get(self.chosen).filter(|_| self.is_open);
+        let kind = self.spawn_kinds.get(self.spawn_index).filter(|_| self.is_open);
         let lines = [
-            stock.map(|stock| {
-                format!("editing  {spawn} spawns: {}  ({choose} chooses)", abridged(&stock.to_string()))
+            kind.map(|kind| {
+                format!("editing  {spawn} spawns: {}  ({choose} chooses)", abridged(&kind.to_string()))
             }),
             readout(prepared, pointer).filter(|_| self.is_open),
             self.is_unsaved().then(|| format!("unsaved  {save} saves")),
@@ -72,12 +72,12 @@ impl Editor {
 
     /// What the open field means, and how to leave it.
     pub fn hint(&self, state: &State, window: Size) -> Option<String> {
-        let sheet = self
+        let layout = self
             .is_typing()
             .then(|| InspectorLayout::new(state.view().selection, &state.view().world, window))?;
         let keys =
             "Enter takes it, Up and Down go on, Left and Right step it, Delete empties it, Escape leaves it";
-        Some(format!("{}\n{keys}", sheet.rows.get(self.form.cursor)?.description()))
+        Some(format!("{}\n{keys}", layout.rows.get(self.inspector.cursor)?.description()))
     }
 }
 
@@ -85,18 +85,18 @@ impl Editor {
 fn readout(PreparedView { view, shot, .. }: &PreparedView, pointer: DVec2) -> Option<String> {
     let map = view.world.assets().map()?;
     if let Some(Selection::Placement(index)) = view.selection {
-        let standing = &shot.snapshot.placement_poses[index];
-        let tile = standing.footprint.south_west();
-        let [width, depth] = standing.footprint.size();
+        let pose = &shot.snapshot.placement_poses[index];
+        let tile = pose.footprint.south_west();
+        let [width, depth] = pose.footprint.size();
         return Some(format!(
             "tile {tile}  facing {}  footprint {width}x{depth}  layer {}",
-            standing.bearing.facing(),
-            standing.layer.id()
+            pose.bearing.facing(),
+            pose.layer.id()
         ));
     }
     // Each guess at the terrain's height gives a better point.
     let closer = |point: DVec3, _| {
-        on_plane(
+        intersect_plane(
             &shot.camera,
             pointer,
             shot.settings.size,

@@ -42,7 +42,7 @@ impl WorldFile {
     }
 
     /// A recovery file that an earlier window left.
-    pub fn left_over(&self) -> Option<PathBuf> {
+    pub fn stale_recovery_file(&self) -> Option<PathBuf> {
         Some(self.path.with_added_extension("recovery")).filter(|file| file.exists())
     }
 
@@ -71,15 +71,16 @@ impl WorldFile {
         } else if self.recovery.as_ref().is_none_or(|(_, kept)| kept != current) {
             let bytes = text::encode_like(current, &self.bytes);
             let write = |file: PathBuf| files::write_whole(&file, &bytes).map(|()| file);
-            let usual = self
+            let default_path = self
                 .recovery
                 .as_ref()
                 .map_or_else(|| free_name(&self.path, "recovery"), |(file, _)| file.clone());
             // The world's folder may be why it can't be saved.
-            let elsewhere = || {
+            let fallback_path = || {
                 free_name(&std::env::temp_dir().join(self.path.file_name().unwrap_or_default()), "recovery")
             };
-            self.recovery = Some((write(usual).or_else(|_| write(elsewhere()))?, current.to_owned()));
+            self.recovery =
+                Some((write(default_path).or_else(|_| write(fallback_path()))?, current.to_owned()));
         }
         Ok(self.recovery.as_ref().map(|(file, _)| file.as_path()))
     }

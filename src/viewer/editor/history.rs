@@ -43,12 +43,12 @@ pub struct EditHistory {
     pub world: Arc<World>,
     pub options: LoadOptions,
     /// For each [`Direction`], with the nearest last.
-    history: [Vec<TextPatch>; 2],
+    stacks: [Vec<TextPatch>; 2],
 }
 
 impl EditHistory {
     pub fn new(text: String, world: Arc<World>, options: LoadOptions) -> Self {
-        Self { text, world, options, history: Default::default() }
+        Self { text, world, options, stacks: Default::default() }
     }
 
     pub fn text(&self) -> &str {
@@ -66,12 +66,12 @@ impl EditHistory {
         text: String,
         known: &Assets,
         selection: Option<Selection>,
-        continues: bool,
+        merge_with_last: bool,
     ) -> Result<(), Error> {
         self.world = self.build(&text, known)?;
         if text != self.text {
-            let [back, forward] = &mut self.history;
-            let earlier = back.pop_if(|_| continues).map(|patch| patch.apply(&self.text));
+            let [back, forward] = &mut self.stacks;
+            let earlier = back.pop_if(|_| merge_with_last).map(|patch| patch.apply(&self.text));
             back.push(TextPatch::between(&text, earlier.as_ref().unwrap_or(&self.text), selection));
             forward.clear();
             self.text = text;
@@ -81,12 +81,12 @@ impl EditHistory {
 
     /// Undoes or redoes one step, and exchanges the selection for the one that went with it. False if there is none.
     pub fn step(&mut self, direction: Direction, selection: &mut Option<Selection>) -> Result<bool, Error> {
-        let Some(patch) = self.history[direction as usize].last() else { return Ok(false) };
+        let Some(patch) = self.stacks[direction as usize].last() else { return Ok(false) };
         let text = patch.apply(&self.text);
         let selected = patch.selection;
         self.world = self.build(&text, self.world.assets())?;
-        self.history[direction as usize].pop();
-        self.history[1 - direction as usize].push(TextPatch::between(
+        self.stacks[direction as usize].pop();
+        self.stacks[1 - direction as usize].push(TextPatch::between(
             &text,
             &self.text,
             std::mem::replace(selection, selected),

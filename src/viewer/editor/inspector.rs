@@ -12,7 +12,7 @@ use crate::viewer::selection::Selection;
 
 const KEY_COLUMNS: usize = 18;
 const VALUE_COLUMNS: usize = 24;
-const FAINT: Pixel = [140, 146, 158, 255];
+const DEFAULT_VALUE_COLOR: Pixel = [140, 146, 158, 255];
 
 /// A number to the six digits that a row has room for. A field that isn't typed into keeps all of its own.
 fn shortened(number: f64) -> f64 {
@@ -68,12 +68,12 @@ impl InspectorRow {
         }
         if let Some(words) = self.schema["enum"].as_array() {
             let words: Vec<&str> = words.iter().filter_map(Value::as_str).collect();
-            let place = words
+            let position = words
                 .iter()
                 .position(|word| word.eq_ignore_ascii_case(self.text().trim()))
                 .or(self.text().parse().ok())
                 .unwrap_or(0);
-            return Some(json!(words[(place as i32 + steps).rem_euclid(words.len() as i32) as usize]));
+            return Some(json!(words[(position as i32 + steps).rem_euclid(words.len() as i32) as usize]));
         }
         let step =
             [("integer", 1.0), ("number", 0.1)].into_iter().find(|(kind, _)| self.schema["type"] == *kind)?.1;
@@ -81,7 +81,7 @@ impl InspectorRow {
         let limit = |key: &str, otherwise: f64| self.schema[key].as_f64().unwrap_or(otherwise);
         let step = if number.abs() >= 20.0 && step < 1.0 { 5.0 } else { step };
         Some(json!(
-            super::changes::tidy(number + step * f64::from(steps))
+            super::changes::round_off(number + step * f64::from(steps))
                 .clamp(limit("minimum", f64::MIN), limit("maximum", f64::MAX))
         ))
     }
@@ -125,7 +125,7 @@ pub struct Inspector {
 
 /// The panel of one thing in one window.
 pub struct InspectorLayout {
-    pub thing: Selection,
+    pub item: Selection,
     pub rows: Vec<InspectorRow>,
     title: String,
     panel: Panel,
@@ -134,68 +134,72 @@ pub struct InspectorLayout {
 impl InspectorLayout {
     /// With nothing selected, it is a single line that leads to the platform.
     pub fn new(selection: Option<Selection>, world: &World, window: Size) -> Self {
-        let thing = selection.unwrap_or(Selection::Platform);
+        let item = selection.unwrap_or(Selection::Platform);
         let row = |(key, schema): (String, Value)| InspectorRow {
-            written: world.document().value(&thing.field(&key)),
+            written: world.document().value(&item.field(&key)),
             key,
             schema,
         };
         let rows: Vec<InspectorRow> =
-            thing.fields(world.description()).into_iter().filter(|_| selection.is_some()).map(row).collect();
+            item.fields(world.description()).into_iter().filter(|_| selection.is_some()).map(row).collect();
         let cells = IVec2::new((KEY_COLUMNS + VALUE_COLUMNS) as i32, rows.len() as i32 + 1);
         let panel = Panel::new(cells, Corner::TopRight, window.as_uvec2().as_ivec2());
         Self {
-            thing,
+            item,
             rows,
-            title: selection.map_or("Click something, or here for the platform".into(), |thing| {
-                thing.label(world.description())
+            title: selection.map_or("Click something, or here for the platform".into(), |item| {
+                item.label(world.description())
             }),
             panel,
         }
     }
 
-    fn room(&self) -> usize {
+    fn visible_rows(&self) -> usize {
         (self.panel.size.y / GLYPH.y - 1).max(1) as usize
     }
 
-    pub fn holds(&self, pointer: DVec2) -> bool {
+    pub fn contains(&self, pointer: DVec2) -> bool {
         let offset = pointer.as_ivec2() - self.panel.corner;
         offset.min_element() >= -6 && offset.cmplt(self.panel.size + 6).all()
     }
 }
 
 impl Inspector {
-    fn first(&self, sheet: &InspectorLayout) -> usize {
-        self.top.min(sheet.rows.len().saturating_sub(sheet.room()))
+    fn first(&self, layout: &InspectorLayout) -> usize {
+        self.top.min(layout.rows.len().saturating_sub(layout.visible_rows()))
     }
 
-    pub fn row_at(&self, sheet: &InspectorLayout, pointer: DVec2) -> Option<usize> {
-        let line = usize::try_from((pointer.y as i32 - sheet.panel.corner.y) / GLYPH.y - 1).ok()?;
-        Some(self.first(sheet) + line)
-            .filter(|&row| sheet.holds(pointer) && line < sheet.room() && row < sheet.rows.len())
+    pub fn row_at(&self, layout: &InspectorLayout, pointer: DVec2) -> Option<usize> {
+        let line = usize::try_from((pointer.y as i32 - layout.panel.corner.y) / GLYPH.y - 1).ok()?;
+        Some(self.first(layout) + line).filter(|&row| {
+            layout.contains(pointer) && line < layout.visible_rows() && row < layout.rows.len()
+        })
     }
 
-    pub fn scroll(&mut self, sheet: &InspectorLayout, rows: isize) {
-        self.top = self.first(sheet).saturating_add_signed(rows);
+    pub fn scroll(&mut self, layout: &InspectorLayout, rows: isize) {
+        self.top = self.first(layout).saturating_add_signed(rows);
     }
 
     /// Starts typing into a row, and brings it into view.
-    pub fn open(&mut self, sheet: &InspectorLayout, row: usize) {
-        let Some(cursor) = row.checked_rem(sheet.rows.len()) else { return };
+    pub fn open(&mut self, layout: &InspectorLayout, row: usize) {
+        let Some(cursor) = row.checked_rem(layout.rows.len()) else { return };
         self.cursor = cursor;
-        self.top = self.first(sheet).clamp((self.cursor + 1).saturating_sub(sheet.room()), self.cursor);
-        self.typing = Some(Typing { text: sheet.rows[self.cursor].text(), is_untouched: true });
+        self.top =
+            self.first(layout).clamp((self.cursor + 1).saturating_sub(layout.visible_rows()), self.cursor);
+        self.typing = Some(Typing { text: layout.rows[self.cursor].text(), is_untouched: true });
     }
 
-    pub fn draw(&self, sheet: &InspectorLayout, canvas: &mut Canvas<'_>, accent: Pixel) {
-        let panel = sheet.panel;
-        let first = self.first(sheet);
+    pub fn draw(&self, layout: &InspectorLayout, canvas: &mut Canvas<'_>, accent: Pixel) {
+        let panel = layout.panel;
+        let first = self.first(layout);
         let cut = |text: &str, columns: usize| printable(text).chars().take(columns).collect::<String>();
         canvas.backdrop(panel, [16, 18, 24, 225]);
-        canvas.text(panel.cell(0, 0), &cut(&sheet.title, KEY_COLUMNS + VALUE_COLUMNS), accent);
-        for (line, (index, row)) in (1..).zip(sheet.rows.iter().enumerate().skip(first).take(sheet.room())) {
-            let color = if row.written.is_some() { WHITE } else { FAINT };
-            let place = panel.cell(KEY_COLUMNS, line);
+        canvas.text(panel.cell(0, 0), &cut(&layout.title, KEY_COLUMNS + VALUE_COLUMNS), accent);
+        for (line, (index, row)) in
+            (1..).zip(layout.rows.iter().enumerate().skip(first).take(layout.visible_rows()))
+        {
+            let color = if row.written.is_some() { WHITE } else { DEFAULT_VALUE_COLOR };
+            let position = panel.cell(KEY_COLUMNS, line);
             let mut text = cut(&row.text(), VALUE_COLUMNS);
             if let Some(typing) = self.typing.as_ref().filter(|_| index == self.cursor) {
                 let hidden = typing.text.chars().count().saturating_sub(VALUE_COLUMNS - 1);
@@ -207,17 +211,17 @@ impl Inspector {
                 );
             }
             canvas.text(panel.cell(0, line), &row.key, color);
-            canvas.text(place, &text, if text.ends_with('_') { WHITE } else { color });
+            canvas.text(position, &text, if text.ends_with('_') { WHITE } else { color });
             if let Some(swatch) = Color::parse(&row.text()).filter(|_| row.is_color()) {
                 canvas.fill(panel.cell(KEY_COLUMNS - 3, line) + 3, IVec2::splat(12), swatch.bytes());
             }
         }
-        if sheet.rows.len() > sheet.room() {
-            let along = |row: usize| panel.size.y * row as i32 / sheet.rows.len() as i32;
+        if layout.rows.len() > layout.visible_rows() {
+            let along = |row: usize| panel.size.y * row as i32 / layout.rows.len() as i32;
             canvas.fill(
                 panel.corner + IVec2::new(panel.size.x + 2, along(first)),
-                IVec2::new(3, along(sheet.room())),
-                FAINT,
+                IVec2::new(3, along(layout.visible_rows())),
+                DEFAULT_VALUE_COLOR,
             );
         }
     }

@@ -11,10 +11,10 @@ use crate::viewer::selection::{Selection, anchors};
 use crate::viewer::view::PreparedView;
 
 /// How near the pointer must be to pick one, in pixels.
-const REACH: f64 = 12.0;
+const PICK_RADIUS: f64 = 12.0;
 
 pub struct Marker {
-    pub thing: Selection,
+    pub item: Selection,
     pub point: DVec3,
     /// In the window.
     center: DVec2,
@@ -34,7 +34,7 @@ pub fn all(PreparedView { view, shot, .. }: &PreparedView) -> Vec<Marker> {
         line([point, point + shot.camera.axes.x_axis]).map_or(1.0, |[from, to]| 30.0 / from.distance(to))
     };
     let of_object = |(index, (object, state)): (usize, (&Object, &ObjectState))| {
-        let thing = Selection::Object(index);
+        let item = Selection::Object(index);
         let point = state.position;
         if let Some(light) = object.light() {
             let center = project(point)?;
@@ -46,7 +46,7 @@ pub fn all(PreparedView { view, shot, .. }: &PreparedView) -> Vec<Marker> {
                 .filter(|_| light.light_kind != LightKind::Point);
             lines.extend(aim.into_iter().flat_map(|aim| arrow(aim, 6.0)));
             return Some(Marker {
-                thing,
+                item,
                 point,
                 center,
                 lines,
@@ -61,20 +61,20 @@ pub fn all(PreparedView { view, shot, .. }: &PreparedView) -> Vec<Marker> {
             .flat_map(|side| [[point, corners[side]], [corners[side], corners[(side + 1) % 4]]])
             .filter_map(line)
             .collect();
-        Some(Marker { thing, point, center: project(point)?, lines, color: [110, 220, 255, 255] })
+        Some(Marker { item, point, center: project(point)?, lines, color: [110, 220, 255, 255] })
     };
     let of_joint = |(index, joint)| {
         let ends = anchors(joint, world, snapshot);
-        let thing = Selection::Joint(index);
+        let item = Selection::Joint(index);
         let lines = line(ends).into_iter().collect();
-        Some(Marker { thing, point: ends[1], center: project(ends[1])?, lines, color: [255, 110, 235, 255] })
+        Some(Marker { item, point: ends[1], center: project(ends[1])?, lines, color: [255, 110, 235, 255] })
     };
     let objects = world.description().objects.iter().zip(&snapshot.objects).enumerate().filter_map(of_object);
     objects.chain(world.description().joints.iter().enumerate().filter_map(of_joint)).collect()
 }
 
 pub fn nearest(prepared: &PreparedView, pointer: DVec2) -> Option<Marker> {
-    let near = all(prepared).into_iter().filter(|marker| marker.center.distance(pointer) <= REACH);
+    let near = all(prepared).into_iter().filter(|marker| marker.center.distance(pointer) <= PICK_RADIUS);
     near.min_by(|a, b| a.center.distance(pointer).total_cmp(&b.center.distance(pointer)))
 }
 

@@ -38,15 +38,15 @@ pub struct Editor {
     /// What the user is yet to be told.
     pub notices: Vec<String>,
     /// Why the last edit or save didn't happen.
-    pub refusal: Option<String>,
+    pub error: Option<String>,
     /// Counts the changes to the text.
     pub revision: u64,
-    draft: EditHistory,
-    store: WorldFile,
-    form: Inspector,
-    grip: Option<DragState>,
-    stock: Vec<SpawnKind>,
-    chosen: usize,
+    history: EditHistory,
+    file: WorldFile,
+    inspector: Inspector,
+    drag: Option<DragState>,
+    spawn_kinds: Vec<SpawnKind>,
+    spawn_index: usize,
     /// The size of an ordinary thing in this world, which steps and new shapes are in proportion to.
     unit: f64,
     /// For picking, and for the camera on show.
@@ -55,11 +55,11 @@ pub struct Editor {
 
 impl Editor {
     pub fn new(world: Arc<World>, options: LoadOptions, isa: Isa) -> Result<Self, Error> {
-        let mut store = WorldFile::new(world.document().path());
+        let mut file = WorldFile::new(world.document().path());
         if !has_extension(world.document().path(), "obj") {
-            store.accept(store.read()?);
+            file.accept(file.read()?);
         }
-        let notices = store.left_over().map(|file| {
+        let notices = file.stale_recovery_file().map(|file| {
             format!(
                 "{} has edits that were never saved; to take them, put it in the world's place",
                 file.display()
@@ -68,26 +68,26 @@ impl Editor {
         Ok(Self {
             is_open: false,
             notices: notices.into_iter().collect(),
-            refusal: None,
+            error: None,
             revision: 0,
-            draft: EditHistory::new(store.text.clone(), world, options),
-            store,
-            form: Inspector::default(),
-            grip: None,
-            stock: Vec::new(),
-            chosen: 0,
+            history: EditHistory::new(file.text.clone(), world, options),
+            file,
+            inspector: Inspector::default(),
+            drag: None,
+            spawn_kinds: Vec::new(),
+            spawn_index: 0,
             unit: 1.0,
             scene: ViewScene::new(isa),
         })
     }
 
     fn is_model(&self) -> bool {
-        has_extension(self.draft.world.document().path(), "obj")
+        has_extension(self.history.world.document().path(), "obj")
     }
 
     /// The present view with its scene, or `None` once the user has been told why not.
     fn prepare(&mut self, state: &State) -> Option<PreparedView> {
-        self.scene.prepare(state.view()).map_err(|why| self.refusal = Some(why.to_string())).ok()
+        self.scene.prepare(state.view()).map_err(|why| self.error = Some(why.to_string())).ok()
     }
 
     /// Says so if there is no world file to edit.
@@ -101,15 +101,15 @@ impl Editor {
 
     pub fn toggle(&mut self, state: &mut State) {
         self.is_open = !self.is_open && self.has_file();
-        self.form.typing = None;
-        self.grip = None;
-        self.refusal = None;
+        self.inspector.typing = None;
+        self.drag = None;
+        self.error = None;
         state.select(None);
         if self.is_open {
-            let world = &self.draft.world;
-            let radius = self.draft.world.scene_bounds().extent().length();
-            self.stock = SpawnKind::of(world, &self.draft.options);
-            self.chosen %= self.stock.len();
+            let world = &self.history.world;
+            let radius = self.history.world.scene_bounds().extent().length();
+            self.spawn_kinds = SpawnKind::of(world, &self.history.options);
+            self.spawn_index %= self.spawn_kinds.len();
             self.unit = match radius {
                 _ if world.description().stage().is_some() => 32.0,
                 _ if world.description().map().is_some()
@@ -124,12 +124,12 @@ impl Editor {
         }
     }
 
-    fn change(&mut self, state: &mut State, continues: bool, change: impl FnOnce(&mut Change<'_>)) {
-        let Some(thing) = state.view().selection else { return };
-        self.commit(state, continues, |world, source| {
-            let mut changed = Change { world, snapshot: &world.snapshot(0.0, &[]), source, thing };
+    fn change(&mut self, state: &mut State, merge_with_last: bool, change: impl FnOnce(&mut Change<'_>)) {
+        let Some(item) = state.view().selection else { return };
+        self.commit(state, merge_with_last, |world, source| {
+            let mut changed = Change { world, snapshot: &world.snapshot(0.0, &[]), source, item };
             change(&mut changed);
-            Some(changed.thing)
+            Some(changed.item)
         });
     }
 
@@ -138,25 +138,25 @@ impl Editor {
     fn commit(
         &mut self,
         state: &mut State,
-        continues: bool,
+        merge_with_last: bool,
         change: impl FnOnce(&World, &mut SourceEditor) -> Option<Selection>,
     ) -> bool {
-        let world = self.draft.world.clone();
-        let mut source = SourceEditor::new(self.draft.text().to_owned());
+        let world = self.history.world.clone();
+        let mut source = SourceEditor::new(self.history.text().to_owned());
         let selection = change(&world, &mut source);
         let text = source.into_text();
-        if text != self.draft.text() {
-            self.refusal = self
-                .draft
-                .replace(text, world.assets(), state.view().selection, continues)
+        if text != self.history.text() {
+            self.error = self
+                .history
+                .replace(text, world.assets(), state.view().selection, merge_with_last)
                 .err()
                 .map(|why| why.to_string());
-            if self.refusal.is_some() {
+            if self.error.is_some() {
                 return false;
             }
             let is_new = |message: &str| world.warnings().iter().all(|old| old.message() != message);
             self.notices.extend(
-                self.draft
+                self.history
                     .world
                     .warnings()
                     .iter()
@@ -167,7 +167,7 @@ impl Editor {
             if self.is_open {
                 state.rewind();
             }
-            if Switches::of(&world).platform != Switches::of(&self.draft.world).platform {
+            if Switches::of(&world).platform != Switches::of(&self.history.world).platform {
                 state.reset_platform_switch();
             }
             self.show(state);
@@ -178,7 +178,7 @@ impl Editor {
 
     fn step(&mut self, state: &mut State, direction: Direction) {
         let mut selection = state.view().selection;
-        match self.draft.step(direction, &mut selection) {
+        match self.history.step(direction, &mut selection) {
             Ok(true) => {
                 self.show(state);
                 state.select(selection);
@@ -187,7 +187,7 @@ impl Editor {
                 "there is nothing to {}",
                 if direction == Direction::Back { "undo" } else { "redo" }
             )),
-            Err(why) => self.refusal = Some(why.to_string()),
+            Err(why) => self.error = Some(why.to_string()),
         }
     }
 
@@ -196,11 +196,11 @@ impl Editor {
         let cameras = |world: &World| world.cameras().count();
         if self.is_open
             && (state.view().viewpoint() == Viewpoint::Automatic
-                || cameras(&self.draft.world) < cameras(&state.view().world))
+                || cameras(&self.history.world) < cameras(&state.view().world))
         {
             state.pin_camera();
         }
         self.revision += 1;
-        state.replace_world(self.draft.world.clone());
+        state.replace_world(self.history.world.clone());
     }
 }

@@ -12,7 +12,7 @@ use crate::viewer::view::Switches;
 
 impl Editor {
     pub fn is_unsaved(&self) -> bool {
-        self.draft.text() != self.store.text
+        self.history.text() != self.file.text
     }
 
     /// The switches that the user has flipped go into the file too.
@@ -29,7 +29,7 @@ impl Editor {
         if !self.has_file() || !self.finish_typing(state, window) {
             return;
         }
-        let is_taken = flipped.iter().all(|flip| !flip.2)
+        let is_accepted = flipped.iter().all(|flip| !flip.2)
             || self.commit(state, false, |_, source| {
                 flipped
                     .iter()
@@ -37,20 +37,18 @@ impl Editor {
                     .for_each(|(path, value, _)| source.set(path, &json!(value)));
                 selection
             });
-        let name = self.draft.world.document().path().display().to_string();
-        match is_taken.then(|| self.store.save(self.draft.text())) {
+        let name = self.history.world.document().path().display().to_string();
+        match is_accepted.then(|| self.file.save(self.history.text())) {
             Some(Ok(theirs)) => {
                 state.reset_switches();
                 state.error = None;
-                self.refusal = None;
+                self.error = None;
                 let note = theirs.map(|file| {
                     format!("; it had changed on disk, and that version is now {}", file.display())
                 });
                 self.notices.push(format!("saved {name}{}", note.unwrap_or_default()));
             }
-            Some(Err(why)) => {
-                self.refusal = Some(format!("{why}\nNothing is lost: the edits are still here."))
-            }
+            Some(Err(why)) => self.error = Some(format!("{why}\nNothing is lost: the edits are still here.")),
             None => {}
         }
         self.autosave();
@@ -59,23 +57,23 @@ impl Editor {
     /// Takes the file as it is on disk. Like any other change, that can be undone.
     pub fn revert(&mut self, state: &mut State) {
         if self.has_file() {
-            let world = self.draft.world.clone();
-            let outcome = self.store.read().map_err(Error::from);
-            self.refusal =
+            let world = self.history.world.clone();
+            let outcome = self.file.read().map_err(Error::from);
+            self.error =
                 outcome.and_then(|bytes| self.adopt(state, bytes, &world)).err().map(|why| why.to_string());
         }
     }
 
     fn adopt(&mut self, state: &mut State, bytes: Vec<u8>, assets_from: &World) -> Result<(), Error> {
-        self.draft.replace(
+        self.history.replace(
             text::decode(bytes.clone()),
             assets_from.assets(),
             state.view().selection,
             false,
         )?;
-        self.store.accept(bytes);
-        self.form.typing = None;
-        self.grip = None;
+        self.file.accept(bytes);
+        self.inspector.typing = None;
+        self.drag = None;
         self.show(state);
         Ok(())
     }
@@ -87,21 +85,21 @@ impl Editor {
             state.replace_world(loaded.into());
             return Ok(());
         }
-        let bytes = self.store.read()?;
-        if !self.store.is_known(&bytes) && !self.is_unsaved() {
+        let bytes = self.file.read()?;
+        if !self.file.is_known(&bytes) && !self.is_unsaved() {
             return self.adopt(state, bytes, &loaded);
         }
-        if !self.store.is_known(&bytes) {
+        if !self.file.is_known(&bytes) {
             self.notices.push("the file changed on disk, and your edits were kept. Saving keeps both versions; reverting takes that one".into());
         }
-        self.draft.replace(self.draft.text().to_owned(), loaded.assets(), None, false)?;
-        state.replace_world(self.draft.world.clone());
+        self.history.replace(self.history.text().to_owned(), loaded.assets(), None, false)?;
+        state.replace_world(self.history.world.clone());
         Ok(())
     }
 
     /// Writes any unsaved edits to a recovery file, and says where.
     pub fn autosave(&mut self) -> Option<String> {
-        let outcome = self.store.autosave(self.draft.text());
+        let outcome = self.file.autosave(self.history.text());
         outcome.map_or_else(
             |why| Some(why.to_string()),
             |file| file.map(|file| format!("the unsaved edits are in {}", file.display())),

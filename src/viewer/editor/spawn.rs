@@ -8,7 +8,7 @@ use rayster_world::map::tiles::{Layer, Position};
 use rayster_world::{LoadOptions, World, WorldSnapshot};
 use serde_json::{Value, json};
 
-use super::changes::{fresh_id, rounded, tidy, vector};
+use super::changes::{next_id, round_off, rounded, vector};
 use crate::viewer::selection::{Selection, frame_of};
 
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -81,17 +81,19 @@ impl SpawnKind {
         all
     }
 
-    pub fn spawn(&self, site: &SpawnContext<'_>, source: &mut SourceEditor) -> Selection {
-        let SpawnContext { world, point, unit, camera, .. } = *site;
+    pub fn spawn(&self, context: &SpawnContext<'_>, source: &mut SourceEditor) -> Selection {
+        let SpawnContext { world, point, unit, camera, .. } = *context;
         let above = |height: f64| vector(point + DVec3::Y * (height * unit));
         let fields = match self {
-            Self::Shape(shape) => json!({"type": shape, "position": above(0.5), "scale": tidy(0.5 * unit)}),
+            Self::Shape(shape) => {
+                json!({"type": shape, "position": above(0.5), "scale": round_off(0.5 * unit)})
+            }
             Self::Mesh(name) => json!({"type": "mesh", "mesh": name, "position": above(0.0)}),
             Self::Light(kind @ "directional") => {
                 json!({"type": "light", "lightKind": kind, "position": above(3.0), "direction": [0.5, -1, -0.7]})
             }
             Self::Light(kind) => {
-                json!({"type": "light", "lightKind": kind, "position": above(3.0), "power": tidy(150.0 * unit * unit)})
+                json!({"type": "light", "lightKind": kind, "position": above(3.0), "power": round_off(150.0 * unit * unit)})
             }
             Self::Camera => camera_fields(&Camera::facing(
                 point + DVec3::Y * (1.5 * unit),
@@ -100,15 +102,15 @@ impl SpawnKind {
             )),
             Self::Sprite(name) => json!({"type": "sprite", "texture": name, "position": above(0.0)}),
             Self::Text => json!({"type": "sprite", "text": "TEXT", "position": above(0.0)}),
-            Self::Joint(kind) => return joint(kind, site, source),
-            Self::Placement(name) => return placement(name, site, source),
+            Self::Joint(kind) => return joint(kind, context, source),
+            Self::Placement(name) => return placement(name, context, source),
         };
         add_object(world, &fields, source)
     }
 }
 
 fn object_id(world: &World) -> Id {
-    fresh_id(world.description().objects.iter().map(|object| object.id))
+    next_id(world.description().objects.iter().map(|object| object.id))
 }
 
 pub fn add_object(world: &World, fields: &Value, source: &mut SourceEditor) -> Selection {
@@ -128,10 +130,10 @@ pub fn camera_fields(camera: &Camera) -> Value {
     match camera.projection {
         lens if lens == Projection::with_field_of_view(DEFAULT_FOV) => {}
         Projection::Perspective { height } => {
-            fields["fov"] = json!(tidy(2.0 * libm::atan(height / 2.0).to_degrees()))
+            fields["fov"] = json!(round_off(2.0 * libm::atan(height / 2.0).to_degrees()))
         }
         Projection::Parallel { height, .. } => {
-            (fields["projection"], fields["orthoHeight"]) = (json!("orthographic"), json!(tidy(height)))
+            (fields["projection"], fields["orthoHeight"]) = (json!("orthographic"), json!(round_off(height)))
         }
     }
     fields
@@ -147,10 +149,10 @@ fn joint(
     let [first, second] =
         ends.map(|end| if let Some(Selection::Object(index)) = end { Some(index) } else { None });
     let (first, second) = (first.or(second), first.and(second).filter(|_| first != second));
-    let mut fields = json!({"id": fresh_id(world.description().joints.iter().filter_map(|joint| joint.link.id)), "kind": kind});
+    let mut fields = json!({"id": next_id(world.description().joints.iter().filter_map(|joint| joint.link.id)), "kind": kind});
     let mut anchors = [point; 2];
     for (side, (letter, end)) in [("A", first), ("B", second)].into_iter().enumerate() {
-        let (center, turn) = frame_of(end.map_or(Target::Outside, Target::Object), world, snapshot);
+        let (center, rotation) = frame_of(end.map_or(Target::Outside, Target::Object), world, snapshot);
         if kind == "distance" {
             anchors[side] = if end.is_some() { center } else { point + DVec3::Y * (2.0 * unit) };
         }
@@ -158,10 +160,10 @@ fn joint(
         end.into_iter()
             .for_each(|index| source.set(&Selection::Object(index).field("id"), &json!(objects[index].id)));
         fields[format!("body{letter}")] = json!(end.map_or(-1, |index| objects[index].id));
-        fields[format!("anchor{letter}")] = rounded(turn.transpose() * (anchors[side] - center));
+        fields[format!("anchor{letter}")] = rounded(rotation.transpose() * (anchors[side] - center));
     }
     if kind == "distance" {
-        fields["restLength"] = json!(tidy((anchors[0].distance(anchors[1]) * 1e4).round() / 1e4));
+        fields["restLength"] = json!(round_off((anchors[0].distance(anchors[1]) * 1e4).round() / 1e4));
     }
     source.append("joints", &fields);
     Selection::Joint(world.description().joints.len())
@@ -174,7 +176,7 @@ fn placement(
 ) -> Selection {
     let placed = world.assets().map().map_or(&[][..], |map| &map.placed);
     let Position { x, z } = Position::under(point).tile().center();
-    let mut fields = json!({"id": fresh_id(placed.iter().map(|placed| placed.id)), "definition": name, "position_2d": [x, z]});
+    let mut fields = json!({"id": next_id(placed.iter().map(|placed| placed.id)), "definition": name, "position_2d": [x, z]});
     if let Some(layer) =
         world.assets().map().map(|map| map.layer_at(point)).filter(|&layer| layer != Layer::TERRAIN)
     {

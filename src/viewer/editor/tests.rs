@@ -32,7 +32,7 @@ const STAGE: &str = r#"{"stage": {"follow": 1}, "objects": [{"id": 1, "type": "s
 const MAP: &str = r#"{"objects": [{"type": "camera", "position": [0, 10, -4], "lookAt": [0, 0, 0]}], "map": {"definitions": {
   "bench": {"tile_width": 3, "model": {"type": "cube", "scale": [0.7, 0.2, 0.2]}}, "cat": {"kind": "npc"}}}}"#;
 
-struct Bench {
+struct Harness {
     app: App,
     path: PathBuf,
     mouse: Input,
@@ -45,7 +45,7 @@ fn options() -> LoadOptions {
     options
 }
 
-impl Bench {
+impl Harness {
     fn open(bytes: impl AsRef<[u8]>) -> Self {
         let folder = tempfile::tempdir().unwrap();
         let path = folder.path().join("w.json");
@@ -53,18 +53,18 @@ impl Bench {
         let world = World::load_with(&path, &options()).unwrap();
         let mut app = App::new(world, options(), Shot::default(), Bindings::default(), Isa::best()).unwrap();
         app.fit(Size::clamped(1000, 700));
-        let mut bench = Self {
+        let mut harness = Self {
             app,
             path,
             mouse: Input { pointer: DVec2::new(500.0, 350.0), ..Input::default() },
             _folder: folder,
         };
-        bench.keys("Tab");
-        bench
+        harness.keys("Tab");
+        harness
     }
 
     fn send(&mut self, events: Vec<Event>) {
-        self.app.state.note_shown(prepare(self.app.state.view()).into());
+        self.app.state.set_shown(prepare(self.app.state.view()).into());
         self.app.handle(&Input { events, ..self.mouse.clone() }, 0.01);
     }
 
@@ -105,13 +105,13 @@ impl Bench {
         let view = self.app.state.view();
         let editor = &mut self.app.editor;
         let fields = view.selection.unwrap_or(Selection::Platform).fields(view.world.description());
-        editor.form.cursor = fields.keys().position(|known| known == key).unwrap();
+        editor.inspector.cursor = fields.keys().position(|known| known == key).unwrap();
         self.keys(&format!("Enter Delete '{text} Enter"))
     }
 
     fn saved(&mut self) -> String {
         self.keys("F5");
-        assert_eq!(self.app.editor.refusal, None);
+        assert_eq!(self.app.editor.error, None);
         rayster_import::text::decode(fs::read(&self.path).unwrap())
     }
 
@@ -131,29 +131,29 @@ impl Bench {
 
 #[test]
 fn a_drag_and_a_colour_change_only_their_own_bytes() {
-    let mut bench = Bench::open(PLAIN);
-    let path = [[-4.0, 2.0, 0.0], [-3.0, 2.0, 0.0], [-2.0, 2.0, 1.5]].map(|point| bench.pixel(point));
+    let mut harness = Harness::open(PLAIN);
+    let path = [[-4.0, 2.0, 0.0], [-3.0, 2.0, 0.0], [-2.0, 2.0, 1.5]].map(|point| harness.pixel(point));
     let expected = PLAIN.replace("[-4, 1.0, 0]}", r##"[-2, 1.0, 1.5], "color": "#E0583C"}"##);
-    assert_eq!(bench.drag(&path).keys("K").saved(), expected);
-    assert_eq!(bench.keys("Ctrl+Z Ctrl+Z").saved(), PLAIN, "a drag is one step");
-    assert_eq!(bench.keys("Ctrl+Y ^Ctrl+Z").saved(), expected);
+    assert_eq!(harness.drag(&path).keys("K").saved(), expected);
+    assert_eq!(harness.keys("Ctrl+Z Ctrl+Z").saved(), PLAIN, "a drag is one step");
+    assert_eq!(harness.keys("Ctrl+Y ^Ctrl+Z").saved(), expected);
 }
 
 #[test]
 fn markers_are_picked_and_a_keyed_path_moves_whole() {
-    let mut bench = Bench::open(PLAIN);
-    let light = bench.pixel([-6.0, 3.0, 0.0]);
+    let mut harness = Harness::open(PLAIN);
+    let light = harness.pixel([-6.0, 3.0, 0.0]);
     let moved = PLAIN
         .replace("[-6, 3, -3]", "[-5.75, 3, -3.05]")
         .replace(r#"{"x": -6, "y": 3}}]"#, r#"{"x": -5.75, "y": 3, "z": -0.05}}], "power": 625"#);
-    assert_eq!(bench.drag(&[light + 5.0]).keys("Right ^Up Equal").saved(), moved);
-    let joint = bench.pixel([-4.0, 4.0, 0.0]);
-    assert_eq!(bench.drag(&[joint]).app.state.view().selection, Some(Selection::Joint(0)));
+    assert_eq!(harness.drag(&[light + 5.0]).keys("Right ^Up Equal").saved(), moved);
+    let joint = harness.pixel([-4.0, 4.0, 0.0]);
+    assert_eq!(harness.drag(&[joint]).app.state.view().selection, Some(Selection::Joint(0)));
 }
 
 #[test]
 fn deleting_an_object_frees_what_refers_to_it() {
-    let saved = Bench::open(PLAIN).keys("RightBracket RightBracket Delete").saved();
+    let saved = Harness::open(PLAIN).keys("RightBracket RightBracket Delete").saved();
     assert!(
         saved.contains(r#""joints": []"#)
             && saved.contains(r#""followTargetId": -1"#)
@@ -164,158 +164,159 @@ fn deleting_an_object_frees_what_refers_to_it() {
 }
 
 #[test]
-fn another_engines_file_keeps_its_encoding_and_its_manner() {
+fn another_engines_file_keeps_its_encoding_and_style() {
     let narrow: Vec<u8> = SPREAD.chars().map(|character| character as u8).collect();
     let wide: Vec<u8> =
         [0xFEFF].into_iter().chain(SPREAD.encode_utf16()).flat_map(u16::to_le_bytes).collect();
     for bytes in [narrow, wide] {
-        let mut bench = Bench::open(&bytes);
+        let mut harness = Harness::open(&bytes);
         let added = "\"cube\",\r\n      \"Position\": {\r\n        \"X\": 0,\r\n        \"Y\": 0.25,\r\n        \"Z\": 0\r\n      }";
-        assert_eq!(bench.keys("RightBracket PageUp").saved(), SPREAD.replace("\"cube\"", added));
-        bench.field("name", "字").saved();
-        assert_eq!(World::load(&bench.path).unwrap().description().objects[0].common.name, "字");
-        bench.keys("Ctrl+Z Ctrl+Z").saved();
-        assert_eq!(fs::read(&bench.path).unwrap(), bytes);
+        assert_eq!(harness.keys("RightBracket PageUp").saved(), SPREAD.replace("\"cube\"", added));
+        harness.field("name", "字").saved();
+        assert_eq!(World::load(&harness.path).unwrap().description().objects[0].common.name, "字");
+        harness.keys("Ctrl+Z Ctrl+Z").saved();
+        assert_eq!(fs::read(&harness.path).unwrap(), bytes);
     }
 }
 
 #[test]
 fn the_panel_edits_any_field_and_refuses_what_a_file_could_not_hold() {
-    let mut bench = Bench::open("{}");
-    bench
+    let mut harness = Harness::open("{}");
+    harness
         .field("color", "DarkRed")
         .field("position", "1,2,3")
         .field("shape", "circle")
         .keys("Enter Right Escape");
     assert_eq!(
-        bench.saved(),
+        harness.saved(),
         r##"{"platform": {"color": "#800000", "position": [1, 2, 3], "shape": "rectangle"}}"##
     );
-    bench.field("roughness", "7");
+    harness.field("roughness", "7");
     assert!(
-        bench.app.editor.refusal.as_ref().is_some_and(|why| why.contains("up to 1"))
-            && bench.app.editor.is_typing()
+        harness.app.editor.error.as_ref().is_some_and(|why| why.contains("up to 1"))
+            && harness.app.editor.is_typing()
     );
-    assert!(!bench.keys("Escape").field("position", "").saved().contains("position"));
+    assert!(!harness.keys("Escape").field("position", "").saved().contains("position"));
 }
 
 #[test]
 fn every_type_can_be_spawned() {
     for text in ["{}", PLAIN, SPREAD, STAGE, MAP] {
-        let mut bench = Bench::open(text);
-        for _ in 0..bench.app.editor.stock.len() {
-            let count = Selection::all(bench.app.state.view().world.description()).count();
-            bench.keys("B G");
+        let mut harness = Harness::open(text);
+        for _ in 0..harness.app.editor.spawn_kinds.len() {
+            let count = Selection::all(harness.app.state.view().world.description()).count();
+            harness.keys("B G");
             assert_eq!(
                 (
-                    Selection::all(bench.app.state.view().world.description()).count(),
-                    &bench.app.editor.refusal
+                    Selection::all(harness.app.state.view().world.description()).count(),
+                    &harness.app.editor.error
                 ),
                 (count + 1, &None)
             );
         }
-        assert!(bench.saved().contains("monkey"));
+        assert!(harness.saved().contains("monkey"));
     }
 }
 
 #[test]
 fn placements_snap_and_turn_and_sprites_move_in_x_and_z() {
-    let mut bench = Bench::open(MAP);
-    let path = [[0.5, 0.2, 0.0], [1.6, 0.2, -0.9]].map(|point| bench.pixel(point));
-    bench.keys("B").drag(&path).keys("E");
-    let status = bench.app.editor.status(&prepare(bench.app.state.view()), DVec2::ZERO, &bench.app.bindings);
+    let mut harness = Harness::open(MAP);
+    let path = [[0.5, 0.2, 0.0], [1.6, 0.2, -0.9]].map(|point| harness.pixel(point));
+    harness.keys("B").drag(&path).keys("E");
+    let status =
+        harness.app.editor.status(&prepare(harness.app.state.view()), DVec2::ZERO, &harness.app.bindings);
     assert_eq!(status[1], "tile (2, -2)  facing E  footprint 1x3  layer 0");
-    let document = &bench.keys("G B Q").app.state.view().world.document();
+    let document = &harness.keys("G B Q").app.state.view().world.document();
     let written = ["0.position_2d", "0.rotation_y", "1.rotation_y"]
         .map(|path| document.value(&format!("map.placements.{path}")).unwrap());
     assert_eq!(written, [json!([1.0, -1.0]), json!(90.0), json!(315.0)]);
 
-    let saved = Bench::open(STAGE).drag(&[DVec2::new(70.0, 180.0), DVec2::new(100.0, 190.0)]).saved();
+    let saved = Harness::open(STAGE).drag(&[DVec2::new(70.0, 180.0), DVec2::new(100.0, 190.0)]).saved();
     assert_eq!(saved, STAGE.replace("[100, 0, 200]", "[130, 0, 210]"));
 }
 
 #[test]
 fn saving_takes_the_switches_but_not_the_simulation() {
     let text = r#"{"physics": {"gravityEnabled": true}, "objects": [{"type": "cube", "position": [0, 5, 0], "gravity": true}]}"#;
-    let mut bench = Bench::open(text);
-    bench.keys("Tab Period Period F2 F3 F3 F4 F6");
+    let mut harness = Harness::open(text);
+    harness.keys("Tab Period Period F2 F3 F3 F4 F6");
     let switches =
         r#"], "graphics": {"shadows": false, "disableCameraLight": true}, "platform": {"enabled": false}}"#;
-    assert_eq!(bench.saved(), text.replace("}]}", &format!("}}{switches}")));
+    assert_eq!(harness.saved(), text.replace("}]}", &format!("}}{switches}")));
 }
 
 #[test]
-fn nobodys_work_is_lost() {
-    let mut bench = Bench::open(PLAIN);
+fn conflicting_changes_are_both_kept() {
+    let mut harness = Harness::open(PLAIN);
     let theirs = PLAIN.replace("cube", "cone");
-    let path = bench.path.clone();
+    let path = harness.path.clone();
     let beside = |kind: &str| fs::read_to_string(path.with_added_extension(kind)).ok();
-    bench.keys("B");
+    harness.keys("B");
     fs::write(&path, &theirs).unwrap();
-    bench.reload();
-    let ours = bench.app.editor.draft.text().to_owned();
-    assert!(ours.matches("cube").count() == 2 && bench.app.editor.autosave().is_some());
+    harness.reload();
+    let ours = harness.app.editor.history.text().to_owned();
+    assert!(ours.matches("cube").count() == 2 && harness.app.editor.autosave().is_some());
     assert_eq!(beside("recovery"), Some(ours.clone()));
-    assert_eq!(bench.keys("F9").app.editor.draft.text(), theirs);
-    bench.keys("Ctrl+Z");
+    assert_eq!(harness.keys("F9").app.editor.history.text(), theirs);
+    harness.keys("Ctrl+Z");
 
     fs::remove_file(&path).unwrap();
     fs::create_dir(&path).unwrap();
-    assert!(bench.keys("F5").app.editor.refusal.as_ref().is_some_and(|why| why.contains("can't be written")));
+    assert!(harness.keys("F5").app.editor.error.as_ref().is_some_and(|why| why.contains("can't be written")));
     fs::remove_dir(&path).unwrap();
     fs::write(&path, "{broken").unwrap();
-    assert_eq!((bench.saved(), beside("theirs"), beside("recovery")), (ours, Some("{broken".into()), None));
+    assert_eq!((harness.saved(), beside("theirs"), beside("recovery")), (ours, Some("{broken".into()), None));
     fs::write(&path, &theirs).unwrap();
-    bench.reload();
-    assert_eq!(bench.app.editor.draft.text(), theirs, "with nothing unsaved, the file is followed");
+    harness.reload();
+    assert_eq!(harness.app.editor.history.text(), theirs, "with nothing unsaved, the file is followed");
 }
 
 #[test]
 fn any_edits_render_as_saved_and_undo_to_the_same_file() {
-    let moves: Vec<&str> = "B,B,G B,^G B,G G G B,RightBracket,LeftBracket,Left,Up,PageUp,E,Q,X,^Z,Equal,Minus,K,Ctrl+D,Delete,V,Ctrl+Z,Ctrl+Y,\
+    let actions: Vec<&str> = "B,B,G B,^G B,G G G B,RightBracket,LeftBracket,Left,Up,PageUp,E,Q,X,^Z,Equal,Minus,K,Ctrl+D,Delete,V,Ctrl+Z,Ctrl+Y,\
         Enter Down Right Escape,Enter Down Down Down '2 Enter Escape,Enter Up Delete Enter Escape".split(',').collect();
     for seed in 0..24 {
         let text = [PLAIN, SPREAD, STAGE, MAP][seed as usize % 4];
         let mut random = fastrand::Rng::with_seed(seed);
-        let mut bench = Bench::open(text);
+        let mut harness = Harness::open(text);
         for _ in 0..40 {
-            if !bench.app.editor.is_open {
-                bench.keys("Tab");
+            if !harness.app.editor.is_open {
+                harness.keys("Tab");
             }
             match random.u8(..5) {
-                0 => bench.drag(&[(); 3].map(|()| DVec2::new(random.f64() * 1000.0, random.f64() * 700.0))),
-                _ => bench.keys(moves[random.usize(..moves.len())]),
+                0 => harness.drag(&[(); 3].map(|()| DVec2::new(random.f64() * 1000.0, random.f64() * 700.0))),
+                _ => harness.keys(actions[random.usize(..actions.len())]),
             };
-            bench.app.editor.form.typing = None;
+            harness.app.editor.inspector.typing = None;
         }
-        bench.app.editor.is_open = true;
-        if bench.app.state.view().camera_controller.is_some() {
-            bench.keys("F8");
+        harness.app.editor.is_open = true;
+        if harness.app.state.view().controller.is_some() {
+            harness.keys("F8");
         }
         let size = Size::clamped(96, 64);
-        let saved = bench.saved();
+        let saved = harness.saved();
         let mut shot = Shot::default();
         shot.size = Some(size);
         let rendered =
-            Renderer::new().render(&World::load_with(&bench.path, &options()).unwrap(), &shot).unwrap();
-        bench.app.fit(size);
-        assert!(saved != text && bench.looks(size) == rendered, "seed {seed}: {saved}");
-        assert_eq!(bench.keys(&["Ctrl+Z"; 60].join(" ")).saved(), text, "seed {seed}");
+            Renderer::new().render(&World::load_with(&harness.path, &options()).unwrap(), &shot).unwrap();
+        harness.app.fit(size);
+        assert!(saved != text && harness.looks(size) == rendered, "seed {seed}: {saved}");
+        assert_eq!(harness.keys(&["Ctrl+Z"; 60].join(" ")).saved(), text, "seed {seed}");
     }
 }
 
 #[test]
 fn a_camera_from_the_view_sees_the_same() {
-    let mut bench = Bench::open(PLAIN);
-    bench.drag(&[DVec2::new(300.0, 30.0), DVec2::new(310.0, 40.0), DVec2::new(420.0, 90.0)]).keys("V");
-    let view = bench.app.state.view();
+    let mut harness = Harness::open(PLAIN);
+    harness.drag(&[DVec2::new(300.0, 30.0), DVec2::new(310.0, 40.0), DVec2::new(420.0, 90.0)]).keys("V");
+    let view = harness.app.state.view();
     let size = Size::clamped(64, 64);
     let placed = view.world.camera(
         rayster_world::Viewpoint::Placed(4),
         &view.world.snapshot(view.shot.time, &[]),
         size,
     );
-    let free = view.camera_controller.unwrap().camera;
+    let free = view.controller.unwrap().camera;
     assert!(
         placed.eye.distance(free.eye) < 1e-5
             && placed.axes.abs_diff_eq(free.axes, 1e-5)

@@ -9,21 +9,21 @@ use crate::viewer::state::State;
 
 impl Editor {
     pub fn is_typing(&self) -> bool {
-        self.form.typing.is_some()
+        self.inspector.typing.is_some()
     }
 
     /// A click on a choice takes its next value. Any other field is opened for typing.
-    pub(super) fn open_row(&mut self, state: &mut State, sheet: &InspectorLayout, row: usize) {
-        if sheet.rows[row].is_choice() {
-            self.form.cursor = row;
-            self.write_field(state, sheet, sheet.rows[row].stepped(1));
+    pub(super) fn open_row(&mut self, state: &mut State, layout: &InspectorLayout, row: usize) {
+        if layout.rows[row].is_choice() {
+            self.inspector.cursor = row;
+            self.write_field(state, layout, layout.rows[row].stepped(1));
         } else {
-            self.form.open(sheet, row);
+            self.inspector.open(layout, row);
         }
     }
 
     pub fn type_character(&mut self, character: char) {
-        if let Some(typing) = self.form.typing.as_mut().filter(|_| !character.is_control()) {
+        if let Some(typing) = self.inspector.typing.as_mut().filter(|_| !character.is_control()) {
             if std::mem::take(&mut typing.is_untouched) {
                 typing.text.clear();
             }
@@ -32,10 +32,11 @@ impl Editor {
     }
 
     pub fn type_key(&mut self, state: &mut State, key: &str, window: Size) {
-        let sheet = |state: &State| InspectorLayout::new(state.view().selection, &state.view().world, window);
-        let (Some(typing), cursor) = (&mut self.form.typing, self.form.cursor) else { return };
+        let layout =
+            |state: &State| InspectorLayout::new(state.view().selection, &state.view().world, window);
+        let (Some(typing), cursor) = (&mut self.inspector.typing, self.inspector.cursor) else { return };
         match key {
-            "Escape" => self.form.typing = None,
+            "Escape" => self.inspector.typing = None,
             "Backspace" => (_, typing.is_untouched) = (typing.text.pop(), false),
             "Delete" => (typing.text, typing.is_untouched) = (String::new(), false),
             "Enter" | "NumPadEnter" => _ = self.finish_typing(state, window),
@@ -43,16 +44,17 @@ impl Editor {
                 if !self.finish_typing(state, window) {
                     return;
                 }
-                let sheet = sheet(state);
-                self.form.open(&sheet, if key == "Up" { cursor + sheet.rows.len() - 1 } else { cursor + 1 });
+                let layout = layout(state);
+                self.inspector
+                    .open(&layout, if key == "Up" { cursor + layout.rows.len() - 1 } else { cursor + 1 });
             }
             "Left" | "Right" if typing.is_untouched => {
-                let before = sheet(state);
+                let before = layout(state);
                 if let Some(value) =
                     before.rows.get(cursor).and_then(|row| row.stepped(if key == "Left" { -1 } else { 1 }))
                 {
                     self.write_field(state, &before, Some(value));
-                    self.form.open(&sheet(state), cursor);
+                    self.inspector.open(&layout(state), cursor);
                 }
             }
             _ => {}
@@ -61,16 +63,18 @@ impl Editor {
 
     /// Takes what was typed. If the world refuses it, the field stays open, and this is false.
     pub(super) fn finish_typing(&mut self, state: &mut State, window: Size) -> bool {
-        let Some(typing) = self.form.typing.take().filter(|typing| !typing.is_untouched) else { return true };
-        let sheet = InspectorLayout::new(state.view().selection, &state.view().world, window);
-        let Some(row) = sheet.rows.get(self.form.cursor) else { return true };
-        let is_taken = self.write_field(state, &sheet, row.parse(&typing.text));
-        self.form.typing = (!is_taken).then_some(typing);
-        is_taken
+        let Some(typing) = self.inspector.typing.take().filter(|typing| !typing.is_untouched) else {
+            return true;
+        };
+        let layout = InspectorLayout::new(state.view().selection, &state.view().world, window);
+        let Some(row) = layout.rows.get(self.inspector.cursor) else { return true };
+        let is_accepted = self.write_field(state, &layout, row.parse(&typing.text));
+        self.inspector.typing = (!is_accepted).then_some(typing);
+        is_accepted
     }
 
-    fn write_field(&mut self, state: &mut State, sheet: &InspectorLayout, value: Option<Value>) -> bool {
-        let path = sheet.thing.field(&sheet.rows[self.form.cursor].key);
+    fn write_field(&mut self, state: &mut State, layout: &InspectorLayout, value: Option<Value>) -> bool {
+        let path = layout.item.field(&layout.rows[self.inspector.cursor].key);
         let selection = state.view().selection;
         self.commit(state, false, |_, source| {
             match value {

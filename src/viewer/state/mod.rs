@@ -1,6 +1,6 @@
 //! What the window shows, and how input changes that.
 
-mod steering;
+mod movement;
 
 use std::sync::Arc;
 
@@ -14,7 +14,7 @@ use rayster_world::{CameraChoice, Shot, Viewpoint, World};
 
 use super::camera_controller::CameraController;
 use super::character_controller::CharacterController;
-use super::input::{Action, Steering};
+use super::input::{Action, Movement};
 use super::selection::Selection;
 use super::view::{PreparedView, View};
 use crate::viewer::view::Switches;
@@ -24,11 +24,11 @@ pub struct State {
     /// The picture on show, from whose camera steering starts.
     shown: Option<Arc<PreparedView>>,
     /// The user's own eye, once they have moved; and their legs while they walk.
-    head: Option<CameraController>,
+    player: Option<CameraController>,
     character: Option<CharacterController>,
     is_third_person: bool,
     /// Whether anything in the world changes with time.
-    pub moves: bool,
+    pub is_animated: bool,
     pub playing: bool,
     pub shows_hud: bool,
     pub shows_help: bool,
@@ -37,25 +37,25 @@ pub struct State {
 }
 
 /// How far one step moves the clock, in seconds.
-const STEP: f64 = 1.0 / 30.0;
+const TIME_STEP: f64 = 1.0 / 30.0;
 
 /// Pixels a second by which a stage is moved along.
-const PANNING: f64 = 200.0;
+const PAN_SPEED: f64 = 200.0;
 /// After a stall, no more time than this passes at once.
-const LONGEST_TICK: f64 = 0.1;
+const MAX_TICK: f64 = 0.1;
 
 impl State {
     pub fn new(world: Arc<World>, shot: Shot) -> Self {
-        let moves = moves(world.description());
+        let is_animated = is_animated(world.description());
         let playing = world.description().stage().is_some();
         let view = View::new(world, shot);
         Self {
             view,
             shown: None,
-            head: None,
+            player: None,
             character: None,
             is_third_person: false,
-            moves,
+            is_animated,
             playing,
             shows_hud: true,
             shows_help: false,
@@ -97,7 +97,7 @@ impl State {
             Action::PlayOrPause => self.playing = !self.playing,
             Action::Step => {
                 self.playing = false;
-                self.advance(STEP);
+                self.advance(TIME_STEP);
             }
             Action::Restart => (shot.time, controls.presses, controls.pan) = (0.0, Vec::new(), DVec2::ZERO),
             Action::ToggleHud => self.shows_hud = !self.shows_hud,
@@ -106,29 +106,29 @@ impl State {
             Action::ToggleWalking => self.toggle_walking(),
             Action::TogglePerson => {
                 self.is_third_person = !self.is_third_person;
-                self.steer(Steering::default(), 0.0);
+                self.steer(Movement::default(), 0.0);
             }
             _ => {}
         }
     }
 
     /// Lets `seconds` pass.
-    pub fn tick(&mut self, steering: Steering, seconds: f64) {
-        let seconds = seconds.min(LONGEST_TICK);
+    pub fn tick(&mut self, movement: Movement, seconds: f64) {
+        let seconds = seconds.min(MAX_TICK);
         if let Some(stage) = self.view.world.description().stage() {
             let presses = &mut self.view.controls.presses;
-            if self.playing && steering.pad != presses.last().map_or(Pad::default(), |press| press.pad) {
+            if self.playing && movement.pad != presses.last().map_or(Pad::default(), |press| press.pad) {
                 // Each change gets an update of its own, so that even the briefest tap counts.
                 let update =
                     stage.updates_by(self.view.shot.time).max(presses.last().map_or(0, |press| press.update))
                         + 1;
-                presses.push(Press { update, pad: steering.pad });
+                presses.push(Press { update, pad: movement.pad });
             }
-            self.view.controls.pan += DVec2::new(steering.fly.x, -steering.fly.z) * (PANNING * seconds);
-        } else if steering != (Steering { pad: steering.pad, ..Steering::default() })
-            || self.character.is_some() && (self.view.camera_controller.is_some() || self.is_watched())
+            self.view.controls.pan += DVec2::new(movement.fly.x, -movement.fly.z) * (PAN_SPEED * seconds);
+        } else if movement != (Movement { pad: movement.pad, ..Movement::default() })
+            || self.character.is_some() && (self.view.controller.is_some() || self.is_followed())
         {
-            self.steer(steering, seconds);
+            self.steer(movement, seconds);
         }
         if self.playing {
             self.advance(seconds);
@@ -137,14 +137,15 @@ impl State {
 
     /// A world in which nothing moves has no clock, so playing it costs nothing.
     fn advance(&mut self, seconds: f64) {
-        if self.moves {
+        if self.is_animated {
             self.view.shot.time = (self.view.shot.time + seconds).min(self.view.world.duration());
         }
     }
 
     /// Whether the picture changes by itself.
     pub fn is_running(&self) -> bool {
-        self.playing && self.moves || self.character.as_ref().is_some_and(CharacterController::is_falling)
+        self.playing && self.is_animated
+            || self.character.as_ref().is_some_and(CharacterController::is_falling)
     }
 
     pub fn fit(&mut self, window: Size) {
@@ -152,22 +153,22 @@ impl State {
         self.view.shot.size = Some(Size::clamped(window.width() / zoom, window.height() / zoom));
     }
 
-    pub fn note_shown(&mut self, prepared: Arc<PreparedView>) {
-        let standing = |PreparedView { view, .. }: &PreparedView| {
+    pub fn set_shown(&mut self, prepared: Arc<PreparedView>) {
+        let collider_key = |PreparedView { view, .. }: &PreparedView| {
             (Arc::as_ptr(&view.world), view.shot.time, view.controls.switches)
         };
-        let has_changed = self.shown.as_deref().map(standing) != Some(standing(&prepared));
+        let has_changed = self.shown.as_deref().map(collider_key) != Some(collider_key(&prepared));
         self.shown = Some(prepared);
         if has_changed {
-            self.find_obstacles();
+            self.update_obstacles();
         }
     }
 
     /// Keeps the camera on show, whatever becomes of the one that it came from.
     pub fn pin_camera(&mut self) {
-        if self.view.camera_controller.is_none() && self.view.world.description().stage().is_none() {
-            self.head = self.shown.as_ref().map(|shown| shown.camera_controller);
-            self.view.camera_controller = self.head;
+        if self.view.controller.is_none() && self.view.world.description().stage().is_none() {
+            self.player = self.shown.as_ref().map(|shown| shown.controller);
+            self.view.controller = self.player;
         }
     }
 
@@ -203,11 +204,11 @@ impl State {
         }
         self.view.shot.time = self.view.shot.time.min(world.duration());
         if world.description().stage().is_some() {
-            self.view.camera_controller = None;
+            self.view.controller = None;
             self.character = None;
             self.view.controls.avatar = None;
         }
-        self.moves = moves(world.description());
+        self.is_animated = is_animated(world.description());
         self.view.world = world;
         self.error = None;
         self.select(self.view.selection);
@@ -215,11 +216,12 @@ impl State {
 
     /// Returns to the placed camera if the user has left it, and otherwise takes the next.
     fn next_camera(&mut self) {
-        if self.view.camera_controller.take().is_none() {
+        if self.view.controller.take().is_none() {
             self.take_next_camera();
         }
-        self.view.controls.avatar = self.head.filter(|_| self.is_watched()).map(|head| head.camera.eye);
-        if !self.is_watched() {
+        self.view.controls.avatar =
+            self.player.filter(|_| self.is_followed()).map(|player| player.camera.eye);
+        if !self.is_followed() {
             self.character = None;
             self.is_third_person = false;
         }
@@ -248,8 +250,8 @@ impl State {
     pub fn camera_name(&self) -> String {
         match self.view.world.viewpoint(&self.view.shot.camera) {
             _ if self.view.world.description().stage().is_some() => "of the stage".to_owned(),
-            _ if self.view.camera_controller.is_some() && self.character.is_some() => "on foot".to_owned(),
-            _ if self.view.camera_controller.is_some() => "free".to_owned(),
+            _ if self.view.controller.is_some() && self.character.is_some() => "on foot".to_owned(),
+            _ if self.view.controller.is_some() => "free".to_owned(),
             Ok(Viewpoint::Placed(index)) => self.view.world.description().objects[index].label(),
             Ok(Viewpoint::Plan) => "plan".to_owned(),
             _ => "auto".to_owned(),
@@ -258,8 +260,8 @@ impl State {
 }
 
 /// Whether anything changes with time.
-fn moves(world: &WorldDesc) -> bool {
-    let plays = |sprite: &Sprite| {
+fn is_animated(world: &WorldDesc) -> bool {
+    let sprite_is_animated = |sprite: &Sprite| {
         sprite.fields.gravity
             || sprite.fields.velocity != DVec3::ZERO
             || sprite.frames().count() > 1
@@ -271,14 +273,17 @@ fn moves(world: &WorldDesc) -> bool {
             || stage.z_min.is_some()
             || stage.z_max.is_some()
     };
-    let lives = |map: &Map| {
+    let map_is_animated = |map: &Map| {
         map.parts().any(Object::is_animated)
             || map.placements.iter().any(|placed| !placed.value.route.is_empty())
     };
     world.is_simulated()
-        || world.map().is_some_and(lives)
+        || world.map().is_some_and(map_is_animated)
         || world.stage().is_some_and(scrolls)
-        || world.objects.iter().any(|object| object.is_animated() || object.sprite().is_some_and(plays))
+        || world
+            .objects
+            .iter()
+            .any(|object| object.is_animated() || object.sprite().is_some_and(sprite_is_animated))
 }
 
 #[cfg(test)]

@@ -27,9 +27,9 @@ fn cameras_cycle_and_steering_leaves_them() {
         action.into_iter().for_each(|action| state.act(action));
         state.tick(
             if action.is_none() {
-                Steering { fly: DVec3::Z, ..Steering::default() }
+                Movement { fly: DVec3::Z, ..Movement::default() }
             } else {
-                Steering::default()
+                Movement::default()
             },
             0.01,
         );
@@ -56,12 +56,12 @@ fn the_clock_plays_pauses_steps_and_restarts() {
     let mut state = state();
     let mut after = |action: Action| {
         state.act(action);
-        state.tick(Steering::default(), 0.0625);
+        state.tick(Movement::default(), 0.0625);
         state.view().shot.time
     };
     let actions =
         [Action::ToggleHud, Action::PlayOrPause, Action::PlayOrPause, Action::Step, Action::Restart];
-    assert_eq!(actions.map(&mut after), [0.0, 0.0625, 0.0625, 0.0625 + STEP, 0.0]);
+    assert_eq!(actions.map(&mut after), [0.0, 0.0625, 0.0625, 0.0625 + TIME_STEP, 0.0]);
 }
 
 #[test]
@@ -69,7 +69,7 @@ fn an_idle_or_motionless_view_needs_no_new_picture() {
     let mut state = State::new(world(r#"{"type": "cube"}"#), Shot::default());
     let before = state.view().clone();
     state.act(Action::PlayOrPause);
-    state.tick(Steering::default(), 1.0);
+    state.tick(Movement::default(), 1.0);
     assert_eq!(state.view(), &before);
 }
 
@@ -80,13 +80,13 @@ fn the_pad_walks_jumps_and_ducks_the_followed_sprite() {
     let mut state =
         State::new(World::from_json(text, &LoadOptions::default()).unwrap().into(), Shot::default());
     let mut hold = |pad: Pad, ticks: usize| {
-        (0..ticks).for_each(|_| state.tick(Steering { pad, ..Steering::default() }, 0.1));
+        (0..ticks).for_each(|_| state.tick(Movement { pad, ..Movement::default() }, 0.1));
         let View { world, shot, .. } = state.view();
-        let actor = world.snapshot(shot.time, &state.view().controls.presses).actors.remove(0);
+        let sprite = world.snapshot(shot.time, &state.view().controls.presses).actors.remove(0);
         (
-            actor.position().round(),
-            actor.flip,
-            actor.frame(world.description().objects[0].sprite().unwrap()).rect.is_some(),
+            sprite.position().round(),
+            sprite.flip,
+            sprite.frame(world.description().objects[0].sprite().unwrap()).rect.is_some(),
         )
     };
     assert_eq!(hold(Pad { across: -1, ..Pad::default() }, 10), (DVec3::new(-40.0, 0.0, 90.0), true, false));
@@ -105,21 +105,21 @@ fn reloading_keeps_the_camera() {
     state.replace_world(world(CAMERAS));
     assert_eq!(state.camera_name(), "2 top");
     state.replace_world(world(""));
-    assert!(state.view.camera_controller.is_some());
-    assert_eq!(state.view.camera_controller, state.shown.map(|shown| shown.camera_controller));
+    assert!(state.view.controller.is_some());
+    assert_eq!(state.view.controller, state.shown.map(|shown| shown.controller));
 }
 
 fn show(state: &mut State) {
-    state.note_shown(prepare(state.view()).into());
+    state.set_shown(prepare(state.view()).into());
 }
 
 /// Holds some keys for a time, and returns where the user's eye then is.
 fn go(state: &mut State, fly: DVec3, seconds: f64) -> DVec3 {
-    (0..(seconds * 50.0) as u32).for_each(|_| state.tick(Steering { fly, ..Steering::default() }, 0.02));
-    state.head.unwrap().camera.eye
+    (0..(seconds * 50.0) as u32).for_each(|_| state.tick(Movement { fly, ..Movement::default() }, 0.02));
+    state.player.unwrap().camera.eye
 }
 
-fn on_foot(objects: &str) -> State {
+fn walking(objects: &str) -> State {
     let text = format!(r#"{{"objects": [{{"type": "camera", "position": [-6, 4, 0]}}, {objects}]}}"#);
     let mut options = LoadOptions::default();
     options.asset_folders.push(env!("CARGO_MANIFEST_DIR").into());
@@ -131,7 +131,7 @@ fn on_foot(objects: &str) -> State {
 
 #[test]
 fn a_walker_lands_climbs_a_step_jumps_and_stops_at_a_wall() {
-    let mut state = on_foot(
+    let mut state = walking(
         r#"{"type": "cube", "scale": [3, 0.3, 3]}, {"type": "cube", "position": [2, 2, 0], "scale": [0.01, 2, 3]}"#,
     );
     assert_eq!(go(&mut state, DVec3::ZERO, 2.0), DVec3::new(-6.0, 1.5, 0.0));
@@ -150,7 +150,7 @@ fn a_mesh_blocks_by_the_box_that_its_collider_names() {
         let vase = format!(
             r#"{{"mesh": "vase", "position": [0, 0, 1.2], "rotation": [0, 0.785, 0], "scale": [4, 2, 0.1], "collider": "{collider}"}}"#
         );
-        let mut state = on_foot(&vase);
+        let mut state = walking(&vase);
         go(&mut state, DVec3::ZERO, 2.0);
         go(&mut state, DVec3::Z, 2.0).x
     };
@@ -159,7 +159,7 @@ fn a_mesh_blocks_by_the_box_that_its_collider_names() {
 
 #[test]
 fn the_body_is_seen_in_the_third_person_and_by_a_follow_camera() {
-    let mut state = on_foot(r#"{"type": "camera", "cameraKind": "follow", "position": [0, 9, 9]}"#);
+    let mut state = walking(r#"{"type": "camera", "cameraKind": "follow", "position": [0, 9, 9]}"#);
     let eye = go(&mut state, DVec3::ZERO, 2.0);
     let seen = |state: &State| {
         let scene = prepare(state.view()).shot;

@@ -14,26 +14,26 @@ use crate::viewer::render_thread::RenderedView;
 use crate::viewer::state::State;
 use crate::viewer::view::Switches;
 
-const PLAIN: Pixel = [16, 18, 24, 215];
-const ALARM: Pixel = [120, 20, 16, 215];
+const BACKGROUND: Pixel = [16, 18, 24, 215];
+const ERROR_BACKGROUND: Pixel = [120, 20, 16, 215];
 
 /// How long a notice stays.
-const NOTICE: Duration = Duration::from_secs(4);
+const NOTICE_DURATION: Duration = Duration::from_secs(4);
 
 /// The frame rate is taken over this long.
-const SECOND: Duration = Duration::from_secs(1);
+const FPS_WINDOW: Duration = Duration::from_secs(1);
 
 #[derive(Default)]
 pub struct Hud {
     /// When each recent draft was shown.
-    drafts: VecDeque<Instant>,
+    frame_times: VecDeque<Instant>,
     notice: Option<(String, Instant)>,
 }
 
 impl Hud {
     pub fn count_frame(&mut self) {
-        self.drafts.retain(|shown| shown.elapsed() < SECOND);
-        self.drafts.push_back(Instant::now());
+        self.frame_times.retain(|shown| shown.elapsed() < FPS_WINDOW);
+        self.frame_times.push_back(Instant::now());
     }
 
     pub fn announce(&mut self, notice: String) {
@@ -42,12 +42,12 @@ impl Hud {
 
     /// Takes down a notice that has had its time, and says whether there was one.
     pub fn expire(&mut self) -> bool {
-        self.notice.take_if(|(_, since)| since.elapsed() > NOTICE).is_some()
+        self.notice.take_if(|(_, since)| since.elapsed() > NOTICE_DURATION).is_some()
     }
 
     /// How the picture on show was drawn.
     pub fn status(&self, state: &State, frame: &RenderedView) -> String {
-        let progress = match self.drafts.len() {
+        let progress = match self.frame_times.len() {
             _ if frame.is_final && !state.is_running() => "settled".to_owned(),
             ..5 => "refining".to_owned(),
             rate => format!("{rate} fps"),
@@ -56,7 +56,7 @@ impl Hud {
             "{}  {}  {:.1} ms  {progress}",
             state.method().name(),
             frame.picture.size(),
-            frame.took.as_secs_f64() * 1e3
+            frame.elapsed.as_secs_f64() * 1e3
         )
     }
 
@@ -69,23 +69,23 @@ impl Hud {
         if editor.is_open {
             editor.draw(canvas, state, frame);
         }
-        let mut lines = vec![self.status(state, frame), situation(state, bindings)];
+        let mut lines = vec![self.status(state, frame), view_status(state, bindings)];
         lines.extend(editor.status(&frame.prepared, *pointer, bindings));
         let notice =
             editor.hint(state, canvas.0.size()).or(self.notice.as_ref().map(|(notice, _)| notice.clone()));
         let message = state
             .error
             .clone()
-            .or(editor.refusal.clone())
-            .map(|error| (error, ALARM))
-            .or(notice.map(|notice| (notice, PLAIN)));
+            .or(editor.error.clone())
+            .map(|error| (error, ERROR_BACKGROUND))
+            .or(notice.map(|notice| (notice, BACKGROUND)));
         // A stage has a HUD of its own at the top left.
         let is_stage = state.view().world.description().stage().is_some();
         if state.shows_hud && !(is_stage && message.is_some()) {
             canvas.panel(
                 &lines.join("\n"),
                 if is_stage { Corner::BottomLeft } else { Corner::TopLeft },
-                PLAIN,
+                BACKGROUND,
             );
         }
         if let Some((message, tint)) = message {
@@ -97,7 +97,7 @@ impl Hud {
     }
 }
 
-fn situation(state: &State, bindings: &Bindings) -> String {
+fn view_status(state: &State, bindings: &Bindings) -> String {
     let view = state.view();
     let Switches { shadows, bvh, .. } = state.switches();
     let clock = format!(
@@ -107,7 +107,7 @@ fn situation(state: &State, bindings: &Bindings) -> String {
     );
     let parts = [
         Some(format!("camera {}", abridged(&state.camera_name()))),
-        state.moves.then_some(clock),
+        state.is_animated.then_some(clock),
         (!shadows).then(|| "no shadows".into()),
         (!bvh).then(|| "no BVH".into()),
         Some(format!("{} help", bindings.key(Action::ToggleHelp))),

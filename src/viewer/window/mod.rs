@@ -33,7 +33,7 @@ pub struct Preview {
     pub playing: bool,
     pub bindings: Bindings,
     /// Is told whatever the window announces.
-    pub set_status: fn(&dyn Display),
+    pub log: fn(&dyn Display),
 }
 
 /// minifb can't wait for input, so it is polled: often while the user is busy, and seldom after that.
@@ -42,14 +42,14 @@ const IDLE_POLL: Duration = Duration::from_millis(40);
 const IDLE_AFTER: Duration = Duration::from_secs(2);
 
 /// Nor does it say when the window is uncovered, so an idle picture is shown again this often.
-const REFRESH: Duration = Duration::from_secs(2);
+const REFRESH_INTERVAL: Duration = Duration::from_secs(2);
 
 /// Unsaved edits reach the recovery file this soon, so that even a killed window loses little.
-const RECOVERY: Duration = Duration::from_secs(1);
+const AUTOSAVE_INTERVAL: Duration = Duration::from_secs(1);
 
 /// Shows a world until the user closes the window.
 pub fn open(preview: Preview) -> Result<(), Error> {
-    let Preview { world, loaded_at, options, shot, isa, playing, bindings, set_status } = preview;
+    let Preview { world, loaded_at, options, shot, isa, playing, bindings, log } = preview;
     let screen = world.settings(&shot).size;
     let name = printable(&files::stem(world.document().path()));
     let size =
@@ -69,16 +69,16 @@ pub fn open(preview: Preview) -> Result<(), Error> {
         window,
         name,
         isa,
-        set_status,
+        log,
     };
     session.app.state.playing |= playing;
     let outcome = session.run();
-    session.app.editor.autosave().iter().for_each(|message| set_status(message));
+    session.app.editor.autosave().iter().for_each(|message| log(message));
     session
         .screenshots
         .into_iter()
         .filter_map(|screenshot| screenshot.join().ok())
-        .for_each(|message| set_status(&message));
+        .for_each(|message| log(&message));
     outcome
 }
 
@@ -109,17 +109,17 @@ struct Session {
     screenshots: Vec<JoinHandle<String>>,
     name: String,
     isa: Isa,
-    set_status: fn(&dyn Display),
+    log: fn(&dyn Display),
 }
 
 impl Session {
     fn run(&mut self) -> Result<(), Error> {
-        let mut ticked = Instant::now();
-        let mut touched = Instant::now();
+        let mut last_tick = Instant::now();
+        let mut last_activity = Instant::now();
         let mut shown = Instant::now();
         let mut had_focus = false;
         let mut last = Input::default();
-        let mut secured = (0, Instant::now());
+        let mut autosaved = (0, Instant::now());
         while self.window.is_open() {
             let is_resized = self.fit_window();
             let input = self.controls.read(&mut self.window);
@@ -133,11 +133,11 @@ impl Session {
                 || self.app.state.is_running()
                 || self.app.editor.is_open
             {
-                touched = Instant::now();
+                last_activity = Instant::now();
             }
             for action in self
                 .app
-                .handle(&input, std::mem::replace(&mut ticked, Instant::now()).elapsed().as_secs_f64())
+                .handle(&input, std::mem::replace(&mut last_tick, Instant::now()).elapsed().as_secs_f64())
             {
                 match action {
                     Action::Quit => return Ok(()),
@@ -145,22 +145,22 @@ impl Session {
                 }
             }
             last = input;
-            if secured.0 != self.app.editor.revision && secured.1.elapsed() > RECOVERY {
+            if autosaved.0 != self.app.editor.revision && autosaved.1.elapsed() > AUTOSAVE_INTERVAL {
                 self.app.editor.autosave();
-                secured = (self.app.editor.revision, Instant::now());
+                autosaved = (self.app.editor.revision, Instant::now());
             }
-            let mut is_stale = self.take_news() | self.hud.expire() | is_resized | is_active;
+            let mut is_stale = self.poll_background_work() | self.hud.expire() | is_resized | is_active;
             if self.requested.as_ref() != Some(self.app.state.view()) {
                 self.render_thread.request(self.requested.insert(self.app.state.view().clone()).clone());
             }
 
             is_stale |=
-                self.await_frame(if touched.elapsed() < IDLE_AFTER { BUSY_POLL } else { IDLE_POLL })?;
+                self.await_frame(if last_activity.elapsed() < IDLE_AFTER { BUSY_POLL } else { IDLE_POLL })?;
             if is_stale {
                 self.compose();
             }
             let refocused = std::mem::replace(&mut had_focus, self.window.is_active()) != had_focus;
-            if is_stale || refocused || shown.elapsed() > REFRESH {
+            if is_stale || refocused || shown.elapsed() > REFRESH_INTERVAL {
                 let size = self.screen.size();
                 self.window
                     .update_with_buffer(&self.words, size.width() as usize, size.height() as usize)
@@ -180,22 +180,22 @@ impl Session {
     }
 
     /// Takes in reloads and finished screenshots, and says whether there were any.
-    fn take_news(&mut self) -> bool {
+    fn poll_background_work(&mut self) -> bool {
         let saved = self.screenshots.extract_if(.., |screenshot| screenshot.is_finished());
         let mut notices: Vec<String> = saved.filter_map(|screenshot| screenshot.join().ok()).collect();
         let reload = self.reloads.try_iter().last();
         let is_reloaded = reload.is_some();
         let App { state, editor, .. } = &mut self.app;
         if let Some(Err(why)) = reload.map(|world| editor.reload(state, world?)) {
-            (self.set_status)(state.error.insert(why.to_string()));
+            (self.log)(state.error.insert(why.to_string()));
         }
         notices.append(&mut editor.notices);
-        let is_news = is_reloaded || !notices.is_empty();
+        let has_updates = is_reloaded || !notices.is_empty();
         if !notices.is_empty() {
-            (self.set_status)(&notices.join("\n"));
+            (self.log)(&notices.join("\n"));
             self.hud.announce(notices.join("\n"));
         }
-        is_news
+        has_updates
     }
 
     /// Whether the window's size has changed.
@@ -211,14 +211,14 @@ impl Session {
         has_changed
     }
 
-    /// Whether a new picture came within `patience`.
-    fn await_frame(&mut self, patience: Duration) -> Result<bool, Error> {
-        let frame = match self.render_thread.frames.recv_timeout(patience) {
+    /// Whether a new picture came within `timeout`.
+    fn await_frame(&mut self, timeout: Duration) -> Result<bool, Error> {
+        let frame = match self.render_thread.frames.recv_timeout(timeout) {
             Ok(frame) => self.render_thread.frames.try_iter().last().unwrap_or(frame)?,
             Err(RecvTimeoutError::Timeout) => return Ok(false),
             Err(RecvTimeoutError::Disconnected) => return Err(Error::new("the drawing thread stopped")),
         };
-        self.app.state.note_shown(frame.prepared.clone());
+        self.app.state.set_shown(frame.prepared.clone());
         self.hud.count_frame();
         self.frame = Some(frame);
         Ok(true)
