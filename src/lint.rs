@@ -1,4 +1,4 @@
-//! Saying why a picture came out empty, black or blown out.
+//! Diagnoses a picture that came out empty, black or overexposed.
 
 use glam::DVec3;
 use rayster_core::diagnostic::{Diagnostic, SourceLocation};
@@ -7,17 +7,18 @@ use rayster_world::{PreparedShot, World};
 
 use crate::picture::Picture;
 
-/// The longer side of the small pictures that find out what went wrong.
+/// The longer side, in pixels, of the diagnostic renders.
 const PROBE_SIDE: u32 = 96;
 
-/// A pixel with no channel above this is as good as black.
+/// A pixel with no channel above this counts as black.
 const BLACK: u8 = 3;
-/// A pixel with a channel this high has lost its shading.
+/// A pixel with a channel at or above this counts as blown out.
 const BLOWN_OUT: u8 = 250;
-/// What covers less than one part in this many of the picture is not worth a warning.
+/// A problem must cover more than 1/N of the picture to get a warning.
 const MIN_AREA_DIVISOR: usize = 10;
 
-/// Probing costs a few tiny frames, so it happens only when the picture itself looks suspect.
+/// Returns a warning that explains a bad picture. Diagnosis takes a few small renders, so it runs only if the picture
+/// looks suspect.
 pub fn check_picture(
     world: &World,
     shot: &PreparedShot,
@@ -29,7 +30,7 @@ pub fn check_picture(
         || pixels.iter().all(|pixel| max_channel(pixel) <= BLACK)
         || count_blown_out(pixels) * MIN_AREA_DIVISOR > pixels.len();
     let is_unlit = !shot.scene.has_light_source() && shot.settings.ambient <= 0.1;
-    // In a picture of a few pixels, sameness means nothing.
+    // A picture of only a few pixels can be uniform by chance.
     if !(is_suspect || is_unlit) || pixels.len() < 256 || shot.sprites.is_some() && !is_flat {
         return Ok(None);
     }

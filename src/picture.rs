@@ -1,4 +1,4 @@
-//! Finished pixels, and their PNG form.
+//! 8-bit pictures and their PNG encoding.
 
 use std::io::{self, Write};
 use std::path::Path;
@@ -99,7 +99,7 @@ impl Picture {
     }
 }
 
-/// What a PNG says of a picture before its pixels.
+/// The size and colour type of a PNG.
 #[derive(Clone, Copy)]
 pub(crate) struct PngHeader {
     pub size: Size,

@@ -146,7 +146,7 @@ fn render_single(
     let is_discarded = out == Path::new("/dev/null");
     if !sink::is_stream(out) && !is_discarded {
         spec.check_name(out)?;
-        // Better to learn now that the file can't be written than after a long render.
+        // Check that the file can be written before starting a long render.
         drop(AtomicFile::begin(out)?);
     }
     let prepared = renderer.prepare(world, shot)?;

@@ -8,12 +8,12 @@ use indicatif::{ProgressFinish, ProgressStyle};
 use rayster_core::Progress;
 use rayster_core::diagnostic::Error;
 
-/// Prints a message. If even that fails, there is nobody to tell.
+/// Prints a message to standard error. A failure is ignored, because there is nowhere to report it.
 pub fn print_message(message: &dyn Display) {
     let _ = writeln!(io::stderr(), "{message}");
 }
 
-/// Prints a result. A reader that has seen enough, as `head` has, is no error.
+/// Prints a result to standard output. A closed pipe, as after `| head`, is not an error.
 pub fn print(result: &dyn Display) -> Result<(), Error> {
     match writeln!(io::stdout(), "{result}") {
         Err(why) if why.kind() != ErrorKind::BrokenPipe => {

@@ -131,7 +131,7 @@ impl Comparison {
     }
 }
 
-/// FLIP knows no alpha, so see-through pictures are laid over black and over white, and the worse counts.
+/// FLIP ignores alpha, so translucent pictures are composited over black and over white, and the larger error is kept.
 fn flip_errors(
     expected: &Picture,
     actual: &Picture,

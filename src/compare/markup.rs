@@ -1,4 +1,4 @@
-//! Users' text in HTML and XML.
+//! Escapes text for HTML and XML.
 
 use std::fmt::{self, Write};
 
@@ -14,7 +14,7 @@ impl fmt::Display for Escaped<'_> {
             '"' => f.write_str("&quot;"),
             '\'' => f.write_str("&#39;"),
             '\n' => f.write_str("&#10;"),
-            // XML has no way at all to write these.
+            // XML 1.0 can't represent these, even as character references.
             '\0'..' ' | '\u{FFFE}' | '\u{FFFF}' => f.write_char(char::REPLACEMENT_CHARACTER),
             _ => f.write_char(c),
         })

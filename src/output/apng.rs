@@ -13,11 +13,11 @@ use crate::picture::Picture;
 
 pub struct Apng {
     path: PathBuf,
-    /// The encoder owns what it writes to, so it gets a second handle on this nameless file.
+    /// A temporary file. The encoder takes ownership of its writer, so it gets a cloned handle.
     scratch: File,
     frames: u32,
     fps: f64,
-    /// Made from the first picture.
+    /// Created on the first frame, which gives the size.
     writer: Option<png::Writer<File>>,
 }
 
@@ -36,7 +36,7 @@ impl Apng {
         let writer = match &mut self.writer {
             Some(writer) => writer,
             None => {
-                // A frame lasts a fraction of a second, of two 16-bit numbers.
+                // APNG stores the delay as a ratio of two 16-bit integers. Find the one closest to 1 / fps.
                 let fits = |seconds: &f64| seconds * self.fps <= u16::MAX.into();
                 let error = |seconds: &f64| ((seconds * self.fps).round() / seconds - self.fps).abs();
                 let seconds = (1..=1001)

@@ -1,4 +1,4 @@
-//! What is drawn of one frame, and its files: the picture or its linear light, and the data passes.
+//! Renders one frame and writes its files: the 8-bit or linear picture, and the AOV passes.
 
 use std::io::Cursor;
 use std::path::{Path, PathBuf};
@@ -41,7 +41,7 @@ impl Pass {
         }
     }
 
-    /// Its file, if the frame has its planes.
+    /// Encodes the pass as a file. Returns `None` if the frame lacks a plane that it needs.
     fn encode(self, frame: &Frame, world: &World) -> Option<Vec<u8>> {
         let png = |color: &dyn Fn(usize, Part) -> Pixel| {
             let mut image = Image::zeroed(frame.size);
@@ -70,7 +70,8 @@ impl Pass {
     }
 }
 
-/// Multiplying by an odd number gives neighbouring ids unlike colours, and no two the same. Black is nothing.
+/// A part's colour in the id pass. Multiplying by an odd number is a bijection modulo 2^24, and it gives neighbouring
+/// ids distinct hues. Black means that nothing was hit.
 pub fn id_color(part: Part) -> Pixel {
     const MAP_BASE: i64 = 1 << 23;
     let number = match part {
@@ -93,7 +94,7 @@ fn exr(size: Size, pixel: impl Fn(usize) -> [f32; 4] + Sync) -> Vec<u8> {
         exr::prelude::Encoding::SMALL_LOSSLESS,
         channels,
     );
-    // Threads would write blocks in the order that they finish.
+    // Parallel compression would write the blocks in a nondeterministic order.
     image.write().non_parallel().to_buffered(&mut file).expect("a picture always encodes into memory");
     file.into_inner()
 }
@@ -102,16 +103,16 @@ fn exr(size: Size, pixel: impl Fn(usize) -> [f32; 4] + Sync) -> Vec<u8> {
 #[derive(Clone, Debug)]
 pub struct OutputSpec {
     is_linear: bool,
-    /// Whether it has no next frame to be encoded during.
+    /// Whether this is a single picture. Its PNG is then encoded during its own render.
     is_single: bool,
     passes: Vec<Pass>,
 }
 
 pub struct RenderedFrame {
-    /// Exactly one of this and `linear` is there.
+    /// Exactly one of `picture` and `linear` is `Some`.
     pub picture: Option<Picture>,
     linear: Option<Image<[f32; 4]>>,
-    /// The picture's, if it is already encoded.
+    /// The PNG of `picture`, if it was encoded during the render.
     png: Option<Vec<u8>>,
     passes: Vec<(Pass, Vec<u8>)>,
 }
@@ -122,7 +123,7 @@ impl OutputSpec {
         Self { is_single, is_linear: has_extension(out, "exr"), passes: passes.to_vec() }
     }
 
-    /// Refuses a name that is probably a slip.
+    /// Rejects an extension that is probably a mistake.
     pub fn check_name(&self, out: &Path) -> Result<(), Error> {
         if self.is_linear {
             Ok(())
@@ -131,7 +132,7 @@ impl OutputSpec {
         }
     }
 
-    /// Refuses what can't be made of this world.
+    /// Rejects outputs that this world can't produce.
     pub fn check(&self, out: &Path, world: &World, has_overlays: bool) -> Result<(), Error> {
         match () {
             () if world.description().stage().is_some() && (self.is_linear || !self.passes.is_empty()) => {
@@ -177,7 +178,7 @@ impl RenderedFrame {
         self.picture.ok_or_else(|| Error::new("linear light can only be written to an .exr file"))
     }
 
-    /// The picture comes last, so a frame that has one is whole.
+    /// Writes the files. The picture is written last, so its presence implies that the passes are complete.
     pub fn save(self, path: &Path) -> Result<(), Error> {
         self.passes.iter().try_for_each(|(pass, bytes)| files::write_whole(&pass.path_for(path), bytes))?;
         match (&self.linear, &self.png) {

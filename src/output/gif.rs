@@ -1,5 +1,5 @@
-//! An animated GIF. One palette serves all its frames, so colours don't flicker. That palette must have
-//! seen them all, so frames wait in a nameless file until the last is drawn.
+//! Writes an animated GIF. All frames share one palette, so colours don't flicker. The palette depends on every frame,
+//! so frames are spooled to a temporary file until the last is rendered.
 
 use std::error::Error as StdError;
 use std::fs::File;
@@ -36,7 +36,7 @@ impl Gif {
         })
     }
 
-    /// When a frame is shown, in hundredths of a second. Rounding times, not delays, keeps the total true.
+    /// A frame's start time in hundredths of a second. Rounding times rather than delays avoids drift.
     fn start_of(&self, number: u32) -> u64 {
         let seconds = f64::from(number - self.plan.frames.start) / self.plan.fps;
         if self.plan.fps > MAX_FPS {
@@ -81,7 +81,7 @@ impl Gif {
             if self.histogram.has_transparency() {
                 frame.dispose = DisposalMethod::Background;
             } else {
-                // What hasn't changed shows through from the last frame, which compresses far better.
+                // Unchanged pixels become transparent and show the previous frame, which compresses much better.
                 frame
                     .buffer
                     .to_mut()
@@ -100,7 +100,7 @@ impl Gif {
 }
 
 impl Sink for Gif {
-    /// Above the fastest rate, frames are left out so that the rest play at the true speed.
+    /// Above `MAX_FPS`, frames are dropped so that the animation keeps its speed.
     fn wants(&self, number: u32) -> bool {
         self.delay_of(number) > 0
     }

@@ -1,4 +1,4 @@
-//! Drawing frames into files. In a sequence, one is encoded while the next is drawn, and none is kept after that.
+//! Renders frames to files. In a sequence, each frame is encoded while the next is rendered, and then dropped.
 
 mod apng;
 mod frame;
@@ -22,7 +22,7 @@ use crate::renderer::Renderer;
 use plan::FrameSequencer;
 use sink::Sink;
 
-/// Draws those of the plan's frames that `sink` wants. `progress` is told how many are done, and of how many.
+/// Renders the frames of `plan` that `sink` wants. `progress` gets the number of finished frames and the total.
 pub fn render_sequence(
     world: &World,
     shot: &Shot,
@@ -32,7 +32,7 @@ pub fn render_sequence(
     progress: &dyn Fn(usize, usize),
 ) -> Result<(), Error> {
     let sequencer = FrameSequencer::new(world, shot, plan, renderer)?;
-    // Four bytes for each frame, where a picture has millions.
+    // The list costs four bytes a frame, which is negligible beside a picture.
     let wanted: Vec<u32> = plan.numbers().filter(|&number| sink.wants(number)).collect();
     for &number in &wanted {
         sink.files_of(number).iter().try_for_each(|file| reject_overwriting_inputs(world.files(), file))?;
@@ -40,14 +40,14 @@ pub fn render_sequence(
     let (frames, receiver) = sync_channel::<(u32, Result<RenderedFrame, Error>)>(0);
     std::thread::scope(|scope| {
         let encoder = scope.spawn(move || {
-            // A frame that failed is passed along, so that an animation is not finished without it.
+            // Render errors come through the channel, so that an animation with a missing frame is never finished.
             receiver.into_iter().try_for_each(|(number, frame)| sink.put(number, frame?))?;
             sink.finish()
         });
         for (done, &number) in wanted.iter().enumerate() {
             progress(done, wanted.len());
             let frame = sequencer.prepare(number, renderer).and_then(|shot| spec.draw(world, &shot, &()));
-            // The encoder hangs up only when it fails.
+            // The channel closes only if the encoder failed, and joining it gives the error.
             if frames.send((number, frame)).is_err() {
                 break;
             }

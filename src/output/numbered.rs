@@ -1,4 +1,4 @@
-//! Files for each frame.
+//! Writes a sequence as numbered files.
 
 use std::io::{Read, Seek, SeekFrom};
 use std::path::{Path, PathBuf};
@@ -12,7 +12,7 @@ use super::sink::Sink;
 use super::{OutputSpec, RenderedFrame};
 
 pub struct Numbered {
-    /// The name on each side of the number.
+    /// The parts of the path before and after the frame number.
     parts: [String; 2],
     digits: usize,
     spec: OutputSpec,
@@ -60,7 +60,7 @@ impl Sink for Numbered {
     }
 }
 
-/// Our own frames are whole or absent, but an interrupted copy from another machine may not be.
+/// Whether a frame's file is complete. rayster writes atomically, but a copy from another machine may be truncated.
 fn is_complete(path: &Path) -> bool {
     if files::has_extension(path, "exr") {
         return decode_image(path).is_ok();

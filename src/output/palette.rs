@@ -6,25 +6,25 @@ use color_quant::NeuQuant;
 use rayon::prelude::*;
 use rayster_core::Pixel;
 
-/// The index of the transparent colour, and so also how many others there are.
+/// The palette index for transparent pixels, which is also the number of opaque colours.
 pub const TRANSPARENT_INDEX: u8 = 255;
 
 /// Colours are counted in cells of this many bits for each channel.
 const CELL_BITS: u32 = 6;
 
-/// About how many colours the quantizer is shown.
+/// The approximate size of the quantizer's training set.
 const TRAINING_SAMPLES: f64 = 200_000.0;
 
 fn is_transparent(pixel: &Pixel) -> bool {
     pixel[3] < 128
 }
 
-/// What has been seen of an animation's colours, in a fixed amount of memory.
+/// A fixed-size histogram of the colours in all frames of an animation.
 #[derive(Default)]
 pub struct ColorHistogram {
     /// Every colour, until there are too many for a palette.
     distinct: BTreeSet<[u8; 3]>,
-    /// For each cell, the sums of its pixels' red, green and blue, and how many they are.
+    /// For each cell, the sums of red, green and blue, and the pixel count.
     cells: Vec<[u64; 4]>,
     has_transparency: bool,
 }
@@ -55,7 +55,7 @@ impl ColorHistogram {
         if self.distinct.len() <= TRANSPARENT_INDEX.into() {
             return Palette::new(self.distinct.iter().copied().collect(), None);
         }
-        // Weighing by the root of the count keeps a large wall from taking the colours of a small ball.
+        // Weighting by the square root of the count stops large areas from taking all the palette entries.
         let used =
             || self.cells.iter().filter(|cell| cell[3] > 0).map(|&cell| (cell, (cell[3] as f64).sqrt()));
         let per_weight = TRAINING_SAMPLES / used().map(|(_, weight)| weight).sum::<f64>();
@@ -65,7 +65,7 @@ impl ColorHistogram {
         };
         let mut training_set: Vec<(u32, Pixel)> =
             (0_u32..).map(|index| index.wrapping_mul(0x9E37_79B9)).zip(used().flat_map(repeated)).collect();
-        // It learns by degrees, so it must meet the colours in no particular order.
+        // NeuQuant learns incrementally, so the samples are shuffled by sorting on a hash of their index.
         training_set.sort_unstable();
         let training_set: Vec<Pixel> = training_set.into_iter().map(|(_, color)| color).collect();
         let network = NeuQuant::new(1, TRANSPARENT_INDEX.into(), training_set.as_flattened());
@@ -74,7 +74,7 @@ impl ColorHistogram {
 }
 
 pub struct Palette {
-    /// Sorted, if there is no `network`: then these are all the colours there are.
+    /// Without a `network`, this is the sorted list of every colour in the animation.
     colors: Vec<[u8; 3]>,
     padded: Vec<u8>,
     network: Option<NeuQuant>,
@@ -92,7 +92,7 @@ impl Palette {
         &self.padded
     }
 
-    /// The dither is ordered, so a pixel that doesn't change keeps its index.
+    /// Maps pixels to palette indices. Ordered dithering lets an unchanged pixel keep its index between frames.
     pub fn indices(&self, pixels: &[Pixel], width: usize) -> Vec<u8> {
         const BAYER: [[i8; 4]; 4] = [[-4, 0, -3, 1], [2, -2, 3, -1], [-2, 2, -3, 1], [4, 0, 3, -1]];
         let index = |(at, pixel @ &[red, green, blue, _]): (usize, &Pixel)| match &self.network {

@@ -19,7 +19,7 @@ pub struct Plan {
     pub turntable: Option<Turntable>,
 }
 
-/// The camera circles a world that stands still, so the loop has no seam.
+/// The camera orbits a world whose time is frozen, so the animation loops seamlessly.
 #[derive(Clone, Copy, Debug)]
 pub struct Turntable {
     /// How many frames make one turn.

@@ -18,7 +18,7 @@ pub trait Sink: Send {
         true
     }
 
-    /// The files that a frame has to itself.
+    /// The files that are written for this frame alone.
     fn files_of(&self, _number: u32) -> Vec<PathBuf> {
         Vec::new()
     }
@@ -31,7 +31,7 @@ pub trait Sink: Send {
     }
 }
 
-/// The sink that a name asks for.
+/// Chooses the sink from the output's name.
 pub fn open(out: &Path, plan: &Plan, spec: &OutputSpec, skip_existing: bool) -> Result<Box<dyn Sink>, Error> {
     if !is_animation(out) && !is_stream(out) {
         return Ok(Box::new(Numbered::new(out, spec, skip_existing)?));

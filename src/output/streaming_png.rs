@@ -19,12 +19,12 @@ impl Progress for RowChannel<'_> {
     }
 
     fn band(&self, number: usize, pixels: &[Pixel]) {
-        // The encoder hangs up only by panicking, which joining it passes on.
+        // The channel closes only if the encoder panicked, and joining it propagates the panic.
         _ = self.bands.send((number, pixels.to_vec()));
     }
 }
 
-/// The frame, and the PNG of its colour plane unless something is drawn over the bands once they are finished.
+/// Renders a frame and encodes its colour plane. There is no PNG if sprites or overlays are drawn afterwards.
 pub fn render(
     shot: &PreparedShot,
     planes: &[Plane],

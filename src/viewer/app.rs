@@ -1,4 +1,4 @@
-//! Sending each key and each move of the mouse to the view or to the editor.
+//! Routes input to the view or to the editor.
 
 use std::sync::Arc;
 
@@ -18,7 +18,7 @@ pub struct App {
     pub editor: Editor,
     pub bindings: Bindings,
     window: Size,
-    /// The mouse as it was at the last look.
+    /// The pointer's position at the last poll.
     pub pointer: DVec2,
     buttons: [bool; 3],
 }
@@ -49,7 +49,7 @@ impl App {
         self.state.fit(window);
     }
 
-    /// Lets `seconds` pass, and returns the actions that only a window can do.
+    /// Handles input and advances by `seconds`. Returns the actions that the window must handle itself.
     pub fn handle(&mut self, input: &Input, seconds: f64) -> Vec<Action> {
         let was_typing = self.editor.is_typing();
         let movement = self.handle_mouse(input);
@@ -64,7 +64,7 @@ impl App {
             if let Action::Move(direction) = action { Some(direction.vector()) } else { None }
         });
         let fly = directions.sum::<DVec3>() * if input.shift { 4.0 } else { 1.0 };
-        // Outside the editor, the keys that move a selection walk a stage's hero.
+        // Outside the editor, the arrow keys steer the sprite that a stage follows.
         let is_down = |direction: MoveDirection| {
             i8::from(!self.editor.is_open && held.contains(&Action::Edit(Edit::Nudge(direction))))
         };

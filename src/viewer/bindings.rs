@@ -15,8 +15,8 @@ const fn turn(axis: usize, is_clockwise: bool) -> Action {
     Action::Edit(Edit::Turn { axis, is_clockwise })
 }
 
-/// Each action's name in the settings file, its usual keys, and its line on the help page. One with no line of
-/// its own adds its keys to the line before.
+/// Each action's name in the settings file, its default keys, and its help text. An action with no help text adds its
+/// keys to the previous line.
 const ACTIONS: &[(&str, &str, Action, &str)] = &[
     ("forward", "W", Action::Move(MoveDirection::Forward), "move; Shift is faster"),
     ("left", "A", Action::Move(MoveDirection::Left), ""),
@@ -156,7 +156,7 @@ impl Bindings {
         report.finish().map(|_| bindings)
     }
 
-    /// A key that is bound here loses its usual action.
+    /// Binds keys to an action, and unbinds them from their default actions.
     fn bind(&mut self, name: &str, keys: &Value, taken: &mut Vec<Chord>) -> Result<(), Diagnostic> {
         let names = || ACTIONS.iter().map(|action| action.0);
         let index = names().position(|known| known.eq_ignore_ascii_case(&name.replace('_', ""))).ok_or_else(

@@ -1,4 +1,4 @@
-//! A camera in the user's hands.
+//! An interactive camera that orbits, pans, zooms and flies.
 
 use std::f64::consts::{FRAC_PI_2, PI};
 
@@ -10,7 +10,7 @@ use super::input::Movement;
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub struct CameraController {
     pub camera: Camera,
-    /// How far ahead the point is that it orbits and zooms toward.
+    /// The distance along the view axis to the pivot of orbiting and zooming.
     pub focus: f64,
     /// The radius of the scene, which bounds its speed and its zoom.
     pub radius: f64,
@@ -20,9 +20,9 @@ pub struct CameraController {
 const ORBIT_RATE: f64 = PI;
 /// The share of the distance that remains after one notch of the wheel.
 const ZOOM_STEP: f64 = 0.88;
-/// Distances to the focus in a second.
+/// The flying speed, in focus distances per second.
 const FLYING_RATE: f64 = 0.6;
-/// Just short of straight up, where "up" would flip.
+/// The pitch limit in radians. At exactly vertical, the up vector would flip.
 const MAX_PITCH: f64 = FRAC_PI_2 - 0.001;
 
 impl CameraController {
@@ -30,7 +30,7 @@ impl CameraController {
         self.camera.eye + self.camera.forward() * self.focus
     }
 
-    /// How many units the picture is high at the focus.
+    /// The height of the view at the focus distance, in world units.
     fn height_at_focus(&self) -> f64 {
         match self.camera.projection {
             Projection::Perspective { height } => height * self.focus,

@@ -1,19 +1,19 @@
-//! The user's body on foot: gravity, steps and walls.
+//! A kinematic character controller for walking: gravity, steps and walls.
 
 use glam::DVec3;
 use rayster_world::physics::Obstacles;
 
 const EYE_HEIGHT: f64 = 1.5;
 const RADIUS: f64 = 0.25;
-/// The body floats this high over its feet, so it takes lower steps in its stride.
+/// The capsule starts this far above the feet, so lower steps don't block it.
 const STEP_HEIGHT: f64 = 0.4;
-/// Units a second.
+/// In world units per second, like the two speeds below.
 const WALK_SPEED: f64 = 3.0;
 const JUMP_SPEED: f64 = 4.5;
 const MAX_FALL_SPEED: f64 = 40.0;
-/// No move is longer than this between looks at the obstacles, so none is passed through.
+/// The longest move between collision checks, which prevents tunnelling.
 const MAX_SUBSTEP: f64 = 0.1;
-/// A body that falls this far below where it began is put back.
+/// A character that falls this far below its start is moved back there.
 const RESPAWN_DEPTH: f64 = 60.0;
 
 pub struct CharacterController {
@@ -29,7 +29,7 @@ impl CharacterController {
         Self { obstacles: Obstacles::default(), start, vertical_speed: 0.0, is_grounded: false }
     }
 
-    /// Starts over `fallback` instead, if there is nothing to land on.
+    /// Moves the start above `fallback` if there is no ground below it.
     pub fn find_ground(&mut self, fallback: DVec3) {
         if self.obstacles.distance(self.start, DVec3::NEG_Y, RESPAWN_DEPTH).is_none() {
             self.start = fallback.with_y(self.start.y.max(fallback.y + EYE_HEIGHT));
@@ -40,7 +40,7 @@ impl CharacterController {
         !self.is_grounded
     }
 
-    /// Where the eye is after a time. `input` is in paces, and jumps if it points up.
+    /// Returns the eye's position after `seconds`. `input` is in multiples of `WALK_SPEED`, and a positive y jumps.
     pub fn walk(&mut self, mut eye: DVec3, input: DVec3, gravity: f64, seconds: f64) -> DVec3 {
         if self.is_grounded && input.y > 0.0 {
             self.vertical_speed = JUMP_SPEED;
@@ -67,7 +67,7 @@ impl CharacterController {
         if push.y < -1e-3 && self.vertical_speed > 0.0 {
             self.vertical_speed = 0.0;
         }
-        // On the ground it also follows a step down.
+        // While grounded, snap down to ground that is up to one step lower.
         let eye = eye + push;
         let max_distance = EYE_HEIGHT + if self.is_grounded { STEP_HEIGHT } else { 0.0 };
         let ground =
@@ -76,7 +76,7 @@ impl CharacterController {
         if self.is_grounded {
             self.vertical_speed = 0.0;
         }
-        // Rounding keeps a body at rest exactly still, so that its picture can settle.
+        // Rounding keeps a resting character exactly still, so that the picture can be refined.
         ground.map_or(eye, |distance| eye.with_y(((eye.y - distance + EYE_HEIGHT) * 1e4).round() / 1e4))
     }
 }

@@ -1,13 +1,13 @@
-//! How coarse a picture must be for a moving view to stay smooth.
+//! Chooses the preview resolution that keeps a moving view at an interactive frame rate.
 
 use std::time::Duration;
 
 use rayster_core::Size;
 
-/// What drawing one draft should take. It leaves room, in a thirtieth of a second, for showing it.
+/// The target render time of a preview. It leaves time to present the frame at 30 fps.
 const FRAME_BUDGET: Duration = Duration::from_millis(20);
 
-/// The fewest pixels in a draft. One this small is always finished, however long that takes.
+/// The fewest pixels in a preview. A preview of this size is never cancelled.
 const MIN_PIXELS: f64 = 400.0;
 
 #[derive(Debug)]
@@ -28,12 +28,13 @@ impl DynamicResolution {
         Size::clamped(sides.x as u32, sides.y as u32)
     }
 
-    /// When a draft had better be given up for a coarser one.
+    /// The time after which a preview is cancelled and retried at a lower resolution.
     pub fn timeout(&self) -> Duration {
         if self.pixel_budget > MIN_PIXELS { FRAME_BUDGET * 5 } else { Duration::MAX }
     }
 
-    /// Learns from a draft, finished or not. It backs off quickly and recovers slowly, so it doesn't flicker.
+    /// Updates the estimate from a finished or cancelled preview. It falls quickly and rises slowly, to avoid
+    /// oscillation.
     pub fn record(&mut self, size: Size, elapsed: Duration) {
         let measured = size.area() as f64 * FRAME_BUDGET.as_secs_f64() / elapsed.as_secs_f64().max(1e-4);
         let weight = if elapsed >= self.timeout() {

@@ -1,4 +1,4 @@
-//! What the user asks for, whichever keys or buttons they used.
+//! Input events and actions, independent of the window library and the key bindings.
 
 use glam::{DVec2, DVec3};
 use rayster_world::map::schema::Overlay;
@@ -86,11 +86,11 @@ pub enum Event {
     Text(char),
 }
 
-/// The keys and the mouse since the last look at them.
+/// The keyboard and mouse input since the last poll.
 #[derive(Clone, Debug, Default, PartialEq)]
 pub struct Input {
     pub events: Vec<Event>,
-    /// The keys that are down, or were for a moment.
+    /// The keys that are down, or were pressed and released since the last poll.
     pub held: Vec<Chord>,
     pub shift: bool,
     /// In the window's pixels.
@@ -101,7 +101,7 @@ pub struct Input {
     pub wheel: f64,
 }
 
-/// Movement since the last look at the keys and the mouse. Drags are in heights of the window.
+/// Camera and character movement since the last poll. Drags are in units of the window's height.
 #[derive(Clone, Copy, Debug, Default, PartialEq)]
 pub struct Movement {
     pub orbit: DVec2,
@@ -109,7 +109,7 @@ pub struct Movement {
     pub pan: DVec2,
     /// Notches of the wheel, inward.
     pub zoom: f64,
-    /// Right, up and forward, where 1 is the usual speed.
+    /// Right, up and forward, as multiples of the base speed.
     pub fly: DVec3,
     /// For the sprite that a stage follows.
     pub pad: Pad,

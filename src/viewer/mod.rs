@@ -1,7 +1,7 @@
 //! The preview window and its editor.
 //!
-//! Three threads keep it responsive: the window's takes input and shows pictures, the [`render_thread`]'s draws,
-//! and the [`watch`]er's reloads. Only [`window`] knows of a window; the rest is plain state.
+//! Three threads keep it responsive: the main thread handles input and presents frames, [`render_thread`] renders, and
+//! [`watch`] reloads files. Only [`window`] uses the window library, so the rest can be tested without a display.
 
 mod app;
 mod bindings;

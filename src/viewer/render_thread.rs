@@ -1,5 +1,5 @@
-//! The drawing thread. It answers a view with a quick draft, and then with finer pictures until the last
-//! equals what `render` gives. A newer view calls the finer ones off; with none, it sleeps.
+//! The render thread. For each view it renders a quick preview, then refines it until it equals the output of `rayster
+//! render`. A newer view cancels the refinement.
 
 use std::sync::Arc;
 use std::sync::atomic::{AtomicUsize, Ordering};
@@ -19,13 +19,13 @@ use super::view::{PreparedView, View, ViewScene};
 /// How long a view must stay the same before it is refined.
 const REFINE_DELAY: Duration = Duration::from_millis(90);
 
-/// A draft has no more points than this on an area light.
+/// The most samples per area light in a preview.
 const PREVIEW_LIGHT_SAMPLES: u32 = 2;
 
 pub struct RenderedView {
     pub picture: Image,
     pub prepared: Arc<PreparedView>,
-    /// The pixels of the picture that are on the rim of the selection.
+    /// The pixels on the silhouette of the selection.
     pub outline: Vec<IVec2>,
     pub elapsed: Duration,
     /// Whether it is the picture that `render` would give.
@@ -34,7 +34,7 @@ pub struct RenderedView {
 
 pub struct RenderThread {
     views: Sender<View>,
-    /// How many views were sent and not yet looked at.
+    /// The number of views that were sent and not yet received.
     pending: Arc<AtomicUsize>,
     pub frames: Receiver<Result<RenderedView, Error>>,
 }
@@ -57,7 +57,7 @@ impl RenderThread {
 
     pub fn request(&self, view: View) {
         self.pending.fetch_add(1, Ordering::Relaxed);
-        // If the thread is gone, `frames` says so.
+        // If the thread has stopped, the caller finds `frames` disconnected.
         _ = self.views.send(view);
     }
 }
@@ -104,11 +104,11 @@ impl RenderWorker {
         }
     }
 
-    /// Sends a picture as soon as it can, and returns the settings that it had.
+    /// Renders and sends a preview within the frame budget, and returns its settings.
     fn preview(&mut self, prepared: &Arc<PreparedView>) -> Result<RenderSettings, SceneError> {
         let shot = &prepared.shot;
         let mut settings = preview_quality(shot);
-        // A smaller stage would show less of the level, not the same more coarsely.
+        // A stage is always rendered at full size, because a smaller one would be cropped rather than scaled.
         if shot.sprites.is_some() {
             return self.send(prepared, settings, &()).map(|_| settings);
         }
@@ -132,7 +132,7 @@ impl RenderWorker {
             settings
         };
         let pending = &self.pending;
-        // Many samples take long, so fewer are shown on the way.
+        // Show intermediate sample counts while a slow render is on its way.
         let steps = [8, 64, 512].into_iter().filter(|samples| samples * 4 <= full.samples).map(with_samples);
         for settings in [preview_quality(&prepared.shot)].into_iter().chain(steps).chain([full]) {
             if settings != shown
@@ -145,7 +145,7 @@ impl RenderWorker {
         Ok(())
     }
 
-    /// Whether the picture was finished.
+    /// Renders and sends one picture. Returns false if it was cancelled.
     fn send(
         &self,
         prepared: &Arc<PreparedView>,
@@ -155,7 +155,7 @@ impl RenderWorker {
         let start = Instant::now();
         let mut shot = prepared.shot.clone();
         shot.settings = settings;
-        // The window adds the labels itself, after it has stretched a draft.
+        // The window draws the labels itself, after it has scaled up the preview.
         let overlay = shot.overlay.take();
         let mut picture = match shot.render_color(progress) {
             Err(why) if why.kind() == SceneErrorKind::Cancelled => return Ok(false),
@@ -170,7 +170,7 @@ impl RenderWorker {
             .map(|selection| outline(&shot, selection))
             .transpose()?
             .unwrap_or_default();
-        // If the window is gone, the inbox says so.
+        // If the window has closed, `run` finds `requests` disconnected and stops.
         _ = self.results.send(Ok(RenderedView {
             picture,
             prepared: prepared.clone(),

@@ -3,7 +3,7 @@
 use rayster_core::{Image, Pixel};
 use rayster_world::draw2d::blend;
 
-/// Fills `screen` with a picture. Where that is see-through, a chequer shows.
+/// Scales a picture to fill `screen`, over a checkerboard where it is transparent.
 pub fn stretch(picture: &Image, screen: &mut Image) {
     let [from, to] = [picture.size(), screen.size()].map(|size| size.as_uvec2().as_usizevec2());
     let columns: Vec<usize> = (0..to.x).map(|x| (2 * x + 1) * from.x / (2 * to.x)).collect();
@@ -29,7 +29,7 @@ fn shown(color: Pixel, x: usize, y: usize) -> Pixel {
     chequer
 }
 
-/// Pixels as 0RGB, the form that windows take.
+/// Converts pixels to minifb's 0RGB format.
 pub fn pack(screen: &Image, words: &mut Vec<u32>) {
     words.clear();
     words.extend(screen.pixels().iter().map(|&pixel| u32::from_be_bytes(pixel) >> 8));

@@ -9,7 +9,7 @@ use rayster_world::files;
 use super::view::{View, ViewScene};
 use crate::picture::Picture;
 
-/// Draws the view to the first free `WORLD-001.png` in the current folder, and says how that went.
+/// Renders the view to the first free `WORLD-001.png` in the current folder, and returns a message for the user.
 pub fn take(view: &View, isa: Isa) -> String {
     save(view, isa).map_or_else(|why| why.to_string(), |name| format!("saved {}", name.display()))
 }

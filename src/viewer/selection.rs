@@ -1,4 +1,4 @@
-//! The things of a world that can be selected, and where they are.
+//! The items of a world that can be selected, and their positions.
 
 use glam::{DMat3, DVec3};
 use rayster_world::assets::Geometry;
@@ -36,7 +36,7 @@ impl Selection {
             .chain(world.map().map(|_| Self::Terrain))
     }
 
-    /// Where it is in the file.
+    /// Its path in the world file.
     pub fn path(self) -> String {
         match self {
             Self::Object(index) => format!("objects.{index}"),
@@ -76,7 +76,7 @@ impl Selection {
     }
 }
 
-/// The centre and the turn of what one end of a joint holds.
+/// The world-space centre and rotation of the body at one end of a joint.
 pub fn frame_of(end: Target, world: &World, snapshot: &WorldSnapshot) -> (DVec3, DMat3) {
     match end {
         Target::Outside => (DVec3::ZERO, DMat3::IDENTITY),

@@ -37,7 +37,7 @@ pub struct Controls {
     pub presses: Vec<Press>,
     /// The eye of the user's avatar, if that is drawn.
     pub avatar: Option<DVec3>,
-    /// Is added to a stage's scrolling, in pixels.
+    /// An offset to a stage's scroll position, in pixels.
     pub pan: DVec2,
 }
 
@@ -47,7 +47,7 @@ pub struct View {
     pub world: Arc<World>,
     pub shot: Shot,
     pub controls: Controls,
-    /// In place of the shot's camera, once the user has moved.
+    /// Overrides the shot's camera once the user has moved.
     pub controller: Option<CameraController>,
     /// What gets an outline.
     pub selection: Option<Selection>,
@@ -96,7 +96,7 @@ pub struct ViewScene {
     scene: WorldScene,
     isa: Isa,
     avatar: Option<NodeId>,
-    /// The last view's snapshot, which serves again while only the camera moves.
+    /// The last view and its snapshot, which is reused while only the camera moves.
     last: Option<(View, Arc<WorldSnapshot>)>,
 }
 
@@ -145,7 +145,7 @@ impl ViewScene {
     }
 }
 
-/// A pawn whose head is at its root's origin.
+/// Adds the avatar, a sphere on a cone. The root's origin is at the eye.
 fn add_avatar(scene: &mut Scene) -> Result<NodeId, SceneError> {
     /// No part of a world has a negative id, and -1 means nothing.
     const ID: i32 = -2;
@@ -170,7 +170,7 @@ fn add_avatar(scene: &mut Scene) -> Result<NodeId, SceneError> {
 /// A controller that starts from a shot's own camera, and orbits what that looks at.
 fn take_over_camera(view: &View, shot: &PreparedShot) -> CameraController {
     let mut camera = shot.camera;
-    // A placed camera's focus would be wrong from anywhere else.
+    // A placed camera's focus distance would be wrong from any other position.
     camera.aperture = None;
     let bounds = view.world.scene_bounds();
     let radius = bounds.extent().length().max(f64::MIN_POSITIVE);

@@ -13,10 +13,10 @@ use rayster_core::diagnostic::Error;
 use rayster_world::format::Document;
 use rayster_world::{LoadOptions, World};
 
-/// A save is often several writes. It is taken to be over after this long without one.
+/// A save is often several writes, so reloading waits until there has been none for this long.
 const DEBOUNCE: Duration = Duration::from_millis(60);
 
-/// Gives the result of each reload. `loaded_at` is when `world` began to be read.
+/// Starts watching, and returns a channel with the result of each reload. `loaded_at` is when loading `world` started.
 pub fn start(
     world: &World,
     options: LoadOptions,
@@ -39,7 +39,7 @@ fn cannot_watch(why: notify::Error) -> Error {
 struct Watcher {
     notifier: RecommendedWatcher,
     events: Receiver<notify::Result<Event>>,
-    /// Absolute, and with the target of each link beside it.
+    /// Absolute paths. A symbolic link is listed together with its target.
     files: Vec<PathBuf>,
     folders: BTreeSet<PathBuf>,
 }
@@ -78,7 +78,7 @@ impl Watcher {
             .flat_map(|file| [std::path::absolute(file).ok().map(resolve_folder), file.canonicalize().ok()])
             .flatten()
             .collect();
-        // For a folder that isn't there yet, its arrival is the change to wait for.
+        // If a folder doesn't exist yet, watch its nearest ancestor to see it being created.
         let nearest_folder =
             |file: &PathBuf| file.ancestors().skip(1).find(|folder| folder.is_dir()).map(Path::to_owned);
         let folders: BTreeSet<PathBuf> = self.files.iter().filter_map(nearest_folder).collect();
@@ -90,7 +90,7 @@ impl Watcher {
             .folders
             .iter()
             .filter_map(|folder| self.notifier.watch(folder, RecursiveMode::NonRecursive).err());
-        // A folder above the world that may not be listed holds none of its assets.
+        // An unreadable ancestor folder can't supply assets, so failing to watch it is harmless.
         let is_forbidden = |why: &notify::Error| matches!(&why.kind, notify::ErrorKind::Io(io) if io.kind() == std::io::ErrorKind::PermissionDenied);
         failures.find(|why| !is_forbidden(why)).map_or(Ok(()), |why| Err(cannot_watch(why)))
     }
@@ -116,7 +116,7 @@ impl Watcher {
     }
 }
 
-/// One folder must have one spelling, or its events would come under another.
+/// Canonicalizes the folder part of a path. A folder that is watched under two paths reports events under only one.
 fn resolve_folder(file: PathBuf) -> PathBuf {
     let resolved = file
         .ancestors()

@@ -8,7 +8,7 @@ use rayster::Picture;
 
 use crate::sandbox::Sandbox;
 
-/// Ends a process when a test does, however that happens.
+/// Kills a child process when the test ends, even by a panic.
 struct Running(Child);
 
 impl Sandbox {

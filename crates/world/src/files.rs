@@ -1,4 +1,4 @@
-//! Reading only what is safe to read, and writing a file whole or not at all.
+//! Reads regular files of bounded size, and writes files atomically.
 
 use std::fs::{self, File};
 use std::io::{self, BufWriter, Read, Write};
@@ -21,20 +21,24 @@ pub fn open(path: &Path, limit: u64) -> Result<File, Diagnostic> {
     File::open(path).map_err(|why| unreadable(path, &why))
 }
 
+/// Reads a regular file of at most `limit` bytes and decodes it as text.
 pub fn read_text(path: &Path, limit: u64) -> Result<String, Diagnostic> {
     read(path, limit).map(rayster_import::text::decode)
 }
 
+/// Reads a regular file of at most `limit` bytes.
 pub fn read(path: &Path, limit: u64) -> Result<Vec<u8>, Diagnostic> {
     let mut bytes = Vec::new();
     open(path, limit)?.read_to_end(&mut bytes).map_err(|why| unreadable(path, &why))?;
     Ok(bytes)
 }
 
+/// The error for a file that can't be read.
 pub fn unreadable(path: &Path, why: &dyn std::fmt::Display) -> Diagnostic {
     Diagnostic::error(format!("can't be read: {why}")).at(SourceLocation::file(path))
 }
 
+/// The error for a file that can't be written.
 pub fn unwritable(path: &Path, why: &dyn std::fmt::Display) -> Diagnostic {
     Diagnostic::error(format!("can't be written: {why}")).at(SourceLocation::file(path))
 }
@@ -44,6 +48,7 @@ pub fn folder_of(path: &Path) -> &Path {
     path.parent().filter(|folder| !folder.as_os_str().is_empty()).unwrap_or(Path::new("."))
 }
 
+/// Whether `path` has this extension, ignoring ASCII case.
 pub fn has_extension(path: &Path, extension: &str) -> bool {
     path.extension().is_some_and(|found| found.eq_ignore_ascii_case(extension))
 }
@@ -61,8 +66,9 @@ pub struct AtomicFile {
 }
 
 impl AtomicFile {
+    /// Starts a file that will replace `path`. Its folder must exist.
     pub fn begin(path: &Path) -> Result<Self, Diagnostic> {
-        // Writing through a link keeps the link.
+        // Replace the target of a symbolic link, so that the link itself survives.
         let target = fs::canonicalize(path).unwrap_or_else(|_| path.to_owned());
         if fs::metadata(&target).is_ok_and(|old| !old.is_file()) {
             return Err(unwritable(path, &"it exists and is not a regular file"));
@@ -74,6 +80,7 @@ impl AtomicFile {
         Ok(Self { path: target, writer: BufWriter::new(writer) })
     }
 
+    /// Flushes the file and renames it into place.
     pub fn finish(self) -> Result<(), Diagnostic> {
         let writer = self.writer.into_inner().map_err(|why| unwritable(&self.path, why.error()))?;
         writer.commit().map_err(|why| unwritable(&self.path, &why))
@@ -90,23 +97,25 @@ impl Write for AtomicFile {
     }
 }
 
-/// A nameless file beside `path`, for what will become it. This also shows that `path` can be written.
+/// Creates an anonymous temporary file beside `path`, after checking that `path` can be written.
 pub fn scratch_for(path: &Path) -> Result<File, Diagnostic> {
     drop(AtomicFile::begin(path)?);
     tempfile::tempfile_in(folder_of(path)).map_err(|why| unwritable(path, &why))
 }
 
+/// Writes a file atomically.
 pub fn write_whole(path: &Path, bytes: &[u8]) -> Result<(), Diagnostic> {
     let mut file = AtomicFile::begin(path)?;
     file.write_all(bytes).map_err(|why| unwritable(path, &why))?;
     file.finish()
 }
 
+/// Creates the folders above `path`.
 pub fn make_folder_for(path: &Path) -> Result<(), Diagnostic> {
     fs::create_dir_all(folder_of(path)).map_err(|why| unwritable(path, &why))
 }
 
-/// Refuses a name that is probably a slip, such as that of the world itself.
+/// Rejects an output name with an extension other than `.png`, which is probably a mistake.
 pub fn check_png_name(path: &Path) -> Result<(), Diagnostic> {
     if has_extension(path, "png") || path.extension().is_none() {
         Ok(())

@@ -151,7 +151,7 @@ fn describe_sprites(
     Some(order.iter().map(|(sprite_state, _)| objects[sprite_state.object].id).collect())
 }
 
-/// The `rotation` field that would give the object its present turn.
+/// The value of the `rotation` field that would give the object its current orientation.
 fn angles(object: &Object, state: &ObjectState) -> DVec3 {
     match state.angles {
         Some(angles) => angles,

@@ -65,7 +65,7 @@ pub fn discover(root: &Path) -> Result<Found, Error> {
         }
     }
 
-    // Lower case, since on some file systems a reference answers to any spelling.
+    // Compare in lower case, because some file systems ignore case.
     let key = |path: &Path| path.to_string_lossy().to_lowercase();
     let shots = worlds
         .iter()

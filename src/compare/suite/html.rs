@@ -8,7 +8,7 @@ use super::{Summary, TestResult};
 use crate::compare::markup::Escaped;
 use crate::picture::{Picture, PngUse};
 
-/// How a report starts, by which an old one is told from somebody else's page.
+/// The first bytes of a report. They distinguish an old report from an unrelated file of the same name.
 pub const SIGNATURE: &str = "<!doctype html>\n<!-- rayster test report -->\n";
 
 pub fn page(summary: &Summary) -> String {

@@ -1,4 +1,4 @@
-//! Running the tests, and leaving the evidence of those that fail.
+//! Runs the tests and saves the pictures of those that fail.
 
 use std::collections::HashMap;
 use std::fs;
@@ -19,11 +19,11 @@ use crate::compare::Comparison;
 use crate::picture::{Picture, PngUse, SOFTWARE, SOFTWARE_KEYWORD};
 use crate::renderer::Renderer;
 
-/// A world as its latest shot had it, since most shots change nothing.
+/// The world that the previous shot loaded, with its settings. Consecutive shots usually share them.
 type Loaded = Option<(Vec<Setting>, World)>;
 
 impl Suite {
-    /// Like [`Suite::run`], with each result passed to `on_result` as soon as it is known.
+    /// Like [`Suite::run`], but passes each result to `on_result` as soon as it is known.
     pub(crate) fn run_with(
         &self,
         renderer: &mut Renderer,
@@ -42,7 +42,7 @@ impl Suite {
         for world in &found.worlds {
             let shots = match &world.shots {
                 Ok(shots) => shots,
-                // Nobody knows its shots' names, so only a filter that names another world rules it out.
+                // A broken world's shot names are unknown, so it is skipped only if the filter selects another world.
                 Err(_)
                     if !world.name.contains(&self.filter)
                         && found.worlds.iter().any(|other| self.filter_selects(other)) =>
@@ -116,7 +116,7 @@ impl Suite {
     ) -> Result<(), Error> {
         let [actual_file, heat_file] =
             ["actual", "diff"].map(|kind| self.out.join(format!("{}.{kind}.png", result.name)));
-        // What an earlier run left would be taken for this one's.
+        // Remove the previous run's pictures, which could be mistaken for this run's.
         _ = [&actual_file, &heat_file].map(fs::remove_file);
 
         let world = self.load(&found.path, shot, loaded)?;
@@ -205,7 +205,7 @@ fn save(picture: &Picture, path: &Path, purpose: PngUse) -> Result<(), Error> {
     picture.save_for(path, purpose)
 }
 
-/// Says so if another version drew the reference, since pixels are promised to be equal only within one.
+/// A note if another version drew the reference. Pixels are only guaranteed equal within one version.
 fn version_note(reference: &Path) -> Option<String> {
     let reader = png::Decoder::new(BufReader::new(fs::File::open(reference).ok()?)).read_info().ok()?;
     let writer =

@@ -14,10 +14,10 @@ const COLORS: [&str; 10] = [
     "#E0583C", "#F2B134", "#6DB352", "#2FA7A0", "#3C8CE0", "#8E62D0", "#E070B0", "#8A6238", "#404048",
     "#FFFFFF",
 ];
-/// Degrees in one turn of an ordinary object.
+/// The rotation step in degrees.
 const ROTATION_STEP: f64 = 15.0;
 
-/// A number without the dust that arithmetic leaves on it.
+/// Rounds to ten significant digits, to keep floating-point noise out of the file.
 pub fn round_off(number: f64) -> f64 {
     if number.abs() < 1e-9 { 0.0 } else { format!("{number:.9e}").parse().unwrap_or(number) }
 }
@@ -26,7 +26,7 @@ pub fn vector(vector: DVec3) -> Value {
     json!(vector.to_array().map(round_off))
 }
 
-/// To a ten-thousandth, for angles and directions.
+/// Rounds to four decimal places, for angles and directions.
 pub fn rounded(vector: DVec3) -> Value {
     self::vector((vector * 1e4).round() / 1e4)
 }
@@ -35,7 +35,7 @@ pub fn next_id(ids: impl Iterator<Item = Id>) -> Id {
     ids.fold(0, Id::max) + 1
 }
 
-/// One thing in a world as it is at the start, and the text to change it in.
+/// An edit of one item: the world at time 0, and the source text to change.
 pub struct Change<'a> {
     pub world: &'a World,
     pub snapshot: &'a WorldSnapshot,
@@ -43,7 +43,7 @@ pub struct Change<'a> {
     pub item: Selection,
 }
 
-/// The point that moving something moves.
+/// The position of an item, if it can be moved.
 pub fn position(item: Selection, world: &World, snapshot: &WorldSnapshot) -> Option<DVec3> {
     let description = world.description();
     match item {
@@ -57,7 +57,7 @@ pub fn position(item: Selection, world: &World, snapshot: &WorldSnapshot) -> Opt
     }
 }
 
-/// Whether it is a sprite whose x and y are a pixel.
+/// Whether the item is a sprite that is positioned in screen space.
 pub fn is_on_screen(item: Selection, world: &World) -> bool {
     matches!(item, Selection::Object(index) if world.description().objects[index].sprite().is_some_and(|sprite| sprite.fields.space == Space::Screen))
 }
@@ -98,7 +98,7 @@ impl Change<'_> {
         }
     }
 
-    /// Keyed positions override an object's own, so its whole path goes along.
+    /// Keyframed positions override the object's own, so they are all moved too.
     fn shift_keyframes(&mut self, by: DVec3) {
         let Selection::Object(index) = self.item else { return };
         let keys = self.world.document().value(&self.item.field("keyframes"));
@@ -149,7 +149,7 @@ impl Change<'_> {
                         self.set("lookAt", rounded(common.position + turned(target - common.position)));
                     }
                     (_, common) => {
-                        // Whole steps stay exact however often it is turned.
+                        // Snap to a multiple of the step, so that rounding errors don't accumulate.
                         let mut angles = common.rotation;
                         let steps = common.rotation[axis] / angle + 1.0;
                         let steps = if (steps - steps.round()).abs() < 0.01 { steps.round() } else { steps };
@@ -162,7 +162,7 @@ impl Change<'_> {
         }
     }
 
-    /// Scales a shape, and the nearest thing to a size that anything else has.
+    /// Scales a shape. For a light, camera or joint, it scales the power, field of view or rest length.
     pub fn scale(&mut self, factor: f64) {
         let description = self.world.description();
         let grown = |size: f64| format!("{:.3e}", size * factor).parse().unwrap_or(size);
@@ -210,7 +210,7 @@ impl Change<'_> {
         );
     }
 
-    /// Puts a copy beside it, which becomes the thing.
+    /// Adds a copy at an offset, and makes the copy the current item.
     pub fn duplicate(&mut self, beside: DVec3) {
         let description = self.world.description();
         let from = position(self.item, self.world, self.snapshot).unwrap_or_default();
@@ -246,7 +246,7 @@ impl Change<'_> {
         }
     }
 
-    /// Whatever refers to an object lets go of it too.
+    /// Deletes the item, and the joints and follow targets that refer to it.
     pub fn delete(&mut self) {
         let description = self.world.description();
         if let Selection::Object(index) = self.item {

@@ -14,7 +14,7 @@ use crate::viewer::selection::Selection;
 use crate::viewer::state::State;
 
 impl Editor {
-    /// `shift` makes a step finer, or takes it the other way.
+    /// Applies an editing command. `shift` makes a step smaller, or reverses it.
     pub fn edit(&mut self, state: &mut State, edit: Edit, shift: bool, pointer: DVec2, window: Size) {
         let selection = state.view().selection;
         let unit = self.unit;
@@ -73,7 +73,7 @@ impl Editor {
         }
     }
 
-    /// One step along whichever of the world's axes is nearest to that way on the screen.
+    /// One step along the world axis that is closest to this screen direction.
     fn nudge(&mut self, state: &State, item: Selection, direction: MoveDirection, is_fine: bool) -> DVec3 {
         let Some(prepared) = self.prepare(state) else { return DVec3::ZERO };
         let axes = prepared.shot.camera.axes;
@@ -105,7 +105,7 @@ impl Editor {
         DMat3::from_cols(right, DVec3::Y, away) * direction.vector() * step
     }
 
-    /// On the surface under the pointer; failing that on the platform's plane, or at the centre of the view.
+    /// Spawns on the surface under the pointer, or else on the platform's plane, or else at the camera's pivot.
     fn spawn(&mut self, state: &mut State, pointer: DVec2, window: Size) {
         let Some(prepared) = self.prepare(state) else { return };
         let selection = state.view().selection;
@@ -145,7 +145,7 @@ impl Editor {
         }
     }
 
-    /// A model comes in its own units, which may make it far too large or too small to see.
+    /// Rescales a new model whose own units would make it far too large or too small.
     fn fit_model_scale(&mut self, state: &mut State) {
         let world = self.history.world.clone();
         let unit = self.unit;

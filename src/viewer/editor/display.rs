@@ -55,7 +55,7 @@ impl Editor {
         }
     }
 
-    /// Its lines of the HUD.
+    /// The editor's lines of the HUD.
     pub fn status(&self, prepared: &PreparedView, pointer: DVec2, bindings: &Bindings) -> Vec<String> {
         let [choose, spawn, save] = [Action::Edit(Edit::NextType), Action::Edit(Edit::Spawn), Action::Save]
             .map(|action| bindings.key(action));
@@ -94,7 +94,7 @@ fn readout(PreparedView { view, shot, .. }: &PreparedView, pointer: DVec2) -> Op
             pose.layer.id()
         ));
     }
-    // Each guess at the terrain's height gives a better point.
+    // Intersect the ray with the terrain by fixed-point iteration on the height.
     let closer = |point: DVec3, _| {
         intersect_plane(
             &shot.camera,

@@ -12,7 +12,7 @@ use crate::viewer::view::PreparedView;
 /// A press that moves less than this many pixels is a click.
 const CLICK_TOLERANCE: f64 = 4.0;
 
-/// What the left button is doing, since it went down at `from`.
+/// A drag with the left button, which was pressed at `from`.
 pub struct DragState {
     from: DVec2,
     has_moved: bool,
@@ -28,7 +28,7 @@ enum DragKind {
 
 #[derive(Clone, Copy)]
 struct DraggedObject {
-    /// The point that was grabbed, and where the thing was then.
+    /// The world-space point that was grabbed. `start` is the item's position at that moment.
     grabbed: DVec3,
     start: DVec3,
     camera: Camera,
@@ -36,7 +36,7 @@ struct DraggedObject {
     has_changed: bool,
 }
 
-/// Where the ray through a position meets a plane, if that is in front and not near the horizon.
+/// Intersects a pixel's ray with a plane. Returns `None` for a hit behind the camera or at a grazing angle.
 pub fn intersect_plane(
     camera: &Camera,
     pixel: DVec2,
@@ -59,7 +59,7 @@ impl Editor {
     ) -> Option<(Option<Selection>, DVec3)> {
         let world = &prepared.view.world;
         let mut quick = prepared.shot.clone();
-        // The rasterizer needs no BVH, which the picture on show may never have built.
+        // Use the rasterizer, so that picking never has to build a BVH.
         quick.settings.pipeline = Pipeline::Raster;
         let position = (pointer / f64::from(world.zoom())).floor() + 0.5;
         let found = quick.find(world, position).map_err(|why| self.error = Some(why.to_string())).ok()??;
@@ -82,7 +82,7 @@ impl Editor {
         self.drag = Some(DragState { from: pointer, has_moved: false, kind });
     }
 
-    /// The ground fills much of a view, so it is dragged only once it is selected.
+    /// Starts a drag. The platform fills much of the view, so it is dragged only if it is already selected.
     fn grab(&mut self, state: &mut State, pointer: DVec2) -> DragKind {
         let Some(prepared) = self.prepare(state) else { return DragKind::Background(None) };
         let marked = markers::nearest(&prepared, pointer).map(|marker| (Some(marker.item), marker.point));
@@ -161,7 +161,8 @@ impl Editor {
 }
 
 impl DraggedObject {
-    /// Along the ground, or up and down. Seen from the level of the ground, it goes sideways only.
+    /// The world-space displacement of a drag, horizontal or vertical. If the ground is seen edge on, the drag is
+    /// measured in the view plane.
     fn displacement(&self, from: DVec2, to: DVec2, is_vertical: bool) -> DVec3 {
         let offset_in_plane = |normal: DVec3| {
             let [from, to] =

@@ -1,4 +1,4 @@
-//! The world's file, and the copies that keep anyone's work from being lost.
+//! The world's file on disk, with its recovery and conflict copies.
 
 use std::path::{Path, PathBuf};
 
@@ -11,7 +11,7 @@ pub struct WorldFile {
     /// The file as it was when it was last loaded or saved.
     bytes: Vec<u8>,
     pub text: String,
-    /// Where the unsaved edits are, and what they were then.
+    /// The recovery file's path, and the text last written to it.
     recovery: Option<(PathBuf, String)>,
 }
 
@@ -46,7 +46,8 @@ impl WorldFile {
         Some(self.path.with_added_extension("recovery")).filter(|file| file.exists())
     }
 
-    /// If someone else has changed the file meanwhile, their version is kept, and its name is returned.
+    /// Saves the text. If the file has changed on disk meanwhile, that version is copied first and the copy's path is
+    /// returned.
     pub fn save(&mut self, new: &str) -> Result<Option<PathBuf>, Diagnostic> {
         if self.path.metadata().is_ok_and(|file| file.permissions().readonly()) {
             return Err(files::unwritable(&self.path, &"it is read-only"));
@@ -75,7 +76,7 @@ impl WorldFile {
                 .recovery
                 .as_ref()
                 .map_or_else(|| free_name(&self.path, "recovery"), |(file, _)| file.clone());
-            // The world's folder may be why it can't be saved.
+            // Fall back to the temporary folder, in case the world's folder is not writable.
             let fallback_path = || {
                 free_name(&std::env::temp_dir().join(self.path.file_name().unwrap_or_default()), "recovery")
             };

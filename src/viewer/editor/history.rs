@@ -1,4 +1,4 @@
-//! The text that is being edited, the world that it gives, and the way back.
+//! The text being edited, the world that it describes, and the undo and redo stacks.
 
 use std::sync::Arc;
 
@@ -9,9 +9,9 @@ use rayster_world::{LoadOptions, World};
 
 use crate::viewer::selection::Selection;
 
-/// What turns one text into another, and what was selected in that one.
+/// A replacement of one byte range, and the selection to restore with it.
 struct TextPatch {
-    /// How many bytes the two share at their starts and at their ends.
+    /// The lengths in bytes of the common prefix and the common suffix.
     shared: [usize; 2],
     middle: String,
     selection: Option<Selection>,
@@ -37,12 +37,12 @@ pub enum Direction {
     Forward,
 }
 
-/// Its text always gives a world without errors.
+/// The current text and its history. The text always loads without errors.
 pub struct EditHistory {
     text: String,
     pub world: Arc<World>,
     pub options: LoadOptions,
-    /// For each [`Direction`], with the nearest last.
+    /// The undo and redo stacks, indexed by [`Direction`].
     stacks: [Vec<TextPatch>; 2],
 }
 
@@ -60,7 +60,7 @@ impl EditHistory {
         World::reusing(known, document, &self.options, &mut Vec::new()).map(Arc::new)
     }
 
-    /// Takes a new text as one step, or as more of the last. `selection` is what undoing it selects.
+    /// Replaces the text, as a new undo step or merged into the last one. Undoing it restores `selection`.
     pub fn replace(
         &mut self,
         text: String,

@@ -1,4 +1,4 @@
-//! The panel of fields: its rows, where they are, and what typing into one means.
+//! The inspector panel: its rows, their layout, and the parsing of typed values.
 
 use glam::{DVec2, IVec2};
 use rayster_core::diagnostic::printable;
@@ -14,7 +14,7 @@ const KEY_COLUMNS: usize = 18;
 const VALUE_COLUMNS: usize = 24;
 const DEFAULT_VALUE_COLOR: Pixel = [140, 146, 158, 255];
 
-/// A number to the six digits that a row has room for. A field that isn't typed into keeps all of its own.
+/// Rounds to six significant digits for display. The value in the file is not changed.
 fn shortened(number: f64) -> f64 {
     if number.fract() == 0.0 { number } else { format!("{number:.5e}").parse().unwrap_or(number) }
 }
@@ -61,7 +61,7 @@ impl InspectorRow {
         self.schema["anyOf"][0]["examples"].is_array()
     }
 
-    /// The value some steps on, for a field that is a choice or a number.
+    /// The value `steps` increments away, for a boolean, an enum or a number.
     pub fn stepped(&self, steps: i32) -> Option<Value> {
         if self.schema["type"] == "boolean" {
             return Some(json!(!self.text().eq_ignore_ascii_case("true")));
@@ -90,7 +90,7 @@ impl InspectorRow {
         self.schema["type"] == "boolean" || self.schema["enum"].is_array()
     }
 
-    /// What typed text stands for. Nothing takes the field out of the file.
+    /// Parses typed text. Empty text gives `None`, which removes the field from the file.
     pub fn parse(&self, text: &str) -> Option<Value> {
         let parts = text.split([',', ' ']).filter(|part| !part.is_empty());
         let numbers: Option<Vec<f64>> =
@@ -123,7 +123,7 @@ pub struct Inspector {
     pub typing: Option<Typing>,
 }
 
-/// The panel of one thing in one window.
+/// The inspector's rows and position for one item and window size.
 pub struct InspectorLayout {
     pub item: Selection,
     pub rows: Vec<InspectorRow>,
@@ -132,7 +132,7 @@ pub struct InspectorLayout {
 }
 
 impl InspectorLayout {
-    /// With nothing selected, it is a single line that leads to the platform.
+    /// With nothing selected, the panel is one line, and clicking it selects the platform.
     pub fn new(selection: Option<Selection>, world: &World, window: Size) -> Self {
         let item = selection.unwrap_or(Selection::Platform);
         let row = |(key, schema): (String, Value)| InspectorRow {

@@ -1,4 +1,4 @@
-//! Lights, cameras and joints, which have nothing to show but what the editor draws for them.
+//! Editor markers for lights, cameras and joints, which have no geometry of their own.
 
 use glam::{DVec2, DVec3};
 use rayster_core::Pixel;
@@ -16,7 +16,7 @@ const PICK_RADIUS: f64 = 12.0;
 pub struct Marker {
     pub item: Selection,
     pub point: DVec3,
-    /// In the window.
+    /// In window pixels.
     center: DVec2,
     lines: Vec<[DVec2; 2]>,
     color: Pixel,
@@ -29,7 +29,7 @@ pub fn all(PreparedView { view, shot, .. }: &PreparedView) -> Vec<Marker> {
     let zoom = f64::from(view.world.zoom());
     let project = |point: DVec3| shot.camera.project(point, size).map(|pixel| pixel * zoom);
     let line = |ends: [DVec3; 2]| shot.camera.project_line(ends, size).map(|ends| ends.map(|end| end * zoom));
-    // The length that 30 of the window's pixels have at a point.
+    // The world-space length that covers 30 window pixels at a point.
     let span = |point: DVec3| {
         line([point, point + shot.camera.axes.x_axis]).map_or(1.0, |[from, to]| 30.0 / from.distance(to))
     };

@@ -1,5 +1,5 @@
-//! The editor. Every edit changes the world's text, and the world is then read anew from that with the assets that
-//! it has. So the picture is always that of the file which would be saved, and undoing restores the very bytes.
+//! The editor. Every edit changes the world's source text, and the world is then rebuilt from that text, reusing its
+//! loaded assets. So the picture always matches the file that would be saved, and undo restores the exact bytes.
 
 mod changes;
 mod commands;
@@ -35,9 +35,9 @@ use spawn::SpawnKind;
 
 pub struct Editor {
     pub is_open: bool,
-    /// What the user is yet to be told.
+    /// Messages that have not been shown yet.
     pub notices: Vec<String>,
-    /// Why the last edit or save didn't happen.
+    /// Why the last edit or save failed.
     pub error: Option<String>,
     /// Counts the changes to the text.
     pub revision: u64,
@@ -47,9 +47,9 @@ pub struct Editor {
     drag: Option<DragState>,
     spawn_kinds: Vec<SpawnKind>,
     spawn_index: usize,
-    /// The size of an ordinary thing in this world, which steps and new shapes are in proportion to.
+    /// The size of a typical object in this world. Steps and new shapes are proportional to it.
     unit: f64,
-    /// For picking, and for the camera on show.
+    /// A scene for picking, and for finding the current camera.
     scene: ViewScene,
 }
 
@@ -85,12 +85,12 @@ impl Editor {
         has_extension(self.history.world.document().path(), "obj")
     }
 
-    /// The present view with its scene, or `None` once the user has been told why not.
+    /// Prepares the current view. On failure, it sets `error` and returns `None`.
     fn prepare(&mut self, state: &State) -> Option<PreparedView> {
         self.scene.prepare(state.view()).map_err(|why| self.error = Some(why.to_string())).ok()
     }
 
-    /// Says so if there is no world file to edit.
+    /// Whether there is a world file to edit. If not, it adds a notice.
     fn has_file(&mut self) -> bool {
         if self.is_model() {
             self.notices
@@ -133,8 +133,8 @@ impl Editor {
         });
     }
 
-    /// Makes one undoable step, or more of the last, unless the world would then have an error. `change` returns
-    /// what is to be selected.
+    /// Applies `change` as an undo step, and selects what it returns. Returns false, and changes nothing, if the world
+    /// would then have an error.
     fn commit(
         &mut self,
         state: &mut State,
@@ -192,7 +192,7 @@ impl Editor {
     }
 
     fn show(&mut self, state: &mut State) {
-        // The automatic camera would jump as what it frames changes, and so would a view whose camera goes.
+        // Keep the view still if the automatic camera would reframe, or if a camera was deleted.
         let cameras = |world: &World| world.cameras().count();
         if self.is_open
             && (state.view().viewpoint() == Viewpoint::Automatic

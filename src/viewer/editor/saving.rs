@@ -15,7 +15,7 @@ impl Editor {
         self.history.text() != self.file.text
     }
 
-    /// The switches that the user has flipped go into the file too.
+    /// Saves the world, including any switches that the user has toggled.
     pub fn save(&mut self, state: &mut State, window: Size) {
         let Switches { shadows, bvh, camera_light, platform } = state.switches();
         let selection = state.view().selection;
@@ -54,7 +54,7 @@ impl Editor {
         self.autosave();
     }
 
-    /// Takes the file as it is on disk. Like any other change, that can be undone.
+    /// Reverts to the file on disk, as an undoable step.
     pub fn revert(&mut self, state: &mut State) {
         if self.has_file() {
             let world = self.history.world.clone();
@@ -78,7 +78,7 @@ impl Editor {
         Ok(())
     }
 
-    /// Takes in a world that was loaded anew because it or one of its assets changed. Unsaved edits stay.
+    /// Handles a world that was reloaded after a change on disk. Unsaved edits are kept.
     pub fn reload(&mut self, state: &mut State, loaded: World) -> Result<(), Error> {
         self.notices.extend(loaded.warnings().iter().map(Diagnostic::to_string));
         if self.is_model() {
@@ -97,7 +97,7 @@ impl Editor {
         Ok(())
     }
 
-    /// Writes any unsaved edits to a recovery file, and says where.
+    /// Writes any unsaved edits to a recovery file, and returns a message that names it.
     pub fn autosave(&mut self) -> Option<String> {
         let outcome = self.file.autosave(self.history.text());
         outcome.map_or_else(

@@ -1,4 +1,4 @@
-//! What can be spawned, and the text of a new one.
+//! The kinds of item that can be spawned, and their JSON.
 
 use glam::{DMat3, DVec3, EulerRot};
 use rayster_core::{Camera, Projection};
@@ -44,14 +44,14 @@ pub struct SpawnContext<'a> {
     pub snapshot: &'a WorldSnapshot,
     pub camera: Camera,
     pub point: DVec3,
-    /// The size of an ordinary thing in this world.
+    /// The size of a typical object in this world.
     pub unit: f64,
     /// What is selected, and what is under the pointer: the two ends of a joint.
     pub ends: [Option<Selection>; 2],
 }
 
 impl SpawnKind {
-    /// What belongs to the world's own kind comes first.
+    /// Lists what can be spawned in a world. A map's placements and a stage's sprites come first.
     pub fn of(world: &World, options: &LoadOptions) -> Vec<Self> {
         let locator = Locator::new(&options.asset_folders, world.document().path());
         let mut all = Vec::new();
@@ -120,7 +120,7 @@ pub fn add_object(world: &World, fields: &Value, source: &mut SourceEditor) -> S
     Selection::Object(world.description().objects.len())
 }
 
-/// It is aimed by `rotation`, which every engine of this format reads.
+/// The JSON of a camera. It uses `rotation` rather than `lookAt`, because other engines read only that.
 pub fn camera_fields(camera: &Camera) -> Value {
     let up = -camera.axes.y_axis.normalize();
     let forward = camera.forward().normalize();
@@ -139,7 +139,7 @@ pub fn camera_fields(camera: &Camera) -> Value {
     fields
 }
 
-/// Holds the selection to what is under the pointer, or to the fixed world there.
+/// Adds a joint between the selection and the object under the pointer, or else a fixed point there.
 fn joint(
     kind: &str,
     &SpawnContext { world, snapshot, point, unit, ends, .. }: &SpawnContext<'_>,
@@ -156,7 +156,7 @@ fn joint(
         if kind == "distance" {
             anchors[side] = if end.is_some() { center } else { point + DVec3::Y * (2.0 * unit) };
         }
-        // An id that was only made up has to be written before it can be referred to.
+        // A generated id must be written to the file before the joint can refer to it.
         end.into_iter()
             .for_each(|index| source.set(&Selection::Object(index).field("id"), &json!(objects[index].id)));
         fields[format!("body{letter}")] = json!(end.map_or(-1, |index| objects[index].id));

@@ -61,7 +61,7 @@ impl Editor {
         }
     }
 
-    /// Takes what was typed. If the world refuses it, the field stays open, and this is false.
+    /// Commits the typed text. If the value is invalid, the field stays open and this returns false.
     pub(super) fn finish_typing(&mut self, state: &mut State, window: Size) -> bool {
         let Some(typing) = self.inspector.typing.take().filter(|typing| !typing.is_untouched) else {
             return true;

@@ -21,9 +21,9 @@ use crate::viewer::view::Switches;
 
 pub struct State {
     view: View,
-    /// The picture on show, from whose camera steering starts.
+    /// The displayed view. Movement starts from its camera.
     shown: Option<Arc<PreparedView>>,
-    /// The user's own eye, once they have moved; and their legs while they walk.
+    /// The player's first-person camera, once the user has moved. `character` is set while they walk.
     player: Option<CameraController>,
     character: Option<CharacterController>,
     is_third_person: bool,
@@ -39,9 +39,9 @@ pub struct State {
 /// How far one step moves the clock, in seconds.
 const TIME_STEP: f64 = 1.0 / 30.0;
 
-/// Pixels a second by which a stage is moved along.
+/// The speed of panning a stage, in pixels per second.
 const PAN_SPEED: f64 = 200.0;
-/// After a stall, no more time than this passes at once.
+/// The longest time step in seconds, so that a stall doesn't cause a jump.
 const MAX_TICK: f64 = 0.1;
 
 impl State {
@@ -67,7 +67,7 @@ impl State {
         &self.view
     }
 
-    /// Does the actions that change the view. The others are for the window to do.
+    /// Applies an action that changes the view. Other actions are ignored.
     pub fn act(&mut self, action: Action) {
         let switches = self.switches();
         let method = self.method();
@@ -112,7 +112,7 @@ impl State {
         }
     }
 
-    /// Lets `seconds` pass.
+    /// Applies movement and advances the clock by `seconds`.
     pub fn tick(&mut self, movement: Movement, seconds: f64) {
         let seconds = seconds.min(MAX_TICK);
         if let Some(stage) = self.view.world.description().stage() {
@@ -135,7 +135,7 @@ impl State {
         }
     }
 
-    /// A world in which nothing moves has no clock, so playing it costs nothing.
+    /// Advances the clock. A static world's time stays fixed, so that playing it renders no new frames.
     fn advance(&mut self, seconds: f64) {
         if self.is_animated {
             self.view.shot.time = (self.view.shot.time + seconds).min(self.view.world.duration());
@@ -164,7 +164,7 @@ impl State {
         }
     }
 
-    /// Keeps the camera on show, whatever becomes of the one that it came from.
+    /// Detaches the view from its placed or automatic camera, keeping the current pose.
     pub fn pin_camera(&mut self) {
         if self.view.controller.is_none() && self.view.world.description().stage().is_none() {
             self.player = self.shown.as_ref().map(|shown| shown.controller);
@@ -195,10 +195,10 @@ impl State {
         self.view.controls.switches = Switches::default();
     }
 
-    /// Takes a newly loaded world, keeping the camera, the clock and the switches.
+    /// Switches to a newly loaded world, keeping the camera, the clock and the switches.
     pub fn replace_world(&mut self, world: Arc<World>) {
         if world.viewpoint(&self.view.shot.camera).is_err() {
-            // Its camera is gone from the file, but the picture needn't jump.
+            // The selected camera was removed from the file. Keep its pose, so that the view doesn't jump.
             self.pin_camera();
             self.view.shot.camera = CameraChoice::First;
         }

@@ -1,4 +1,4 @@
-//! Moving the user's body, in the air or on foot, and the camera with it.
+//! Moves the player and the camera, flying or walking.
 
 use glam::{DMat3, DVec3};
 use rayster_core::{Camera, Projection};
@@ -11,11 +11,11 @@ use crate::viewer::character_controller::CharacterController;
 use crate::viewer::input::Movement;
 use crate::viewer::view::PreparedView;
 
-/// How far the camera is behind the body in the third person.
+/// The distance from the player to the third-person camera.
 const THIRD_PERSON_DISTANCE: f64 = 5.5;
 
 impl State {
-    /// Whether the picture is that of a placed camera which follows the user's body.
+    /// Whether the view is through a placed camera that follows the player.
     pub(super) fn is_followed(&self) -> bool {
         let (world, Ok(Viewpoint::Placed(index))) =
             (&self.view.world, self.view.world.viewpoint(&self.view.shot.camera))
@@ -28,7 +28,7 @@ impl State {
                 .is_some_and(|camera| camera.followed == Some(Target::Outside))
     }
 
-    /// The head that steering moves: the user's own, or one that takes over from the camera on show.
+    /// The controller that input moves: the player's, or a new one that starts at the displayed camera.
     fn active_controller(&mut self) -> Option<CameraController> {
         let shown = self.shown.as_ref()?.controller;
         let initial = CameraController {
@@ -86,7 +86,7 @@ impl State {
         self.update_obstacles();
         if let Some(character) = &mut self.character {
             character.find_ground(player.pivot());
-            // It starts by looking at the horizon, as someone on foot does.
+            // Start with a level view direction.
             let ahead = DVec3::Y.cross(player.camera.axes.x_axis).normalize_or(DVec3::X);
             self.player = Some(CameraController {
                 camera: Camera::facing(character.start, ahead, player.camera.projection),

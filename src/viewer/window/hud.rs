@@ -20,12 +20,12 @@ const ERROR_BACKGROUND: Pixel = [120, 20, 16, 215];
 /// How long a notice stays.
 const NOTICE_DURATION: Duration = Duration::from_secs(4);
 
-/// The frame rate is taken over this long.
+/// The frame rate is averaged over this interval.
 const FPS_WINDOW: Duration = Duration::from_secs(1);
 
 #[derive(Default)]
 pub struct Hud {
-    /// When each recent draft was shown.
+    /// The times at which recent frames were shown.
     frame_times: VecDeque<Instant>,
     notice: Option<(String, Instant)>,
 }
@@ -40,12 +40,12 @@ impl Hud {
         self.notice = Some((notice, Instant::now()));
     }
 
-    /// Takes down a notice that has had its time, and says whether there was one.
+    /// Removes an expired notice, and returns whether there was one.
     pub fn expire(&mut self) -> bool {
         self.notice.take_if(|(_, since)| since.elapsed() > NOTICE_DURATION).is_some()
     }
 
-    /// How the picture on show was drawn.
+    /// The renderer, size, time and progress of the displayed picture.
     pub fn status(&self, state: &State, frame: &RenderedView) -> String {
         let progress = match self.frame_times.len() {
             _ if frame.is_final && !state.is_running() => "settled".to_owned(),

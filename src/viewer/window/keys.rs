@@ -1,4 +1,4 @@
-//! The window's keys and mouse as plain input.
+//! Converts minifb's keyboard and mouse state to an `Input`.
 
 use std::sync::mpsc::{Receiver, Sender, channel};
 
@@ -12,7 +12,7 @@ enum Signal {
     Text(char),
 }
 
-/// Key events as they come. Polling would miss a tap that begins and ends between two looks.
+/// Queues key events. Polling would miss a press and release that both fall between two polls.
 struct Listener(Sender<Signal>);
 
 impl InputCallback for Listener {
@@ -53,7 +53,7 @@ impl Controls {
     /// What has happened since the last call.
     pub fn read(&mut self, window: &mut Window) -> Input {
         const SHIFTS: &[Key] = &[Key::LeftShift, Key::RightShift];
-        // A key that is let go in another window is never reported.
+        // Key releases aren't reported while another window has the focus.
         if std::mem::replace(&mut self.had_focus, window.is_active()) && !self.had_focus {
             self.held.clear();
         }
@@ -86,7 +86,7 @@ impl Controls {
                 .map_or(DVec2::NEG_ONE, |(x, y)| DVec2::new(x.into(), y.into())),
             buttons: [MouseButton::Left, MouseButton::Right, MouseButton::Middle]
                 .map(|button| window.get_mouse_down(button)),
-            // Systems disagree on how much a notch is.
+            // The size of a wheel notch differs between platforms.
             wheel: window.get_scroll_wheel().map_or(0.0, |(_, notches)| f64::from(notches).clamp(-2.0, 2.0)),
         }
     }

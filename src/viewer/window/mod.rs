@@ -25,14 +25,14 @@ use keys::Controls;
 
 pub struct Preview {
     pub world: World,
-    /// When the world began to be read, and how.
+    /// The time at which loading the world started.
     pub loaded_at: SystemTime,
     pub options: LoadOptions,
     pub shot: Shot,
     pub isa: Isa,
     pub playing: bool,
     pub bindings: Bindings,
-    /// Is told whatever the window announces.
+    /// Prints the window's notices and errors to the terminal.
     pub log: fn(&dyn Display),
 }
 
@@ -41,10 +41,10 @@ const BUSY_POLL: Duration = Duration::from_millis(8);
 const IDLE_POLL: Duration = Duration::from_millis(40);
 const IDLE_AFTER: Duration = Duration::from_secs(2);
 
-/// Nor does it say when the window is uncovered, so an idle picture is shown again this often.
+/// minifb reports no expose events, so an idle window is redrawn at this interval.
 const REFRESH_INTERVAL: Duration = Duration::from_secs(2);
 
-/// Unsaved edits reach the recovery file this soon, so that even a killed window loses little.
+/// The longest delay before unsaved edits are written to the recovery file.
 const AUTOSAVE_INTERVAL: Duration = Duration::from_secs(1);
 
 /// Shows a world until the user closes the window.
@@ -99,11 +99,11 @@ struct Session {
     app: App,
     render_thread: RenderThread,
     reloads: Receiver<Result<World, Error>>,
-    /// What the window shows, and the same in the form that it takes.
+    /// The window's contents. `words` is the same in minifb's format.
     screen: Image,
     words: Vec<u32>,
     hud: Hud,
-    /// The view that the studio was last asked for, and the picture that it last gave.
+    /// The last view that was sent to the render thread. `frame` is the last picture that came back.
     requested: Option<View>,
     frame: Option<RenderedView>,
     screenshots: Vec<JoinHandle<String>>,
@@ -179,7 +179,7 @@ impl Session {
         self.screenshots.push(std::thread::spawn(move || screenshot::take(&view, isa)));
     }
 
-    /// Takes in reloads and finished screenshots, and says whether there were any.
+    /// Handles reloads and finished screenshots, and returns whether there were any.
     fn poll_background_work(&mut self) -> bool {
         let saved = self.screenshots.extract_if(.., |screenshot| screenshot.is_finished());
         let mut notices: Vec<String> = saved.filter_map(|screenshot| screenshot.join().ok()).collect();
@@ -232,7 +232,7 @@ impl Session {
         }
         self.hud.draw(&mut Canvas(&mut self.screen), &self.app, frame);
         screen::pack(&self.screen, &mut self.words);
-        // With the HUD off, the title is where to see whether the picture has settled.
+        // The title repeats the status, so that it is visible with the HUD off.
         self.window.set_title(&format!(
             "{} - {} - rayster",
             self.name,
