@@ -125,7 +125,7 @@ pub fn run(arguments: &Arguments) -> CommandResult {
         Some(plan) => {
             let sink = sink::open(&out, &plan, &spec, sequence.skip_existing)?;
             let bar = ProgressBar::new("frame {pos} of {len}");
-            output::render_sequence(&world, &shot, (&plan, &spec), &mut renderer, sink, &|done, total| {
+            output::render_sequence(&world, &shot, &plan, &spec, &mut renderer, sink, &|done, total| {
                 bar.show(done, total)
             })?;
         }

@@ -26,7 +26,8 @@ use sink::Sink;
 pub fn render_sequence(
     world: &World,
     shot: &Shot,
-    (plan, spec): (&Plan, &OutputSpec),
+    plan: &Plan,
+    spec: &OutputSpec,
     renderer: &mut Renderer,
     mut sink: Box<dyn Sink>,
     progress: &dyn Fn(usize, usize),

@@ -141,14 +141,16 @@ impl Suite {
             return save(&actual, &reference, PngUse::Reference);
         }
 
-        (result.outcome, result.message) = match &comparison {
+        match &comparison {
             None => {
-                (Outcome::NoReference, format!("there is no {}; --update writes it", reference.display()))
+                result.outcome = Outcome::NoReference;
+                result.message = format!("there is no {}; --update writes it", reference.display());
             }
             Some(comparison) => {
-                (Outcome::Differs, format!("{comparison}{}", version_note(&reference).unwrap_or_default()))
+                result.outcome = Outcome::Differs;
+                result.message = format!("{comparison}{}", version_note(&reference).unwrap_or_default());
             }
-        };
+        }
         let heat_map = comparison.and_then(|comparison| comparison.heat_map(&actual));
         save(&actual, &actual_file, PngUse::Frame)?;
         heat_map.iter().try_for_each(|heat_map| save(heat_map, &heat_file, PngUse::Frame))?;

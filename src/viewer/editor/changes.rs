@@ -68,11 +68,8 @@ impl Change<'_> {
     }
 
     pub fn shift(&mut self, by: DVec3) {
-        let (description, Some(from)) =
-            (self.world.description(), position(self.item, self.world, self.snapshot))
-        else {
-            return;
-        };
+        let description = self.world.description();
+        let Some(from) = position(self.item, self.world, self.snapshot) else { return };
         match self.item {
             _ if by.abs().max_element() < 1e-9 => {}
             Selection::Placement(_) => {

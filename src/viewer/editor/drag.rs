@@ -107,12 +107,8 @@ impl Editor {
     pub fn drag(&mut self, state: &mut State, pointer: DVec2, is_vertical: bool) {
         let Some(drag) = &mut self.drag else { return };
         drag.has_moved |= pointer.distance(drag.from) > CLICK_TOLERANCE;
-        let (DragKind::Object(dragged), true, Some(item)) =
-            (&drag.kind, drag.has_moved, state.view().selection)
-        else {
-            return;
-        };
-        let dragged = *dragged;
+        let DragKind::Object(dragged) = drag.kind else { return };
+        let Some(item) = state.view().selection.filter(|_| drag.has_moved) else { return };
         let world = state.view().world.clone();
         let from = drag.from;
         let moved = (pointer - from) / f64::from(world.zoom());

@@ -133,7 +133,8 @@ pub fn camera_fields(camera: &Camera) -> Value {
             fields["fov"] = json!(round_off(2.0 * libm::atan(height / 2.0).to_degrees()))
         }
         Projection::Parallel { height, .. } => {
-            (fields["projection"], fields["orthoHeight"]) = (json!("orthographic"), json!(round_off(height)))
+            fields["projection"] = json!("orthographic");
+            fields["orthoHeight"] = json!(round_off(height));
         }
     }
     fields

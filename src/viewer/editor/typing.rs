@@ -34,11 +34,18 @@ impl Editor {
     pub fn type_key(&mut self, state: &mut State, key: &str, window: Size) {
         let layout =
             |state: &State| InspectorLayout::new(state.view().selection, &state.view().world, window);
-        let (Some(typing), cursor) = (&mut self.inspector.typing, self.inspector.cursor) else { return };
+        let cursor = self.inspector.cursor;
+        let Some(typing) = &mut self.inspector.typing else { return };
         match key {
             "Escape" => self.inspector.typing = None,
-            "Backspace" => (_, typing.is_untouched) = (typing.text.pop(), false),
-            "Delete" => (typing.text, typing.is_untouched) = (String::new(), false),
+            "Backspace" => {
+                typing.text.pop();
+                typing.is_untouched = false;
+            }
+            "Delete" => {
+                typing.text.clear();
+                typing.is_untouched = false;
+            }
             "Enter" | "NumPadEnter" => _ = self.finish_typing(state, window),
             "Down" | "Tab" | "Up" => {
                 if !self.finish_typing(state, window) {

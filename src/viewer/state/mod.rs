@@ -99,7 +99,11 @@ impl State {
                 self.playing = false;
                 self.advance(TIME_STEP);
             }
-            Action::Restart => (shot.time, controls.presses, controls.pan) = (0.0, Vec::new(), DVec2::ZERO),
+            Action::Restart => {
+                shot.time = 0.0;
+                controls.presses.clear();
+                controls.pan = DVec2::ZERO;
+            }
             Action::ToggleHud => self.shows_hud = !self.shows_hud,
             Action::ToggleHelp => self.shows_help = !self.shows_help,
             Action::ToggleWalking | Action::TogglePerson if is_stage => {}

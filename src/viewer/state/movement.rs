@@ -17,11 +17,8 @@ const THIRD_PERSON_DISTANCE: f64 = 5.5;
 impl State {
     /// Whether the view is through a placed camera that follows the player.
     pub(super) fn is_followed(&self) -> bool {
-        let (world, Ok(Viewpoint::Placed(index))) =
-            (&self.view.world, self.view.world.viewpoint(&self.view.shot.camera))
-        else {
-            return false;
-        };
+        let world = &self.view.world;
+        let Ok(Viewpoint::Placed(index)) = world.viewpoint(&self.view.shot.camera) else { return false };
         self.view.controller.is_none()
             && world.description().objects[index]
                 .camera()
@@ -50,7 +47,8 @@ impl State {
         })
     }
     pub(super) fn steer(&mut self, movement: Movement, seconds: f64) {
-        let (Some(mut player), is_followed) = (self.active_controller(), self.is_followed()) else { return };
+        let Some(mut player) = self.active_controller() else { return };
+        let is_followed = self.is_followed();
         if let Some(character) = &mut self.character {
             player.look(movement.look + movement.orbit);
             let right = player.camera.axes.x_axis.with_y(0.0).normalize_or_zero();
@@ -74,7 +72,10 @@ impl State {
         self.view.controller = (!is_followed).then_some(player);
     }
     pub(super) fn toggle_walking(&mut self) {
-        let (None, Some(mut player)) = (self.character.take(), self.active_controller()) else { return };
+        if self.character.take().is_some() {
+            return;
+        }
+        let Some(mut player) = self.active_controller() else { return };
         if !matches!(player.camera.projection, Projection::Perspective { .. }) {
             player.camera = Camera::facing(
                 player.pivot() + DVec3::Y * 2.0,
@@ -96,11 +97,8 @@ impl State {
         self.steer(Movement::default(), 0.0);
     }
     pub(super) fn update_obstacles(&mut self) {
-        let (Some(character), Some(PreparedView { view, shot, .. })) =
-            (&mut self.character, self.shown.as_deref())
-        else {
-            return;
-        };
+        let Some(character) = &mut self.character else { return };
+        let Some(PreparedView { view, shot, .. }) = self.shown.as_deref() else { return };
         let world = &view.world;
         character.obstacles.update(
             world.description(),

@@ -119,7 +119,8 @@ impl Session {
         let mut shown = Instant::now();
         let mut had_focus = false;
         let mut last = Input::default();
-        let mut autosaved = (0, Instant::now());
+        let mut autosaved_revision = 0;
+        let mut last_autosave = Instant::now();
         while self.window.is_open() {
             let is_resized = self.fit_window();
             let input = self.controls.read(&mut self.window);
@@ -145,9 +146,10 @@ impl Session {
                 }
             }
             last = input;
-            if autosaved.0 != self.app.editor.revision && autosaved.1.elapsed() > AUTOSAVE_INTERVAL {
+            if autosaved_revision != self.app.editor.revision && last_autosave.elapsed() > AUTOSAVE_INTERVAL {
                 self.app.editor.autosave();
-                autosaved = (self.app.editor.revision, Instant::now());
+                autosaved_revision = self.app.editor.revision;
+                last_autosave = Instant::now();
             }
             let mut is_stale = self.poll_background_work() | self.hud.expire() | is_resized | is_active;
             if self.requested.as_ref() != Some(self.app.state.view()) {
