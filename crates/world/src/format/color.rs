@@ -6,7 +6,7 @@ use glam::{DVec3, DVec4};
 use rayster_core::TransferFunction;
 use serde_json::{Value as Schema, json};
 
-use super::reader::{Reader, Value};
+use super::reader::{FromNode, Reader};
 use super::syntax::Node;
 use crate::spelling::probably_meant;
 
@@ -39,8 +39,8 @@ impl Color {
     pub const YELLOW: Self = Self(DVec4::new(255.0, 255.0, 0.0, 255.0));
 
     /// The amounts of red, green and blue light.
-    pub fn light(self, encoding: TransferFunction) -> DVec3 {
-        self.0.truncate().map(|channel| encoding.decode(channel / 255.0))
+    pub fn light(self, transfer: TransferFunction) -> DVec3 {
+        self.0.truncate().map(|channel| transfer.decode(channel / 255.0))
     }
 
     pub fn opacity(self) -> f64 {
@@ -92,7 +92,7 @@ impl fmt::Display for Color {
     }
 }
 
-impl Value for Color {
+impl FromNode for Color {
     fn read(node: &Node, reader: &mut Reader<'_>) -> Option<Self> {
         // On the command line, a colour such as 303236 arrives as a number.
         let text = node.text().unwrap_or(if node.span.source > 0 { reader.written(node) } else { "" });

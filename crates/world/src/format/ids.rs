@@ -21,20 +21,20 @@ pub enum Target {
 
 /// For each written id, the one object that has it, or `None` if several do.
 #[derive(Clone, Debug, Default)]
-pub struct Ids(HashMap<Id, Option<usize>>);
+pub struct IdTable(HashMap<Id, Option<usize>>);
 
-impl Ids {
+impl IdTable {
     /// Gives a fresh id to each object that has none, or has one that was used earlier.
     pub fn assign(objects: &mut [Object]) -> Self {
         let mut owners = HashMap::new();
-        let mut fresh = objects.iter().filter_map(|object| object.common.id).fold(0, Id::max);
+        let mut last_id = objects.iter().filter_map(|object| object.common.id).fold(0, Id::max);
         for (index, object) in objects.iter_mut().enumerate() {
             let kept = object.common.id.filter(|&id| {
                 owners.entry(id).and_modify(|owner| *owner = None).or_insert(Some(index)).is_some()
             });
             object.id = kept.unwrap_or_else(|| {
-                fresh += 1;
-                fresh
+                last_id += 1;
+                last_id
             });
         }
         Self(owners)
@@ -52,7 +52,7 @@ impl Ids {
         }
     }
 
-    pub(crate) fn follow(&self, reference: Option<&Located<Id>>, reader: &mut Reader<'_>) -> Target {
+    pub(crate) fn resolve(&self, reference: Option<&Located<Id>>, reader: &mut Reader<'_>) -> Target {
         let Some(reference) = reference else { return Target::Outside };
         self.find(reference.value).unwrap_or_else(|why| {
             reader.error(reference.span, why);

@@ -11,7 +11,7 @@ use super::syntax::{Json, Member, Node, Span, same_key};
 use crate::spelling::nearest;
 
 /// A type that a world file can hold.
-pub trait Value: Sized {
+pub trait FromNode: Sized {
     /// The value, or `None` once the reader has been told why not.
     fn read(node: &Node, reader: &mut Reader<'_>) -> Option<Self>;
 
@@ -70,15 +70,15 @@ impl<'a> Reader<'a> {
     }
 
     /// Reads the value of a field, if every number in it lies in `range`.
-    pub fn field<T: Value>(
+    pub fn field<T: FromNode>(
         &mut self,
         name: &'static str,
         node: &Node,
         range: Option<RangeInclusive<f64>>,
     ) -> Option<T> {
         let outer = std::mem::replace(&mut self.field, name);
-        let value = match range.as_ref().and_then(|range| Some((first_outside(node, range)?, range))) {
-            Some((number, range)) => self.reject(number, &describe(range)),
+        let value = match range.as_ref().and_then(|range| Some((first_out_of_range(node, range)?, range))) {
+            Some((number, range)) => self.reject(number, &describe_range(range)),
             None => T::read(node, self),
         };
         self.field = outer;
@@ -106,16 +106,16 @@ impl<'a> Reader<'a> {
     }
 }
 
-fn first_outside<'n>(node: &'n Node, range: &RangeInclusive<f64>) -> Option<&'n Node> {
+fn first_out_of_range<'n>(node: &'n Node, range: &RangeInclusive<f64>) -> Option<&'n Node> {
     match &node.json {
-        Json::List(items) => items.iter().find_map(|item| first_outside(item, range)),
+        Json::List(items) => items.iter().find_map(|item| first_out_of_range(item, range)),
         _ => node.number().filter(|number| !range.contains(number)).map(|_| node),
     }
 }
 
-fn describe(range: &RangeInclusive<f64>) -> String {
-    let least = *range.start();
-    let most = *range.end();
-    let from = if least == f64::MIN_POSITIVE { "above 0".to_owned() } else { format!("from {least}") };
-    if most == f64::INFINITY { format!("a number {from}") } else { format!("a number {from} up to {most}") }
+fn describe_range(range: &RangeInclusive<f64>) -> String {
+    let min = *range.start();
+    let max = *range.end();
+    let from = if min == f64::MIN_POSITIVE { "above 0".to_owned() } else { format!("from {min}") };
+    if max == f64::INFINITY { format!("a number {from}") } else { format!("a number {from} up to {max}") }
 }

@@ -5,7 +5,7 @@ use std::ops::RangeInclusive;
 use rayster_core::diagnostic::Diagnostic;
 use serde_json::{Map, Value as Schema, json};
 
-use super::reader::{Reader, Value};
+use super::reader::{FromNode, Reader};
 use super::syntax::{Member, same_key};
 
 pub const POSITIVE: RangeInclusive<f64> = f64::MIN_POSITIVE..=f64::INFINITY;
@@ -23,7 +23,7 @@ pub trait Record: Default {
     fn properties() -> Map<String, Schema>;
 
     /// Reads the members that belong to this group, and passes over the others.
-    fn pick(members: &[Member], reader: &mut Reader<'_>) -> Self {
+    fn read_members(members: &[Member], reader: &mut Reader<'_>) -> Self {
         let mut given: Vec<(usize, &Member)> = Vec::new();
         for member in members {
             let Some(index) = Self::KEYS.iter().position(|key| same_key(key, &member.key)) else { continue };
@@ -58,23 +58,23 @@ pub fn camel_case(name: &str) -> String {
     }
     let mut words = name.trim_end_matches('_').split('_');
     let first = words.next().unwrap_or_default().to_owned();
-    words.fold(first, |name, word| name + &word[..1].to_uppercase() + &word[1..])
+    words.fold(first, |name, keyword| name + &keyword[..1].to_uppercase() + &keyword[1..])
 }
 
-pub fn property<T: Value>(default: T, doc: &str, range: Option<RangeInclusive<f64>>) -> Schema {
+pub fn property<T: FromNode>(default: T, doc: &str, range: Option<RangeInclusive<f64>>) -> Schema {
     let mut schema = T::schema();
     if let Some(default) = default.to_json() {
         schema["default"] = default;
     }
     schema["description"] = doc.trim().into();
     let is_number = schema["type"] == "number" || schema["type"] == "integer";
-    if let Some((least, most)) = range.filter(|_| is_number).map(RangeInclusive::into_inner) {
-        match least {
+    if let Some((min, max)) = range.filter(|_| is_number).map(RangeInclusive::into_inner) {
+        match min {
             f64::MIN_POSITIVE => schema["exclusiveMinimum"] = 0.into(),
-            _ => schema["minimum"] = least.into(),
+            _ => schema["minimum"] = min.into(),
         }
-        if most.is_finite() {
-            schema["maximum"] = most.into();
+        if max.is_finite() {
+            schema["maximum"] = max.into();
         }
     }
     schema
@@ -84,7 +84,7 @@ pub fn object_schema(groups: impl IntoIterator<Item = Map<String, Schema>>) -> S
     json!({ "type": "object", "properties": groups.into_iter().flatten().collect::<Map<_, _>>() })
 }
 
-/// Declares a [`Record`]. A field is `name: Type = default`, then `=> range` if its numbers have one.
+/// Declares a [`Record`]. A field is `name: ObjectType = default`, then `=> range` if its numbers have one.
 /// Its doc comment is its description in the schema. A keyword gets an underscore after it.
 macro_rules! record {
     ($(#[$meta:meta])* pub struct $name:ident {
@@ -103,7 +103,7 @@ macro_rules! record {
         }
 
         const _: () = {
-            use $crate::format::reader::{Reader, Value};
+            use $crate::format::reader::{Reader, FromNode};
             use $crate::format::record::{Record, camel_case, object_schema, property};
             use $crate::format::syntax::{Member, Node};
 
@@ -127,10 +127,10 @@ macro_rules! record {
                 }
             }
 
-            impl Value for $name {
+            impl FromNode for $name {
                 fn read(node: &Node, reader: &mut Reader<'_>) -> Option<Self> {
                     let members = reader.object(node, &[Self::KEYS])?;
-                    Some(Self::pick(members, reader))
+                    Some(Self::read_members(members, reader))
                 }
 
                 fn schema() -> serde_json::Value {
@@ -143,21 +143,21 @@ macro_rules! record {
 pub(crate) use record;
 
 /// Lets an enum be read from these words, in any letter case.
-macro_rules! words {
-    ($type:ident { $($word:literal => $variant:ident),* $(,)? }) => {
-        impl $crate::format::reader::Value for $type {
+macro_rules! keywords {
+    ($type:ident { $($keyword:literal => $variant:ident),* $(,)? }) => {
+        impl $crate::format::reader::FromNode for $type {
             fn read(node: &$crate::format::syntax::Node, reader: &mut $crate::format::reader::Reader<'_>) -> Option<Self> {
-                $crate::format::values::word(node, reader, &[$(($word, Self::$variant)),*])
+                $crate::format::values::keyword(node, reader, &[$(($keyword, Self::$variant)),*])
             }
 
             fn schema() -> serde_json::Value {
-                serde_json::json!({ "enum": [$($word),*] })
+                serde_json::json!({ "enum": [$($keyword),*] })
             }
 
             fn to_json(&self) -> Option<serde_json::Value> {
-                [$(($word, Self::$variant)),*].into_iter().find(|(_, value)| value == self).map(|(word, _)| word.into())
+                [$(($keyword, Self::$variant)),*].into_iter().find(|(_, value)| value == self).map(|(keyword, _)| keyword.into())
             }
         }
     };
 }
-pub(crate) use words;
+pub(crate) use keywords;

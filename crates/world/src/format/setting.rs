@@ -63,7 +63,7 @@ impl Setting {
 
 /// The child of `node` that `step` names, made if it is a missing key.
 fn descend<'a>(node: &'a mut Node, step: &str, span: Span) -> Result<&'a mut Node, SyntaxError> {
-    let refuse = |message: String| SyntaxError { span, message };
+    let error = |message: String| SyntaxError { span, message };
     if node.is_null() {
         let is_index = step.parse::<usize>().is_ok();
         *node = Node { span, json: if is_index { Json::List([].into()) } else { Json::Object([].into()) } };
@@ -74,7 +74,7 @@ fn descend<'a>(node: &'a mut Node, step: &str, span: Span) -> Result<&'a mut Nod
             let index = step.parse().ok().or(["x", "y", "z"].iter().position(|axis| same_key(axis, step)));
             let item = index.and_then(|index| items.get_mut(index));
             item.ok_or_else(|| {
-                refuse(format!("`{step}` is not in this list, which has {count}, counted from 0"))
+                error(format!("`{step}` is not in this list, which has {count}, counted from 0"))
             })
         }
         Json::Object(members) => {
@@ -90,7 +90,7 @@ fn descend<'a>(node: &'a mut Node, step: &str, span: Span) -> Result<&'a mut Nod
             });
             Ok(&mut members[index].value)
         }
-        _ => Err(refuse(format!(
+        _ => Err(error(format!(
             "`{step}` can't be set, because what holds it is a plain value; set that whole"
         ))),
     }

@@ -5,17 +5,17 @@ use rayster_core::Size;
 use rayster_core::limits::PICTURE_SIDE;
 use serde_json::{Value as Schema, json};
 
-use super::reader::{Reader, Value};
+use super::reader::{FromNode, Reader};
 use super::record::{Record, record};
 use super::syntax::{Json, Node, Span};
 use crate::limits::MAGNITUDE;
 use crate::spelling::probably_meant;
 
-impl Value for bool {
+impl FromNode for bool {
     fn read(node: &Node, reader: &mut Reader<'_>) -> Option<Self> {
         match &node.json {
             Json::Bool(value) => Some(*value),
-            _ => word(node, reader, &[("true", true), ("false", false)]),
+            _ => keyword(node, reader, &[("true", true), ("false", false)]),
         }
     }
 
@@ -28,7 +28,7 @@ impl Value for bool {
     }
 }
 
-impl Value for f64 {
+impl FromNode for f64 {
     fn read(node: &Node, reader: &mut Reader<'_>) -> Option<Self> {
         match node.number() {
             Some(number) if number.abs() <= MAGNITUDE => Some(number),
@@ -46,15 +46,15 @@ impl Value for f64 {
     }
 }
 
-macro_rules! whole_numbers {
+macro_rules! integers {
     ($($type:ty),*) => {$(
-        impl Value for $type {
+        impl FromNode for $type {
             fn read(node: &Node, reader: &mut Reader<'_>) -> Option<Self> {
                 // Past 2^53 a JSON number can't say which integer it means.
                 match node.number().filter(|number| number.fract() == 0.0).map(|number| number as i64) {
-                    Some(whole) => match Self::try_from(whole).ok().filter(|_| whole.unsigned_abs() <= 1 << 53) {
+                    Some(integer) => match Self::try_from(integer).ok().filter(|_| integer.unsigned_abs() <= 1 << 53) {
                         Some(value) => Some(value),
-                        None if whole < 0 && Self::MIN == 0 => reader.reject(node, "a whole number from 0"),
+                        None if integer < 0 && Self::MIN == 0 => reader.reject(node, "a whole number from 0"),
                         None => reader.reject(node, "a smaller whole number"),
                     },
                     None => reader.reject(node, "a whole number"),
@@ -71,9 +71,9 @@ macro_rules! whole_numbers {
         }
     )*};
 }
-whole_numbers!(u32, i32, i64);
+integers!(u32, i32, i64);
 
-impl Value for String {
+impl FromNode for String {
     fn read(node: &Node, reader: &mut Reader<'_>) -> Option<Self> {
         match &node.json {
             Json::Text(text) => Some(text.to_string()),
@@ -88,12 +88,12 @@ impl Value for String {
 }
 
 /// One of a list of words, whatever its case and outer spaces.
-pub fn word<T: Copy>(node: &Node, reader: &mut Reader<'_>, words: &[(&'static str, T)]) -> Option<T> {
+pub fn keyword<T: Copy>(node: &Node, reader: &mut Reader<'_>, keywords: &[(&'static str, T)]) -> Option<T> {
     let text = node.text().unwrap_or_default().trim();
-    if let Some((_, value)) = words.iter().find(|(word, _)| word.eq_ignore_ascii_case(text)) {
+    if let Some((_, value)) = keywords.iter().find(|(keyword, _)| keyword.eq_ignore_ascii_case(text)) {
         return Some(*value);
     }
-    let names: Vec<&str> = words.iter().map(|(word, _)| *word).collect();
+    let names: Vec<&str> = keywords.iter().map(|(keyword, _)| *keyword).collect();
     reader.reject_with(
         node,
         &format!("one of {}", names.join(", ")),
@@ -101,7 +101,7 @@ pub fn word<T: Copy>(node: &Node, reader: &mut Reader<'_>, words: &[(&'static st
     )
 }
 
-impl<T: Value> Value for Option<T> {
+impl<T: FromNode> FromNode for Option<T> {
     fn read(node: &Node, reader: &mut Reader<'_>) -> Option<Self> {
         T::read(node, reader).map(Some)
     }
@@ -111,7 +111,7 @@ impl<T: Value> Value for Option<T> {
     }
 }
 
-impl<T: Value> Value for Vec<T> {
+impl<T: FromNode> FromNode for Vec<T> {
     fn read(node: &Node, reader: &mut Reader<'_>) -> Option<Self> {
         let Some(items) = node.list() else { return reader.reject(node, "a list in [ ]") };
         Some(items.iter().filter(|item| !item.is_null()).filter_map(|item| T::read(item, reader)).collect())
@@ -122,7 +122,7 @@ impl<T: Value> Value for Vec<T> {
     }
 }
 
-impl<T: Value, const N: usize> Value for [T; N] {
+impl<T: FromNode, const N: usize> FromNode for [T; N] {
     fn read(node: &Node, reader: &mut Reader<'_>) -> Option<Self> {
         let Some(items) = node.list().filter(|items| items.len() == N) else {
             return reader.reject(node, &format!("a list of {N} numbers"));
@@ -142,7 +142,7 @@ pub struct Located<T> {
     pub span: Span,
 }
 
-impl<T: Value> Value for Located<T> {
+impl<T: FromNode> FromNode for Located<T> {
     fn read(node: &Node, reader: &mut Reader<'_>) -> Option<Self> {
         T::read(node, reader).map(|value| Self { value, span: node.span })
     }
@@ -162,7 +162,7 @@ impl AssetName {
     }
 }
 
-impl Value for AssetName {
+impl FromNode for AssetName {
     fn read(node: &Node, reader: &mut Reader<'_>) -> Option<Self> {
         let value = String::read(node, reader)?.trim().to_owned();
         Some(Self((!value.is_empty()).then_some(Located { value, span: node.span })))
@@ -175,7 +175,7 @@ impl Value for AssetName {
 
 record! {
     /// A vector of which only some parts may be given.
-    pub struct Parts {
+    pub struct VectorFields {
         /// Along X.
         x: Option<f64> = None,
         /// Along Y.
@@ -187,21 +187,21 @@ record! {
 
 /// A vector whose missing parts are left as they are by a sprite's key, and are otherwise 0.
 #[derive(Clone, Copy, Debug)]
-pub struct Partial(pub [Option<f64>; 3]);
+pub struct PartialVector(pub [Option<f64>; 3]);
 
-impl Partial {
+impl PartialVector {
     pub fn or_zero(self) -> DVec3 {
         self.0.map(Option::unwrap_or_default).into()
     }
 }
 
-impl Value for DVec3 {
+impl FromNode for DVec3 {
     fn read(node: &Node, reader: &mut Reader<'_>) -> Option<Self> {
-        Partial::read(node, reader).map(Partial::or_zero)
+        PartialVector::read(node, reader).map(PartialVector::or_zero)
     }
 
     fn schema() -> Schema {
-        Partial::schema()
+        PartialVector::schema()
     }
 
     fn to_json(&self) -> Option<Schema> {
@@ -209,21 +209,23 @@ impl Value for DVec3 {
     }
 }
 
-impl Value for Partial {
+impl FromNode for PartialVector {
     fn read(node: &Node, reader: &mut Reader<'_>) -> Option<Self> {
         match node.json {
             Json::List(_) => <[Option<f64>; 3]>::read(node, reader).map(Self),
-            Json::Object(_) => Parts::read(node, reader).map(|Parts { x, y, z }| Self([x, y, z])),
+            Json::Object(_) => {
+                VectorFields::read(node, reader).map(|VectorFields { x, y, z }| Self([x, y, z]))
+            }
             _ => reader.reject(node, r#"a vector: [x, y, z] or {"x": …, "y": …, "z": …}"#),
         }
     }
 
     fn schema() -> Schema {
-        json!({ "anyOf": [<[f64; 3]>::schema(), { "type": "object", "properties": Parts::properties() }] })
+        json!({ "anyOf": [<[f64; 3]>::schema(), { "type": "object", "properties": VectorFields::properties() }] })
     }
 }
 
-impl Value for DVec2 {
+impl FromNode for DVec2 {
     fn read(node: &Node, reader: &mut Reader<'_>) -> Option<Self> {
         match node.json {
             Json::Object(_) => DVec3::read(node, reader).map(DVec3::truncate),
@@ -232,7 +234,7 @@ impl Value for DVec2 {
     }
 
     fn schema() -> Schema {
-        json!({ "anyOf": [<[f64; 2]>::schema(), Parts::schema()] })
+        json!({ "anyOf": [<[f64; 2]>::schema(), VectorFields::schema()] })
     }
 
     fn to_json(&self) -> Option<Schema> {
@@ -244,7 +246,7 @@ impl Value for DVec2 {
 #[derive(Clone, Copy, Debug)]
 pub struct Scale<V>(pub V);
 
-impl<V: Value + std::iter::Product + std::ops::Mul<f64, Output = V>> Value for Scale<V> {
+impl<V: FromNode + std::iter::Product + std::ops::Mul<f64, Output = V>> FromNode for Scale<V> {
     fn read(node: &Node, reader: &mut Reader<'_>) -> Option<Self> {
         match node.json {
             Json::List(_) | Json::Object(_) => V::read(node, reader).map(Self),
@@ -261,7 +263,7 @@ impl<V: Value + std::iter::Product + std::ops::Mul<f64, Output = V>> Value for S
     }
 }
 
-impl Value for Size {
+impl FromNode for Size {
     fn read(node: &Node, reader: &mut Reader<'_>) -> Option<Self> {
         let size = match node.text() {
             Some(text) => text.parse().ok(),

@@ -2,10 +2,10 @@
 
 use glam::DVec3;
 
-use super::object::Common;
-use crate::format::ids::Ids;
+use super::object::ObjectFields;
+use crate::format::ids::IdTable;
 use crate::format::reader::Reader;
-use crate::format::record::{POSITIVE, Record, record, words};
+use crate::format::record::{POSITIVE, Record, keywords, record};
 use crate::format::syntax::Node;
 use crate::format::{Id, Located, Target};
 
@@ -38,14 +38,14 @@ pub enum CameraKind {
     Fixed,
     Follow,
 }
-words!(CameraKind { "fixed" => Fixed, "follow" => Follow });
+keywords!(CameraKind { "fixed" => Fixed, "follow" => Follow });
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum ProjectionKind {
     Perspective,
     Orthographic,
 }
-words!(ProjectionKind { "perspective" => Perspective, "orthographic" => Orthographic });
+keywords!(ProjectionKind { "perspective" => Perspective, "orthographic" => Orthographic });
 
 #[derive(Clone, Debug)]
 pub struct Camera {
@@ -55,17 +55,17 @@ pub struct Camera {
 }
 
 impl Camera {
-    pub(crate) fn pick(common: &Common, node: &Node, reader: &mut Reader<'_>) -> Option<Self> {
-        let lens = CameraFields::pick(node.members()?, reader);
+    pub(crate) fn read(common: &ObjectFields, node: &Node, reader: &mut Reader<'_>) -> Option<Self> {
+        let lens = CameraFields::read_members(node.members()?, reader);
         if lens.look_at == Some(common.position) && common.keyframes.is_empty() {
             reader.error(node.get("look_at")?.span, "`lookAt` can't be the camera's own position");
         }
         Some(Self { lens, followed: None })
     }
 
-    pub(crate) fn follow(&mut self, ids: &Ids, reader: &mut Reader<'_>) {
+    pub(crate) fn resolve(&mut self, ids: &IdTable, reader: &mut Reader<'_>) {
         if self.lens.camera_kind == CameraKind::Follow {
-            self.followed = Some(ids.follow(self.lens.follow_target_id.as_ref(), reader));
+            self.followed = Some(ids.resolve(self.lens.follow_target_id.as_ref(), reader));
         }
     }
 }

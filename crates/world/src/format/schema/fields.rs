@@ -4,10 +4,10 @@ use rayster_core::PbrParams;
 use serde_json::{Map, Value as Schema, json};
 
 use super::camera::CameraFields;
-use super::object::Common;
+use super::object::ObjectFields;
 use super::solid::ShapeParams;
 use super::{Body, Joint, Kind, Light, MaterialDesc, Object, Platform, Solid, WorldDesc};
-use crate::format::reader::Value;
+use crate::format::reader::FromNode;
 use crate::format::record::Record;
 use crate::map::schema::Placement;
 use crate::map::schema::terrain::Terrain;
@@ -16,7 +16,7 @@ use crate::stage::schema::sprite::SpriteFields;
 /// The schema of each field, by its key.
 pub type Fields = Map<String, Schema>;
 
-fn of<T: Value>() -> Fields {
+fn of<T: FromNode>() -> Fields {
     T::schema()["properties"].as_object().cloned().unwrap_or_default()
 }
 
@@ -33,7 +33,7 @@ fn with_defaults(mut fields: Fields, own: Schema) -> Fields {
 
 impl WorldDesc {
     pub fn fields_of(&self, object: &Object) -> Fields {
-        let mut fields = Common::properties();
+        let mut fields = ObjectFields::properties();
         fields.retain(|key, _| {
             (key != "top" || self.stage().is_some()) && (key != "alignToSlope" || self.map().is_some())
         });

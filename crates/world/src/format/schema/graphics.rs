@@ -2,7 +2,7 @@
 
 use rayster_core::{Size, ToneMap, TransferFunction};
 
-use crate::format::record::{NOT_NEGATIVE, record, words};
+use crate::format::record::{NOT_NEGATIVE, keywords, record};
 use crate::format::values::AssetName;
 use crate::format::{Color, Located, Method};
 use crate::limits;
@@ -52,7 +52,7 @@ impl Graphics {
     }
 }
 
-words!(ToneMap { "soft" => Soft, "reinhard" => Reinhard, "none" => Clamp });
+keywords!(ToneMap { "soft" => Soft, "reinhard" => Reinhard, "none" => Clamp });
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 pub enum RendererName {
@@ -63,7 +63,7 @@ pub enum RendererName {
     /// Other engines' worlds ask for this.
     Gpu,
 }
-words!(RendererName { "ray" => Ray, "raster" => Raster, "path" => Path, "cpu" => Ray, "gpu" => Gpu });
+keywords!(RendererName { "ray" => Ray, "raster" => Raster, "path" => Path, "cpu" => Ray, "gpu" => Gpu });
 
 impl RendererName {
     pub fn method(self) -> Method {

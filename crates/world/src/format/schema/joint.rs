@@ -2,9 +2,9 @@
 
 use glam::DVec3;
 
-use crate::format::ids::Ids;
-use crate::format::reader::{Reader, Value};
-use crate::format::record::{NOT_NEGATIVE, record, words};
+use crate::format::ids::IdTable;
+use crate::format::reader::{FromNode, Reader};
+use crate::format::record::{NOT_NEGATIVE, keywords, record};
 use crate::format::syntax::Node;
 use crate::format::{Id, Located, Span, Target};
 
@@ -55,7 +55,7 @@ pub enum JointKind {
     Hinge,
     Distance,
 }
-words!(JointKind { "ballsocket" => BallSocket, "hinge" => Hinge, "distance" => Distance });
+keywords!(JointKind { "ballsocket" => BallSocket, "hinge" => Hinge, "distance" => Distance });
 
 #[derive(Clone, Debug)]
 pub struct Joint {
@@ -66,8 +66,8 @@ pub struct Joint {
 }
 
 impl Joint {
-    pub(crate) fn follow(&mut self, ids: &Ids, reader: &mut Reader<'_>) {
-        self.ends = [&self.link.body_a, &self.link.body_b].map(|body| ids.follow(body.as_ref(), reader));
+    pub(crate) fn resolve(&mut self, ids: &IdTable, reader: &mut Reader<'_>) {
+        self.ends = [&self.link.body_a, &self.link.body_b].map(|body| ids.resolve(body.as_ref(), reader));
         if self.ends[0] == self.ends[1] && self.ends[0] != Target::Outside {
             reader.error(
                 self.span,
@@ -77,7 +77,7 @@ impl Joint {
     }
 }
 
-impl Value for Joint {
+impl FromNode for Joint {
     fn read(node: &Node, reader: &mut Reader<'_>) -> Option<Self> {
         let link = JointFields::read(node, reader)?;
         let span = node.span.opening();

@@ -2,8 +2,8 @@
 
 use glam::DVec3;
 
-use crate::format::record::{NOT_NEGATIVE, record, words};
-use crate::format::values::{Partial, Scale};
+use crate::format::record::{NOT_NEGATIVE, keywords, record};
+use crate::format::values::{PartialVector, Scale};
 use crate::format::{Color, Located};
 use crate::limits;
 
@@ -14,7 +14,7 @@ record! {
         /// How the way to the next key is shaped.
         easing: Easing = Easing::Linear,
         /// The object's position then.
-        position: Option<Located<Partial>> = None,
+        position: Option<Located<PartialVector>> = None,
         /// Its rotation then. Each angle is interpolated by itself, so a key may make several turns.
         rotation: Option<Located<DVec3>> = None,
         /// Its scale then.
@@ -32,7 +32,7 @@ record! {
         /// A camera's field of view then.
         fov: Option<f64> = None => 0.001..=179.9,
         /// A sprite's velocity from then on.
-        velocity: Option<Partial> = None,
+        velocity: Option<PartialVector> = None,
         /// The animation that a sprite starts then.
         animation: Option<Located<String>> = None,
         /// Whether a sprite is mirrored from then on.
@@ -46,4 +46,4 @@ pub enum Easing {
     Smooth,
     Step,
 }
-words!(Easing { "linear" => Linear, "smooth" => Smooth, "step" => Step });
+keywords!(Easing { "linear" => Linear, "smooth" => Smooth, "step" => Step });

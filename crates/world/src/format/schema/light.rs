@@ -4,7 +4,7 @@ use glam::DVec3;
 use rayster_core::{AreaShape, ConeShape};
 
 use crate::format::reader::Reader;
-use crate::format::record::{FRACTION, NOT_NEGATIVE, record, words};
+use crate::format::record::{FRACTION, NOT_NEGATIVE, keywords, record};
 use crate::format::syntax::Node;
 use crate::limits;
 
@@ -40,9 +40,9 @@ pub enum LightKind {
     Spot,
     Area,
 }
-words!(LightKind { "point" => Point, "directional" => Directional, "spot" => Spot, "area" => Area });
-words!(ConeShape { "circle" => Circle, "square" => Square, "triangle" => Triangle });
-words!(AreaShape { "square" => Square, "circle" => Circle, "triangle" => Triangle });
+keywords!(LightKind { "point" => Point, "directional" => Directional, "spot" => Spot, "area" => Area });
+keywords!(ConeShape { "circle" => Circle, "square" => Square, "triangle" => Triangle });
+keywords!(AreaShape { "square" => Square, "circle" => Circle, "triangle" => Triangle });
 
 impl Light {
     pub(crate) fn checked(self, node: &Node, reader: &mut Reader<'_>) -> Self {

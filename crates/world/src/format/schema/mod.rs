@@ -22,15 +22,15 @@ pub use keyframes::{Easing, Keyframe};
 pub use light::{Light, LightKind};
 
 use crate::stage::schema::{self as stage, Stage};
-pub use object::{Common, Kind, Object};
+pub use object::{Kind, Object, ObjectFields};
 pub use physics::WalkingBox;
 pub use physics::{Body, Physics};
 pub use platform::{Platform, PlatformShape};
 pub use shots::TestShot;
 pub use solid::{Anchor, MaterialDesc, ShapeKind, Solid};
 
-use super::ids::Ids;
-use super::reader::{Reader, Value};
+use super::ids::IdTable;
+use super::reader::{FromNode, Reader};
 use super::record::{Record, object_schema, record};
 use super::syntax::Node;
 use super::{Located, Target};
@@ -68,7 +68,7 @@ record! {
 /// A whole world file in typed form, with its ids settled and its references followed.
 #[derive(Clone, Debug, Default)]
 pub struct WorldDesc {
-    blocks: Sections,
+    sections: Sections,
     shot_names: Vec<String>,
     /// What a stage's scrolling follows.
     pub followed: Target,
@@ -78,7 +78,7 @@ impl std::ops::Deref for WorldDesc {
     type Target = Sections;
 
     fn deref(&self) -> &Sections {
-        &self.blocks
+        &self.sections
     }
 }
 
@@ -90,41 +90,41 @@ impl WorldDesc {
         let Some(members) = reader.object(root, &[Sections::KEYS, &["$schema"]]) else {
             return Self::default();
         };
-        let mut blocks = Sections::pick(members, reader);
+        let mut sections = Sections::read_members(members, reader);
 
-        let ids = Ids::assign(&mut blocks.objects);
-        for object in &mut blocks.objects {
+        let ids = IdTable::assign(&mut sections.objects);
+        for object in &mut sections.objects {
             if let Kind::Camera(camera) = &mut object.kind {
-                camera.follow(&ids, reader);
+                camera.resolve(&ids, reader);
             }
         }
-        blocks.joints.iter_mut().for_each(|joint| joint.follow(&ids, reader));
+        sections.joints.iter_mut().for_each(|joint| joint.resolve(&ids, reader));
         if let Some(light) =
-            blocks.objects.iter().filter(|object| object.light().is_some()).nth(limits::LIGHTS)
+            sections.objects.iter().filter(|object| object.light().is_some()).nth(limits::LIGHTS)
         {
             reader
                 .error(light.span, format!("the world has more lights than the limit of {}", limits::LIGHTS));
         }
-        if blocks.graphics.renderer.value == RendererName::Gpu {
+        if sections.graphics.renderer.value == RendererName::Gpu {
             let notice =
                 Diagnostic::warning("rayster has no `gpu` renderer, and draws this world with `ray`");
-            reader.problem(blocks.graphics.renderer.span, notice);
+            reader.problem(sections.graphics.renderer.span, notice);
         }
-        let shot_names = shots::shot_names(blocks.tests.as_deref().unwrap_or_default(), reader);
-        if let Some(Located { value: map, span }) = &mut blocks.map {
+        let shot_names = shots::shot_names(sections.tests.as_deref().unwrap_or_default(), reader);
+        if let Some(Located { value: map, span }) = &mut sections.map {
             map.resolve(*span, reader);
-            blocks.platform.floor.enabled.get_or_insert(false);
-            if blocks.stage.is_some() {
+            sections.platform.floor.enabled.get_or_insert(false);
+            if sections.stage.is_some() {
                 reader.error(span.opening(), "a world can have a `map` or a `stage`, but not both");
             }
-        } else if let Some(prop) = blocks.objects.iter().find(|object| object.common.align_to_slope) {
+        } else if let Some(prop) = sections.objects.iter().find(|object| object.common.align_to_slope) {
             reader.problem(
                 prop.span,
                 Diagnostic::warning("`alignToSlope` does nothing in a world with no `map`"),
             );
         }
-        let followed = stage::resolve(&mut blocks, &ids, reader);
-        Self { blocks, shot_names, followed }
+        let followed = stage::resolve(&mut sections, &ids, reader);
+        Self { sections, shot_names, followed }
     }
 
     /// Whether gravity moves this object.
@@ -150,11 +150,11 @@ impl WorldDesc {
     }
 
     pub fn stage(&self) -> Option<&Stage> {
-        self.blocks.stage.as_ref().map(|stage| &stage.value)
+        self.sections.stage.as_ref().map(|stage| &stage.value)
     }
 
     pub fn map(&self) -> Option<&Map> {
-        self.blocks.map.as_ref().map(|map| &map.value)
+        self.sections.map.as_ref().map(|map| &map.value)
     }
 
     /// Every shape and mesh, those of a map's definitions included.

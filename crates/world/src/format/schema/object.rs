@@ -5,21 +5,21 @@ use glam::DVec3;
 use super::camera::CameraFields;
 use super::solid::{MaterialDesc, ShapeParams};
 use super::{Body, Camera, Keyframe, Light, ShapeKind, Solid};
-use crate::format::reader::{Reader, Value};
-use crate::format::record::{FRACTION, Record, object_schema, record, words};
+use crate::format::reader::{FromNode, Reader};
+use crate::format::record::{FRACTION, Record, keywords, object_schema, record};
 use crate::format::syntax::Node;
 use crate::format::values::Scale;
 use crate::format::{Color, Id, Span};
 use crate::stage::schema::sprite::{Sprite, SpriteFields, Top};
 
 record! {
-    pub struct Common {
+    pub struct ObjectFields {
         /// What other parts of the world call the object.
         id: Option<Id> = None,
         /// What people call it.
         name: String = String::new(),
         /// What it is.
-        type_: Option<Type> = None,
+        type_: Option<ObjectType> = None,
         /// Where it is.
         position: DVec3 = DVec3::ZERO,
         /// Radians about X, then Y, then Z. For a camera: roll (x), then pitch (z), then yaw (y).
@@ -48,7 +48,7 @@ record! {
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Type {
+pub enum ObjectType {
     Mesh,
     Cube,
     Sphere,
@@ -61,7 +61,7 @@ pub enum Type {
     Camera,
     Sprite,
 }
-words!(Type {
+keywords!(ObjectType {
     "mesh" => Mesh, "cube" => Cube, "sphere" => Sphere, "cylinder" => Cylinder, "cone" => Cone,
     "pyramid" => Pyramid, "ramp" => Ramp, "flatpicture" => FlatPicture, "light" => Light, "camera" => Camera,
     "sprite" => Sprite,
@@ -72,7 +72,7 @@ pub struct Object {
     /// Unique in its world, whatever was written.
     pub id: Id,
     pub span: Span,
-    pub common: Common,
+    pub common: ObjectFields,
     pub kind: Kind,
 }
 
@@ -115,17 +115,17 @@ impl Object {
 
     /// The word for its type in a world file.
     pub fn type_name(&self) -> String {
-        format!("{:?}", self.common.type_.unwrap_or(Type::Mesh)).to_lowercase()
+        format!("{:?}", self.common.type_.unwrap_or(ObjectType::Mesh)).to_lowercase()
     }
 }
 
-impl Value for Object {
+impl FromNode for Object {
     /// Saved worlds carry every field on every object, so all are known, but only the type's own are read.
     fn read(node: &Node, reader: &mut Reader<'_>) -> Option<Self> {
         let members = reader.object(
             node,
             &[
-                Common::KEYS,
+                ObjectFields::KEYS,
                 ShapeParams::KEYS,
                 MaterialDesc::KEYS,
                 Body::KEYS,
@@ -134,25 +134,25 @@ impl Value for Object {
                 SpriteFields::KEYS,
             ],
         )?;
-        let mut common = Common::pick(members, reader);
+        let mut common = ObjectFields::read_members(members, reader);
         common.keyframes.sort_by(|a, b| a.time.total_cmp(&b.time));
         if common.type_.is_none() && node.get("type").is_some() {
             return None;
         }
         let mut solid =
-            |figure| Solid::pick(figure, &common, node, reader).map(|solid| Kind::Solid(solid.into()));
-        let kind = match common.type_.unwrap_or(Type::Mesh) {
-            Type::Mesh => solid(ShapeKind::Mesh)?,
-            Type::Cube => solid(ShapeKind::Cube)?,
-            Type::Sphere => solid(ShapeKind::Sphere)?,
-            Type::Cylinder => solid(ShapeKind::Cylinder)?,
-            Type::Cone => solid(ShapeKind::Cone)?,
-            Type::Pyramid => solid(ShapeKind::Pyramid)?,
-            Type::Ramp => solid(ShapeKind::Ramp)?,
-            Type::FlatPicture => solid(ShapeKind::FlatPicture)?,
-            Type::Sprite => Kind::Sprite(Sprite::pick(&common, node, reader)?.into()),
-            Type::Light => Kind::Light(Light::pick(members, reader).checked(node, reader)),
-            Type::Camera => Kind::Camera(Camera::pick(&common, node, reader)?),
+            |figure| Solid::read(figure, &common, node, reader).map(|solid| Kind::Solid(solid.into()));
+        let kind = match common.type_.unwrap_or(ObjectType::Mesh) {
+            ObjectType::Mesh => solid(ShapeKind::Mesh)?,
+            ObjectType::Cube => solid(ShapeKind::Cube)?,
+            ObjectType::Sphere => solid(ShapeKind::Sphere)?,
+            ObjectType::Cylinder => solid(ShapeKind::Cylinder)?,
+            ObjectType::Cone => solid(ShapeKind::Cone)?,
+            ObjectType::Pyramid => solid(ShapeKind::Pyramid)?,
+            ObjectType::Ramp => solid(ShapeKind::Ramp)?,
+            ObjectType::FlatPicture => solid(ShapeKind::FlatPicture)?,
+            ObjectType::Sprite => Kind::Sprite(Sprite::read(&common, node, reader)?.into()),
+            ObjectType::Light => Kind::Light(Light::read_members(members, reader).checked(node, reader)),
+            ObjectType::Camera => Kind::Camera(Camera::read(&common, node, reader)?),
         };
         Some(Self { id: 0, span: node.span.opening(), common, kind })
     }
@@ -161,7 +161,7 @@ impl Value for Object {
         // Where a sprite and a solid share a key, the later entry describes it.
         object_schema([
             SpriteFields::properties(),
-            Common::properties(),
+            ObjectFields::properties(),
             ShapeParams::properties(),
             MaterialDesc::properties(),
             Body::properties(),

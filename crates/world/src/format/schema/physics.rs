@@ -1,6 +1,6 @@
 //! The `physics` block, and the fields of bodies.
 
-use crate::format::record::{FRACTION, record, words};
+use crate::format::record::{FRACTION, keywords, record};
 
 record! {
     pub struct Physics {
@@ -39,4 +39,4 @@ pub enum WalkingBox {
     OnWorldAxes,
     Turning,
 }
-words!(WalkingBox { "aabb" => OnWorldAxes, "obb" => Turning });
+keywords!(WalkingBox { "aabb" => OnWorldAxes, "obb" => Turning });

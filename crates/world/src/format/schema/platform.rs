@@ -4,12 +4,12 @@ use glam::{DVec2, DVec3};
 
 use super::{Body, MaterialDesc};
 use crate::format::Color;
-use crate::format::reader::{Reader, Value};
-use crate::format::record::{NOT_NEGATIVE, Record, object_schema, record, words};
+use crate::format::reader::{FromNode, Reader};
+use crate::format::record::{NOT_NEGATIVE, Record, keywords, object_schema, record};
 use crate::format::syntax::Node;
 
 record! {
-    pub struct Floor {
+    pub struct PlatformFields {
         /// Whether there is a floor. By default there is, except on a stage.
         enabled: Option<bool> = None,
         /// What people call it.
@@ -35,11 +35,11 @@ pub enum PlatformShape {
     Circle,
     Rectangle,
 }
-words!(PlatformShape { "square" => Square, "circle" => Circle, "rectangle" => Rectangle });
+keywords!(PlatformShape { "square" => Square, "circle" => Circle, "rectangle" => Rectangle });
 
 #[derive(Clone, Debug, Default)]
 pub struct Platform {
-    pub floor: Floor,
+    pub floor: PlatformFields,
     pub material_desc: MaterialDesc,
     pub body: Body,
 }
@@ -59,17 +59,17 @@ impl Platform {
     }
 }
 
-impl Value for Platform {
+impl FromNode for Platform {
     fn read(node: &Node, reader: &mut Reader<'_>) -> Option<Self> {
-        let members = reader.object(node, &[Floor::KEYS, MaterialDesc::KEYS, Body::KEYS])?;
+        let members = reader.object(node, &[PlatformFields::KEYS, MaterialDesc::KEYS, Body::KEYS])?;
         Some(Self {
-            floor: Floor::pick(members, reader),
-            material_desc: MaterialDesc::pick(members, reader),
-            body: Body::pick(members, reader),
+            floor: PlatformFields::read_members(members, reader),
+            material_desc: MaterialDesc::read_members(members, reader),
+            body: Body::read_members(members, reader),
         })
     }
 
     fn schema() -> serde_json::Value {
-        object_schema([Floor::properties(), MaterialDesc::properties(), Body::properties()])
+        object_schema([PlatformFields::properties(), MaterialDesc::properties(), Body::properties()])
     }
 }

@@ -4,8 +4,8 @@ use rayster_core::Size;
 use serde_json::{Value as Schema, json};
 
 use super::RendererName;
-use crate::format::reader::{Reader, Value};
-use crate::format::record::{FRACTION, record, words};
+use crate::format::reader::{FromNode, Reader};
+use crate::format::record::{FRACTION, keywords, record};
 use crate::format::syntax::Node;
 use crate::format::{Located, PixelBudget, Setting, Tolerance};
 use crate::limits;
@@ -45,7 +45,7 @@ record! {
     }
 }
 
-words!(Overlay {
+keywords!(Overlay {
     "grid" => Grid, "regions" => Regions, "footprints" => Footprints, "blocked" => Blocked, "range" => Range,
     "routes" => Routes, "compass" => Compass,
 });
@@ -83,7 +83,7 @@ pub(crate) fn shot_names(shots: &[TestShot], reader: &mut Reader<'_>) -> Vec<Str
     names
 }
 
-impl Value for PixelBudget {
+impl FromNode for PixelBudget {
     fn read(node: &Node, reader: &mut Reader<'_>) -> Option<Self> {
         node.text()
             .unwrap_or(reader.written(node))
@@ -99,7 +99,7 @@ impl Value for PixelBudget {
 #[derive(Clone, Debug, Default)]
 pub struct ShotSettings(pub Vec<Setting>);
 
-impl Value for ShotSettings {
+impl FromNode for ShotSettings {
     fn read(node: &Node, reader: &mut Reader<'_>) -> Option<Self> {
         let Some(members) = node.members() else {
             return reader.reject(node, r#"an object such as {"graphics.shadows": false}"#);

@@ -5,11 +5,11 @@ use rayster_core::Filter;
 use rayster_core::diagnostic::Diagnostic;
 
 use super::Body;
-use super::object::Common;
-use crate::format::reader::{Reader, Value};
-use crate::format::record::{FRACTION, NOT_NEGATIVE, Record, record, words};
+use super::object::ObjectFields;
+use crate::format::reader::{FromNode, Reader};
+use crate::format::record::{FRACTION, NOT_NEGATIVE, Record, keywords, record};
 use crate::format::syntax::{Member, Node, same_key};
-use crate::format::values::{AssetName, Scale, word};
+use crate::format::values::{AssetName, Scale, keyword};
 use crate::format::{Color, Located};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -61,7 +61,7 @@ pub enum Anchor {
     Center,
     Origin,
 }
-words!(Anchor { "bottom" => Bottom, "center" => Center, "origin" => Origin });
+keywords!(Anchor { "bottom" => Bottom, "center" => Center, "origin" => Origin });
 
 record! {
     /// How a surface looks, beyond its colour.
@@ -98,9 +98,9 @@ record! {
 const FILTERS: [(&str, Filter); 3] =
     [("nearest", Filter::Nearest), ("bilinear", Filter::Bilinear), ("mipmapped", Filter::Trilinear)];
 
-impl Value for Filter {
+impl FromNode for Filter {
     fn read(node: &Node, reader: &mut Reader<'_>) -> Option<Self> {
-        let Some(number) = node.number() else { return word(node, reader, &FILTERS) };
+        let Some(number) = node.number() else { return keyword(node, reader, &FILTERS) };
         let numbered = (0..).zip(FILTERS).find(|(index, _)| f64::from(*index) == number);
         numbered
             .map(|(_, (_, filter))| filter)
@@ -125,17 +125,17 @@ pub struct Solid {
 }
 
 impl Solid {
-    pub(crate) fn pick(
+    pub(crate) fn read(
         figure: ShapeKind,
-        common: &Common,
+        common: &ObjectFields,
         node: &Node,
         reader: &mut Reader<'_>,
     ) -> Option<Self> {
         let members = node.members()?;
         let own: Vec<Member> = members.iter().filter(|member| figure.uses(&member.key)).cloned().collect();
-        let form = ShapeParams::pick(&own, reader);
-        let material_desc = MaterialDesc::pick(members, reader);
-        let body = Body::pick(members, reader);
+        let form = ShapeParams::read_members(&own, reader);
+        let material_desc = MaterialDesc::read_members(members, reader);
+        let body = Body::read_members(members, reader);
         if figure == ShapeKind::Mesh && form.mesh.get().is_none() {
             let problem = Diagnostic::error("this object is a mesh, but has no `mesh` to name its model")
                 .with_help(

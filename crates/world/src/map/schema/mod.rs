@@ -12,8 +12,8 @@ use rayster_core::diagnostic::{Diagnostic, abridged};
 use serde_json::{Value as Schema, json};
 
 use super::tiles::{Layer, Position};
-use crate::format::reader::{Reader, Value};
-use crate::format::record::{record, words};
+use crate::format::reader::{FromNode, Reader};
+use crate::format::record::{keywords, record};
 use crate::format::schema::{MaterialDesc, Object};
 use crate::format::syntax::{Json, Node};
 use crate::format::{Id, Located, Span};
@@ -49,7 +49,7 @@ record! {
         /// How many steps from its footprint it can be used.
         interact_distance: u32 = 2 => 0.0..=limits::FOOTPRINT_SIDE.into(),
         /// One object or a list, relative to the footprint's centre.
-        model: Parts = Parts::default(),
+        model: ModelObjects = ModelObjects::default(),
     }
 }
 
@@ -59,7 +59,7 @@ pub enum Role {
     Npc,
 }
 
-words!(Role { "object" => Object, "npc" => Npc });
+keywords!(Role { "object" => Object, "npc" => Npc });
 
 record! {
     pub struct Placement {
@@ -94,7 +94,7 @@ impl Placement {
     }
 }
 
-impl Value for Position {
+impl FromNode for Position {
     fn read(node: &Node, reader: &mut Reader<'_>) -> Option<Self> {
         let [x, z] = terrain::pair::<f64>(node, reader)?;
         if x.abs().max(z.abs()) > limits::MAP_DISTANCE {
@@ -114,7 +114,7 @@ pub struct Waypoint {
     pub layer_id: Option<i64>,
 }
 
-impl Value for Waypoint {
+impl FromNode for Waypoint {
     fn read(node: &Node, reader: &mut Reader<'_>) -> Option<Self> {
         let Some([x, z, layer]) = node.list() else {
             return Position::read(node, reader).map(|position| Self { position, layer_id: None });
@@ -130,9 +130,9 @@ impl Value for Waypoint {
 
 /// The objects of a definition's model.
 #[derive(Clone, Debug, Default)]
-pub struct Parts(pub Vec<Object>);
+pub struct ModelObjects(pub Vec<Object>);
 
-impl Value for Parts {
+impl FromNode for ModelObjects {
     fn read(node: &Node, reader: &mut Reader<'_>) -> Option<Self> {
         let parts =
             if node.list().is_some() { Vec::read(node, reader)? } else { vec![Object::read(node, reader)?] };
@@ -153,7 +153,7 @@ impl Value for Parts {
 #[derive(Clone, Debug, Default)]
 pub struct Definitions(pub BTreeMap<String, Definition>);
 
-impl Value for Definitions {
+impl FromNode for Definitions {
     fn read(node: &Node, reader: &mut Reader<'_>) -> Option<Self> {
         let Some(members) = node.members() else {
             return reader.reject(node, "an object of definitions by name");
@@ -202,11 +202,11 @@ impl Map {
     pub(crate) fn resolve(&mut self, span: Span, reader: &mut Reader<'_>) {
         let layers = self.declared_layers(reader);
         let mut taken = BTreeSet::new();
-        let mut fresh = self.placements.iter().filter_map(|placed| placed.value.id).fold(0, Id::max);
+        let mut last_id = self.placements.iter().filter_map(|placed| placed.value.id).fold(0, Id::max);
         for Located { value: placement, span } in &mut self.placements {
             if !placement.id.is_some_and(|id| taken.insert(id)) {
-                fresh += 1;
-                placement.id = Some(fresh);
+                last_id += 1;
+                placement.id = Some(last_id);
             }
             find_definition(placement, span.opening(), &self.definitions, reader);
             let waypoints =

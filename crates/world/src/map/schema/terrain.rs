@@ -5,7 +5,7 @@ use std::collections::BTreeSet;
 use glam::DVec4;
 use serde_json::{Value as Schema, json};
 
-use crate::format::reader::{Reader, Value};
+use crate::format::reader::{FromNode, Reader};
 use crate::format::record::{Record, object_schema, record};
 use crate::format::schema::MaterialDesc;
 use crate::format::syntax::Node;
@@ -15,14 +15,14 @@ use crate::limits;
 use crate::map::tiles::{Footprint, Layer, Region, Tile};
 
 /// `[x, z]`, or `{"x", "z"}`.
-pub(crate) fn pair<T: Value>(node: &Node, reader: &mut Reader<'_>) -> Option<[T; 2]> {
+pub(crate) fn pair<T: FromNode>(node: &Node, reader: &mut Reader<'_>) -> Option<[T; 2]> {
     match (node.members(), node.get("x"), node.get("z")) {
         (Some([_, _]), Some(x), Some(z)) => Some([T::read(x, reader)?, T::read(z, reader)?]),
-        _ => Value::read(node, reader),
+        _ => FromNode::read(node, reader),
     }
 }
 
-impl Value for Tile {
+impl FromNode for Tile {
     fn read(node: &Node, reader: &mut Reader<'_>) -> Option<Self> {
         pair(node, reader).map(|[x, z]| Self { x, z })
     }
@@ -59,7 +59,7 @@ impl Default for Regions {
     }
 }
 
-impl Value for Regions {
+impl FromNode for Regions {
     fn read(node: &Node, reader: &mut Reader<'_>) -> Option<Self> {
         let regions = match node.members() {
             Some(_) => RegionGrid::read(node, reader)?.into(),
@@ -105,12 +105,12 @@ pub struct Terrain {
     pub material_desc: MaterialDesc,
 }
 
-impl Value for Terrain {
+impl FromNode for Terrain {
     fn read(node: &Node, reader: &mut Reader<'_>) -> Option<Self> {
         let members = reader.object(node, &[TerrainFields::KEYS, MaterialDesc::KEYS])?;
         Some(Self {
-            land: TerrainFields::pick(members, reader),
-            material_desc: MaterialDesc::pick(members, reader),
+            land: TerrainFields::read_members(members, reader),
+            material_desc: MaterialDesc::read_members(members, reader),
         })
     }
 
@@ -120,7 +120,7 @@ impl Value for Terrain {
 }
 
 record! {
-    pub struct TerrainSurface {
+    pub struct PatchFields {
         /// The tile at one corner.
         from: Option<Tile> = None,
         /// The tile at the opposite corner. By default, the same.
@@ -138,7 +138,7 @@ record! {
 #[derive(Clone, Debug)]
 pub struct TerrainPatch {
     pub tiles: Footprint,
-    pub cover: TerrainSurface,
+    pub cover: PatchFields,
     pub material_desc: MaterialDesc,
     pub span: Span,
 }
@@ -152,11 +152,11 @@ impl TerrainPatch {
     }
 }
 
-impl Value for TerrainPatch {
+impl FromNode for TerrainPatch {
     fn read(node: &Node, reader: &mut Reader<'_>) -> Option<Self> {
-        let members = reader.object(node, &[TerrainSurface::KEYS, MaterialDesc::KEYS])?;
-        let cover = TerrainSurface::pick(members, reader);
-        let material_desc = MaterialDesc::pick(members, reader);
+        let members = reader.object(node, &[PatchFields::KEYS, MaterialDesc::KEYS])?;
+        let cover = PatchFields::read_members(members, reader);
+        let material_desc = MaterialDesc::read_members(members, reader);
         let span = node.span.opening();
         if node.get("from").is_none() {
             reader.error(span, "this rectangle needs `from`, the tile at one of its corners");
@@ -170,7 +170,7 @@ impl Value for TerrainPatch {
     }
 
     fn schema() -> Schema {
-        object_schema([TerrainSurface::properties(), MaterialDesc::properties()])
+        object_schema([PatchFields::properties(), MaterialDesc::properties()])
     }
 }
 

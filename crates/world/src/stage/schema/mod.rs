@@ -8,7 +8,7 @@ use glam::DVec2;
 use rayster_core::Size;
 use rayster_core::diagnostic::Diagnostic;
 
-use crate::format::ids::Ids;
+use crate::format::ids::IdTable;
 use crate::format::reader::Reader;
 use crate::format::record::{NOT_NEGATIVE, record};
 use crate::format::schema::Sections;
@@ -77,14 +77,14 @@ impl Stage {
 
     pub fn z_limits(&self) -> (f64, f64) {
         (
-            self.z_min.as_ref().map_or(f64::NEG_INFINITY, |least| least.value),
+            self.z_min.as_ref().map_or(f64::NEG_INFINITY, |z_min| z_min.value),
             self.z_max.unwrap_or(f64::INFINITY),
         )
     }
 }
 
 /// Checks a world's stage, or that it needs none, and returns what the stage follows.
-pub(crate) fn resolve(world: &mut Sections, ids: &Ids, reader: &mut Reader<'_>) -> Target {
+pub(crate) fn resolve(world: &mut Sections, ids: &IdTable, reader: &mut Reader<'_>) -> Target {
     let Some(Located { value: stage, span }) = &world.stage else {
         if let Some(sprite) = world.objects.iter().find(|object| object.sprite().is_some()) {
             let problem = Diagnostic::error("a sprite needs a world with a `stage`");
@@ -97,11 +97,11 @@ pub(crate) fn resolve(world: &mut Sections, ids: &Ids, reader: &mut Reader<'_>) 
     if let Err(why) = stage.zoomed(stage.size) {
         reader.error(span.opening(), why);
     }
-    if let Some(least) = stage.z_min.as_ref().filter(|least| least.value > stage.z_limits().1) {
-        reader.error(least.span, format!("`zMin` is above `zMax`, which is {}", stage.z_limits().1));
+    if let Some(z_min) = stage.z_min.as_ref().filter(|z_min| z_min.value > stage.z_limits().1) {
+        reader.error(z_min.span, format!("`zMin` is above `zMax`, which is {}", stage.z_limits().1));
     }
     for layer in stage.layers.iter().filter(|layer| layer.value.texture.get().is_none()) {
         reader.error(layer.span.opening(), "a layer needs a `texture`");
     }
-    ids.follow(stage.follow.as_ref(), reader)
+    ids.resolve(stage.follow.as_ref(), reader)
 }

@@ -5,9 +5,9 @@ use rayster_core::Filter;
 use rayster_core::diagnostic::{Diagnostic, abridged};
 use serde_json::{Value as Schema, json};
 
-use crate::format::reader::{Reader, Value};
-use crate::format::record::{NOT_NEGATIVE, Record, record, words};
-use crate::format::schema::Common;
+use crate::format::reader::{FromNode, Reader};
+use crate::format::record::{NOT_NEGATIVE, Record, keywords, record};
+use crate::format::schema::ObjectFields;
 use crate::format::syntax::{Json, Node};
 use crate::format::values::AssetName;
 use crate::format::{Color, Located};
@@ -54,7 +54,7 @@ pub enum Space {
     World,
     Screen,
 }
-words!(Space { "world" => World, "screen" => Screen });
+keywords!(Space { "world" => World, "screen" => Screen });
 
 record! {
     pub struct SpriteFrame {
@@ -83,7 +83,7 @@ record! {
 #[derive(Clone, Debug, Default)]
 pub struct Animations(Vec<(String, Animation)>);
 
-impl Value for Animations {
+impl FromNode for Animations {
     fn read(node: &Node, reader: &mut Reader<'_>) -> Option<Self> {
         let Some(members) = node.members() else {
             return reader.reject(node, r#"an object such as {"walk": {"frames": […]}}"#);
@@ -121,7 +121,7 @@ pub enum Top {
     Sized(TopSize),
 }
 
-impl Value for Top {
+impl FromNode for Top {
     fn read(node: &Node, reader: &mut Reader<'_>) -> Option<Self> {
         match node.json {
             Json::Object(_) => TopSize::read(node, reader).map(Self::Sized),
@@ -144,8 +144,8 @@ pub struct Sprite {
 }
 
 impl Sprite {
-    pub(crate) fn pick(common: &Common, node: &Node, reader: &mut Reader<'_>) -> Option<Self> {
-        let mut fields = SpriteFields::pick(node.members()?, reader);
+    pub(crate) fn read(common: &ObjectFields, node: &Node, reader: &mut Reader<'_>) -> Option<Self> {
+        let mut fields = SpriteFields::read_members(node.members()?, reader);
         let unnamed = Animation { frames: std::mem::take(&mut fields.frames), loop_: true };
         let starts_unnamed = !unnamed.frames.is_empty() || fields.animations.0.is_empty();
         let (names, mut animations): (Vec<_>, Vec<_>) =
