@@ -1,4 +1,4 @@
-//! The most that a world may hold. Input past a limit is refused before anything large is allocated.
+//! The limits of a world. Input past a limit is refused before anything large is allocated.
 
 pub use rayster_import::limits::*;
 
@@ -6,19 +6,19 @@ pub use rayster_import::limits::*;
 pub const OBJECTS: usize = 2_000_000;
 /// Lights in a world.
 pub const LIGHTS: usize = 10_000;
-/// Lists and objects within one another in a world file.
+/// Depth of nested lists and objects in a world file.
 pub const NESTING: usize = 64;
 /// Bytes in a world file.
 pub const WORLD_BYTES: u64 = 1 << 30;
 /// Seconds on a world's clock.
 pub const TIME: f64 = 86_400.0;
-/// The same, in a world with physics, every step of which must be taken.
+/// Seconds on the clock of a world with physics, where every step up to a time must be simulated.
 pub const SIMULATED_TIME: f64 = 3600.0;
 /// Updates of a stage.
 pub const UPDATES: f64 = 1e7;
 /// Characters in a sprite's text.
 pub const TEXT: usize = 2000;
-/// How far from the origin a dynamic body can start, how large it can be, and one over how small.
+/// A dynamic body's greatest size and starting distance from the origin. The reciprocal is its least size.
 pub const SIMULATED_DISTANCE: f64 = 1e9;
 /// Active regions of a map, and how many regions from the origin one can be.
 pub const REGIONS: usize = 1024;
@@ -26,5 +26,5 @@ pub const REGIONS: usize = 1024;
 pub const FOOTPRINT_SIDE: u32 = 256;
 /// Tiles that a map's rectangles and footprints cover, counting each time that one is covered.
 pub const COVERED_TILES: u64 = 500_000_000;
-/// The size of a position or a height on a map.
+/// The magnitude of a coordinate or a height on a map, in world units.
 pub const MAP_DISTANCE: f64 = 1e8;

@@ -1,6 +1,6 @@
 //! Suggesting what a misspelt word was meant to be.
 
-/// The candidate that is spelled most like `word`.
+/// The candidate that is spelled most like `word`, with its Jaro-Winkler similarity from 0 to 1.
 pub fn nearest<T: AsRef<str>>(word: &str, candidates: impl IntoIterator<Item = T>) -> Option<(T, f64)> {
     let word: String = word.to_lowercase().chars().take(64).collect();
     let similarity = |candidate: &T| strsim::jaro_winkler(&word, &candidate.as_ref().to_lowercase());

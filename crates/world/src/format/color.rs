@@ -10,7 +10,7 @@ use super::reader::{FromNode, Reader};
 use super::syntax::Node;
 use crate::spelling::probably_meant;
 
-/// Stored red, green, blue and alpha, from 0 to 255. Keyframes reach the values between whole numbers.
+/// Encoded red, green, blue and straight alpha, from 0 to 255. Interpolating keyframes gives fractions.
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub struct Color(pub DVec4);
 
@@ -34,19 +34,24 @@ const NAMES: [(&str, [u8; 3]); 16] = [
 ];
 
 impl Color {
+    /// Opaque black.
     pub const BLACK: Self = Self(DVec4::new(0.0, 0.0, 0.0, 255.0));
+    /// Opaque white.
     pub const WHITE: Self = Self(DVec4::splat(255.0));
+    /// Opaque yellow, the platform's default.
     pub const YELLOW: Self = Self(DVec4::new(255.0, 255.0, 0.0, 255.0));
 
-    /// The amounts of red, green and blue light.
+    /// Linear RGB, from 0 to 1.
     pub fn light(self, transfer: TransferFunction) -> DVec3 {
         self.0.truncate().map(|channel| transfer.decode(channel / 255.0))
     }
 
+    /// Alpha, from 0 to 1.
     pub fn opacity(self) -> f64 {
         self.0.w / 255.0
     }
 
+    /// RGBA, rounded to 8 bits.
     pub fn bytes(self) -> [u8; 4] {
         self.0.round().as_u8vec4().into()
     }
@@ -61,6 +66,7 @@ impl Color {
         channels.iter().all(|c| (0.0..=255.0).contains(c) && c.fract() == 0.0).then_some(Self(color))
     }
 
+    /// Parses a colour name, hexadecimal digits, or "R,G,B" with an optional alpha.
     pub fn parse(text: &str) -> Option<Self> {
         let text = text.trim();
         if let Some((_, channels)) = NAMES.iter().find(|(name, _)| name.eq_ignore_ascii_case(text)) {

@@ -1,4 +1,4 @@
-//! A world file's text and syntax tree, which give every later error its place.
+//! A world file's text and syntax tree, from which every later diagnostic gets its source location.
 
 use std::path::{Path, PathBuf};
 
@@ -10,13 +10,14 @@ use super::syntax::{Node, Span};
 use super::{WorldDesc, syntax};
 use crate::{files, limits};
 
+/// A parsed world file, with any settings applied to it.
 #[derive(Clone, Debug)]
 pub struct Document {
     path: PathBuf,
     /// The file's text, then that of each setting.
     sources: Vec<String>,
     pub(super) root: Node,
-    /// Whether the file is an OBJ, for which a world was made up.
+    /// Whether the file is an OBJ, which stands for a world with that one mesh.
     is_model: bool,
 }
 
@@ -35,6 +36,7 @@ impl Document {
         Ok(Self { is_model: true, ..Self::parse(path, world.to_string())? })
     }
 
+    /// Parses `text`. `path` is used in messages and for finding assets.
     pub fn parse(path: &Path, text: String) -> Result<Self, Diagnostic> {
         if text.len() as u64 > limits::WORLD_BYTES {
             let message =
@@ -54,11 +56,12 @@ impl Document {
         Ok(Self { path: path.to_owned(), sources: vec![text], root, is_model: false })
     }
 
+    /// The file that it was read from.
     pub fn path(&self) -> &Path {
         &self.path
     }
 
-    /// The OBJ file that the mesh name at `span` stands for, if the document was made up for one.
+    /// The OBJ file that the mesh name at `span` refers to, if the document was opened from one.
     pub fn model_at(&self, span: Span) -> Option<&Path> {
         (self.is_model && span.source == 0).then_some(&self.path)
     }
@@ -68,6 +71,7 @@ impl Document {
         self.root.members().unwrap_or_default().iter().any(|member| syntax::same_key(&member.key, key))
     }
 
+    /// Whether this top-level key holds `[]`.
     pub fn is_empty_list(&self, key: &str) -> bool {
         self.root.get(key).and_then(Node::list).is_some_and(<[Node]>::is_empty)
     }
@@ -81,15 +85,17 @@ impl Document {
             .map_err(|why| Diagnostic::error(why.message).at(self.place(why.span)))
     }
 
-    /// The typed form. Whatever can't be used is reported, and left at its default.
+    /// Reads the typed form. A value that can't be used is reported, and its field keeps the default.
     pub fn describe(&self, report: &mut Report) -> WorldDesc {
         WorldDesc::read(&self.root, &mut Reader::new(self, report))
     }
 
+    /// The source text of a span.
     pub fn written(&self, span: Span) -> &str {
         self.sources[span.source as usize].get(span.bytes()).unwrap_or("")
     }
 
+    /// The file, line and column of a span.
     pub fn place(&self, span: Span) -> SourceLocation {
         let text = &self.sources[span.source as usize];
         match span.source {

@@ -1,4 +1,4 @@
-//! Object ids: keeping those that are written, making the rest, and following references.
+//! Object ids: keeping those that the file gives, generating the rest, and resolving references.
 
 use std::collections::HashMap;
 
@@ -6,14 +6,16 @@ use super::Object;
 use super::reader::Reader;
 use super::values::Located;
 
+/// The `id` of an object, a joint or a placement.
 pub type Id = i64;
 
-/// What a reference to an id leads to.
+/// What an id refers to.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
 pub enum Target {
     /// -1: the viewer's body for a camera, and the fixed world for a joint.
     #[default]
     Outside,
+    /// The platform, whose id is 0 unless an object has that.
     Platform,
     /// An index into the world's objects.
     Object(usize),

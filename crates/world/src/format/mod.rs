@@ -1,4 +1,4 @@
-//! The world file: its syntax tree, its typed form, and the tolerant reading that leads from one to the other.
+//! The world file: its syntax tree, its typed form, and the reader that converts one to the other.
 
 mod color;
 mod document;

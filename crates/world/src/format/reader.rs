@@ -1,4 +1,4 @@
-//! Reading typed values from the syntax tree, and saying what is wrong with those that can't be read.
+//! Reading typed values from the syntax tree, and reporting those that are invalid.
 
 use std::collections::HashSet;
 use std::ops::RangeInclusive;
@@ -12,18 +12,19 @@ use crate::spelling::nearest;
 
 /// A type that a world file can hold.
 pub trait FromNode: Sized {
-    /// The value, or `None` once the reader has been told why not.
+    /// Reads the value. `None` means that an error has been reported to `reader`.
     fn read(node: &Node, reader: &mut Reader<'_>) -> Option<Self>;
 
-    /// The JSON Schema of its tidy form.
+    /// The JSON Schema of its canonical form.
     fn schema() -> serde_json::Value;
 
-    /// How a file would write it, if it is simple enough to be shown as a default.
+    /// Its JSON form, if it is simple enough to be shown as a default in the schema.
     fn to_json(&self) -> Option<serde_json::Value> {
         None
     }
 }
 
+/// The state of one reading of a document.
 pub struct Reader<'a> {
     document: &'a Document,
     report: &'a mut Report,

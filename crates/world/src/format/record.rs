@@ -14,7 +14,7 @@ pub const FRACTION: RangeInclusive<f64> = 0.0..=1.0;
 
 /// A group of fields. One JSON object may hold several groups.
 pub trait Record: Default {
-    /// The fields' names in Rust, which match their keys as any other spelling does.
+    /// The fields' Rust names. They match the file's keys because case and underscores are ignored.
     const KEYS: &'static [&'static str];
 
     fn read_field(&mut self, index: usize, member: &Member, reader: &mut Reader<'_>);
@@ -22,7 +22,7 @@ pub trait Record: Default {
     /// The schema of each field.
     fn properties() -> Map<String, Schema>;
 
-    /// Reads the members that belong to this group, and passes over the others.
+    /// Reads the members that belong to this group, and skips the others.
     fn read_members(members: &[Member], reader: &mut Reader<'_>) -> Self {
         let mut given: Vec<(usize, &Member)> = Vec::new();
         for member in members {

@@ -1,15 +1,18 @@
-//! A JSON tree that remembers where each part was written.
+//! A JSON tree in which every value has its source span.
 
 use jsonc_parser::common::{Range, Ranged};
 use jsonc_parser::{CollectOptions, ParseOptions, ast};
 
 use crate::limits::NESTING;
 
-/// Some bytes of one of a document's sources: the file, or a `--set` flag.
+/// A byte range in one of a document's sources: the file, or a setting.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 pub struct Span {
+    /// 0 for the file; settings are numbered from 1.
     pub source: u32,
+    /// The offset of the first byte.
     pub start: u32,
+    /// The offset after the last byte.
     pub end: u32,
 }
 
@@ -19,6 +22,7 @@ impl Span {
         Self { end: self.start + 1, ..self }
     }
 
+    /// The range, for slicing the source.
     pub fn bytes(self) -> std::ops::Range<usize> {
         self.start as usize..self.end as usize
     }
@@ -47,7 +51,7 @@ pub struct Member {
     pub value: Node,
 }
 
-/// Whether two spellings name the same key: letter case and underscores don't count.
+/// Whether two spellings name the same key. Letter case and underscores are ignored.
 pub fn same_key(a: &str, b: &str) -> bool {
     fn letters(key: &str) -> impl Iterator<Item = u8> {
         key.bytes().filter(|&byte| byte != b'_').map(|byte| byte.to_ascii_lowercase())
@@ -81,7 +85,7 @@ impl Node {
         if let Json::Object(members) = &self.json { Some(members) } else { None }
     }
 
-    /// The value that an object gives for `key`. The last one counts, and `null` is none.
+    /// An object's value for `key`. The last duplicate wins, and `null` counts as absent.
     pub fn get(&self, key: &str) -> Option<&Node> {
         let member = self.members()?.iter().rfind(|member| same_key(&member.key, key))?;
         Some(&member.value).filter(|value| !value.is_null())

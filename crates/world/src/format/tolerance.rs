@@ -9,7 +9,7 @@ use std::str::FromStr;
 #[derive(Clone, Copy, Debug, Default, PartialEq)]
 #[non_exhaustive]
 pub struct Tolerance {
-    /// A difference in a channel, out of 255, that doesn't count.
+    /// The largest difference in a channel, out of 255, that is ignored.
     pub levels: Option<u8>,
     /// How many pixels may still differ.
     pub pixels: Option<PixelBudget>,
@@ -20,9 +20,9 @@ pub struct Tolerance {
 /// A number of pixels, such as `12` or `0.1%`.
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub enum PixelBudget {
-    /// This many.
+    /// An absolute number of pixels.
     Count(u64),
-    /// This many in a hundred.
+    /// A percentage of the picture's pixels.
     Percent(f64),
 }
 

@@ -1,4 +1,4 @@
-//! The plain values of the format, in every form that it tolerates.
+//! Booleans, numbers, strings, lists and vectors, in every form that the format accepts.
 
 use glam::{DVec2, DVec3};
 use rayster_core::Size;
@@ -87,7 +87,7 @@ impl FromNode for String {
     }
 }
 
-/// One of a list of words, whatever its case and outer spaces.
+/// Reads one of `keywords`, ignoring letter case and surrounding spaces.
 pub fn keyword<T: Copy>(node: &Node, reader: &mut Reader<'_>, keywords: &[(&'static str, T)]) -> Option<T> {
     let text = node.text().unwrap_or_default().trim();
     if let Some((_, value)) = keywords.iter().find(|(keyword, _)| keyword.eq_ignore_ascii_case(text)) {
@@ -135,10 +135,12 @@ impl<T: FromNode, const N: usize> FromNode for [T; N] {
     }
 }
 
-/// A value that is checked later, against assets or other objects, and so keeps its place.
+/// A value with its source span, for checks that run later against assets or other objects.
 #[derive(Clone, Debug, Default)]
 pub struct Located<T> {
+    /// The value.
     pub value: T,
+    /// Where it is written.
     pub span: Span,
 }
 
@@ -152,11 +154,12 @@ impl<T: FromNode> FromNode for Located<T> {
     }
 }
 
-/// The name of a model or a texture. An empty one is none.
+/// The name of a model or a texture. An empty name counts as absent.
 #[derive(Clone, Debug, Default)]
 pub struct AssetName(Option<Located<String>>);
 
 impl AssetName {
+    /// The name, if there is one.
     pub fn get(&self) -> Option<&Located<String>> {
         self.0.as_ref()
     }
@@ -174,18 +177,18 @@ impl FromNode for AssetName {
 }
 
 record! {
-    /// A vector of which only some parts may be given.
+    /// The object form of a vector, in which components may be missing.
     pub struct VectorFields {
-        /// Along X.
+        /// The X component.
         x: Option<f64> = None,
-        /// Along Y.
+        /// The Y component.
         y: Option<f64> = None,
-        /// Along Z.
+        /// The Z component.
         z: Option<f64> = None,
     }
 }
 
-/// A vector whose missing parts are left as they are by a sprite's key, and are otherwise 0.
+/// A vector with optional components. A sprite's keyframe leaves a missing one unchanged; elsewhere it is 0.
 #[derive(Clone, Copy, Debug)]
 pub struct PartialVector(pub [Option<f64>; 3]);
 

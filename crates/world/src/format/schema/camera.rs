@@ -9,10 +9,11 @@ use crate::format::record::{POSITIVE, Record, keywords, record};
 use crate::format::syntax::Node;
 use crate::format::{Id, Located, Target};
 
-/// 2 atan(1/3) in degrees.
+/// The default vertical field of view: 2 atan(1/3), in degrees.
 pub const DEFAULT_FOV: f64 = 36.869_897_645_844_02;
 
 record! {
+    /// The fields of a camera, as the file gives them.
     pub struct CameraFields {
         /// A `follow` camera stays in place and looks at `followTargetId`.
         camera_kind: CameraKind = CameraKind::Fixed,
@@ -22,13 +23,13 @@ record! {
         look_at: Option<DVec3> = None,
         /// The vertical field of view in degrees.
         fov: f64 = DEFAULT_FOV => 0.001..=179.9,
-        /// Whether far things look smaller.
+        /// Perspective or orthographic projection.
         projection: ProjectionKind = ProjectionKind::Perspective,
-        /// How many units an orthographic camera shows from top to bottom.
+        /// The height of an orthographic camera's view, in world units.
         ortho_height: f64 = 10.0 => POSITIVE,
-        /// The diameter of the lens. Above 0, what is out of focus is blurred.
+        /// The diameter of the lens, in world units. Above 0, it gives depth of field.
         aperture: f64 = 0.0 => 0.0..=1e9,
-        /// The depth that is sharp: by default that of what the camera looks at, or else 10.
+        /// The distance to the plane of focus. By default that of the camera's target, or else 10.
         focus_distance: Option<f64> = None => 1e-9..=1e15,
     }
 }
@@ -40,15 +41,20 @@ pub enum CameraKind {
 }
 keywords!(CameraKind { "fixed" => Fixed, "follow" => Follow });
 
+/// A value of `projection`.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum ProjectionKind {
+    /// Rays diverge from the eye.
     Perspective,
+    /// Rays are parallel.
     Orthographic,
 }
 keywords!(ProjectionKind { "perspective" => Perspective, "orthographic" => Orthographic });
 
+/// A camera object.
 #[derive(Clone, Debug)]
 pub struct Camera {
+    /// Its fields.
     pub lens: CameraFields,
     /// What a follow camera looks at.
     pub followed: Option<Target>,

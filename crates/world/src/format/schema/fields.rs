@@ -1,4 +1,4 @@
-//! The fields that mean something to each part of a world, for a panel that edits them.
+//! The fields that apply to each part of a world, for an inspector that edits them.
 
 use rayster_core::PbrParams;
 use serde_json::{Map, Value as Schema, json};
@@ -32,6 +32,7 @@ fn with_defaults(mut fields: Fields, own: Schema) -> Fields {
 }
 
 impl WorldDesc {
+    /// The fields that apply to this object.
     pub fn fields_of(&self, object: &Object) -> Fields {
         let mut fields = ObjectFields::properties();
         fields.retain(|key, _| {
@@ -51,18 +52,22 @@ impl WorldDesc {
         with_defaults(fields, json!({"color": "#FFFFFF", "collides": collides, "materials": materials}))
     }
 
+    /// The fields of the platform.
     pub fn platform_fields(&self) -> Fields {
         with_defaults(of::<Platform>(), json!({"enabled": self.platform.is_enabled(), "collides": true}))
     }
 
+    /// The fields of a joint.
     pub fn joint_fields() -> Fields {
         of::<Joint>()
     }
 
+    /// The fields of a map's placement.
     pub fn placement_fields() -> Fields {
         of::<Placement>()
     }
 
+    /// The fields of a map's terrain.
     pub fn terrain_fields() -> Fields {
         with_defaults(of::<Terrain>(), json!({}))
     }

@@ -9,10 +9,11 @@ use crate::format::syntax::Node;
 use crate::format::{Id, Located, Span, Target};
 
 record! {
+    /// The fields of a joint, as the file gives them.
     pub struct JointFields {
-        /// What the joint is called.
+        /// A number that identifies the joint.
         id: Option<Id> = None,
-        /// How it holds its bodies.
+        /// The type of joint.
         kind: JointKind = JointKind::BallSocket,
         /// The id of one end, or -1 for the fixed world.
         body_a: Option<Located<Id>> = None,
@@ -28,15 +29,15 @@ record! {
         axis: DVec3 = DVec3::ZERO,
         /// Whether a hinge stops at its limits.
         limit_enabled: bool = false,
-        /// The least turn of B relative to A, in radians from the starting pose.
+        /// A hinge's minimum angle of B relative to A, in radians from the starting pose.
         lower_limit: f64 = 0.0,
-        /// The greatest such turn.
+        /// A hinge's maximum angle of B relative to A, in radians from the starting pose.
         upper_limit: f64 = 0.0,
-        /// Whether a hinge is driven.
+        /// Whether a motor drives a hinge.
         motor_enabled: bool = false,
-        /// Radians a second.
+        /// The motor's target speed, in radians per second.
         motor_target_speed: f64 = 0.0 => -1e6..=1e6,
-        /// The most torque that the motor has.
+        /// The motor's maximum torque.
         max_motor_torque: f64 = 0.0 => NOT_NEGATIVE,
         /// The length of a rod or a spring.
         rest_length: f64 = 0.0 => 0.0..=1e9,
@@ -44,24 +45,31 @@ record! {
         spring_enabled: bool = false,
         /// A spring's frequency in hertz.
         frequency: f64 = 0.0 => 0.0..=1e6,
-        /// 0 never settles; 1 settles without swinging.
+        /// A spring's damping ratio: 0 is undamped, and 1 is critically damped.
         damping_ratio: f64 = 0.0 => 0.0..=1e6,
     }
 }
 
+/// The type of a joint.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum JointKind {
+    /// Keeps the two anchors together, and leaves rotation free.
     BallSocket,
+    /// Keeps the anchors together, and allows rotation about one axis.
     Hinge,
+    /// Keeps the anchors at a distance, as a rod or a spring.
     Distance,
 }
 keywords!(JointKind { "ballsocket" => BallSocket, "hinge" => Hinge, "distance" => Distance });
 
+/// An entry of `joints`.
 #[derive(Clone, Debug)]
 pub struct Joint {
+    /// Its fields.
     pub link: JointFields,
-    /// What `bodyA` and `bodyB` lead to.
+    /// What `bodyA` and `bodyB` refer to.
     pub ends: [Target; 2],
+    /// Its opening brace.
     pub span: Span,
 }
 

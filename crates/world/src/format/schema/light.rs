@@ -9,16 +9,17 @@ use crate::format::syntax::Node;
 use crate::limits;
 
 record! {
+    /// The fields of a light.
     pub struct Light {
-        /// How the light shines.
+        /// The type of light.
         light_kind: LightKind = LightKind::Point,
-        /// How bright it is.
+        /// Its intensity, which `graphics.exposure` multiplies.
         power: f64 = 500.0 => NOT_NEGATIVE,
-        /// Where it aims.
+        /// The direction in which it shines, in world space. A point light ignores this.
         direction: DVec3 = DVec3::NEG_Y,
-        /// Radians a second by which the aim turns about world Y.
+        /// Spin of `direction` about world Y, in radians per second.
         light_spin: f64 = 0.0,
-        /// How far the light ignores the colour of what it falls on: 0, or 0.6 without `linearLight`.
+        /// Blends the albedo of the surfaces that it lights toward white. Default 0, or 0.6 without `linearLight`.
         color_influence: Option<f64> = None => FRACTION,
         /// A spot's half-angle in degrees.
         cone_angle: f64 = 30.0 => 0.0..=180.0,
@@ -33,11 +34,16 @@ record! {
     }
 }
 
+/// The type of a light.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum LightKind {
+    /// Shines in all directions from one point.
     Point,
+    /// Parallel light with no falloff.
     Directional,
+    /// One or more cones of light from one point.
     Spot,
+    /// A flat emitter that shines from both sides.
     Area,
 }
 keywords!(LightKind { "point" => Point, "directional" => Directional, "spot" => Spot, "area" => Area });

@@ -12,22 +12,19 @@ mod platform;
 mod shots;
 mod solid;
 
-use crate::map::schema::Map;
-
 pub use camera::{Camera, DEFAULT_FOV, ProjectionKind};
 pub use fields::Fields;
 pub use graphics::{Graphics, RendererName};
 pub use joint::{Joint, JointKind};
 pub use keyframes::{Easing, Keyframe};
 pub use light::{Light, LightKind};
-
-use crate::stage::schema::{self as stage, Stage};
 pub use object::{Kind, Object, ObjectFields};
-pub use physics::WalkingBox;
-pub use physics::{Body, Physics};
+pub use physics::{Body, Physics, WalkingBox};
 pub use platform::{Platform, PlatformShape};
 pub use shots::TestShot;
 pub use solid::{Anchor, MaterialDesc, ShapeKind, Solid};
+
+use rayster_core::diagnostic::Diagnostic;
 
 use super::ids::IdTable;
 use super::reader::{FromNode, Reader};
@@ -35,14 +32,16 @@ use super::record::{Record, object_schema, record};
 use super::syntax::Node;
 use super::{Located, Target};
 use crate::limits;
-use rayster_core::diagnostic::Diagnostic;
+use crate::map::schema::Map;
+use crate::stage::schema::{self as stage, Stage};
 
 /// The newest version of the format that can be read.
 const VERSION: u32 = 1;
 
 record! {
+    /// The top level of a world file.
     pub struct Sections {
-        /// What the world is called.
+        /// The world's name.
         name: String = String::new(),
         /// The version of the format.
         version: u32 = VERSION => 1.0..=VERSION.into(),
@@ -54,18 +53,18 @@ record! {
         objects: Vec<Object> = Vec::new(),
         /// Gravity and collisions.
         physics: Physics = Physics::default(),
-        /// Links between bodies.
+        /// Constraints between rigid bodies.
         joints: Vec<Joint> = Vec::new(),
         /// Makes the world a 2.5D stage.
         stage: Option<Located<Stage>> = None,
         /// A tile map.
         map: Option<Located<Map>> = None,
-        /// The shots that `rayster test` takes. Without this there is one; an empty list means none.
+        /// The shots that `rayster test` renders. By default there is one; an empty list means none.
         tests: Option<Vec<TestShot>> = None,
     }
 }
 
-/// A whole world file in typed form, with its ids settled and its references followed.
+/// A whole world file in typed form, with unique ids and resolved references.
 #[derive(Clone, Debug, Default)]
 pub struct WorldDesc {
     sections: Sections,
@@ -132,6 +131,7 @@ impl WorldDesc {
         self.physics.gravity_enabled && object.solid().is_some_and(|solid| solid.body.gravity)
     }
 
+    /// Whether gravity moves the platform.
     pub fn platform_is_dynamic(&self) -> bool {
         self.physics.gravity_enabled && self.platform.is_enabled() && self.platform.body.gravity
     }
@@ -149,10 +149,12 @@ impl WorldDesc {
         }
     }
 
+    /// The `stage` block, if it has one.
     pub fn stage(&self) -> Option<&Stage> {
         self.sections.stage.as_ref().map(|stage| &stage.value)
     }
 
+    /// The `map` block, if it has one.
     pub fn map(&self) -> Option<&Map> {
         self.sections.map.as_ref().map(|map| &map.value)
     }
@@ -192,7 +194,7 @@ impl WorldDesc {
     }
 }
 
-/// Refuses at once a file whose other problems would only distract.
+/// Rejects a file that is too new or too large to read, before its other errors are reported.
 fn is_readable(root: &Node, reader: &mut Reader<'_>) -> bool {
     if let Some(version) = root.get("version").filter(|version| version.number() > Some(VERSION.into())) {
         let newer = reader.written(version);

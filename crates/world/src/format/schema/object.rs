@@ -13,36 +13,37 @@ use crate::format::{Color, Id, Span};
 use crate::stage::schema::sprite::{Sprite, SpriteFields, Top};
 
 record! {
+    /// The fields that every type of object has.
     pub struct ObjectFields {
-        /// What other parts of the world call the object.
+        /// The number by which joints, cameras and a stage refer to the object.
         id: Option<Id> = None,
-        /// What people call it.
+        /// A name for reports and for `--camera`.
         name: String = String::new(),
-        /// What it is.
+        /// The type of object. Default `mesh`.
         type_: Option<ObjectType> = None,
-        /// Where it is.
+        /// Its position in world space.
         position: DVec3 = DVec3::ZERO,
         /// Radians about X, then Y, then Z. For a camera: roll (x), then pitch (z), then yaw (y).
         rotation: DVec3 = DVec3::ZERO,
         /// A number or a vector. Negative mirrors.
         scale: Scale<DVec3> = Scale(DVec3::ONE),
-        /// White unless given. Its alpha is the object's opacity.
+        /// The base colour, or a light's colour. Alpha is the object's opacity. Default White.
         color: Option<Color> = None,
         /// Blends the colour or texture toward white.
         color_fade: f64 = 0.0 => FRACTION,
         /// Whether it is drawn, or for a light whether it is on.
         visible: bool = true,
-        /// Whether it blocks light, or for a light whether it is blocked.
+        /// Whether it casts shadows. False on a light makes it shine through everything.
         cast_shadow: bool = true,
-        /// Radians a second about world Y.
+        /// Spin about world Y, in radians per second.
         rotate_speed: f64 = 0.0,
-        /// The values that its fields pass through.
+        /// Values of its fields at given times, which are interpolated.
         keyframes: Vec<Keyframe> = Vec::new(),
         /// Whether the keyframes repeat, with the last one's time as the period.
         loop_: bool = false,
         /// On a map, sets it on the terrain and tilts it to the slope.
         align_to_slope: bool = false,
-        /// On a stage, makes it a platform. For a 3D object, true takes its box.
+        /// On a stage, a surface that sprites can stand on. For a 3D object, true uses its bounding box.
         top: Top = Top::None,
     }
 }
@@ -67,36 +68,49 @@ keywords!(ObjectType {
     "sprite" => Sprite,
 });
 
+/// An entry of `objects`, or of a map definition's `model`.
 #[derive(Clone, Debug)]
 pub struct Object {
-    /// Unique in its world, whatever was written.
+    /// Unique in its world. It is generated if the file's is missing or repeated.
     pub id: Id,
+    /// Its opening brace.
     pub span: Span,
+    /// The fields that every type has.
     pub common: ObjectFields,
+    /// The fields of its own type.
     pub kind: Kind,
 }
 
+/// The fields of each type of object.
 #[derive(Clone, Debug)]
 pub enum Kind {
+    /// A shape or a mesh.
     Solid(Box<Solid>),
+    /// A light.
     Light(Light),
+    /// A camera.
     Camera(Camera),
+    /// A sprite on a stage.
     Sprite(Box<Sprite>),
 }
 
 impl Object {
+    /// Its fields as a shape or a mesh, if it is one.
     pub fn solid(&self) -> Option<&Solid> {
         if let Kind::Solid(solid) = &self.kind { Some(solid) } else { None }
     }
 
+    /// Its fields as a light, if it is one.
     pub fn light(&self) -> Option<&Light> {
         if let Kind::Light(light) = &self.kind { Some(light) } else { None }
     }
 
+    /// Its fields as a sprite, if it is one.
     pub fn sprite(&self) -> Option<&Sprite> {
         if let Kind::Sprite(sprite) = &self.kind { Some(sprite) } else { None }
     }
 
+    /// Its fields as a camera, if it is one.
     pub fn camera(&self) -> Option<&Camera> {
         if let Kind::Camera(camera) = &self.kind { Some(camera) } else { None }
     }

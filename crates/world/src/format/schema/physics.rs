@@ -3,40 +3,45 @@
 use crate::format::record::{FRACTION, keywords, record};
 
 record! {
+    /// The settings of the rigid-body simulation.
     pub struct Physics {
         /// Whether objects with `gravity` fall.
         gravity_enabled: bool = false,
         /// The acceleration along -Y.
         gravity_strength: f64 = 9.8 => -1e6..=1e6,
-        /// Whether objects are solid.
+        /// Whether bodies collide.
         collision_enabled: bool = true,
-        /// How much bodies bounce, unless they say.
+        /// The coefficient of restitution of bodies that don't give their own.
         restitution: f64 = 0.0 => FRACTION,
     }
 }
 
 record! {
+    /// The rigid-body properties of a solid or the platform.
     pub struct Body {
-        /// Whether it is solid. All but a flatpicture are by default.
+        /// Whether other bodies collide with it. Default true, except for a flatpicture.
         collides: Option<bool> = None,
         /// Whether it is a dynamic body.
         gravity: bool = false,
-        /// A mesh's box for the viewer's walking body.
+        /// The bounding box by which a mesh blocks the window's walking character: axis-aligned or oriented.
         collider: WalkingBox = WalkingBox::OnWorldAxes,
-        /// How heavy it is.
+        /// Its mass.
         mass: f64 = 1.0 => 0.0..=1e12,
-        /// How much it bounces. Negative takes the world's.
+        /// Coefficient of restitution. A negative value uses `physics.restitution`.
         restitution: f64 = -1.0 => -1e6..=1.0,
-        /// Its resistance to sliding.
+        /// Coefficient of sliding friction.
         friction: f64 = 0.5 => 0.0..=1e6,
-        /// Its resistance to rolling.
+        /// Coefficient of rolling resistance.
         rolling_friction: f64 = 0.05 => 0.0..=1e6,
     }
 }
 
+/// The bounding box by which a mesh blocks a walking character.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum WalkingBox {
+    /// An axis-aligned box in world space.
     OnWorldAxes,
+    /// An oriented box, which rotates with the mesh.
     Turning,
 }
 keywords!(WalkingBox { "aabb" => OnWorldAxes, "obb" => Turning });

@@ -9,10 +9,11 @@ use crate::format::record::{NOT_NEGATIVE, Record, keywords, object_schema, recor
 use crate::format::syntax::Node;
 
 record! {
+    /// The platform's own fields.
     pub struct PlatformFields {
         /// Whether there is a floor. By default there is, except on a stage.
         enabled: Option<bool> = None,
-        /// What people call it.
+        /// A name for reports.
         name: String = String::new(),
         /// Its centre.
         position: DVec3 = DVec3::ZERO,
@@ -29,22 +30,31 @@ record! {
     }
 }
 
+/// The outline of the platform.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum PlatformShape {
+    /// A square whose side is twice `size`.
     Square,
+    /// A disc whose diameter is `size`.
     Circle,
+    /// A rectangle of `width` by `depth`.
     Rectangle,
 }
 keywords!(PlatformShape { "square" => Square, "circle" => Circle, "rectangle" => Rectangle });
 
+/// The `platform` block: a flat floor.
 #[derive(Clone, Debug, Default)]
 pub struct Platform {
+    /// Its shape, position and colour.
     pub floor: PlatformFields,
+    /// Its material.
     pub material_desc: MaterialDesc,
+    /// Its rigid-body properties.
     pub body: Body,
 }
 
 impl Platform {
+    /// Whether the world has a floor.
     pub fn is_enabled(&self) -> bool {
         self.floor.enabled.unwrap_or(true)
     }

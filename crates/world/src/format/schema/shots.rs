@@ -12,6 +12,7 @@ use crate::limits;
 use crate::map::schema::Overlay;
 
 record! {
+    /// One image test of a world.
     pub struct TestShot {
         /// Part of its reference's file name. By default, its index.
         name: Option<Located<String>> = None,
@@ -21,22 +22,23 @@ record! {
         time: f64 = 0.0 => 0.0..=limits::TIME,
         /// A camera's id or name, `auto` or `plan`.
         camera: Option<String> = None,
-        /// What is drawn over a map.
+        /// The overlays that are drawn on a map.
         overlay: Vec<Overlay> = Vec::new(),
         /// The renderer, in place of the world's.
         renderer: Option<RendererName> = None,
-        /// Samples in each pixel, in place of the world's.
+        /// Samples per pixel, in place of the world's.
         samples: Option<u32> = None => 1.0..=limits::SAMPLES.into(),
         /// Paths of fields, and the values that they have in this shot.
         set: ShotSettings = ShotSettings::default(),
-        /// How far the picture may be from its reference. By default, not at all.
+        /// How much the picture may differ from its reference. By default it must be identical.
         tolerance: ToleranceDesc = ToleranceDesc::default(),
     }
 }
 
 record! {
+    /// A [`Tolerance`] as a world file gives it.
     pub struct ToleranceDesc {
-        /// A difference in a channel, out of 255, that doesn't count.
+        /// The largest difference in a channel, out of 255, that is ignored.
         levels: Option<u32> = None => 0.0..=255.0,
         /// How many pixels may still differ: a number, or a share such as "0.1%".
         pixels: Option<PixelBudget> = None,
@@ -51,6 +53,7 @@ keywords!(Overlay {
 });
 
 impl TestShot {
+    /// How much its picture may differ from the reference.
     pub fn tolerance(&self) -> Tolerance {
         let ToleranceDesc { levels, pixels, flip } = self.tolerance;
         Tolerance { levels: levels.map(|levels| levels as u8), pixels, flip }

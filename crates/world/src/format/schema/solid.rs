@@ -12,20 +12,29 @@ use crate::format::syntax::{Member, Node, same_key};
 use crate::format::values::{AssetName, Scale, keyword};
 use crate::format::{Color, Located};
 
+/// The geometry of a solid. Built-in shapes span -1 to 1 in object space.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum ShapeKind {
+    /// A model from a file.
     Mesh,
+    /// A cube.
     Cube,
+    /// A sphere.
     Sphere,
+    /// A capped cylinder along Y.
     Cylinder,
+    /// A capped cone with its apex at +Y.
     Cone,
+    /// A square pyramid with its apex at +Y.
     Pyramid,
+    /// The half of the cube under y = x.
     Ramp,
+    /// A square in the XY plane.
     FlatPicture,
 }
 
 record! {
-    /// The fields that belong to a single figure.
+    /// The fields that apply to only one kind of shape.
     pub struct ShapeParams {
         /// A mesh's OBJ file in `models/`.
         mesh: AssetName = AssetName::default(),
@@ -33,7 +42,7 @@ record! {
         anchor: Anchor = Anchor::Bottom,
         /// Whether a mesh without normals is shaded smoothly.
         smooth: bool = false,
-        /// Whether a mesh wears its MTL materials. By default it does if it has no colour and no texture.
+        /// Whether a mesh uses its MTL materials. By default it does if it has no colour and no texture.
         materials: Option<bool> = None,
         /// A sphere's radius, which `scale` multiplies.
         radius: f64 = 1.0 => NOT_NEGATIVE,
@@ -43,7 +52,7 @@ record! {
 }
 
 impl ShapeKind {
-    /// Whether a key of [`ShapeParams`] means anything to this figure.
+    /// Whether a key of [`ShapeParams`] applies to this shape.
     pub(crate) fn uses(self, key: &str) -> bool {
         let own: &[&str] = match self {
             Self::Mesh => &["mesh", "anchor", "smooth", "materials"],
@@ -55,16 +64,20 @@ impl ShapeKind {
     }
 }
 
+/// The point of a model that is placed at the object's position.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Anchor {
+    /// The centre of the base of its bounding box.
     Bottom,
+    /// The centre of its bounding box.
     Center,
+    /// The origin of the model's own coordinates.
     Origin,
 }
 keywords!(Anchor { "bottom" => Bottom, "center" => Center, "origin" => Origin });
 
 record! {
-    /// How a surface looks, beyond its colour.
+    /// The material fields of a surface, other than its colour.
     pub struct MaterialDesc {
         /// An image in `textures/` that replaces the colour.
         texture: AssetName = AssetName::default(),
@@ -74,23 +87,23 @@ record! {
         texture_offset: DVec2 = DVec2::ZERO,
         /// `nearest` (0, the default), `bilinear` (1) or `mipmapped` (2).
         texture_filter: Option<Filter> = None,
-        /// The surface has a hole where the texture's alpha is lower than this.
+        /// The surface is cut out where the texture's alpha is below this.
         alpha_cutoff: f64 = 0.5 => FRACTION,
-        /// An image in `textures/` of tangent-space normals, laid like `texture`.
+        /// A tangent-space normal map in `textures/`. It uses the coordinates of `texture`.
         normal_map: AssetName = AssetName::default(),
-        /// How far it is a metal: 0 unless given.
+        /// Metalness, from 0 for a non-metal (the default) to 1 for a metal.
         metallic: Option<f64> = None => FRACTION,
-        /// How blurred its reflections and refractions are: 1 unless given.
+        /// Roughness of reflection and refraction, from 0 for polished to 1 (the default).
         roughness: Option<f64> = None => FRACTION,
-        /// How much gloss it has: 0 unless given, or 1 with `transmission`.
+        /// Strength of a non-metal's specular reflection; 1 is physically right. Default 0, or 1 with `transmission`.
         specular: Option<f64> = None => FRACTION,
-        /// How far it is solid glass: 0 unless given.
+        /// The fraction of light that is refracted through the surface, as by glass. Default 0.
         transmission: Option<f64> = None => FRACTION,
-        /// Its index of refraction: 1.5 unless given.
+        /// Index of refraction. Default 1.5.
         ior: Option<f64> = None => 1.0..=100.0,
-        /// The colour of the light that it gives: Black unless given.
+        /// The colour of emitted light. Default Black.
         emissive: Option<Color> = None,
-        /// Multiplies that light.
+        /// Multiplies `emissive`.
         emissive_strength: f64 = 1.0 => 0.0..=1e12,
     }
 }
@@ -112,15 +125,20 @@ impl FromNode for Filter {
     }
 }
 
+/// A shape or a mesh, with its material and its physical properties.
 #[derive(Clone, Debug)]
 pub struct Solid {
+    /// Its geometry.
     pub figure: ShapeKind,
+    /// The parameters of that geometry.
     pub form: ShapeParams,
+    /// Its material.
     pub material_desc: MaterialDesc,
+    /// Its rigid-body properties.
     pub body: Body,
-    /// Whether this is a mesh that wears its MTL materials.
+    /// Whether this is a mesh that uses its MTL materials.
     pub uses_model_materials: bool,
-    /// Whether its colour ever has an alpha.
+    /// Whether its colour is translucent at any time.
     pub see_through: bool,
 }
 
@@ -145,16 +163,18 @@ impl Solid {
             return None;
         }
         let colors = || common.color.into_iter().chain(common.keyframes.iter().filter_map(|key| key.color));
-        let is_bare = colors().next().is_none() && material_desc.texture.get().is_none();
-        let uses_model_materials = figure == ShapeKind::Mesh && form.materials.unwrap_or(is_bare);
+        let has_no_appearance = colors().next().is_none() && material_desc.texture.get().is_none();
+        let uses_model_materials = figure == ShapeKind::Mesh && form.materials.unwrap_or(has_no_appearance);
         let see_through = colors().any(|color| color.opacity() < 1.0);
         Some(Self { figure, form, material_desc, body, uses_model_materials, see_through })
     }
 
+    /// Whether other bodies collide with it.
     pub fn collides(&self) -> bool {
         self.body.collides.unwrap_or(self.figure != ShapeKind::FlatPicture)
     }
 
+    /// The name of its model, if it is a mesh.
     pub fn mesh(&self) -> Option<&Located<String>> {
         self.form.mesh.get()
     }

@@ -1,4 +1,4 @@
-//! The `map` block: its ground, and what stands on it.
+//! The `map` block: its terrain, definitions and placements.
 
 mod overlay;
 pub(crate) mod terrain;
@@ -22,6 +22,7 @@ use crate::spelling::probably_meant;
 use terrain::{HeightLayer, Regions, Terrain};
 
 record! {
+    /// A tile map.
     pub struct Map {
         /// The active regions: a list of [x, z], or {width, height} for a grid centred on the origin.
         regions: Regions = Regions::default(),
@@ -29,43 +30,48 @@ record! {
         terrain: Terrain = Terrain::default(),
         /// Up to four layers above the terrain.
         height_layers: Vec<Located<HeightLayer>> = Vec::new(),
-        /// What can be placed, by name.
+        /// The things that can be placed, by name.
         definitions: Definitions = Definitions::default(),
-        /// What stands where.
+        /// Instances of the definitions on the map.
         placements: Vec<Located<Placement>> = Vec::new(),
     }
 }
 
 record! {
+    /// Something that can be placed on a map.
     pub struct Definition {
         /// An `object` blocks its tiles. An `npc` can walk.
         kind: Role = Role::Object,
-        /// An object's tiles eastward, when it faces north.
+        /// The width of an object's footprint in tiles, along X when it faces north.
         tile_width: u32 = 1 => 1.0..=limits::FOOTPRINT_SIDE.into(),
-        /// An object's tiles northward, when it faces north.
+        /// The depth of an object's footprint in tiles, along Z when it faces north.
         tile_depth: u32 = 1 => 1.0..=limits::FOOTPRINT_SIDE.into(),
         /// The side of an npc's square, in tiles.
         tiles: u32 = 1 => 1.0..=limits::FOOTPRINT_SIDE.into(),
-        /// How many steps from its footprint it can be used.
+        /// The greatest number of steps from its footprint at which it can be used.
         interact_distance: u32 = 2 => 0.0..=limits::FOOTPRINT_SIDE.into(),
         /// One object or a list, relative to the footprint's centre.
         model: ModelObjects = ModelObjects::default(),
     }
 }
 
+/// The `kind` of a definition.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Role {
+    /// Stays in place, and blocks its tiles.
     Object,
+    /// Can walk a route, and blocks nothing.
     Npc,
 }
 
 keywords!(Role { "object" => Object, "npc" => Npc });
 
 record! {
+    /// An instance of a definition on a map.
     pub struct Placement {
-        /// What reports call it.
+        /// A number that identifies it in reports.
         id: Option<Id> = None,
-        /// The name of what is placed.
+        /// The name of its definition.
         definition: Option<Located<String>> = None,
         /// [x, z] of its south-west tile, in world units.
         position_2d: Option<Located<Position>> = None,
@@ -81,14 +87,17 @@ record! {
 }
 
 impl Placement {
+    /// The position of its south-west tile, in world units.
     pub fn position(&self) -> Position {
         self.position_2d.as_ref().map(|position| position.value).unwrap_or_default()
     }
 
+    /// The height layer that it starts on.
     pub fn layer(&self) -> Layer {
         self.height_layer_id.as_ref().and_then(|id| Layer::from_id(id.value)).unwrap_or_default()
     }
 
+    /// The name of its definition, or "" if it has none.
     pub fn definition_name(&self) -> &str {
         self.definition.as_ref().map_or("", |name| &name.value)
     }
@@ -198,7 +207,7 @@ impl Map {
             .chain([&self.terrain.material_desc])
     }
 
-    /// Checks what its parts say of each other, and gives each placement an id of its own.
+    /// Checks the references between its parts, and gives each placement a unique id.
     pub(crate) fn resolve(&mut self, span: Span, reader: &mut Reader<'_>) {
         let layers = self.declared_layers(reader);
         let mut taken = BTreeSet::new();
@@ -260,7 +269,7 @@ impl Map {
     }
 }
 
-/// Gives the placement the name of its definition as that is spelled, or reports that there is none.
+/// Replaces a placement's definition name with the exact spelling, or reports that there is no such definition.
 fn find_definition(
     placement: &mut Placement,
     span: Span,

@@ -37,6 +37,7 @@ impl FromNode for Tile {
 pub struct Regions(pub BTreeSet<Region>);
 
 record! {
+    /// A grid of regions that is centred on the origin.
     pub struct RegionGrid {
         /// Regions from west to east.
         width: u32 = 2 => 1.0..=limits::REGIONS as f64,
@@ -87,14 +88,15 @@ impl FromNode for Regions {
 }
 
 record! {
+    /// The terrain's own fields.
     pub struct TerrainFields {
         /// The terrain's colour and opacity.
         color: Color = Color(DVec4::new(106.0, 154.0, 80.0, 255.0)),
         /// A grey image in `textures/` that covers the active regions, with north at its top.
         heightmap: AssetName = AssetName::default(),
-        /// The height of the heightmap's white.
+        /// The height that white stands for in the heightmap.
         height: f64 = 1.0 => -limits::MAP_DISTANCE..=limits::MAP_DISTANCE,
-        /// Rectangles of tiles with another look, or that are blocked. Later ones cover earlier ones.
+        /// Rectangles of tiles that have another material or are blocked. Later ones cover earlier ones.
         paint: Vec<TerrainPatch> = Vec::new(),
     }
 }
@@ -120,6 +122,7 @@ impl FromNode for Terrain {
 }
 
 record! {
+    /// The fields of a [`TerrainPatch`], other than its material.
     pub struct PatchFields {
         /// The tile at one corner.
         from: Option<Tile> = None,
@@ -137,14 +140,18 @@ record! {
 /// A rectangle of the terrain's paint, or of a height layer.
 #[derive(Clone, Debug)]
 pub struct TerrainPatch {
+    /// The tiles that it covers.
     pub tiles: Footprint,
+    /// Its colour, height and blocking.
     pub cover: PatchFields,
+    /// Its material.
     pub material_desc: MaterialDesc,
+    /// Its opening brace.
     pub span: Span,
 }
 
 impl TerrainPatch {
-    /// Whether it says how its tiles look.
+    /// Whether it gives its tiles a colour, a texture or emission.
     pub fn has_look(&self) -> bool {
         self.cover.color.is_some()
             || self.material_desc.texture.get().is_some()
@@ -175,10 +182,11 @@ impl FromNode for TerrainPatch {
 }
 
 record! {
+    /// A level above the terrain, such as a bridge or an upper floor.
     pub struct HeightLayer {
-        /// From 1 to 4.
+        /// The layer's number, from 1 to 4.
         id: Option<Located<i64>> = None,
-        /// What people call it.
+        /// A name for reports.
         name: String = String::new(),
         /// Rectangles of tiles that are raised or blocked. Later ones cover earlier ones.
         tiles: Vec<TerrainPatch> = Vec::new(),

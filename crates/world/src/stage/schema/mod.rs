@@ -17,6 +17,7 @@ use crate::format::{Id, Located, Target};
 use crate::limits;
 
 record! {
+    /// A 2.5D stage, whose units are pixels.
     pub struct Stage {
         /// The screen's width and height, in pixels.
         size: Size = Size::clamped(320, 240),
@@ -24,11 +25,11 @@ record! {
         zoom: u32 = 1 => 1.0..=limits::PICTURE_SIDE.into(),
         /// How often sprites are updated.
         updates_per_second: f64 = 100.0 => 0.001..=100_000.0,
-        /// Pixels for each update, squared.
+        /// Downward acceleration, in pixels per update squared.
         gravity: f64 = 0.1,
-        /// Each update keeps a sprite's z at least this.
+        /// The minimum z of a sprite, which is clamped in each update.
         z_min: Option<Located<f64>> = None,
-        /// Each update keeps a sprite's z at most this.
+        /// The maximum z of a sprite, which is clamped in each update.
         z_max: Option<f64> = None,
         /// The point of the level that is at the screen's top left.
         scroll: DVec2 = DVec2::ZERO,
@@ -44,12 +45,13 @@ record! {
 }
 
 record! {
+    /// A scrolling background or foreground image.
     pub struct Layer {
         /// An image in `textures/`.
         texture: AssetName = AssetName::default(),
-        /// Its top left.
+        /// The position of its top left corner, in pixels.
         position: DVec2 = DVec2::ZERO,
-        /// How much of the scrolling it takes part in.
+        /// Multiplies the scrolling: 0 is fixed to the screen, and 1 moves with the level.
         parallax: f64 = 1.0,
         /// Whether it repeats along x.
         repeat: bool = false,
@@ -64,7 +66,7 @@ impl Stage {
         (time * self.updates_per_second + 1e-6) as u64
     }
 
-    /// The size of the picture of a screen.
+    /// The size of the output picture: `screen` multiplied by `zoom`.
     pub fn zoomed(&self, screen: Size) -> Result<Size, String> {
         Size::new(screen.width() * self.zoom, screen.height() * self.zoom).map_err(|_| {
             format!(
@@ -75,6 +77,7 @@ impl Stage {
         })
     }
 
+    /// The minimum and maximum z of a sprite, which are infinite unless given.
     pub fn z_limits(&self) -> (f64, f64) {
         (
             self.z_min.as_ref().map_or(f64::NEG_INFINITY, |z_min| z_min.value),

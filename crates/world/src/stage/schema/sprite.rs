@@ -15,6 +15,7 @@ use crate::limits;
 use crate::spelling::probably_meant;
 
 record! {
+    /// The fields of a sprite, as the file gives them.
     pub struct SpriteFields {
         /// An image in `textures/`.
         texture: AssetName = AssetName::default(),
@@ -49,33 +50,38 @@ record! {
     }
 }
 
+/// The coordinate space of a sprite's position.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Space {
+    /// The level's, which scrolls.
     World,
+    /// Pixels of the screen.
     Screen,
 }
 keywords!(Space { "world" => World, "screen" => Screen });
 
 record! {
+    /// One frame of a sprite's animation.
     pub struct SpriteFrame {
-        /// In place of the sprite's.
+        /// An image in `textures/` that replaces the sprite's for this frame.
         texture: AssetName = AssetName::default(),
         /// The x, y, width and height of the part of the image that is shown.
         rect: Option<Located<[u32; 4]>> = None,
-        /// In place of the sprite's.
+        /// Replaces the sprite's `offset` for this frame.
         offset: Option<DVec2> = None,
         /// How many updates it is shown for.
         delay: u32 = 10 => 1.0..=f64::INFINITY,
-        /// A step, in whole pixels, that is made when the frame comes on.
+        /// A displacement, in whole pixels, that is applied when the frame starts.
         move_: DVec3 = DVec3::ZERO,
     }
 }
 
 record! {
+    /// A sequence of frames.
     pub struct Animation {
-        /// In the order in which they are shown.
+        /// The frames, in the order in which they are shown.
         frames: Vec<SpriteFrame> = Vec::new(),
-        /// Whether it starts again, or holds its last frame.
+        /// Whether it repeats. Otherwise it holds its last frame.
         loop_: bool = true,
     }
 }
@@ -102,22 +108,25 @@ impl FromNode for Animations {
 }
 
 record! {
+    /// The size of a surface that sprites can stand on, in pixels.
     pub struct TopSize {
-        /// Along x, centred on the object.
+        /// Its length along x, centred on the object.
         width: f64 = 0.0 => NOT_NEGATIVE,
-        /// Along z, back from the object.
+        /// Its length along z, back from the object.
         depth: f64 = 0.0 => NOT_NEGATIVE,
-        /// Above the object.
+        /// Its height above the object's position.
         height: f64 = 0.0,
     }
 }
 
-/// What sprites can stand on.
+/// The surface of an object that sprites can stand on.
 #[derive(Clone, Debug)]
 pub enum Top {
+    /// It has none.
     None,
-    /// That of a 3D object's box.
+    /// The top of a 3D object's bounding box.
     OfBounds,
+    /// A rectangle of a given size.
     Sized(TopSize),
 }
 
@@ -134,12 +143,15 @@ impl FromNode for Top {
     }
 }
 
+/// A sprite object.
 #[derive(Clone, Debug)]
 pub struct Sprite {
+    /// Its fields. `frames` and `animations` have been moved to [`Self::animations`].
     pub fields: SpriteFields,
     /// The unnamed one comes first, and then those of `animations`. Each has at least one frame.
     pub animations: Vec<Animation>,
     names: Vec<String>,
+    /// The index of the animation that plays first.
     pub first_animation: usize,
 }
 
@@ -202,15 +214,18 @@ impl Sprite {
         Some(sprite)
     }
 
+    /// The index of an animation. An exact match wins over one that ignores case and surrounding spaces.
     pub fn animation_named(&self, name: &str) -> Option<usize> {
         let loosely = || self.names.iter().position(|own| own.trim().eq_ignore_ascii_case(name.trim()));
         self.names.iter().rposition(|own| own == name).or_else(loosely).map(|index| index + 1)
     }
 
+    /// The image that a frame shows, unless the sprite is text.
     pub fn texture_of<'a>(&'a self, frame: &'a SpriteFrame) -> Option<&'a Located<String>> {
         frame.texture.get().or(self.fields.texture.get()).filter(|_| self.fields.text.is_none())
     }
 
+    /// The frames of all its animations.
     pub fn frames(&self) -> impl Iterator<Item = &SpriteFrame> {
         self.animations.iter().flat_map(|animation| &animation.frames)
     }
