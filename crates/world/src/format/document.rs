@@ -6,7 +6,7 @@ use rayster_core::diagnostic::{Diagnostic, Report, SourceLocation};
 
 use super::reader::Reader;
 use super::setting::Setting;
-use super::syntax::{Node, Span};
+use super::syntax::{Json, Member, Node, Span};
 use super::{WorldDesc, syntax};
 use crate::{files, limits};
 
@@ -28,12 +28,7 @@ impl Document {
             return Self::parse(path, files::read_text(path, limits::WORLD_BYTES)?);
         }
         files::open(path, limits::ASSET_BYTES)?;
-        let world = serde_json::json!({
-            "graphics": { "background": "#303236" },
-            "platform": { "enabled": false },
-            "objects": [{ "id": 1, "type": "mesh", "mesh": files::stem(path), "anchor": "origin" }],
-        });
-        Ok(Self { is_model: true, ..Self::parse(path, world.to_string())? })
+        Ok(Self { path: path.to_owned(), sources: vec![String::new()], root: model_world(path), is_model: true })
     }
 
     /// Parses `text`. `path` is used in messages and for finding assets.
@@ -109,4 +104,25 @@ impl Document {
     pub fn report(&self, report: &mut Report, span: Span, problem: Diagnostic) {
         report.add_with(problem.severity(), || problem.at(self.place(span)));
     }
+}
+
+/// The world that a model file stands for. It is a tree so that settings can change it like any other.
+fn model_world(path: &Path) -> Node {
+    let node = |json| Node { span: Span::default(), json };
+    let text = |text: &str| node(Json::Text(text.into()));
+    let object = |members: Vec<(&str, Node)>| {
+        let member = |(key, value): (&str, Node)| Member { key: key.into(), key_span: Span::default(), value };
+        node(Json::Object(members.into_iter().map(member).collect()))
+    };
+    let mesh = object(vec![
+        ("id", node(Json::Number(1.0))),
+        ("type", text("mesh")),
+        ("mesh", text(&files::stem(path))),
+        ("anchor", text("origin")),
+    ]);
+    object(vec![
+        ("graphics", object(vec![("background", text("#303236"))])),
+        ("platform", object(vec![("enabled", node(Json::Bool(false)))])),
+        ("objects", node(Json::List([mesh].into()))),
+    ])
 }
