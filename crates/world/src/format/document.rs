@@ -3,6 +3,7 @@
 use std::path::{Path, PathBuf};
 
 use rayster_core::diagnostic::{Diagnostic, Report, SourceLocation};
+use serde_json::Value;
 
 use super::reader::Reader;
 use super::setting::Setting;
@@ -16,7 +17,7 @@ pub struct Document {
     path: PathBuf,
     /// The file's text, then that of each setting.
     sources: Vec<String>,
-    pub(super) root: Node,
+    root: Node,
     /// Whether the file is an OBJ, which stands for a world with that one mesh.
     is_model: bool,
 }
@@ -28,7 +29,12 @@ impl Document {
             return Self::parse(path, files::read_text(path, limits::WORLD_BYTES)?);
         }
         files::open(path, limits::ASSET_BYTES)?;
-        Ok(Self { path: path.to_owned(), sources: vec![String::new()], root: model_world(path), is_model: true })
+        Ok(Self {
+            path: path.to_owned(),
+            sources: vec![String::new()],
+            root: model_world(path),
+            is_model: true,
+        })
     }
 
     /// Parses `text`. `path` is used in messages and for finding assets.
@@ -71,6 +77,22 @@ impl Document {
         self.root.get(key).and_then(Node::list).is_some_and(<[Node]>::is_empty)
     }
 
+    /// What is written at a path, unless that is nothing or `null`.
+    pub fn value(&self, path: &str) -> Option<Value> {
+        self.root.at(path).map(Node::to_json).filter(|value| !value.is_null())
+    }
+
+    /// The top level's keys, each with its place and its value.
+    pub fn entries(&self) -> Option<Vec<(&str, Span, Value)>> {
+        Some(
+            self.root
+                .members()?
+                .iter()
+                .map(|member| (&*member.key, member.key_span, member.value.to_json()))
+                .collect(),
+        )
+    }
+
     /// Changes one field, as `--set` does.
     pub fn apply(&mut self, setting: &Setting) -> Result<(), Diagnostic> {
         self.sources.push(setting.to_string());
@@ -111,7 +133,8 @@ fn model_world(path: &Path) -> Node {
     let node = |json| Node { span: Span::default(), json };
     let text = |text: &str| node(Json::Text(text.into()));
     let object = |members: Vec<(&str, Node)>| {
-        let member = |(key, value): (&str, Node)| Member { key: key.into(), key_span: Span::default(), value };
+        let member =
+            |(key, value): (&str, Node)| Member { key: key.into(), key_span: Span::default(), value };
         node(Json::Object(members.into_iter().map(member).collect()))
     };
     let mesh = object(vec![

@@ -2,8 +2,23 @@
 
 use jsonc_parser::common::{Range, Ranged};
 use jsonc_parser::{CollectOptions, ParseOptions, ast};
+use serde_json::{Value, json};
 
 use crate::limits::NESTING;
+
+/// JSON with comments and trailing commas, and numbers such as `+1` and `.5`.
+pub const DIALECT: ParseOptions = ParseOptions {
+    allow_comments: true,
+    allow_trailing_commas: true,
+    allow_loose_object_property_names: false,
+    allow_missing_commas: false,
+    allow_single_quoted_strings: false,
+    allow_hexadecimal_numbers: false,
+    allow_unary_plus_numbers: true,
+    allow_bare_decimal_point_numbers: true,
+    allow_non_finite_numbers: false,
+    allow_extended_string_escapes: false,
+};
 
 /// A byte range in one of a document's sources: the file, or a setting.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
@@ -90,6 +105,30 @@ impl Node {
         let member = self.members()?.iter().rfind(|member| same_key(&member.key, key))?;
         Some(&member.value).filter(|value| !value.is_null())
     }
+
+    /// The value at a path of keys and indices with dots between them. Indices skip `null` items.
+    pub fn at(&self, path: &str) -> Option<&Self> {
+        path.split('.').filter(|step| !step.is_empty()).try_fold(self, |node, step| match &node.json {
+            Json::List(items) => items.iter().filter(|item| !item.is_null()).nth(step.parse().ok()?),
+            Json::Object(members) => {
+                members.iter().rfind(|member| same_key(&member.key, step)).map(|member| &member.value)
+            }
+            _ => None,
+        })
+    }
+
+    pub fn to_json(&self) -> Value {
+        match &self.json {
+            Json::Null => Value::Null,
+            Json::Bool(value) => json!(value),
+            Json::Number(number) => json!(number),
+            Json::Text(text) => json!(text),
+            Json::List(items) => items.iter().map(Self::to_json).collect(),
+            Json::Object(members) => {
+                members.iter().map(|member| (member.key.to_string(), member.value.to_json())).collect()
+            }
+        }
+    }
 }
 
 /// Why a text isn't JSON.
@@ -100,19 +139,7 @@ pub struct SyntaxError {
 
 /// Parses JSON with comments and trailing commas. `span` maps a range of `text` to its place.
 pub fn parse(text: &str, span: &dyn Fn(Range) -> Span) -> Result<Node, SyntaxError> {
-    let options = ParseOptions {
-        allow_comments: true,
-        allow_trailing_commas: true,
-        allow_loose_object_property_names: false,
-        allow_missing_commas: false,
-        allow_single_quoted_strings: false,
-        allow_hexadecimal_numbers: false,
-        allow_unary_plus_numbers: true,
-        allow_bare_decimal_point_numbers: true,
-        allow_non_finite_numbers: false,
-        allow_extended_string_escapes: false,
-    };
-    let parsed = jsonc_parser::parse_to_ast(text, &CollectOptions::default(), &options).map_err(|why| {
+    let parsed = jsonc_parser::parse_to_ast(text, &CollectOptions::default(), &DIALECT).map_err(|why| {
         let message = match why.kind() {
             jsonc_parser::errors::ParseErrorKind::NestingDepthExceeded => too_deep(),
             kind => format!("this is not valid JSON: {}", kind.to_string().to_lowercase()),

@@ -1,220 +1,153 @@
-//! Changing a world's text in place. Only the bytes of what changes are touched, and what is added is written
-//! as the file's own text is.
-//!
-//! A path is keys and indices with dots between them. Indices don't count `null`s, as reading doesn't.
+//! Editing a world's text through jsonc-parser's concrete syntax tree (CST), which keeps comments and layout.
 
-mod gaps;
 mod style;
+mod tree;
 
-use std::ops::Range;
-
+use jsonc_parser::cst::{CstNode, CstObject, CstRootNode};
 use serde_json::{Value, json};
 
-use super::syntax::{Json, Node, Span, same_key};
-use super::{Document, syntax};
-use gaps::{Gap, lead_of};
+use super::syntax::DIALECT;
 use style::Style;
+use tree::{child, raw};
 
+/// Changes a world's text. Only the edited bytes change, and additions are written in the file's own style.
+///
+/// A path is keys and indices with dots between them. Indices skip `null` items, as reading does.
 pub struct SourceEditor {
-    text: String,
-    root: Node,
+    /// The text itself if it isn't JSON.
+    tree: Result<CstRootNode, String>,
+    /// Whether the tree holds [`raw`] text, which must be parsed before a path can lead into it.
+    is_stale: bool,
+    /// Whether the file's lines end in a lone CR. The parser ends a comment only at LF, so the tree has that.
+    uses_cr: bool,
 }
 
-impl Node {
-    fn at(&self, path: &str) -> Option<&Self> {
-        path.split('.').filter(|step| !step.is_empty()).try_fold(self, |node, step| match &node.json {
-            Json::List(items) => items.iter().filter(|item| !item.is_null()).nth(step.parse().ok()?),
-            Json::Object(members) => {
-                members.iter().rfind(|member| same_key(&member.key, step)).map(|member| &member.value)
-            }
-            _ => None,
-        })
-    }
-
-    fn to_json(&self) -> Value {
-        match &self.json {
-            Json::Null => Value::Null,
-            Json::Bool(value) => json!(value),
-            Json::Number(number) => json!(number),
-            Json::Text(text) => json!(text),
-            Json::List(items) => items.iter().map(Self::to_json).collect(),
-            Json::Object(members) => {
-                members.iter().map(|member| (member.key.to_string(), member.value.to_json())).collect()
-            }
-        }
-    }
-
-    /// The bytes of each item, or of each member from its key on.
-    fn entries(&self) -> Vec<Range<usize>> {
-        let members = self
-            .members()
-            .unwrap_or_default()
-            .iter()
-            .map(|member| member.key_span.start as usize..member.value.span.end as usize);
-        members.chain(self.list().unwrap_or_default().iter().map(|item| item.span.bytes())).collect()
-    }
+fn parse(text: String) -> Result<CstRootNode, String> {
+    CstRootNode::parse(&text, &DIALECT).map_err(|_| text)
 }
 
-impl Document {
-    /// What is written at a path, unless that is nothing or `null`.
-    pub fn value(&self, path: &str) -> Option<Value> {
-        self.root.at(path).map(Node::to_json).filter(|value| !value.is_null())
-    }
-
-    /// The top level's keys, each with its place and its value.
-    pub fn entries(&self) -> Option<Vec<(&str, Span, Value)>> {
-        Some(
-            self.root
-                .members()?
-                .iter()
-                .map(|member| (&*member.key, member.key_span, member.value.to_json()))
-                .collect(),
-        )
-    }
-}
-
+/// The path of the parent, and the last step.
 fn split(path: &str) -> (&str, &str) {
     path.rsplit_once('.').unwrap_or(("", path))
 }
 
 impl SourceEditor {
-    /// Text that isn't JSON is left as it is by every change, for reading to report.
+    /// Starts from `text`. If that isn't JSON, every edit leaves it unchanged, and reading it reports the error.
     pub fn new(text: String) -> Self {
-        // The parser ends a comment only at a line feed.
-        let lined = if text.contains('\n') { text.clone() } else { text.replace('\r', "\n") };
-        let root = syntax::parse(&lined, &|range| Span {
-            source: 0,
-            start: range.start as u32,
-            end: range.end as u32,
-        });
-        Self { root: root.unwrap_or(Node { span: Span::default(), json: Json::Bool(false) }), text }
+        let uses_cr = !text.contains('\n') && text.contains('\r');
+        Self { tree: parse(if uses_cr { text.replace('\r', "\n") } else { text }), is_stale: false, uses_cr }
     }
 
+    /// The edited text.
     pub fn into_text(self) -> String {
-        self.text
+        let text = self.tree.map_or_else(|text| text, |root| root.to_string());
+        if self.uses_cr { text.replace('\n', "\r") } else { text }
     }
 
-    /// The ranges must be in order.
-    fn splice(&mut self, changes: &[(Range<usize>, &str)]) {
-        changes.iter().rev().for_each(|(range, new)| self.text.replace_range(range.clone(), new));
-        *self = Self::new(std::mem::take(&mut self.text));
+    fn find(&mut self, path: &str) -> Option<CstNode> {
+        if std::mem::take(&mut self.is_stale) {
+            // The old tree is freed first, since it is many times the size of the text.
+            let old = std::mem::replace(&mut self.tree, Err(String::new()));
+            self.tree = parse(old.map_or_else(|text| text, |root| root.to_string()));
+        }
+        let root = self.tree.as_ref().ok()?.value()?;
+        path.split('.').filter(|step| !step.is_empty()).try_fold(root, |node, step| child(&node, step))
     }
 
+    /// Sets the value at a path, and adds any objects that are missing on the way to it.
     pub fn set(&mut self, path: &str, value: &Value) {
-        let style = Style::of(&self.root, &self.text);
-        let (parent, key) = split(path);
-        let Some(node) = self.root.at(path) else {
-            return match self.root.at(parent).map(|parent| &parent.json) {
-                Some(Json::Object(_)) => self.insert(parent, |lead| style.member(key, value, lead)),
-                None | Some(Json::Null) if !parent.is_empty() && key.parse::<usize>().is_err() => {
-                    self.set(parent, &json!({ key: value }))
+        let Some(node) = self.find(path) else {
+            let (parent, key) = split(path);
+            return match self.find(parent).filter(|parent| parent.as_null_keyword().is_none()) {
+                Some(parent) => {
+                    parent.as_object().iter().for_each(|object| self.add_member(object, key, value))
                 }
-                _ => {}
+                None if parent.is_empty() || key.parse::<usize>().is_ok() => {}
+                None => self.set(parent, &json!({ key: value })),
             };
         };
-        // A vector keeps its form, and its parts that don't change keep their spelling.
-        let parts = value
-            .as_array()
-            .filter(|parts| parts.iter().all(Value::is_number))
-            .map_or(&[][..], Vec::as_slice);
-        let steps: &[&str] = match (&node.json, parts.len()) {
-            (Json::Object(_), 2) if node.get("z").is_some() => &["x", "z"],
-            (Json::Object(_), count @ (2 | 3)) => &["x", "y", "z"][..count],
-            (Json::List(items), count @ (2 | 3))
-                if items.len() == count && !items.iter().any(Node::is_null) =>
-            {
-                &["0", "1", "2"][..count]
+        if let Some((steps, components)) = vector_steps(&node, value).zip(value.as_array()) {
+            // A vector keeps its form, and its unchanged components keep their spelling.
+            for (step, component) in steps.iter().zip(components) {
+                let path = format!("{path}.{step}");
+                if component.as_f64() != Some(0.0) || self.find(&path).is_some() {
+                    self.set(&path, component);
+                }
             }
-            _ if node.to_json() == *value || node.number().is_some_and(|old| value.as_f64() == Some(old)) => {
-                return;
-            }
-            _ => {
-                let written = style.field(
-                    value,
-                    lead_of(&self.text, node.span.start as usize).filter(|_| style.is_spread).as_deref(),
-                );
-                return self.splice(&[(node.span.bytes(), &written)]);
-            }
-        };
-        for (path, part) in steps.iter().map(|step| format!("{path}.{step}")).zip(parts) {
-            if part.as_f64() != Some(0.0) || self.root.at(&path).is_some() {
-                self.set(&path, part);
-            }
+        } else if !tree::holds(&node, value) {
+            let style = Style::of(&node);
+            self.is_stale = value.is_array() || value.is_object();
+            tree::replace(node, style.input(&style.restyle(value)));
         }
     }
 
-    /// Adds an item to the end of a list, which is made if need be.
+    fn add_member(&mut self, object: &CstObject, key: &str, value: &Value) {
+        let style = Style::of(&object.clone().into());
+        let key = style.key(key);
+        let value = style.restyle(value);
+        let member = style::member_on_one_line(&key, &value);
+        // `append` would put each of the object's members on a line of its own, so it is used only if they are.
+        match object.properties().last().and_then(|last| Some((last.clone(), last.value()?))) {
+            Some((last, old)) if !tree::starts_line(&last.clone().into()) => {
+                last.set_value(raw(format!("{old}, {member}")))
+            }
+            None if !style.is_multiline && object.to_string() == "{}" => {
+                tree::replace(object.clone().into(), raw(format!("{{{member}}}")));
+            }
+            _ => tree::keeping_blank_lines(object.clone().into(), || {
+                _ = object.append(&key, style.input(&value))
+            }),
+        }
+        self.is_stale = true;
+    }
+
+    /// Adds an item to the end of a list, which is created if it is missing.
     pub fn append(&mut self, list: &str, item: &Value) {
-        if self.root.at(list).and_then(Node::list).is_none() {
+        if self.find(list).and_then(|node| node.as_array()).is_none() {
             self.set(list, &json!([]));
         }
-        let style = Style::of(&self.root, &self.text);
-        self.insert(list, |lead| style.value(item, lead));
+        let Some(node) = self.find(list) else { return };
+        let Some(list) = node.as_array() else { return };
+        if list.elements().is_empty() && node.parent().is_some_and(|member| tree::starts_line(&member.into()))
+        {
+            list.ensure_multiline();
+        }
+        let style = Style::of(&node);
+        tree::keeping_blank_lines(node, || _ = list.append(style.input(&style.restyle(item))));
+        self.is_stale = true;
     }
 
-    /// Adds a copy of an item to the end of its list, comments and all.
+    /// Adds a copy of an item, with the comments inside it, to the end of its list.
     pub fn duplicate(&mut self, path: &str) {
-        if let Some(copy) = self.root.at(path).map(|item| self.text[item.span.bytes()].to_owned()) {
-            self.insert(split(path).0, |_| copy);
-        }
+        let Some(item) = self.find(path) else { return };
+        let Some(list) = item.parent().and_then(|parent| parent.as_array()) else { return };
+        tree::keeping_blank_lines(list.clone().into(), || _ = list.append(raw(item.to_string())));
+        self.is_stale = true;
     }
 
-    /// `write` is given what starts the entry's line, if values are spread over lines.
-    fn insert(&mut self, container: &str, write: impl FnOnce(Option<&str>) -> String) {
-        let Some(node) =
-            self.root.at(container).filter(|node| node.list().is_some() || node.members().is_some())
-        else {
-            return;
-        };
-        let style = Style::of(&self.root, &self.text);
-        let Range { start, end } = node.span.bytes();
-        let Some(last) = node.entries().pop() else {
-            let outer = lead_of(&self.text, start).filter(|_| node.list().is_some() || style.is_spread);
-            let inner = outer.as_ref().map(|outer| format!("{outer}{}", style.indent));
-            let entry = write(inner.as_deref().filter(|_| style.is_spread));
-            let closing = outer.filter(|_| start + 2 == end).unwrap_or_default();
-            return self.splice(&[(
-                start + 1..start + 1,
-                &format!("{}{entry}{closing}", inner.unwrap_or_default()),
-            )]);
-        };
-        let gap = Gap::scan(&self.text, last.end..end - 1);
-        let lead = lead_of(&self.text, last.start).filter(|lead| self.text[..last.start].ends_with(lead));
-        let entry = write(lead.as_deref().filter(|_| style.is_spread));
-        // It goes after any comment on the last entry's line.
-        let after = gap.comma.map_or(last.end, |comma| comma + 1);
-        let at = gap.line_end.filter(|_| lead.is_some()).map_or(after, |line_end| line_end.max(after));
-        let (before, trailing) = if gap.comma.is_some() { ("", ",") } else { (",", "") };
-        self.splice(&[
-            (last.end..last.end, before),
-            (at..at, &format!("{}{entry}{trailing}", lead.as_deref().unwrap_or(" "))),
-        ]);
-    }
-
-    /// Takes out an item, or a key however often it is given. Comments around it stay.
+    /// Removes an item, or every occurrence of a key. The comments around it stay.
     pub fn remove(&mut self, path: &str) {
-        let (parent, step) = split(path);
-        let Some((node, container)) = self.root.at(path).zip(self.root.at(parent)) else { return };
-        let entries = container.entries();
-        let index = entries.iter().position(|entry| entry.end == node.span.end as usize).unwrap_or_default();
-        let entry = entries[index].clone();
-        let is_member = container.members().is_some();
-        let next = entries.get(index + 1).map_or(container.span.end as usize - 1, |next| next.start);
-        let previous =
-            index.checked_sub(1).map_or(container.span.start as usize + 1, |previous| entries[previous].end);
-        let before = Gap::scan(&self.text, previous..entry.start);
-        let after = Gap::scan(&self.text, entry.end..next);
-        // The space before it goes too, unless a comment would then swallow what follows.
-        let is_safe = !before.has_comment || after.line_end.is_some();
-        let start = if is_safe { self.text[..entry.start].trim_end().len() } else { entry.start };
-        let comma = after.comma.or(before.comma).map_or(entry.end..entry.end, |comma| comma..comma + 1);
-        let mut cuts = [(start..entry.end, ""), (comma, "")];
-        cuts.sort_by_key(|(range, _)| range.start);
-        self.splice(&cuts);
-        if is_member {
-            self.remove(&format!("{parent}.{step}"));
+        while let Some(node) = self.find(path) {
+            self.is_stale = true;
+            match node.parent().and_then(|parent| parent.as_object_prop()) {
+                Some(member) => tree::remove(member.into()),
+                None => return tree::remove(node),
+            }
         }
     }
+}
+
+/// The steps to the components of `node`, if it is a vector that can take `value` one component at a time.
+fn vector_steps(node: &CstNode, value: &Value) -> Option<&'static [&'static str]> {
+    let components = value.as_array().filter(|components| components.iter().all(Value::is_number))?;
+    let count = Some(components.len()).filter(|count| (2..=3).contains(count))?;
+    if node.as_object().is_some() {
+        let has_z = child(node, "z").is_some_and(|z| z.as_null_keyword().is_none());
+        return Some(if count == 2 && has_z { &["x", "z"] } else { &["x", "y", "z"][..count] });
+    }
+    let items = node.as_array()?.elements();
+    let fits = items.len() == count && items.iter().all(|item| item.as_null_keyword().is_none());
+    fits.then(|| &["0", "1", "2"][..count])
 }
 
 #[cfg(test)]
@@ -252,11 +185,26 @@ mod tests {
             add("{\r\n\t\"objects\": [\r\n\t\t{} // one, [\r\n\t]\r\n}"),
             "{\r\n\t\"objects\": [\r\n\t\t{}, // one, [\r\n\t\t{\"id\": 2}\r\n\t]\r\n}"
         );
-        assert_eq!(add(r#"{"objects": [{},]}"#), r#"{"objects": [{}, {"id": 2},]}"#);
+        assert_eq!(add(r#"{"objects": [{},]}"#), r#"{"objects": [{}, {"id": 2}]}"#);
+        assert_eq!(add("{\"objects\": [\n\n  {}\n\n]}"), "{\"objects\": [\n\n  {},\n  {\"id\": 2}\n\n]}");
+        assert_eq!(
+            add("{\"objects\": [\r  {} // one\r]}"),
+            "{\"objects\": [\r  {}, // one\r  {\"id\": 2}\r]}"
+        );
+        assert_eq!(add("{broken"), "{broken");
         assert_eq!(
             add("{\n  \"name\": \"\"\n}"),
             "{\n  \"name\": \"\",\n  \"objects\": [\n    {\"id\": 2}\n  ]\n}"
         );
+    }
+
+    #[test]
+    fn a_copy_keeps_its_comments_and_can_be_edited() {
+        let copied = changed(r#"[null, {"id": 1 /* a */}]"#, |source| {
+            source.duplicate("0");
+            source.set("1.id", &json!(2));
+        });
+        assert_eq!(copied, r#"[null, {"id": 1 /* a */}, {"id": 2 /* a */}]"#);
     }
 
     #[test]

@@ -1,92 +1,99 @@
-//! Writing new values as a file writes its own. An engine that saved the file can then still open it.
+//! Writing new values in a file's own style, so that the engine that saved the file can still open it.
 
+use jsonc_parser::cst::{CstInputValue, CstNode};
 use serde_json::{Value, json};
 
-use super::gaps::lead_of;
-use crate::format::syntax::Node;
+use super::tree::{child, raw, starts_line};
 
+#[derive(Default)]
 pub struct Style {
     /// Whether keys start with a capital.
     is_capitalised: bool,
     /// Whether vectors are objects with x, y and z.
     names_axes: bool,
-    /// Whether each field of an object has a line to itself.
-    pub is_spread: bool,
-    pub indent: String,
+    /// Whether each member of an object has a line to itself.
+    pub is_multiline: bool,
 }
 
 impl Style {
-    pub fn of(root: &Node, text: &str) -> Self {
-        let first = root.members().unwrap_or_default().iter().find(|member| !member.key.starts_with('$'));
-        let objects = root.get("objects").and_then(Node::list).unwrap_or_default();
-        let is_capitalised = first.is_some()
-            && !root
-                .members()
-                .unwrap_or_default()
-                .iter()
-                .any(|member| member.key.starts_with(char::is_lowercase));
-        let model = objects
+    /// The style of the file that `node` is in.
+    pub fn of(node: &CstNode) -> Self {
+        let Some(root) = node.root_node().and_then(|root| root.value()) else { return Self::default() };
+        let members = |node: &CstNode| node.as_object().map(|object| object.properties()).unwrap_or_default();
+        let keys: Vec<String> = members(&root).iter().filter_map(|member| member.decoded_name()).collect();
+        let is_capitalised = keys.iter().any(|key| !key.starts_with('$'))
+            && !keys.iter().any(|key| key.starts_with(char::is_lowercase));
+        let objects =
+            child(&root, "objects").and_then(|list| Some(list.as_array()?.elements())).unwrap_or_default();
+        let position = objects
             .iter()
-            .chain(root.get("platform"))
-            .chain(root.get("graphics"))
-            .find_map(|block| Some((block, block.members()?.first()?)));
-        let lead = first.and_then(|member| lead_of(text, member.key_span.start as usize));
+            .filter_map(|object| child(object, "position"))
+            .find(|position| position.as_null_keyword().is_none());
+        let first_member = objects
+            .into_iter()
+            .chain(child(&root, "platform"))
+            .chain(child(&root, "graphics"))
+            .find_map(|block| members(&block).into_iter().next());
         Self {
             is_capitalised,
-            names_axes: objects
-                .iter()
-                .find_map(|object| object.get("position"))
-                .map_or(is_capitalised, |position| position.list().is_none()),
-            is_spread: model.is_some_and(|(block, member)| {
-                text[block.span.start as usize..member.key_span.start as usize].contains(['\r', '\n'])
-            }),
-            indent: lead.map_or("  ".into(), |lead| lead.trim_start_matches(['\r', '\n']).into()),
+            names_axes: position.map_or(is_capitalised, |position| position.as_array().is_none()),
+            is_multiline: first_member.is_some_and(|member| starts_line(&member.into())),
         }
     }
 
-    /// With a `lead`, which starts the present line, an object is spread over several.
-    pub fn member(&self, key: &str, value: &Value, lead: Option<&str>) -> String {
+    pub fn key(&self, key: &str) -> String {
         let (first, rest) = key.split_at(key.ceil_char_boundary(1));
-        let key = if self.is_capitalised { first.to_uppercase() + rest } else { key.to_owned() };
-        format!("{}: {}", json!(key), self.field(value, lead))
+        if self.is_capitalised { first.to_uppercase() + rest } else { key.to_owned() }
     }
 
-    pub fn field(&self, value: &Value, lead: Option<&str>) -> String {
-        match value.as_array().map(Vec::as_slice) {
-            Some([x, y, z]) if self.names_axes && x.is_number() => {
-                self.value(&json!({"x": x, "y": y, "z": z}), lead)
+    /// A value with the file's key case and vector form.
+    pub fn restyle(&self, value: &Value) -> Value {
+        match (value, value.as_array().map(Vec::as_slice)) {
+            (_, Some([x, y, z])) if self.names_axes && x.is_number() => {
+                self.restyle(&json!({"x": x, "y": y, "z": z}))
             }
-            _ => self.value(value, lead),
-        }
-    }
-
-    pub fn value(&self, value: &Value, lead: Option<&str>) -> String {
-        match (value, lead) {
-            (Value::Number(number), _) => {
-                number.as_f64().map_or(number.to_string(), |number| (number + 0.0).to_string())
-            }
-            (Value::Array(items), _) => format!(
-                "[{}]",
-                items.iter().map(|item| self.value(item, None)).collect::<Vec<_>>().join(", ")
-            ),
-            (Value::Object(members), Some(lead)) if !members.is_empty() => {
-                let inner = format!("{lead}{}", self.indent);
-                let lines = members
-                    .iter()
-                    .map(|(key, value)| format!("{inner}{}", self.member(key, value, Some(&inner))));
-                format!("{{{}{lead}}}", lines.collect::<Vec<_>>().join(","))
-            }
+            // A vector that is an item, such as a waypoint, has no object form.
+            (_, Some(items)) => items
+                .iter()
+                .map(|item| if item.is_object() { self.restyle(item) } else { item.clone() })
+                .collect(),
             (Value::Object(members), _) => {
-                format!(
-                    "{{{}}}",
-                    members
-                        .iter()
-                        .map(|(key, value)| self.member(key, value, None))
-                        .collect::<Vec<_>>()
-                        .join(", ")
-                )
+                members.iter().map(|(key, value)| (self.key(key), self.restyle(value))).collect()
             }
-            _ => value.to_string(),
+            _ => value.clone(),
         }
+    }
+
+    /// A value for the CST. The library lays objects out over several lines, so one-line ones are raw text.
+    pub fn input(&self, value: &Value) -> CstInputValue {
+        match value {
+            Value::Null => CstInputValue::Null,
+            Value::Bool(value) => (*value).into(),
+            Value::String(text) => text.as_str().into(),
+            Value::Object(members) if self.is_multiline => CstInputValue::Object(
+                members.iter().map(|(key, value)| (key.clone(), self.input(value))).collect(),
+            ),
+            _ => raw(on_one_line(value)),
+        }
+    }
+}
+
+pub fn member_on_one_line(key: &str, value: &Value) -> String {
+    format!("{}: {}", json!(key), on_one_line(value))
+}
+
+fn on_one_line(value: &Value) -> String {
+    match value {
+        // Adding 0 turns -0 into 0, and `f64` prints a whole number without a fraction.
+        Value::Number(number) => {
+            number.as_f64().map_or(number.to_string(), |number| (number + 0.0).to_string())
+        }
+        Value::Array(items) => format!("[{}]", items.iter().map(on_one_line).collect::<Vec<_>>().join(", ")),
+        Value::Object(members) => {
+            let members: Vec<String> =
+                members.iter().map(|(key, value)| member_on_one_line(key, value)).collect();
+            format!("{{{}}}", members.join(", "))
+        }
+        _ => value.to_string(),
     }
 }
