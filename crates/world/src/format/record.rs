@@ -58,7 +58,7 @@ pub fn camel_case(name: &str) -> String {
     }
     let mut words = name.trim_end_matches('_').split('_');
     let first = words.next().unwrap_or_default().to_owned();
-    words.fold(first, |name, keyword| name + &keyword[..1].to_uppercase() + &keyword[1..])
+    words.fold(first, |name, word| name + &word[..1].to_uppercase() + &word[1..])
 }
 
 pub fn property<T: FromNode>(default: T, doc: &str, range: Option<RangeInclusive<f64>>) -> Schema {

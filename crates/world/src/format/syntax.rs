@@ -155,11 +155,7 @@ fn too_deep() -> String {
     format!("lists and objects are nested deeper than the limit of {NESTING}")
 }
 
-fn convert(
-    value: ast::Value<'_>,
-    depth: usize,
-    locate: &dyn Fn(Range) -> Span,
-) -> Result<Node, SyntaxError> {
+fn convert(value: ast::Value<'_>, depth: usize, locate: &dyn Fn(Range) -> Span) -> Result<Node, SyntaxError> {
     let span = locate(value.range());
     if depth > NESTING {
         return Err(SyntaxError { span, message: too_deep() });

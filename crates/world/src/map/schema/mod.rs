@@ -117,9 +117,12 @@ impl FromNode for Position {
     }
 }
 
+/// A point on an npc's route.
 #[derive(Clone, Copy, Debug)]
 pub struct Waypoint {
+    /// In world units.
     pub position: Position,
+    /// The height layer that the npc changes to on arrival.
     pub layer_id: Option<i64>,
 }
 
@@ -159,6 +162,7 @@ impl FromNode for ModelObjects {
     }
 }
 
+/// A map's definitions, by name.
 #[derive(Clone, Debug, Default)]
 pub struct Definitions(pub BTreeMap<String, Definition>);
 

@@ -71,7 +71,7 @@ record! {
         offset: Option<DVec2> = None,
         /// How many updates it is shown for.
         delay: u32 = 10 => 1.0..=f64::INFINITY,
-        /// A displacement, in whole pixels, that is applied when the frame starts.
+        /// A displacement, in pixels, that is applied when the frame starts.
         move_: DVec3 = DVec3::ZERO,
     }
 }
