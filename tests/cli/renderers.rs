@@ -101,3 +101,26 @@ fn depth_holds_from_a_hundredth_to_ten_thousand() {
         }
     }
 }
+
+#[test]
+fn the_automatic_camera_leaves_a_margin() {
+    for (scale, size) in
+        [([0.05, 3.0, 0.05], [160, 90]), ([1.0; 3], [100, 100]), ([4.0, 0.1, 0.1], [60, 200])]
+    {
+        let world = json!({
+            "graphics": {"background": "#00000000"},
+            "platform": {"enabled": false},
+            "objects": [{"type": "cube", "scale": scale}],
+        });
+        let picture = draw(&world, size, Method::Ray);
+        let [width, height] = size.map(f64::from);
+        let gap = |index: usize| {
+            let x = (index % size[0] as usize) as f64 + 0.5;
+            let y = (index / size[0] as usize) as f64 + 0.5;
+            (x.min(width - x) / width).min(y.min(height - y) / height)
+        };
+        let covered = picture.pixels().iter().enumerate().filter(|(_, pixel)| pixel[3] > 0);
+        let margin = covered.map(|(index, _)| gap(index)).fold(1.0, f64::min);
+        assert!((0.05..0.09).contains(&margin), "{scale:?} has a margin of {margin}");
+    }
+}

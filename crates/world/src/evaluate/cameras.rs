@@ -1,6 +1,6 @@
 //! Choosing a camera and aiming it.
 
-use glam::{DMat3, DVec3};
+use glam::{DMat3, DVec2, DVec3};
 use rayon::prelude::*;
 use rayster_core::diagnostic::{Error, abridged};
 use rayster_core::{Aperture, Bounds, Camera, Projection, Size};
@@ -24,6 +24,9 @@ pub enum Viewpoint {
 
 /// The direction from the objects to the automatic camera.
 const AUTOMATIC_SIDE: DVec3 = DVec3::new(0.6, 0.5, 1.0);
+
+/// The least gap between the objects' box and each edge of the automatic camera's picture, as a share of that side.
+const MARGIN: f64 = 0.05;
 
 impl World {
     /// The camera objects, with their indices.
@@ -123,13 +126,23 @@ impl World {
         }
     }
 
+    /// Fits the sphere around the objects' box, and backs away further if a corner of that box is within the margin.
     fn automatic_camera(&self, size: Size) -> Camera {
-        let scene_bounds = self.scene_bounds();
-        let lens = Projection::with_field_of_view(DEFAULT_FOV);
-        let tangent = lens.height() / 2.0 * (size.as_dvec2().x / size.as_dvec2().y).min(1.0);
-        let distance = scene_bounds.extent().length() * (1.0 + tangent * tangent).sqrt() / tangent;
+        let bounds = self.scene_bounds();
+        let projection = Projection::with_field_of_view(DEFAULT_FOV);
         let side = AUTOMATIC_SIDE.normalize();
-        Camera::facing(scene_bounds.center() + side * distance, -side, lens)
+        let camera = Camera::facing(bounds.center(), -side, projection);
+        let tangents = DVec2::new(size.as_dvec2().x / size.as_dvec2().y, 1.0) * (projection.height() / 2.0);
+        let tangent = tangents.min_element();
+        let mut distance = bounds.extent().length() * (1.0 + tangent * tangent).sqrt() / tangent;
+        for (axis, tangent) in [(camera.axes.x_axis, tangents.x), (camera.axes.y_axis, tangents.y)] {
+            for outward in [axis, -axis] {
+                // A point p from the centre is inside this side of the frustum from the distance p · plane on.
+                let plane = side + outward / (tangent * (1.0 - 2.0 * MARGIN));
+                distance = distance.max(bounds.extent().dot(plane.abs()));
+            }
+        }
+        Camera { eye: bounds.center() + side * distance, ..camera }
     }
 
     /// The box around the objects at time 0, placements included; if there are none, around the terrain or
