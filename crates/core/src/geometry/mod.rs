@@ -10,4 +10,4 @@ mod triangle_block;
 pub use bounds::Bounds;
 pub use hits::Hits;
 pub use instance::Instance;
-pub use triangle_block::TriangleBlock;
+pub use triangle_block::{LocalEye, TriangleBlock};

@@ -146,7 +146,7 @@ impl<'a> Bins<'a> {
         let matrix = &projection.screen_from_object;
         let center = projection.apply((min + max) * 0.5);
         let half = (max - min) * 0.5;
-        let rounding = (half + ((min + max) * 0.5 - projection.eye).abs()) * 1e-6;
+        let rounding = (half + ((min + max) * 0.5 - projection.eye.position).abs()) * 1e-6;
         let half = half + rounding;
         let radius = half.transformed(&matrix.abs());
         let nearest = center.z - radius.z;

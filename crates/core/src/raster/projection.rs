@@ -4,16 +4,16 @@
 //! `-depth` in a parallel projection. Either is affine in screen space, and has a relative error that doesn't grow
 //! with distance.
 
-use glam::{Mat3, Vec3};
+use glam::Mat3;
 use shaders_cpu::simd::{Float, Simd, Vector};
 
 use crate::camera::Screen;
-use crate::geometry::Instance;
+use crate::geometry::{Instance, LocalEye};
 
 #[derive(Clone, Copy, Debug)]
 pub struct ScreenTransform {
     /// The eye in object space. Subtracting it first keeps what is near the eye precise.
-    pub eye: Vec3,
+    pub eye: LocalEye,
     /// Gives homogeneous x and y, in pixels from the image's centre, and the depth.
     pub screen_from_object: Mat3,
     /// The matching transform for plane normals.
@@ -27,7 +27,7 @@ impl ScreenTransform {
     pub fn new(instance: &Instance, screen: &Screen, screen_from_world: &glam::DMat3) -> Self {
         let transform = &instance.object.transform;
         Self {
-            eye: transform.object_from_world * transform.offset_of(screen.eye),
+            eye: LocalEye::new(transform, screen.eye),
             screen_from_object: (*screen_from_world * transform.world_from_object.as_dmat3()).as_mat3(),
             screen_from_normal: (transform.object_from_world.as_dmat3() * screen.world_from_screen)
                 .transpose()
@@ -43,7 +43,7 @@ impl ScreenTransform {
 
     #[inline(always)]
     pub fn apply<S: Simd>(&self, point: Vector<S>) -> Vector<S> {
-        (point - self.eye).transformed(&self.screen_from_object)
+        (point - self.eye.position).transformed(&self.screen_from_object)
     }
 
     /// The homogeneous w at this depth.
@@ -66,7 +66,7 @@ impl ScreenTransform {
     /// and y as in [`Self::perspective_divide`].
     #[inline(always)]
     pub fn plane<S: Simd>(&self, point: Vector<S>, normal: Vector<S>) -> Vector<S> {
-        let plane_distance = normal.dot(point - self.eye);
+        let plane_distance = normal.dot(point - self.eye.position);
         let screen_normal = normal.transformed(&self.screen_from_normal);
         if self.is_perspective {
             screen_normal * (self.inv_depth_scale / plane_distance)

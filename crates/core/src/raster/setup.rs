@@ -121,6 +121,9 @@ impl<'a> Setup<'a> {
         if large.any() {
             large &= !(outside_tile(&corners, grid) | outside_edges(&corners, grid));
         }
+        if large.any() && projection.is_perspective {
+            large &= !block.edge_on(simd, &projection.eye);
+        }
         if (small | large).none() {
             return None;
         }

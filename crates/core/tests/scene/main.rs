@@ -1,5 +1,6 @@
 //! The typed API, as a program that depends on core alone sees it.
 
+mod edge_on;
 mod errors;
 mod planes;
 mod rays;

@@ -17,6 +17,7 @@ mod leaf;
 mod projected_packets;
 mod projected_triangles;
 
+use crate::geometry::LocalEye;
 use glam::{Mat3, Vec3};
 use shaders_cpu::no_inline;
 use shaders_cpu::simd::{LANES, Mask, SetBits, Simd};
@@ -260,8 +261,13 @@ impl<'a, S: Simd, const CLOSEST_HIT: bool> SharedOriginTraversal<'a, S, CLOSEST_
             }
             let block = &mesh.blocks[leaf.index];
             self.triangles.project(simd, block, &self.group);
+            let mut items = leaf.items;
+            if CLOSEST_HIT && self.triangles.reaches_origin(simd, &self.group, items) {
+                items &=
+                    !block.edge_on(simd, &LocalEye::new(&instance.object.transform, self.tracer.eye)).bits();
+            }
             // Culling for all packets before intersecting any keeps this loop free of branches.
-            let mut candidates = [leaf.items; LANES];
+            let mut candidates = [items; LANES];
             let mut to_test = in_leaf;
             if frusta.is_some() {
                 let is_large =

@@ -71,7 +71,7 @@ pub struct ProjectedPacketGroup<S: Simd> {
     /// The minimum and maximum slope on each axis, with one packet per lane, as in `min_inv_depth`.
     pub slope_bounds: [[Row<f32>; 2]; 2],
     pub min_inv_depth: Row<f32>,
-    padding: f32,
+    pub padding: f32,
 }
 
 impl<S: Simd> ProjectedPacketGroup<S> {

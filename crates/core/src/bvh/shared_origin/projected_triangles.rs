@@ -80,6 +80,12 @@ impl ProjectedTriangles {
         self.range = [far, near];
     }
 
+    /// Whether some triangle of `used` comes within rounding of the origin's depth.
+    #[inline(always)]
+    pub fn reaches_origin<S: Simd>(&self, simd: S, group: &ProjectedPacketGroup<S>, used: u16) -> bool {
+        (simd.floats(self.range[1].0) * group.padding).ge(0.25).bits() & used != 0
+    }
+
     /// The triangles whose 2D bounds and depth range overlap those of packet `index`.
     #[inline(always)]
     pub fn cull_by_bounds<S: Simd>(&self, simd: S, group: &ProjectedPacketGroup<S>, index: usize) -> u16 {
