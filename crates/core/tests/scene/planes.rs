@@ -143,3 +143,22 @@ fn textures_vertex_colors_and_material_slots_give_the_albedo() {
     assert_near(albedo.get(28, 28).unwrap(), [0.0, 0.5029, 0.0]);
     assert_near(albedo.get(21, 22).unwrap(), [0.0, 0.0, 0.5]);
 }
+
+#[test]
+fn a_deep_stack_of_translucent_layers_sums_to_its_series_and_hides_what_is_behind() {
+    let mut scene = Scene::new();
+    let mesh = scene.add_mesh(square());
+    let glowing = |emission| Material { emission, ..Material::plain(Vec3::ZERO) };
+    let [red, green, blue] =
+        [Vec3::X, Vec3::Y, Vec3::Z * 1e6].map(|emission| scene.add_material(glowing(emission)).unwrap());
+    for depth in 0..60 {
+        let mut layer = Node::mesh(mesh)
+            .with_transform(at(0.0, 0.0, f64::from(-depth) * 0.01))
+            .with_material([red, green][depth as usize % 2]);
+        layer.opacity = 0.5;
+        scene.add_node(layer).unwrap();
+    }
+    scene.add_node(Node::mesh(mesh).with_transform(at(0.0, 0.0, -1.0)).with_material(blue)).unwrap();
+    let frame = scene.commit().render(&camera(), &settings(11, Pipeline::Ray), &[Plane::Linear]).unwrap();
+    assert_near(frame.linear.unwrap().get(5, 5).unwrap(), [2.0 / 3.0, 1.0 / 3.0, 0.0, 1.0]);
+}

@@ -5,7 +5,7 @@ use shaders_cpu::simd::{LANES, Simd};
 
 use super::lighting::{AreaLightSamples, Lighting, ShadedPacket};
 use super::specular::SpecularBounces;
-use super::transparency::{opacities, sort_each_lane};
+use super::transparency::{opacities, sort_each_lane, visible_layers};
 use crate::bvh::{PacketGroup, RayHit16};
 use crate::film::{Film, Premultiplied};
 use crate::geometry::Hits;
@@ -101,9 +101,19 @@ impl<'a, S: Simd> PacketShader<'a, S> {
     ) -> u16 {
         let mut deepest = 0;
         let mut covered = 0;
-        for layers in &mut self.layers {
+        for (packet, layers) in self.layers.iter_mut().enumerate() {
             sort_each_lane(layers);
-            deepest = deepest.max(layers.len());
+            let visible = visible_layers(self.simd, layers, self.frame.instances);
+            // Layers that aren't lit still hide what is behind them, which may be very bright.
+            for hits in layers.drain(visible..) {
+                let opacity = opacities(&hits, self.frame.instances);
+                for colors in &mut self.colors[..films.len()] {
+                    let Premultiplied { color, alpha } = &mut colors[packet];
+                    *color = *color * (1.0 - opacity);
+                    *alpha = opacity + *alpha * (1.0 - opacity);
+                }
+            }
+            deepest = deepest.max(visible);
         }
         for depth in (0..deepest).rev() {
             self.lighting.clear();

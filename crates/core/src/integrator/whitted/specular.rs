@@ -8,7 +8,7 @@ use shaders_cpu::ray::Rays;
 use shaders_cpu::simd::{LANES, Mask, Simd, Vector};
 
 use super::lighting::{AreaLightSamples, Lighting, ShadedPacket};
-use super::transparency::{opacities, stack};
+use super::transparency::{opacities, stack, visible_layers};
 use crate::bvh::{Hit, Ray};
 use crate::geometry::Hits;
 use crate::integrator::context::FrameContext;
@@ -92,12 +92,18 @@ impl<'a, S: Simd> SpecularBounces<'a, S> {
         stack(simd, &self.hits, &mut self.layers);
         let mut radiance = black;
         let mut throughput = bounce.lanes.select(bounce.throughput, black);
-        for hits in &self.layers {
+        let visible = visible_layers(simd, &self.layers, frame.instances);
+        for (depth, hits) in self.layers.iter().enumerate() {
+            let opacity = opacities(hits, frame.instances);
+            // The opaque hit that ends a lane is always lit, since it may be very bright.
+            if depth >= visible && opacity.lt(1.0).all() {
+                throughput = throughput * (1.0 - opacity);
+                continue;
+            }
             self.lighting.clear();
             self.lighting.add(packet, &bounce.rays, hits);
             self.lighting.illuminate(sample);
             let shaded = &self.lighting.packets_mut()[0];
-            let opacity = opacities(hits, frame.instances);
             radiance += shaded.lanes.select(shaded.radiance * throughput * opacity, black);
             scatter(shaded, throughput * opacity, bounce.owner, bounce.depths.clone(), &mut self.pending);
             throughput = throughput * (1.0 - opacity);

@@ -37,3 +37,20 @@ pub fn opacities<S: Simd>(hits: &Hits<S>, instances: &[Instance]) -> Float<S> {
     let opacity = |index: i32| instances.get(index as usize).map_or(0.0, |hit| hit.opacity);
     hits.distance.simd().floats(hits.instance.to_array().map(opacity))
 }
+
+/// A surface that is seen through less than this transmittance isn't lit. It adds at most a fifth of an 8-bit level,
+/// and lighting every layer of a deep stack through all the others would cost the square of their number.
+pub const MIN_TRANSMITTANCE: f32 = 1.0 / 16_384.0;
+
+/// How many of a packet's sorted layers are seen through at least [`MIN_TRANSMITTANCE`] in some lane.
+#[inline(always)]
+pub fn visible_layers<S: Simd>(simd: S, layers: &[Hits<S>], instances: &[Instance]) -> usize {
+    let mut transmittance = simd.splat(1.0);
+    for (depth, hits) in layers.iter().enumerate() {
+        if (hits.found() & transmittance.ge(MIN_TRANSMITTANCE)).none() {
+            return depth;
+        }
+        transmittance *= 1.0 - opacities(hits, instances);
+    }
+    layers.len()
+}
