@@ -1,12 +1,13 @@
 //! Textures and environment maps from pixels in memory.
 
+use std::borrow::Cow;
 use std::hash::{Hash, Hasher};
 use std::sync::{Arc, LazyLock};
 
 use glam::Vec3;
 use shaders_cpu::color::TransferFunction;
 use shaders_cpu::environment::{self, EnvironmentMap};
-use shaders_cpu::texture::{self, Texel};
+use shaders_cpu::texture;
 
 use crate::error::{SceneError, require_finite, require_length, require_within};
 use crate::image::Size;
@@ -31,6 +32,15 @@ pub enum TextureUsage {
     Mask,
 }
 
+impl TextureUsage {
+    fn transfer(self) -> TransferFunction {
+        match self {
+            Self::Color(transfer) => transfer,
+            Self::Mask => TransferFunction::Identity,
+        }
+    }
+}
+
 /// An immutable image with its mipmaps. Clones share the texels, and are equal.
 #[derive(Clone, Debug)]
 pub struct Texture(pub(crate) Arc<texture::Texture>);
@@ -50,53 +60,99 @@ fn decode_by_table(stored: u16, transfer: TransferFunction) -> u16 {
 impl Texture {
     /// Copies the pixels, and builds the mipmaps.
     pub fn new(size: Size, pixels: Pixels<'_>, usage: TextureUsage) -> Result<Self, SceneError> {
-        let transfer = match usage {
-            TextureUsage::Color(transfer) => transfer,
-            TextureUsage::Mask => TransferFunction::Identity,
-        };
         match pixels {
-            Pixels::Rgba8(pixels) => {
-                let table: [u16; 256] = std::array::from_fn(|stored| decode(stored as u16 * 257, transfer));
-                Self::convert(
-                    size,
-                    pixels,
-                    usage,
-                    |stored| table[usize::from(stored)],
-                    |alpha| u16::from(alpha) * 257,
-                )
-            }
+            Pixels::Rgba8(pixels) => Self::from_8_bit::<4>(size, Cow::Borrowed(pixels.as_flattened()), usage),
             Pixels::Rgba16(pixels) => {
-                Self::convert(size, pixels, usage, |stored| decode_by_table(stored, transfer), |alpha| alpha)
+                let linear = |stored| decode_by_table(stored, usage.transfer());
+                Self::convert::<_, 4>(size, Cow::Borrowed(pixels.as_flattened()), usage, linear, |alpha| {
+                    alpha
+                })
             }
         }
     }
 
-    fn convert<T: Copy>(
+    /// Like [`Texture::new`], for an image of 8-bit grey, grey and alpha, RGB or RGBA, by its number of `channels`.
+    /// It frees the bytes as it converts them, so the image is never held twice.
+    pub fn from_bytes(
         size: Size,
-        pixels: &[[T; 4]],
+        channels: usize,
+        bytes: Vec<u8>,
+        usage: TextureUsage,
+    ) -> Result<Self, SceneError> {
+        require_within("channels", channels, 1..=4)?;
+        let convert =
+            [Self::from_8_bit::<1>, Self::from_8_bit::<2>, Self::from_8_bit::<3>, Self::from_8_bit::<4>]
+                [channels - 1];
+        convert(size, Cow::Owned(bytes), usage)
+    }
+
+    fn from_8_bit<const N: usize>(
+        size: Size,
+        bytes: Cow<'_, [u8]>,
+        usage: TextureUsage,
+    ) -> Result<Self, SceneError> {
+        let table: [u16; 256] = std::array::from_fn(|stored| decode(stored as u16 * 257, usage.transfer()));
+        Self::convert::<_, N>(
+            size,
+            bytes,
+            usage,
+            |stored| table[usize::from(stored)],
+            |alpha| u16::from(alpha) * 257,
+        )
+    }
+
+    fn convert<T: Copy, const N: usize>(
+        size: Size,
+        source: Cow<'_, [T]>,
         usage: TextureUsage,
         linear: impl Fn(T) -> u16,
         opacity: impl Fn(T) -> u16,
     ) -> Result<Self, SceneError> {
-        require_length("pixels", pixels.len(), size.area())?;
+        require_length("pixels", source.len() / N, size.area())?;
+        let color =
+            |pixel: &[T; N]| std::array::from_fn(|channel| linear(pixel[if N < 3 { 0 } else { channel }]));
+        let own_alpha = |pixel: &[T; N]| if N.is_multiple_of(2) { opacity(pixel[N - 1]) } else { u16::MAX };
+        let pixels = source.as_chunks::<N>().0;
         let is_grey_mask =
-            usage == TextureUsage::Mask && pixels.iter().all(|pixel| opacity(pixel[3]) == u16::MAX);
-        let fill = |y: usize, row: &mut [Texel]| {
-            for (texel, &[red, green, blue, alpha]) in
-                row.iter_mut().zip(&pixels[y * size.width() as usize..])
-            {
-                let alpha = if is_grey_mask { linear(green) } else { opacity(alpha) };
-                let premultiplied =
-                    |channel: T| ((u32::from(linear(channel)) * u32::from(alpha) + 32767) / 65535) as u16;
-                *texel = [premultiplied(red), premultiplied(green), premultiplied(blue), alpha];
-            }
+            usage == TextureUsage::Mask && pixels.iter().all(|pixel| own_alpha(pixel) == u16::MAX);
+        let alpha = |pixel: &[T; N]| if is_grey_mask { color(pixel)[1] } else { own_alpha(pixel) };
+        let premultiplied = |pixel: &[T; N]| {
+            let alpha = alpha(pixel);
+            let [red, green, blue] = color(pixel)
+                .map(|channel: u16| ((u32::from(channel) * u32::from(alpha) + 32767) / 65535) as u16);
+            [red, green, blue, alpha]
         };
-        Ok(Self(Arc::new(texture::Texture::new(size.width(), size.height(), fill))))
+        let texture = match pixels.iter().map(alpha).fold(u16::MAX, u16::min) {
+            u16::MAX => texture::Texture::opaque(size.width(), size.height(), convert_rows(source, color)),
+            min_alpha => texture::Texture::with_alpha(
+                size.width(),
+                size.height(),
+                min_alpha,
+                convert_rows(source, premultiplied),
+            ),
+        };
+        Ok(Self(texture.into()))
     }
 
     /// Whether some texel's alpha is lower than `cutoff`.
     pub fn has_alpha_below(&self, cutoff: f32) -> bool {
         self.0.has_alpha_below(cutoff)
+    }
+}
+
+/// Converts rows, which must be asked for from the bottom up. An owned source shrinks as they are.
+fn convert_rows<T: Copy, Texel, const N: usize>(
+    mut source: Cow<'_, [T]>,
+    texel_of: impl Fn(&[T; N]) -> Texel,
+) -> impl FnMut(usize, &mut [Texel]) {
+    const ROWS_BETWEEN_SHRINKS: usize = 64;
+    move |y, row| {
+        let start = y * row.len() * N;
+        row.iter_mut().zip(source[start..].as_chunks().0).for_each(|(texel, pixel)| *texel = texel_of(pixel));
+        if let (Cow::Owned(source), 0) = (&mut source, y % ROWS_BETWEEN_SHRINKS) {
+            source.truncate(start);
+            source.shrink_to_fit();
+        }
     }
 }
 

@@ -1,6 +1,6 @@
 //! Nearest, bilinear and trilinear sampling. Textures repeat.
 
-use super::{Texel, Texture};
+use super::Texture;
 use crate::simd::{Float, Int, LANES, Simd, Vector};
 
 /// A texture filter.
@@ -59,26 +59,26 @@ impl Texture {
     #[inline(always)]
     pub fn sample<S: Simd>(&self, coord: &TexCoord<S>, filter: Filter) -> Texels<S> {
         if self.min_alpha < u16::MAX {
-            let Premultiplied(color, alpha) = self.filtered(coord, filter);
+            let Premultiplied(color, alpha) = self.filtered::<S, 4>(coord, filter);
             return Texels { color: color * (1.0 / alpha.max(1.0)), alpha: alpha / f32::from(u16::MAX) };
         }
         // Leaving the alpha unused lets the compiler drop a quarter of the arithmetic.
-        let Premultiplied(color, _) = self.filtered(coord, filter);
+        let Premultiplied(color, _) = self.filtered::<S, 3>(coord, filter);
         Texels { color: color * UNORM16_SCALE, alpha: color.simd().splat(1.0) }
     }
 
     #[inline(always)]
-    fn filtered<S: Simd>(&self, coord: &TexCoord<S>, filter: Filter) -> Premultiplied<S> {
+    fn filtered<S: Simd, const N: usize>(&self, coord: &TexCoord<S>, filter: Filter) -> Premultiplied<S> {
         let simd = coord.uv[0].simd();
         let uv = [coord.uv[0].fract().clamp(0.0, 1.0), coord.uv[1].fract().clamp(0.0, 1.0)];
         if filter == Filter::Nearest {
-            self.nearest(uv)
+            self.nearest::<S, N>(uv)
         } else {
             let level =
                 if filter == Filter::Trilinear { self.level(&coord.derivatives) } else { simd.splat(0.0) };
-            let fine = self.bilinear(uv, level.to_int());
+            let fine = self.bilinear::<S, N>(uv, level.to_int());
             if level.fract().gt(0.0).any() {
-                let coarse = self.bilinear(uv, (level.to_int() + 1).min(self.last_level as i32));
+                let coarse = self.bilinear::<S, N>(uv, (level.to_int() + 1).min(self.last_level as i32));
                 fine.lerp(coarse, level.fract())
             } else {
                 fine
@@ -97,14 +97,14 @@ impl Texture {
     }
 
     #[inline(always)]
-    fn nearest<S: Simd>(&self, [u, v]: [Float<S>; 2]) -> Premultiplied<S> {
+    fn nearest<S: Simd, const N: usize>(&self, [u, v]: [Float<S>; 2]) -> Premultiplied<S> {
         let x = (u * self.width as f32).to_int().min(self.width as i32 - 1);
         let y = (v * self.height as f32).to_int().min(self.height as i32 - 1);
-        self.pair(y * (self.width as i32 + 1) + x)[0]
+        self.pair::<S, N>(y * (self.width as i32 + 1) + x)[0]
     }
 
     #[inline(always)]
-    fn bilinear<S: Simd>(&self, [u, v]: [Float<S>; 2], level: Int<S>) -> Premultiplied<S> {
+    fn bilinear<S: Simd, const N: usize>(&self, [u, v]: [Float<S>; 2], level: Int<S>) -> Premultiplied<S> {
         let simd = level.simd();
         let width = (simd.splat_int(self.width as i32) >> level).max(1);
         let height = (simd.splat_int(self.height as i32) >> level).max(1);
@@ -112,23 +112,29 @@ impl Texture {
         let (y, fy) = texel_before(v, height);
         let stride = width + 1;
         let index = simd.ints(self.level_offsets.0).permute(level) + y * stride + x;
-        let [top_left, top_right] = self.pair(index);
-        let [left, right] = self.pair(index + stride);
+        let [top_left, top_right] = self.pair::<S, N>(index);
+        let [left, right] = self.pair::<S, N>(index + stride);
         top_left.lerp(top_right, fx).lerp(left.lerp(right, fx), fy)
     }
 
-    /// The texels at `index` and those to their right.
+    /// The texels at `index` and those to their right, if each has `N` channels.
     #[inline(always)]
-    fn pair<S: Simd>(&self, index: Int<S>) -> [Premultiplied<S>; 2] {
+    fn pair<S: Simd, const N: usize>(&self, index: Int<S>) -> [Premultiplied<S>; 2] {
         let indices: [u32; LANES] = bytemuck::cast(index.to_array());
         let words = index.simd().gather(
             #[inline(always)]
             |lane| {
-                let at = indices[lane] as usize;
-                bytemuck::pod_read_unaligned(bytemuck::cast_slice::<Texel, u8>(&self.texels[at..at + 2]))
+                let at = indices[lane] as usize * N;
+                bytemuck::pod_read_unaligned(bytemuck::cast_slice::<u16, u8>(&self.channels[at..at + 8]))
             },
         );
-        [Premultiplied::unpack(words[0], words[1]), Premultiplied::unpack(words[2], words[3])]
+        let left = Premultiplied::unpack(words[0], words[1]);
+        if N == 4 {
+            return [left, Premultiplied::unpack(words[2], words[3])];
+        }
+        // Without alpha, the second texel's channels come one place earlier. Neither fourth value is used.
+        let Premultiplied(Vector { x: green, y: blue, .. }, _) = Premultiplied::unpack(words[2], words[3]);
+        [left, Premultiplied(Vector::new(left.1, green, blue), left.1)]
     }
 }
 

@@ -1,8 +1,6 @@
 //! Mipmap generation with a box filter, for any image size.
 
-use glam::{U16Vec4, Vec4};
-
-use super::Texel;
+use glam::Vec4;
 
 /// The source texels that one destination texel covers along an axis, with their weights.
 struct Span {
@@ -28,31 +26,33 @@ impl Span {
     }
 }
 
-pub struct Downsampler<'a> {
-    larger: &'a [Texel],
+pub struct Downsampler<'a, const N: usize> {
+    larger: &'a [[u16; N]],
     heights: [usize; 2],
     columns: Vec<Span>,
     /// One row of the larger level's width, already filtered vertically.
     blended: Vec<Vec4>,
 }
 
-impl<'a> Downsampler<'a> {
-    pub fn new(larger: &'a [Texel], from: [usize; 2], to: [usize; 2]) -> Self {
+impl<'a, const N: usize> Downsampler<'a, N> {
+    pub fn new(larger: &'a [[u16; N]], from: [usize; 2], to: [usize; 2]) -> Self {
         let columns = (0..to[0]).map(|x| Span::new(x, from[0], to[0])).collect();
         Self { larger, heights: [from[1], to[1]], columns, blended: vec![Vec4::ZERO; from[0]] }
     }
 
-    pub fn write_row(&mut self, y: usize, row: &mut [Texel]) {
+    pub fn write_row(&mut self, y: usize, row: &mut [[u16; N]]) {
         let stride = self.blended.len() + 1;
         self.blended.fill(Vec4::ZERO);
         for (source, weight) in Span::new(y, self.heights[0], self.heights[1]).taps() {
             for (sum, &texel) in self.blended.iter_mut().zip(&self.larger[source * stride..]) {
-                *sum += U16Vec4::from(texel).as_vec4() * weight;
+                *sum += Vec4::from(std::array::from_fn(|channel| {
+                    texel.get(channel).map_or(0.0, |&value| value.into())
+                })) * weight;
             }
         }
         for (texel, span) in row.iter_mut().zip(&self.columns) {
             let mean: Vec4 = span.taps().map(|(source, weight)| self.blended[source] * weight).sum();
-            *texel = (mean + 0.5).as_u16vec4().into();
+            texel.copy_from_slice(&(mean + 0.5).as_u16vec4().to_array()[..N]);
         }
     }
 }

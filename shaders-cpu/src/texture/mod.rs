@@ -1,7 +1,8 @@
 //! Textures, stored so that filtering is cheap.
 //!
 //! Texels are decoded and premultiplied beforehand, at 16 bits a channel. Each level repeats its first
-//! column and row at the far side, so a bilinear tap is two 16-byte loads that never have to wrap.
+//! column and row at the far side, so a bilinear tap is two 16-byte loads that never have to wrap. An opaque texture
+//! stores no alpha.
 
 mod filter;
 mod mipmap;
@@ -10,15 +11,13 @@ pub use filter::{Filter, TexCoord, Texels};
 
 use crate::simd::{LANES, Row};
 
-/// Linear, premultiplied red, green, blue and alpha.
-pub type Texel = [u16; 4];
-
 /// An image and its box-filtered mip chain, down to one texel.
 #[derive(Debug)]
 pub struct Texture {
     width: u32,
     height: u32,
-    texels: Vec<Texel>,
+    /// Linear and premultiplied: RGBA for each texel, or RGB if `min_alpha` is the maximum.
+    channels: Vec<u16>,
     /// The index of each level's first texel.
     level_offsets: Row<i32>,
     last_level: u32,
@@ -29,24 +28,45 @@ impl Texture {
     /// The longest side that a texture may have.
     pub const MAX_SIDE: u32 = 1 << (LANES - 2);
 
-    /// Builds a texture whose rows, from the top, are written by `fill`.
+    /// Builds an opaque texture. `fill` writes each row of linear RGB, from the bottom up, and is dropped before the
+    /// mipmaps are built, so that it can free its source as it goes.
     ///
     /// # Panics
     /// If a side is 0 or longer than [`Self::MAX_SIDE`].
-    pub fn new(width: u32, height: u32, mut fill: impl FnMut(usize, &mut [Texel])) -> Self {
+    pub fn opaque(width: u32, height: u32, fill: impl FnMut(usize, &mut [[u16; 3]])) -> Self {
+        Self::new(width, height, u16::MAX, fill)
+    }
+
+    /// Like [`Self::opaque`], for premultiplied RGBA whose least alpha is `min_alpha`.
+    ///
+    /// # Panics
+    /// Also if `min_alpha` is the maximum.
+    pub fn with_alpha(
+        width: u32,
+        height: u32,
+        min_alpha: u16,
+        fill: impl FnMut(usize, &mut [[u16; 4]]),
+    ) -> Self {
+        assert!(min_alpha < u16::MAX);
+        Self::new(width, height, min_alpha, fill)
+    }
+
+    fn new<const N: usize>(
+        width: u32,
+        height: u32,
+        min_alpha: u16,
+        fill: impl FnMut(usize, &mut [[u16; N]]),
+    ) -> Self {
         assert!(width.min(height) > 0 && width.max(height) <= Self::MAX_SIDE);
         let last_level = width.max(height).ilog2();
         let size = |level: u32| [width, height].map(|side| (side >> level).max(1) as usize);
         let stored = |level: u32| (size(level)[0] + 1) * (size(level)[1] + 1);
-        let mut texels = vec![[0; 4]; (0..=last_level).map(stored).sum()];
+        // One more texel keeps the last 16-byte load of RGB in bounds.
+        let mut channels = vec![0; ((0..=last_level).map(stored).sum::<usize>() + 1) * N];
         let mut level_offsets = Row::default();
-        let mut min_alpha = u16::MAX;
 
-        let (mut larger, mut rest) = texels.split_at_mut(stored(0));
-        write_level(larger, size(0), |y, row| {
-            fill(y, row);
-            min_alpha = row.iter().fold(min_alpha, |min, texel| min.min(texel[3]));
-        });
+        let (mut larger, mut rest) = channels.as_chunks_mut::<N>().0.split_at_mut(stored(0));
+        write_level(larger, size(0), fill);
         for level in 1..=last_level {
             level_offsets.0[level as usize] = level_offsets.0[level as usize - 1] + larger.len() as i32;
             let smaller;
@@ -55,7 +75,7 @@ impl Texture {
             write_level(smaller, size(level), |y, row| downsampler.write_row(y, row));
             larger = smaller;
         }
-        Self { width, height, texels, level_offsets, last_level, min_alpha }
+        Self { width, height, channels, level_offsets, last_level, min_alpha }
     }
 
     /// Whether some texel's alpha is lower than `cutoff`.
@@ -64,9 +84,13 @@ impl Texture {
     }
 }
 
-fn write_level(level: &mut [Texel], [width, height]: [usize; 2], mut fill: impl FnMut(usize, &mut [Texel])) {
+fn write_level<const N: usize>(
+    level: &mut [[u16; N]],
+    [width, height]: [usize; 2],
+    mut fill: impl FnMut(usize, &mut [[u16; N]]),
+) {
     let stride = width + 1;
-    for (y, row) in level.chunks_exact_mut(stride).take(height).enumerate() {
+    for (y, row) in level.chunks_exact_mut(stride).take(height).enumerate().rev() {
         fill(y, &mut row[..width]);
         row[width] = row[0];
     }

@@ -162,3 +162,32 @@ fn a_deep_stack_of_translucent_layers_sums_to_its_series_and_hides_what_is_behin
     let frame = scene.commit().render(&camera(), &settings(11, Pipeline::Ray), &[Plane::Linear]).unwrap();
     assert_near(frame.linear.unwrap().get(5, 5).unwrap(), [2.0 / 3.0, 1.0 / 3.0, 0.0, 1.0]);
 }
+
+#[test]
+fn a_texture_is_the_same_from_any_number_of_channels() {
+    let size = Size::new(67, 131).unwrap();
+    let mut random = fastrand::Rng::with_seed(1);
+    let pixels: Vec<[u8; 4]> = (0..size.area()).map(|_| [(); 4].map(|()| random.u8(..))).collect();
+    let usage = TextureUsage::Color(TransferFunction::Srgb);
+    let albedo = |texture: Texture| {
+        let mut scene = Scene::new();
+        let texture = Some(TextureMap::new(scene.add_texture(texture)));
+        let material = scene.add_material(Material { texture, ..Material::default() }).unwrap();
+        let mesh = scene.add_mesh(square());
+        scene.add_node(Node::mesh(mesh).with_material(material)).unwrap();
+        scene.commit().render(&camera(), &settings(200, Pipeline::Raster), &[Plane::Albedo]).unwrap().albedo
+    };
+    for channels in 1..=4 {
+        let bytes = pixels.iter().flat_map(|pixel| &pixel[..channels]).copied().collect();
+        let widen = |&[a, b, c, d]: &[u8; 4]| {
+            [[a, a, a, 255], [a, a, a, b], [a, b, c, 255], [a, b, c, d]][channels - 1]
+        };
+        let rgba: Vec<[u8; 4]> = pixels.iter().map(widen).collect();
+        let expected = albedo(Texture::new(size, Pixels::Rgba8(&rgba), usage).unwrap());
+        assert_eq!(
+            albedo(Texture::from_bytes(size, channels, bytes, usage).unwrap()),
+            expected,
+            "{channels} channels"
+        );
+    }
+}
