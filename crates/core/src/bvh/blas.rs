@@ -1,12 +1,14 @@
 //! The bottom-level acceleration structure (BLAS): a BVH over one mesh's triangles, in object space.
 
+use std::ops::Range;
+
 use glam::Vec3;
 use rayon::prelude::*;
 use shaders_cpu::no_inline;
 use shaders_cpu::simd::{LANES, SetBits, Simd};
 use shaders_cpu::surface::TriangleMesh;
 
-use super::build::{Leaves, build};
+use super::build::{Built, Leaves, build};
 use super::frustum::{FRUSTUM_THRESHOLD, Frusta};
 use super::node::{Aabb, Axis, Children, Node, Tree};
 use super::packet::{DominantAxes, PacketGroup, RayHit16, TraversalPacket};
@@ -33,13 +35,12 @@ impl Blas {
         let mut items = Vec::with_capacity(mesh.triangles.len() * 3 / 2);
         items.par_extend((0..mesh.triangles.len()).into_par_iter().with_min_len(4096).map(item));
         presplit(mesh, &mut items);
-        let (tree, leaves) = build(&mut items, Leaves::Blocks);
-        let block =
-            |leaf: std::ops::Range<usize>| TriangleBlock::new(mesh, items[leaf].iter().map(PrimRef::id));
+        let Built { tree, ids, leaves } = build(items, Leaves::Blocks);
+        let block = |leaf: Range<u32>| TriangleBlock::new(mesh, leaf.map(|at| ids[at as usize]));
         Self {
             tree,
             blocks: leaves.into_par_iter().with_min_len(256).map(block).collect(),
-            triangles: items.len(),
+            triangles: ids.len(),
         }
     }
 

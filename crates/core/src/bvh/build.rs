@@ -3,6 +3,7 @@
 
 use std::ops::Range;
 
+use arrayvec::ArrayVec;
 use rayon::prelude::*;
 use shaders_cpu::simd::LANES;
 
@@ -35,28 +36,44 @@ impl Leaves {
     }
 }
 
-/// A node of the binary tree.
+/// A node of the binary tree. A large build's peak memory is here, so leaves are kept small.
 struct Subtree {
     bounds: Aabb,
     content: Content,
+}
+
+enum Content {
+    Items(Range<u32>),
+    Inner(Box<Inner>),
+}
+
+struct Inner {
+    halves: [Subtree; 2],
     /// Entry `n` is the minimum area of wide nodes if this subtree may use `n + 1` slots of its parent.
     costs: [f32; LANES],
 }
 
-enum Content {
-    Items(Range<usize>),
-    Halves(Box<[Subtree; 2]>),
+/// A tree, and the primitives of its leaves.
+pub struct Built {
+    pub tree: Tree,
+    /// The ids of the items, with each leaf's together.
+    pub ids: Vec<u32>,
+    /// Each leaf's part of `ids`.
+    pub leaves: Vec<Range<u32>>,
 }
 
-/// Reorders `items`, which must not be empty, and returns the tree with the range of each leaf's items.
-pub fn build(items: &mut [PrimRef], leaves: Leaves) -> (Tree, Vec<Range<usize>>) {
-    let root = Subtree::over(items, 0, 0, leaves);
+/// Builds the tree over `items`, which must not be empty.
+pub fn build(mut items: Vec<PrimRef>, kind: Leaves) -> Built {
+    let root = Subtree::over(&mut items, 0, 0, kind);
+    let ids = items.iter().map(PrimRef::id).collect();
+    drop(items);
+    let extent = root.bounds.extent();
     let mut nodes = Vec::new();
-    let mut ranges = Vec::new();
-    root.collapse(&mut nodes, &mut ranges);
-    let nodes: Vec<Node> = nodes.par_iter().with_min_len(64).map(|children| Node::new(children)).collect();
-    let only_leaf = (ranges.len() == 1).then_some(nodes[0].children.0[0]);
-    (Tree { nodes, only_leaf, extent: root.bounds.extent() }, ranges)
+    let mut leaves = Vec::new();
+    root.collapse(&mut nodes, &mut leaves);
+    nodes.par_iter_mut().with_min_len(64).for_each(Node::sort_children);
+    let only_leaf = (leaves.len() == 1).then_some(nodes[0].children.0[0]);
+    Built { tree: Tree { nodes, only_leaf, extent }, ids, leaves }
 }
 
 impl Subtree {
@@ -71,7 +88,7 @@ impl Subtree {
             (count > 1 && depth < SAH_DEPTH).then(|| Split::best(items, centroid_bounds, sah_cost)).flatten();
         // Split a leaf only if that more than halves its cost, since half-empty leaves waste lanes and memory.
         if fits && split.as_ref().is_none_or(|split| split.cost * 2.0 >= bounds.area() * sah_cost(count)) {
-            return Self { bounds, content: Content::Items(first..first + count), costs: [0.0; LANES] };
+            return Self { bounds, content: Content::Items(first as u32..(first + count) as u32) };
         }
 
         let middle = split.map_or(count / 2, |split| split.partition(items));
@@ -85,32 +102,42 @@ impl Subtree {
         for slots in 2..=LANES {
             costs[slots - 1] = costs[slots - 2].min(best_distribution(&halves, slots).1);
         }
-        Self { bounds, content: Content::Halves(halves.into()), costs }
+        Self { bounds, content: Content::Inner(Inner { halves, costs }.into()) }
     }
 
-    /// Adds the wide node for this subtree, and those below it.
-    fn collapse(&self, nodes: &mut Vec<Children>, ranges: &mut Vec<Range<usize>>) -> Child {
+    /// A leaf needs no wide node, however many slots it has.
+    fn costs(&self) -> &[f32; LANES] {
+        match &self.content {
+            Content::Items(_) => &[0.0; LANES],
+            Content::Inner(inner) => &inner.costs,
+        }
+    }
+
+    /// Adds the wide node for this subtree, and those below it. Their children are not yet sorted.
+    fn collapse(self, nodes: &mut Vec<Node>, leaves: &mut Vec<Range<u32>>) -> Child {
         let index = nodes.len();
-        nodes.push(Children::new());
-        let mut slots = Vec::with_capacity(LANES);
+        nodes.push(Node::unsorted(&[]));
+        let mut slots = ArrayVec::new();
         self.distribute(LANES, &mut slots);
-        let child = |subtree: &Self| match &subtree.content {
-            Content::Halves(_) => (subtree.bounds, subtree.collapse(nodes, ranges)),
+        let child = |subtree: Self| match subtree.content {
+            Content::Inner(_) => (subtree.bounds, subtree.collapse(nodes, leaves)),
             Content::Items(range) => {
-                ranges.push(range.clone());
-                (subtree.bounds, Child::leaf(ranges.len() - 1, range.len()))
+                let child = Child::leaf(leaves.len(), range.len());
+                leaves.push(range);
+                (subtree.bounds, child)
             }
         };
-        nodes[index] = slots.into_iter().map(child).collect();
+        let children: Children = slots.into_iter().map(child).collect();
+        nodes[index] = Node::unsorted(&children);
         Child::node(index)
     }
 
     /// Distributes this subtree over at most `max_slots` child slots of a wide node.
-    fn distribute<'a>(&'a self, max_slots: usize, slots: &mut Vec<&'a Self>) {
-        let Content::Halves(halves) = &self.content else { return slots.push(self) };
-        let left_slots = best_distribution(halves, max_slots).0;
-        for (half, max_slots) in halves.iter().zip([left_slots, max_slots - left_slots]) {
-            if half.costs[max_slots - 1] < half.costs[0] {
+    fn distribute(self, max_slots: usize, slots: &mut ArrayVec<Self, LANES>) {
+        let Content::Inner(inner) = self.content else { return slots.push(self) };
+        let left_slots = best_distribution(&inner.halves, max_slots).0;
+        for (half, max_slots) in inner.halves.into_iter().zip([left_slots, max_slots - left_slots]) {
+            if half.costs()[max_slots - 1] < half.costs()[0] {
                 half.distribute(max_slots, slots)
             } else {
                 slots.push(half)
@@ -121,6 +148,7 @@ impl Subtree {
 
 /// The best number of `slots` to give to the left subtree, and the resulting cost of both.
 fn best_distribution([left, right]: &[Subtree; 2], slots: usize) -> (usize, f32) {
-    let cost = |given: usize| (given, left.costs[given - 1] + right.costs[slots - given - 1]);
+    let [left, right] = [left.costs(), right.costs()];
+    let cost = |given: usize| (given, left[given - 1] + right[slots - given - 1]);
     (2..slots).map(cost).fold(cost(1), |best, next| if next.1 < best.1 { next } else { best })
 }

@@ -108,6 +108,13 @@ pub struct Node {
 
 impl Node {
     pub fn new(children: &[(Aabb, Child)]) -> Self {
+        let mut node = Self::unsorted(children);
+        node.sort_children();
+        node
+    }
+
+    /// A node whose `order` is yet to be filled in by [`Self::sort_children`].
+    pub fn unsorted(children: &[(Aabb, Child)]) -> Self {
         let empty = [f32::INFINITY, f32::NEG_INFINITY].map(|value| [Row([value; LANES]); 3]);
         let mut node = Self { bounds: empty, children: Row::default(), order: Row::default() };
         for (slot, (bounds, child)) in children.iter().enumerate() {
@@ -117,16 +124,20 @@ impl Node {
                 node.bounds[1][axis].0[slot] = bounds.max[axis];
             }
         }
+        node
+    }
+
+    pub fn sort_children(&mut self) {
+        let children = self.used_slots();
         for dominant_axis in 0..6 {
             let sign = if dominant_axis % 2 == 0 { 1.0 } else { -1.0 };
             let along = |slot: usize| children[slot].0.doubled_center()[dominant_axis / 2] * sign;
             let mut slots: [usize; LANES] = std::array::from_fn(|slot| slot);
             slots[..children.len()].sort_by(|&a, &b| along(a).total_cmp(&along(b)));
-            for (entry, slot) in node.order.0.iter_mut().zip(slots) {
+            for (entry, slot) in self.order.0.iter_mut().zip(slots) {
                 *entry |= (slot as i32) << (4 * dominant_axis);
             }
         }
-        node
     }
 
     #[inline(always)]

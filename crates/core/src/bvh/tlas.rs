@@ -7,7 +7,7 @@ use glam::DVec3;
 use rayon::prelude::*;
 
 use super::blas::Blas;
-use super::build::{Leaves, build};
+use super::build::{Built, Leaves, build};
 use super::node::{Aabb, Node, Tree};
 use super::sah::PrimRef;
 use super::tracer::Tracer;
@@ -49,14 +49,15 @@ impl Tlas {
         let bounds: Vec<Bounds> =
             members.par_iter().with_min_len(1024).map(|leaf| world_bounds(instances, leaf)).collect();
         let center = bounds.iter().copied().reduce(Bounds::union)?.center();
-        let mut items: Vec<PrimRef> = bounds
-            .into_iter()
+        let items = bounds
+            .iter()
             .enumerate()
-            .map(|(id, bounds)| PrimRef::new(relative(bounds, center), id))
+            .map(|(id, &bounds)| PrimRef::new(relative(bounds, center), id))
             .collect();
-        let (tree, ranges) = build(&mut items, Leaves::Single);
+        drop(bounds);
+        let Built { tree, ids, leaves } = build(items, Leaves::Single);
         let leaves: Vec<TlasLeaf> =
-            ranges.into_iter().map(|range| members[items[range.start].id() as usize].clone()).collect();
+            leaves.into_iter().map(|leaf| members[ids[leaf.start as usize] as usize].clone()).collect();
 
         let mut node_slots = vec![Slot::default(); tree.nodes.len()];
         let mut instance_slots = vec![Slot::default(); instances.len()];

@@ -1,7 +1,6 @@
 //! Up to sixteen triangles in structure-of-arrays layout, one in each SIMD lane.
 
-use glam::DVec3;
-use glam::Vec3;
+use glam::{DVec3, Vec3};
 use shaders_cpu::ray::Transform;
 use shaders_cpu::simd::{LANES, Mask, Row, Simd, Vector};
 use shaders_cpu::surface::TriangleMesh;

@@ -17,7 +17,6 @@ mod leaf;
 mod projected_packets;
 mod projected_triangles;
 
-use crate::geometry::LocalEye;
 use glam::{Mat3, Vec3};
 use shaders_cpu::no_inline;
 use shaders_cpu::simd::{LANES, Mask, SetBits, Simd};
@@ -28,7 +27,7 @@ use super::frustum::FRUSTUM_THRESHOLD;
 use super::packet::{DominantAxis, RayHit16};
 use super::packet_traversal::{Stack, Traversal, all_of};
 use super::tracer::Tracer;
-use crate::geometry::{Hits, Instance};
+use crate::geometry::{Hits, Instance, LocalEye};
 use leaf::LeafIntersector;
 use projected_packets::{Pending, ProjectedPacket, ProjectedPacketGroup, SharedOrigin};
 use projected_triangles::ProjectedTriangles;
