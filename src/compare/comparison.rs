@@ -62,7 +62,7 @@ pub struct Comparison {
 }
 
 impl Comparison {
-    /// Compares `actual` with `expected`.
+    /// Compares `actual` with `expected`. The colour of a pixel whose alpha is 0 is ignored.
     pub fn new(expected: &Picture, actual: &Picture, tolerance: Tolerance) -> Result<Self, Error> {
         let sizes = [expected.size(), actual.size()];
         if sizes[0] != sizes[1] {
@@ -71,11 +71,12 @@ impl Comparison {
         let total = sizes[0].area() as u64;
         let mut difference = Difference { differing: 0, total, largest: 0, psnr: f64::INFINITY, flip: 0.0 };
         let mut heat = Vec::new();
-        if expected.pixels() != actual.pixels() {
-            let pairs = || expected.pixels().iter().zip(actual.pixels());
+        let pairs = || expected.pixels().iter().zip(actual.pixels());
+        let differs = |a: &Pixel, b: &Pixel| a != b && channel_deltas(a, b) != [0; 4];
+        if pairs().any(|(a, b)| differs(a, b)) {
             let mut squared_error = 0_u64;
             for (a, b) in pairs() {
-                let deltas = [0, 1, 2, 3].map(|channel| a[channel].abs_diff(b[channel]));
+                let deltas = channel_deltas(a, b);
                 let largest = deltas.into_iter().fold(0, u8::max);
                 difference.differing += u64::from(largest > tolerance.levels.unwrap_or(0));
                 difference.largest = difference.largest.max(largest);
@@ -89,7 +90,7 @@ impl Comparison {
             difference.flip = errors.iter().map(|&error| f64::from(error)).sum::<f64>() / total as f64;
             heat = pairs()
                 .zip(errors)
-                .map(|((a, b), error)| (a != b).then_some((error * 255.0) as u8))
+                .map(|((a, b), error)| differs(a, b).then_some((error * 255.0) as u8))
                 .collect();
         }
         Ok(Self { sizes, difference: Some(difference), matches: difference.is_within(tolerance), heat })
@@ -129,6 +130,12 @@ impl Comparison {
         self.difference?;
         Picture::from_pixels(self.sizes[0], backdrop.pixels().iter().enumerate().map(color_of).collect()).ok()
     }
+}
+
+/// The absolute difference in each channel. A fully transparent pixel has no colour, so only its alpha is compared.
+fn channel_deltas(a: &Pixel, b: &Pixel) -> [u8; 4] {
+    let deltas = [0, 1, 2, 3].map(|channel| a[channel].abs_diff(b[channel]));
+    if a[3] == 0 || b[3] == 0 { [0, 0, 0, deltas[3]] } else { deltas }
 }
 
 /// FLIP ignores alpha, so translucent pictures are composited over black and over white, and the larger error is kept.

@@ -88,3 +88,17 @@ fn the_heat_map_colours_just_what_differs() {
     assert_eq!(colored, [4 * 20 + 3, 5 * 20 + 15]);
     sandbox.run("diff a.png b.png -o a.png").ends(2, &["one of the inputs"]);
 }
+
+#[test]
+fn colour_under_zero_alpha_is_no_difference() {
+    let sandbox = Sandbox::new();
+    for (name, color) in
+        [("red.png", [255, 0, 0, 0]), ("blue.png", [0, 0, 255, 0]), ("faint.png", [255, 0, 0, 1])]
+    {
+        RgbaImage::from_pixel(4, 4, Rgba(color)).save(sandbox.path(name)).unwrap();
+    }
+    sandbox.run("diff red.png blue.png").ends(0, &["identical"]);
+    for hidden in ["red.png", "blue.png"] {
+        sandbox.run(&format!("diff {hidden} faint.png")).ends(1, &["16 of 16", "largest difference 1 of"]);
+    }
+}
