@@ -74,11 +74,19 @@ impl Pass {
 /// ids distinct hues. Black means that nothing was hit.
 pub fn id_color(part: Part) -> Pixel {
     const MAP_BASE: i64 = 1 << 23;
+    const NOTHING: i64 = 0;
+    const PLATFORM: i64 = MAP_BASE - 1;
+    const GROUND: i64 = MAP_BASE;
+    // An id that lands on a reserved number moves a quarter of the range on, far from any usual id.
+    let unreserved = |number: i64| match number.rem_euclid(1 << 24) {
+        reserved @ (NOTHING | PLATFORM | GROUND) => reserved + (1 << 22),
+        number => number,
+    };
     let number = match part {
-        Part::Platform => MAP_BASE - 1,
-        Part::Object(id) => id + 1,
-        Part::Ground => MAP_BASE,
-        Part::Placement(id) => MAP_BASE + id + 1,
+        Part::Platform => PLATFORM,
+        Part::Object(id) => unreserved(id.wrapping_add(1)),
+        Part::Ground => GROUND,
+        Part::Placement(id) => unreserved(id.wrapping_add(MAP_BASE + 1)),
         _ => -1,
     };
     ((number as u32).wrapping_mul(0x9E_3779) << 8 | 0xFF).to_be_bytes()

@@ -127,3 +127,37 @@ fn the_schema_describes_fields_and_the_docs_name_them_all() {
     all.retain(|key| !docs.contains(&format!("`{key}`")));
     assert!(all.is_empty(), "not in the docs: {all:?}");
 }
+
+#[test]
+fn no_id_gets_the_colour_of_nothing_the_platform_or_the_ground() {
+    let sandbox = Sandbox::new();
+    for (id, expected) in [
+        (-1, "#400000"),
+        ((1 << 24) - 1, "#400000"),
+        ((1 << 23) - 2, "#21C887"),
+        ((1 << 23) - 1, "#C00000"),
+        (0, "#9E3779"),
+        (-2, "#61C887"),
+    ] {
+        sandbox.write(
+            "w.json",
+            json!({"objects": [{"id": id, "type": "sphere", "position": [0, 1, 0]}]}).to_string(),
+        );
+        assert_eq!(sandbox.run("inspect w.json --json").json()["objects"][0]["idColor"], expected, "{id}");
+        sandbox.draw("w.json --aov id");
+        let [red, green, blue, _] = center(&sandbox.picture("drawn.id.png"));
+        assert_eq!(format!("#{red:02X}{green:02X}{blue:02X}"), expected, "{id}");
+    }
+}
+
+#[test]
+fn picking_outside_the_picture_finds_nothing() {
+    let inside_a_cube =
+        r#"{"objects": [{"type": "camera", "position": [0, 1, 0]}, {"type": "cube", "scale": 9}]}"#;
+    let world = rayster::World::from_json(inside_a_cube, &Default::default()).unwrap();
+    let mut shot = rayster::Shot::default();
+    shot.size = rayster::Size::new(8, 6).ok();
+    let hits = [[0, 0], [7, 5], [8, 5], [7, 6], [u32::MAX; 2]]
+        .map(|pixel| rayster::Renderer::new().pick(&world, &shot, pixel).unwrap().is_some());
+    assert_eq!(hits, [true, true, false, false, false]);
+}
