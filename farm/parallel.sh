@@ -9,6 +9,20 @@ set -euo pipefail
 
 shards=${1:?usage: parallel.sh SHARDS WORLD [flags of rayster render]}
 shift
+if [[ ! $shards =~ ^[1-9][0-9]*$ ]]; then
+  echo "SHARDS must be a whole number from 1, not '$shards'" >&2
+  exit 2
+fi
+
+command=
+skip=' --skip-existing'
+for word in "${RAYSTER:-rayster}" render "$@"; do
+  escaped=${word//\'/\'\\\'\'}
+  command+="'$escaped' "
+  [[ $word != --skip-existing ]] || skip=
+done
+# parallel gets whole commands as its input, because in a command template it would replace any {} in the arguments.
 # Each rayster uses every core, so one runs on a machine at a time.
-seq 0 $((shards - 1)) |
-  parallel --jobs 1 --quote --halt soon,fail=1 "${RAYSTER:-rayster}" render "$@" --shard "{}/$shards" --skip-existing
+for ((shard = 0; shard < shards; shard++)); do
+  printf '%s--shard %d/%d%s\0' "$command" "$shard" "$shards" "$skip"
+done | parallel --null --jobs 1 --halt soon,fail=1

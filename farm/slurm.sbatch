@@ -13,5 +13,15 @@ if ((SLURM_ARRAY_TASK_MAX != count - 1)); then
   echo "the array must be 0-$((count - 1)), or some frames would have no task" >&2
   exit 2
 fi
+
+# Use the CPUs that Slurm gave the task, unless the arguments say otherwise. rayster rejects a repeated flag.
+threads=${SLURM_CPUS_PER_TASK:-${SLURM_CPUS_ON_NODE:-}}
+skip=yes
+for word in "$@"; do
+  case $word in
+    --threads | --threads=*) threads= ;;
+    --skip-existing) skip= ;;
+  esac
+done
 exec "${RAYSTER:-rayster}" render "$@" \
-  --shard "$SLURM_ARRAY_TASK_ID/$count" --skip-existing --threads "${SLURM_CPUS_PER_TASK:-1}"
+  --shard "$SLURM_ARRAY_TASK_ID/$count" ${skip:+--skip-existing} ${threads:+--threads "$threads"}

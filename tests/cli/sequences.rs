@@ -191,10 +191,41 @@ fn the_parallel_recipe_gives_the_whole_sequence() {
     recipe
         .arg("3")
         .args(flags.split(' '))
-        .arg("my farm/##.png")
+        .arg("my {} {.} farm's $HOME/##.png")
+        .arg("--skip-existing")
         .env("RAYSTER", env!("CARGO_BIN_EXE_rayster"));
     assert!(recipe.current_dir(sandbox.path("")).status().unwrap().success());
-    assert!(files(&sandbox, "my farm") == files(&sandbox, "whole"));
+    assert!(files(&sandbox, "my {} {.} farm's $HOME") == files(&sandbox, "whole"));
+}
+
+#[test]
+#[cfg(unix)]
+fn the_slurm_script_takes_its_threads_from_the_user_or_else_from_slurm() {
+    let per_task = ("SLURM_CPUS_PER_TASK", "4");
+    let on_node = ("SLURM_CPUS_ON_NODE", "16");
+    for (flags, cpus, expected) in [
+        ("w.json", &[per_task, on_node][..], "w.json --shard 1/3 --skip-existing --threads 4"),
+        ("w.json", &[on_node], "w.json --shard 1/3 --skip-existing --threads 16"),
+        ("w.json", &[], "w.json --shard 1/3 --skip-existing"),
+        ("w.json --threads 2", &[per_task], "w.json --threads 2 --shard 1/3 --skip-existing"),
+        ("w.json --threads=2 --skip-existing", &[on_node], "w.json --threads=2 --skip-existing --shard 1/3"),
+    ] {
+        let output = std::process::Command::new("bash")
+            .arg(format!("{REPOSITORY}/farm/slurm.sbatch"))
+            .args(flags.split(' '))
+            .env_remove(per_task.0)
+            .env_remove(on_node.0)
+            .envs([
+                ("SLURM_ARRAY_TASK_COUNT", "3"),
+                ("SLURM_ARRAY_TASK_MAX", "2"),
+                ("SLURM_ARRAY_TASK_ID", "1"),
+            ])
+            .envs(cpus.iter().copied())
+            .env("RAYSTER", "echo")
+            .output()
+            .unwrap();
+        assert_eq!(String::from_utf8_lossy(&output.stdout), format!("render {expected}\n"));
+    }
 }
 
 #[test]
