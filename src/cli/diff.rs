@@ -3,7 +3,7 @@
 use std::path::PathBuf;
 
 use rayster_core::diagnostic::Diagnostic;
-use rayster_world::files::{check_png_name, reject_overwriting_inputs};
+use rayster_world::files::{InputFiles, check_png_name};
 use serde_json::json;
 
 use super::terminal::{print, print_json, print_message};
@@ -48,7 +48,7 @@ pub fn run(arguments: &Arguments) -> CommandResult {
     let comparison = Comparison::new(&expected, &actual, tolerance)?;
     if let Some(out) = out {
         check_png_name(out)?;
-        reject_overwriting_inputs([a, b], out)?;
+        InputFiles::from_iter([a, b]).check_output(out)?;
         match comparison.heat_map(&actual) {
             Some(heat_map) => heat_map.save(out)?,
             None => print_message(&Diagnostic::warning(

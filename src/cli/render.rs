@@ -5,7 +5,7 @@ use std::path::{Path, PathBuf};
 
 use clap::ArgGroup;
 use rayster_world::files;
-use rayster_world::files::{AtomicFile, unwritable};
+use rayster_world::files::{AtomicFile, InputFiles, unwritable};
 
 use super::flags::{RenderFlags, WorldFlags};
 use super::terminal::{ProgressBar, print_message};
@@ -119,7 +119,8 @@ pub fn run(arguments: &Arguments) -> CommandResult {
     let world = world_flags.load(world)?;
     let spec = OutputSpec::new(&out, passes, plan.is_none());
     spec.check(&out, &world, !shot.overlays.is_empty())?;
-    spec.files(&out).iter().try_for_each(|file| files::reject_overwriting_inputs(world.files(), file))?;
+    let inputs = InputFiles::from_iter(world.files());
+    spec.files(&out).iter().try_for_each(|file| inputs.check_output(file))?;
     match plan {
         None => render_single(&world, &shot, &spec, &mut renderer, &out)?,
         Some(plan) => {

@@ -1,6 +1,6 @@
 //! `rayster schema` and `rayster new`
 
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 
 use rayster_core::diagnostic::printable;
 use rayster_world::files;
@@ -31,14 +31,19 @@ pub fn new(Arguments { path }: &Arguments) -> CommandResult {
     };
     let world =
         if files::has_extension(path, "json") { path.clone() } else { path.join(format!("{name}.json")) };
-    if world.symlink_metadata().is_ok() || world.ends_with(SCHEMA_FILE) {
+    if world.symlink_metadata().is_ok()
+        || world.file_name().is_some_and(|name| name.eq_ignore_ascii_case(SCHEMA_FILE))
+    {
         return Err(unwritable(&world, &"that name is taken; choose another").into());
     }
+    let schema_file = world.with_file_name(SCHEMA_FILE);
+    if schema_file.symlink_metadata().is_ok() && !is_world_schema(&schema_file) {
+        return Err(
+            unwritable(&schema_file, &"it exists and is not a schema of rayster's; move it away").into()
+        );
+    }
     files::make_folder_for(&world)?;
-    files::write_whole(
-        &world.with_file_name(SCHEMA_FILE),
-        format!("{:#}\n", WorldDesc::schema()).as_bytes(),
-    )?;
+    files::write_whole(&schema_file, format!("{:#}\n", WorldDesc::schema()).as_bytes())?;
     let text = include_str!("starter.json").replace("\"NAME\"", &serde_json::Value::from(name).to_string());
     files::write_whole(&world, text.as_bytes())?;
     let shown = printable(&world.to_string_lossy());
@@ -46,4 +51,12 @@ pub fn new(Arguments { path }: &Arguments) -> CommandResult {
         "Wrote {shown}, and {SCHEMA_FILE} for your editor. Draw it with: rayster render {shown}"
     ))?;
     Ok(Status::Success)
+}
+
+/// Whether a file holds the schema of some version. Any other file of that name may be a link to the user's work.
+fn is_world_schema(path: &Path) -> bool {
+    let schema = files::read(path, 1 << 24).ok().and_then(|bytes| serde_json::from_slice(&bytes).ok());
+    schema.is_some_and(|schema: serde_json::Value| {
+        ["objects", "graphics", "platform"].iter().all(|key| schema["properties"][key].is_object())
+    })
 }

@@ -15,7 +15,7 @@ pub use plan::{Plan, Shard, Turntable};
 use std::sync::mpsc::sync_channel;
 
 use rayster_core::diagnostic::Error;
-use rayster_world::files::reject_overwriting_inputs;
+use rayster_world::files::InputFiles;
 use rayster_world::{Shot, World};
 
 use crate::renderer::Renderer;
@@ -35,8 +35,9 @@ pub fn render_sequence(
     let sequencer = FrameSequencer::new(world, shot, plan, renderer)?;
     // The list costs four bytes a frame, which is negligible beside a picture.
     let wanted: Vec<u32> = plan.numbers().filter(|&number| sink.wants(number)).collect();
+    let inputs = InputFiles::from_iter(world.files());
     for &number in &wanted {
-        sink.files_of(number).iter().try_for_each(|file| reject_overwriting_inputs(world.files(), file))?;
+        sink.files_of(number).iter().try_for_each(|file| inputs.check_output(file))?;
     }
     let (frames, receiver) = sync_channel::<(u32, Result<RenderedFrame, Error>)>(0);
     std::thread::scope(|scope| {

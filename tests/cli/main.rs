@@ -12,6 +12,8 @@ mod materials;
 mod models;
 mod motion;
 mod mutation;
+#[cfg(unix)]
+mod overwriting;
 mod references;
 mod renderers;
 mod sandbox;

@@ -54,6 +54,14 @@ impl Sandbox {
         self
     }
 
+    /// Makes `name` a symbolic link to `target`, which is relative to the link's folder.
+    #[cfg(unix)]
+    pub fn link(&self, name: &str, target: impl AsRef<Path>) -> &Self {
+        std::fs::create_dir_all(self.path(name).parent().unwrap()).unwrap();
+        std::os::unix::fs::symlink(target, self.path(name)).unwrap();
+        self
+    }
+
     /// Copies in a file of the repository.
     pub fn copy(&self, source: &str, name: &str) -> &Self {
         self.write(name, std::fs::read(Path::new(REPOSITORY).join(source)).unwrap())

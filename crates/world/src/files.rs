@@ -1,5 +1,9 @@
 //! Reads regular files of bounded size, and writes files atomically.
 
+mod inputs;
+
+pub use inputs::InputFiles;
+
 use std::fs::{self, File};
 use std::io::{self, BufWriter, Read, Write};
 use std::path::{Path, PathBuf};
@@ -122,16 +126,4 @@ pub fn check_png_name(path: &Path) -> Result<(), Diagnostic> {
     } else {
         Err(unwritable(path, &"a picture is a PNG file, so its name must end in .png"))
     }
-}
-
-/// Refuses to write over an input, as the picture of `spot.obj` would over its own `spot.png`.
-pub fn reject_overwriting_inputs<'a>(
-    inputs: impl IntoIterator<Item = &'a PathBuf>,
-    out: &Path,
-) -> Result<(), Diagnostic> {
-    let Ok(target) = out.canonicalize() else { return Ok(()) };
-    if inputs.into_iter().any(|input| input.canonicalize().is_ok_and(|input| input == target)) {
-        return Err(unwritable(out, &"it is one of the inputs; choose another name with -o"));
-    }
-    Ok(())
 }
