@@ -1,7 +1,9 @@
 //! Reads regular files of bounded size, and writes files atomically.
 
+mod confinement;
 mod inputs;
 
+pub use confinement::Confinement;
 pub use inputs::InputFiles;
 
 use std::fs::{self, File};

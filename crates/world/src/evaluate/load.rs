@@ -30,6 +30,8 @@ pub struct LoadOptions {
     pub settings: Vec<Setting>,
     /// More folders that hold `models/` and `textures/`.
     pub asset_folders: Vec<PathBuf>,
+    /// The folders that the world and its assets must be in. By default they may be anywhere.
+    pub confinement: crate::files::Confinement,
 }
 
 /// A validated world with its models and textures. Rendering it touches no file.
@@ -67,6 +69,7 @@ impl World {
 
     /// Like [`World::load`], with changes to the world or more places for its assets.
     pub fn load_with(path: impl AsRef<Path>, options: &LoadOptions) -> Result<Self, Error> {
+        options.confinement.check_read(path.as_ref())?;
         Self::from_document(Document::open(path.as_ref())?, options, &mut Vec::new())
     }
 
