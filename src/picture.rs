@@ -81,11 +81,7 @@ impl Picture {
 
     /// Writes a PNG file, whole or not at all.
     pub fn save(&self, path: impl AsRef<Path>) -> Result<(), Error> {
-        self.save_for(path.as_ref(), PngUse::Frame)
-    }
-
-    pub(crate) fn save_for(&self, path: &Path, purpose: PngUse) -> Result<(), Error> {
-        Ok(write_whole(path, &self.to_png(purpose))?)
+        Ok(write_whole(path.as_ref(), &self.to_png(PngUse::Frame))?)
     }
 
     pub(crate) fn to_png(&self, purpose: PngUse) -> Vec<u8> {

@@ -2,8 +2,6 @@
 
 use std::path::{Path, PathBuf};
 
-use rayster_world::files;
-
 use super::flags::{MachineFlags, WorldFlags};
 use super::terminal::print;
 use super::{CommandResult, Status};
@@ -43,16 +41,13 @@ pub fn run(arguments: &Arguments) -> CommandResult {
         update: arguments.update,
         prune: arguments.prune,
         out: arguments.out.clone(),
+        junit: arguments.junit.clone(),
         options: arguments.world_flags.options(),
     };
     let mut renderer = Renderer::with_isa(arguments.machine.start()?);
     // If standard output is unwritable, printing the summary says so.
     let summary = suite.run_with(&mut renderer, &mut |result| _ = print(result))?;
     print(&summary)?;
-    if let Some(path) = &arguments.junit {
-        files::make_folder_for(path)?;
-        files::write_whole(path, summary.to_junit().as_bytes())?;
-    }
     Ok(match summary.count(crate::Outcome::Broken) {
         0 if summary.passed() => Status::Success,
         0 => Status::Different,

@@ -3,6 +3,8 @@
 mod advice;
 mod bad_input;
 mod commands;
+#[cfg(unix)]
+mod confinement;
 mod diff;
 mod image_tests;
 mod lighting;

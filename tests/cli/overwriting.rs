@@ -51,3 +51,31 @@ fn new_replaces_only_a_schema() {
     sandbox.run("new d/a.json").quietly();
     sandbox.run("new d/b.json").quietly();
 }
+
+#[test]
+fn test_spares_its_inputs() {
+    assert_spares_the_texture("test --junit j.xml", "j.xml");
+    assert_spares_the_texture("test --update", "references/w.0.png");
+    assert_spares_the_texture("test", "rayster-report/report.html");
+    assert_spares_the_texture("test", "rayster-report/w.0.actual.png");
+
+    let sandbox = sandbox();
+    sandbox.run("test --update").quietly();
+    for input in ["w.json", "references/w.0.png"] {
+        let before = sandbox.read(input);
+        sandbox.run(&format!("test --junit {input}")).ends(2, &["one of the inputs"]);
+        assert!(sandbox.read(input) == before);
+    }
+}
+
+#[test]
+fn a_reference_that_a_later_world_uses_as_a_texture_is_not_updated_or_pruned() {
+    let sandbox = Sandbox::new();
+    sandbox.write("a.json", r#"{"objects": []}"#).copy("textures/crate.png", "references/a.default.png");
+    sandbox.write("z.json", TEXTURED).link("textures/t.png", "../references/a.default.png");
+    let texture = sandbox.read("textures/t.png");
+    sandbox.run("test --update").ends(2, &["a.default.png", "one of the inputs", "1 updated"]);
+    std::fs::remove_file(sandbox.path("a.json")).unwrap();
+    sandbox.write("references/a.old.png", "unused").run("test --prune").ends(0, &["pruned"]);
+    assert!(sandbox.read("textures/t.png") == texture && !sandbox.path("references/a.old.png").exists());
+}

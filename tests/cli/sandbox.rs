@@ -18,6 +18,13 @@ pub struct Run {
 }
 
 impl Run {
+    pub fn of(command: &mut Command) -> Self {
+        let output = command.output().unwrap();
+        let [stdout, stderr] =
+            [output.stdout, output.stderr].map(|bytes| String::from_utf8_lossy(&bytes).into_owned());
+        Self { status: output.status.code().unwrap_or(-1), stdout, stderr }
+    }
+
     /// Asserts the exit status, and that the output holds each of `words`.
     #[track_caller]
     pub fn ends(self, status: i32, words: &[&str]) -> Self {
@@ -87,10 +94,7 @@ impl Sandbox {
     }
 
     pub fn run(&self, arguments: &str) -> Run {
-        let output = self.command(arguments).output().unwrap();
-        let [stdout, stderr] =
-            [output.stdout, output.stderr].map(|bytes| String::from_utf8_lossy(&bytes).into_owned());
-        Run { status: output.status.code().unwrap_or(-1), stdout, stderr }
+        Run::of(&mut self.command(arguments))
     }
 
     /// A small picture of a file that must cause no message.

@@ -5,7 +5,7 @@ use std::path::{Path, PathBuf};
 
 use rayster_core::diagnostic::{Error, Report};
 use rayster_world::files;
-use rayster_world::files::has_extension;
+use rayster_world::files::{Confinement, has_extension};
 use rayster_world::format::{Document, TestShot};
 use walkdir::{DirEntry, WalkDir};
 
@@ -20,6 +20,10 @@ pub struct FoundWorld {
 }
 
 impl FoundWorld {
+    pub fn test_name(&self, shot: &str) -> String {
+        format!("{}.{shot}", self.name)
+    }
+
     pub fn reference(&self, shot: &str) -> PathBuf {
         self.path.with_file_name(REFERENCES).join(format!("{}.{shot}.png", files::stem(&self.path)))
     }
@@ -27,11 +31,15 @@ impl FoundWorld {
 
 pub struct Found {
     pub worlds: Vec<FoundWorld>,
+    /// Every JSON file, whether or not it is a world.
+    pub json_files: Vec<PathBuf>,
     /// References that belong to no shot, each with the name that its test would have.
     pub orphans: Vec<(PathBuf, String)>,
 }
 
-pub fn discover(root: &Path) -> Result<Found, Error> {
+/// Links to folders below `root` are not followed.
+pub fn discover(root: &Path, confinement: &Confinement) -> Result<Found, Error> {
+    confinement.check_read(root)?;
     let is_skipped = |entry: &DirEntry| {
         let name = entry.file_name().to_string_lossy();
         let is_build_folder = entry.file_type().is_dir() && ["target", "node_modules"].contains(&&*name);
@@ -44,6 +52,7 @@ pub fn discover(root: &Path) -> Result<Found, Error> {
     };
 
     let mut worlds = Vec::new();
+    let mut json_files = Vec::new();
     let mut pictures = Vec::new();
     for entry in WalkDir::new(root).sort_by_file_name().into_iter().filter_entry(|entry| !is_skipped(entry)) {
         let entry = entry.map_err(|why| {
@@ -55,7 +64,8 @@ pub fn discover(root: &Path) -> Result<Found, Error> {
         if entry.file_type().is_dir() {
             continue;
         } else if has_extension(path, "json") {
-            worlds.extend(shots_of(path).transpose().map(|shots| FoundWorld {
+            json_files.push(path.to_owned());
+            worlds.extend(shots_of(path, confinement).transpose().map(|shots| FoundWorld {
                 path: path.into(),
                 name: name_of(path),
                 shots,
@@ -83,11 +93,12 @@ pub fn discover(root: &Path) -> Result<Found, Error> {
         let beside_its_world = files::folder_of(&path).with_file_name(path.file_name().unwrap_or_default());
         (path, name_of(&beside_its_world))
     };
-    Ok(Found { worlds, orphans: pictures.into_iter().map(named).collect() })
+    Ok(Found { worlds, json_files, orphans: pictures.into_iter().map(named).collect() })
 }
 
 /// `None` for a JSON file that is not a world, or is one that asks to be left out.
-fn shots_of(path: &Path) -> Result<Option<Vec<(String, TestShot)>>, Error> {
+fn shots_of(path: &Path, confinement: &Confinement) -> Result<Option<Vec<(String, TestShot)>>, Error> {
+    confinement.check_read(path)?;
     let document = Document::open(path)?;
     if !["objects", "stage", "map"].iter().any(|key| document.has(key)) || document.is_empty_list("tests") {
         return Ok(None);

@@ -1,8 +1,10 @@
 //! Regression image tests: every shot of every world in a folder, against its reference.
 
+mod checkout;
 mod discover;
 mod html;
 mod junit;
+mod outputs;
 mod run;
 mod summary;
 
@@ -29,7 +31,10 @@ pub struct Suite {
     pub prune: bool,
     /// Where a failure leaves its pictures and `report.html`.
     pub out: PathBuf,
-    /// Applies to every world.
+    /// Where the results are also written as JUnit XML.
+    pub junit: Option<PathBuf>,
+    /// Applies to every world. Unless it has a confinement, the run is confined to the checkout that holds `folder`,
+    /// and to `out`, `junit` and the asset folders.
     pub options: LoadOptions,
 }
 
@@ -44,6 +49,7 @@ impl Suite {
             update: false,
             prune: false,
             out: "rayster-report".into(),
+            junit: None,
             options,
         }
     }

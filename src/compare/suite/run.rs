@@ -2,7 +2,7 @@
 
 use std::collections::HashMap;
 use std::fs;
-use std::io::BufReader;
+use std::io::{BufReader, Read};
 use std::path::{Path, PathBuf};
 use std::time::Instant;
 
@@ -13,6 +13,7 @@ use rayster_world::format::{Setting, TestShot};
 use rayster_world::{Shot, World, files};
 
 use super::discover::{FoundWorld, REFERENCES, discover};
+use super::outputs::Outputs;
 use super::summary::FailureImages;
 use super::{Outcome, Suite, Summary, TestResult, html};
 use crate::compare::Comparison;
@@ -22,6 +23,12 @@ use crate::renderer::Renderer;
 /// The world that the previous shot loaded, with its settings. Consecutive shots usually share them.
 type Loaded = Option<(Vec<Setting>, World)>;
 
+/// What the tests of one run share.
+struct RunState<'a> {
+    renderer: &'a mut Renderer,
+    outputs: Outputs<'a>,
+}
+
 impl Suite {
     /// Like [`Suite::run`], but passes each result to `on_result` as soon as it is known.
     pub(crate) fn run_with(
@@ -29,10 +36,24 @@ impl Suite {
         renderer: &mut Renderer,
         on_result: &mut dyn FnMut(&TestResult),
     ) -> Result<Summary, Error> {
+        let mut confined = self.clone();
+        confined.options.confinement = self.confinement();
+        confined.run_confined(renderer, on_result)
+    }
+
+    fn run_confined(
+        &self,
+        renderer: &mut Renderer,
+        on_result: &mut dyn FnMut(&TestResult),
+    ) -> Result<Summary, Error> {
         if self.out.ends_with(REFERENCES) {
             return Err(unwritable(&self.out, &"a report must not go among references").into());
         }
-        let found = discover(&self.folder)?;
+        let found = discover(&self.folder, &self.options.confinement)?;
+        let outputs = Outputs::new(self, &found);
+        self.options.confinement.check_write(&self.out)?;
+        self.junit.iter().try_for_each(|path| outputs.check(path))?;
+        let mut run = RunState { renderer, outputs };
         let mut results = Vec::new();
         let mut owners = HashMap::new();
         let mut record = |result: TestResult| {
@@ -56,7 +77,7 @@ impl Suite {
             };
             let mut loaded = None;
             for (shot_name, shot) in shots {
-                let mut result = TestResult::new(format!("{}.{shot_name}", world.name));
+                let mut result = TestResult::new(world.test_name(shot_name));
                 let duplicate = owners.insert(result.name.to_lowercase(), &world.path);
                 if !result.name.contains(&self.filter) {
                     continue;
@@ -67,7 +88,7 @@ impl Suite {
                         "a shot of {} has the same reference; rename one",
                         duplicate.display()
                     ))),
-                    None => self.test(world, shot_name, shot, &mut loaded, renderer, &mut result),
+                    None => self.test(world, shot_name, shot, &mut loaded, &mut run, &mut result),
                 };
                 if let Err(why) = tested {
                     result.outcome = Outcome::Broken;
@@ -88,15 +109,19 @@ impl Suite {
                 .into());
         }
 
-        let orphans = found.orphans.into_iter().filter(|(_, name)| name.contains(&self.filter));
-        let orphans: Vec<PathBuf> = orphans.map(|(path, _)| path).collect();
-        for orphan in orphans.iter().filter(|_| self.prune) {
-            fs::remove_file(orphan).map_err(|why| {
-                Diagnostic::error(format!("can't be removed: {why}")).at(SourceLocation::file(orphan))
-            })?;
+        let orphans = found
+            .orphans
+            .iter()
+            .filter(|(path, name)| name.contains(&self.filter) && !run.outputs.is_input(path));
+        let orphans: Vec<PathBuf> = orphans.map(|(path, _)| path.clone()).collect();
+        if self.prune {
+            orphans.iter().try_for_each(|orphan| run.outputs.remove(orphan))?;
         }
         let mut summary = Summary { results, orphans, pruned: self.prune, report: None };
-        summary.report = self.write_report(&summary)?;
+        if let Some(path) = &self.junit {
+            run.outputs.write(path, summary.to_junit().as_bytes())?;
+        }
+        summary.report = self.write_report(&summary, &run.outputs)?;
         Ok(summary)
     }
 
@@ -111,18 +136,19 @@ impl Suite {
         shot_name: &str,
         shot: &TestShot,
         loaded: &mut Loaded,
-        renderer: &mut Renderer,
+        run: &mut RunState<'_>,
         result: &mut TestResult,
     ) -> Result<(), Error> {
         let [actual_file, heat_file] =
             ["actual", "diff"].map(|kind| self.out.join(format!("{}.{kind}.png", result.name)));
         // Remove the previous run's pictures, which could be mistaken for this run's.
-        _ = [&actual_file, &heat_file].map(fs::remove_file);
+        _ = [&actual_file, &heat_file].map(|file| run.outputs.remove(file));
 
         let world = self.load(&found.path, shot, loaded)?;
         result.title.clone_from(&world.description().name);
-        let actual = renderer.render(world, &shot_of(shot, world))?;
+        let actual = run.renderer.render(world, &shot_of(shot, world))?;
         let reference = found.reference(shot_name);
+        self.options.confinement.check_read(&reference)?;
         let expected =
             match reference.symlink_metadata().is_ok().then(|| Picture::load(&reference)).transpose() {
                 Err(_) if self.update => None,
@@ -138,7 +164,7 @@ impl Suite {
         }
         if self.update {
             result.outcome = Outcome::Updated;
-            return save(&actual, &reference, PngUse::Reference);
+            return Ok(run.outputs.write_reference(&reference, &actual.to_png(PngUse::Reference))?);
         }
 
         match &comparison {
@@ -152,8 +178,10 @@ impl Suite {
             }
         }
         let heat_map = comparison.and_then(|comparison| comparison.heat_map(&actual));
-        save(&actual, &actual_file, PngUse::Frame)?;
-        heat_map.iter().try_for_each(|heat_map| save(heat_map, &heat_file, PngUse::Frame))?;
+        run.outputs.write(&actual_file, &actual.to_png(PngUse::Frame))?;
+        heat_map
+            .iter()
+            .try_for_each(|heat_map| run.outputs.write(&heat_file, &heat_map.to_png(PngUse::Frame)))?;
         result.images = Some(FailureImages { expected, actual, heat_map });
         Ok(())
     }
@@ -176,16 +204,15 @@ impl Suite {
     }
 
     /// Writes `report.html` if anything failed, and otherwise removes the last one.
-    fn write_report(&self, summary: &Summary) -> Result<Option<PathBuf>, Error> {
+    fn write_report(&self, summary: &Summary, outputs: &Outputs<'_>) -> Result<Option<PathBuf>, Error> {
         let path = self.out.join("report.html");
         if summary.passed() {
-            if fs::read_to_string(&path).is_ok_and(|page| page.starts_with(html::SIGNATURE)) {
-                fs::remove_file(&path).map_err(|why| unwritable(&path, &why))?;
+            if self.options.confinement.allows(&path) && is_report(&path) {
+                outputs.remove(&path)?;
             }
             return Ok(None);
         }
-        files::make_folder_for(&path)?;
-        files::write_whole(&path, html::page(summary).as_bytes())?;
+        outputs.write(&path, html::page(summary).as_bytes())?;
         Ok(Some(path))
     }
 }
@@ -202,9 +229,10 @@ fn shot_of(shot: &TestShot, world: &World) -> Shot {
     picture
 }
 
-fn save(picture: &Picture, path: &Path, purpose: PngUse) -> Result<(), Error> {
-    files::make_folder_for(path)?;
-    picture.save_for(path, purpose)
+fn is_report(path: &Path) -> bool {
+    let mut start = [0; html::SIGNATURE.len()];
+    files::open(path, u64::MAX).is_ok_and(|mut file| file.read_exact(&mut start).is_ok())
+        && start == html::SIGNATURE.as_bytes()
 }
 
 /// A note if another version drew the reference. Pixels are only guaranteed equal within one version.
