@@ -132,6 +132,12 @@ impl Comparison {
     }
 }
 
+/// How many pixels of two pictures of one size differ by more than `levels` in some channel.
+pub(super) fn count_differing(a: &Picture, b: &Picture, levels: u8) -> usize {
+    let pairs = a.pixels().iter().zip(b.pixels());
+    pairs.filter(|(a, b)| channel_deltas(a, b).into_iter().any(|delta| delta > levels)).count()
+}
+
 /// The absolute difference in each channel. A fully transparent pixel has no colour, so only its alpha is compared.
 fn channel_deltas(a: &Pixel, b: &Pixel) -> [u8; 4] {
     let deltas = [0, 1, 2, 3].map(|channel| a[channel].abs_diff(b[channel]));

@@ -151,3 +151,36 @@ fn the_library_call_fails_with_the_reason() {
     let panic = std::panic::catch_unwind(|| rayster::assert_references(sandbox.path("report"))).unwrap_err();
     assert!(panic.downcast_ref::<String>().unwrap().contains("no test"));
 }
+
+#[test]
+fn only_a_reference_from_an_older_version_may_differ_slightly() {
+    const REFERENCE: &str = "scenes/references/lamp.default.png";
+    let sandbox = sandbox();
+    let exact = sandbox.picture(REFERENCE);
+    // Every pixel is off by 2, except for `outliers` that are off by 3. Of 320x180, 288 pixels are 0.5%.
+    let write_reference = |software: &str, outliers: usize| {
+        let mut pixels = exact.pixels().to_vec();
+        for (index, [red, ..]) in pixels.iter_mut().enumerate() {
+            let delta = if index < outliers { 3 } else { 2 };
+            *red = red.checked_add(delta).unwrap_or_else(|| *red - delta);
+        }
+        let mut png = Vec::new();
+        let mut encoder = png::Encoder::new(&mut png, 320, 180);
+        encoder.set_color(png::ColorType::Rgba);
+        encoder.add_text_chunk("Software".into(), software.into()).unwrap();
+        encoder.write_header().unwrap().write_image_data(pixels.as_flattened()).unwrap();
+        sandbox.write(REFERENCE, png)
+    };
+    for software in
+        [concat!("rayster ", env!("CARGO_PKG_VERSION")), "rayster 0.1000.0", "rayster x", "GIMP 0.1.0"]
+    {
+        write_reference(software, 0).run("test").ends(1, &["DIFFERS"]);
+    }
+    write_reference("rayster 0.1.0", 289).run("test").ends(1, &["DIFFERS"]);
+    write_reference("rayster 0.1.0", 288).run("test").ends(0, &["1 passed", "rayster 0.1.0", "--update"]);
+    let mut suite = rayster::Suite::new(sandbox.path("scenes"));
+    suite.out = sandbox.path("report");
+    assert!(suite.run().unwrap().results[0].is_outdated);
+    sandbox.run("test --update").ends(0, &["1 updated"]);
+    assert_eq!(sandbox.picture(REFERENCE), exact);
+}

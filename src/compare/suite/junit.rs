@@ -28,6 +28,12 @@ fn case(result: &TestResult) -> String {
         Escaped(&result.name),
         result.seconds
     );
+    if result.is_outdated {
+        return format!(
+            "{start}>\n      <system-out>{}</system-out>\n    </testcase>\n",
+            Escaped(&result.message)
+        );
+    }
     if !result.outcome.is_failure() {
         return format!("{start}/>\n");
     }

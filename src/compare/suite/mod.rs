@@ -7,6 +7,7 @@ mod junit;
 mod outputs;
 mod run;
 mod summary;
+mod upgrade;
 
 pub use summary::{Outcome, Summary, TestResult};
 
@@ -73,7 +74,13 @@ impl Suite {
 pub fn assert_references(folder: impl AsRef<Path>) {
     let update = std::env::var_os("RAYSTER_UPDATE").is_some_and(|value| value == "1");
     match (Suite { update, ..Suite::new(folder.as_ref()) }).run() {
-        Ok(summary) if summary.passed() => {}
+        Ok(summary) if summary.passed() => {
+            summary
+                .results
+                .iter()
+                .filter(|result| result.is_outdated)
+                .for_each(|result| eprintln!("{result}"));
+        }
         Ok(summary) => {
             let failures: String = summary.failures().map(|result| format!("{result}\n")).collect();
             panic!("{failures}{summary}\nTo accept the new pictures, run again with RAYSTER_UPDATE=1.");

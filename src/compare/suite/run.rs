@@ -1,8 +1,8 @@
 //! Runs the tests and saves the pictures of those that fail.
 
 use std::collections::HashMap;
-use std::fs;
-use std::io::{BufReader, Read};
+
+use std::io::Read;
 use std::path::{Path, PathBuf};
 use std::time::Instant;
 
@@ -15,9 +15,10 @@ use rayster_world::{Shot, World, files};
 use super::discover::{FoundWorld, REFERENCES, discover};
 use super::outputs::Outputs;
 use super::summary::FailureImages;
+use super::upgrade::OtherVersion;
 use super::{Outcome, Suite, Summary, TestResult, html};
 use crate::compare::Comparison;
-use crate::picture::{Picture, PngUse, SOFTWARE, SOFTWARE_KEYWORD};
+use crate::picture::{Picture, PngUse};
 use crate::renderer::Renderer;
 
 /// The world that the previous shot loaded, with its settings. Consecutive shots usually share them.
@@ -167,16 +168,21 @@ impl Suite {
             return Ok(run.outputs.write_reference(&reference, &actual.to_png(PngUse::Reference))?);
         }
 
-        match &comparison {
-            None => {
-                result.outcome = Outcome::NoReference;
-                result.message = format!("there is no {}; --update writes it", reference.display());
-            }
-            Some(comparison) => {
-                result.outcome = Outcome::Differs;
-                result.message = format!("{comparison}{}", version_note(&reference).unwrap_or_default());
-            }
+        let other_version = OtherVersion::of(&reference);
+        if let (Some(version), Some(expected)) = (&other_version, &expected)
+            && version.accepts(expected, &actual)
+        {
+            result.outcome = Outcome::Passed;
+            result.is_outdated = true;
+            result.message = version.update_note();
+            return Ok(());
         }
+        result.outcome = if comparison.is_some() { Outcome::Differs } else { Outcome::NoReference };
+        result.message = match (&comparison, other_version) {
+            (None, _) => format!("there is no {}; --update writes it", reference.display()),
+            (Some(comparison), None) => comparison.to_string(),
+            (Some(comparison), Some(version)) => format!("{comparison}\n{}", version.failure_note()),
+        };
         let heat_map = comparison.and_then(|comparison| comparison.heat_map(&actual));
         run.outputs.write(&actual_file, &actual.to_png(PngUse::Frame))?;
         heat_map
@@ -233,15 +239,4 @@ fn is_report(path: &Path) -> bool {
     let mut start = [0; html::SIGNATURE.len()];
     files::open(path, u64::MAX).is_ok_and(|mut file| file.read_exact(&mut start).is_ok())
         && start == html::SIGNATURE.as_bytes()
-}
-
-/// A note if another version drew the reference. Pixels are only guaranteed equal within one version.
-fn version_note(reference: &Path) -> Option<String> {
-    let reader = png::Decoder::new(BufReader::new(fs::File::open(reference).ok()?)).read_info().ok()?;
-    let writer =
-        &reader.info().uncompressed_latin1_text.iter().find(|chunk| chunk.keyword == SOFTWARE_KEYWORD)?.text;
-    (writer.starts_with("rayster ") && writer != SOFTWARE).then(|| {
-        let writer = rayster_core::diagnostic::abridged(writer);
-        format!("\nthe reference was drawn by {writer}, and this is {SOFTWARE}; pictures may change between versions")
-    })
 }

@@ -54,8 +54,10 @@ pub struct TestResult {
     pub name: String,
     /// How it ended.
     pub outcome: Outcome,
-    /// Why it failed, if it did.
+    /// Why it failed, or a note if it is outdated.
     pub message: String,
+    /// Whether it passed only by the allowance for a reference that an older version drew.
+    pub is_outdated: bool,
     /// The world's own `name`.
     pub(super) title: String,
     pub(super) seconds: f64,
@@ -69,6 +71,7 @@ impl TestResult {
             name,
             outcome: Outcome::Broken,
             message: String::new(),
+            is_outdated: false,
             title: String::new(),
             seconds: 0.0,
             images: None,
