@@ -184,3 +184,24 @@ fn only_a_reference_from_an_older_version_may_differ_slightly() {
     sandbox.run("test --update").ends(0, &["1 updated"]);
     assert_eq!(sandbox.picture(REFERENCE), exact);
 }
+
+#[test]
+fn past_twenty_failures_the_report_links_to_its_pictures() {
+    let sandbox = Sandbox::new();
+    let shots = json!(vec![json!({"size": [16, 16]}); 22]);
+    sandbox.write("a #b.json", world(500.0, shots.clone())).run("test --update").quietly();
+    sandbox.write("a #b.json", world(50.0, shots)).run("test").ends(1, &["22 failed"]);
+    let page = sandbox.text("rayster-report/report.html");
+    assert_eq!(page.matches("src=\"data:").count(), 20 * 5);
+    assert!(
+        ["expected", "actual", "diff"]
+            .iter()
+            .all(|kind| page.contains(&format!("src=\"a%20%23b.21.{kind}.png\"")))
+    );
+    assert_eq!(
+        sandbox.picture("rayster-report/a #b.21.expected.png"),
+        sandbox.picture("references/a #b.21.png")
+    );
+    sandbox.run("test --update").quietly();
+    assert_eq!(sandbox.path("rayster-report").read_dir().unwrap().count(), 0);
+}

@@ -13,8 +13,9 @@ use rayster_world::format::{Setting, TestShot};
 use rayster_world::{Shot, World, files};
 
 use super::discover::{FoundWorld, REFERENCES, discover};
+use super::html::{HtmlReport, Pictures};
 use super::outputs::Outputs;
-use super::summary::FailureImages;
+
 use super::upgrade::OtherVersion;
 use super::{Outcome, Suite, Summary, TestResult, html};
 use crate::compare::Comparison;
@@ -28,6 +29,29 @@ type Loaded = Option<(Vec<Setting>, World)>;
 struct RunState<'a> {
     renderer: &'a mut Renderer,
     outputs: Outputs<'a>,
+    report: HtmlReport,
+}
+
+impl RunState<'_> {
+    /// Writes a failed test's pictures to the report's folder, and returns their HTML.
+    fn save_pictures(
+        &mut self,
+        folder: &Path,
+        test: &str,
+        pictures: &Pictures<Picture>,
+    ) -> Result<String, Error> {
+        let pngs = pictures.map(|picture, _| picture.to_png(PngUse::Frame));
+        let write =
+            |png: &Vec<u8>, kind| self.outputs.write(&folder.join(html::picture_file(test, kind)), png);
+        write(&pngs.actual, "actual")?;
+        pngs.heat_map.iter().try_for_each(|png| write(png, "diff"))?;
+        if let Some(figures) = self.report.embed(&pngs) {
+            return Ok(figures);
+        }
+        // The folder is uploaded without the references, so the page links to a copy.
+        pngs.expected.iter().try_for_each(|png| write(png, "expected"))?;
+        Ok(html::link(test, &pngs))
+    }
 }
 
 impl Suite {
@@ -54,7 +78,7 @@ impl Suite {
         let outputs = Outputs::new(self, &found);
         self.options.confinement.check_write(&self.out)?;
         self.junit.iter().try_for_each(|path| outputs.check(path))?;
-        let mut run = RunState { renderer, outputs };
+        let mut run = RunState { renderer, outputs, report: HtmlReport::default() };
         let mut results = Vec::new();
         let mut owners = HashMap::new();
         let mut record = |result: TestResult| {
@@ -72,7 +96,10 @@ impl Suite {
                     continue;
                 }
                 Err(why) => {
-                    record(TestResult { message: why.to_string(), ..TestResult::new(world.name.clone()) });
+                    let result =
+                        TestResult { message: why.to_string(), ..TestResult::new(world.name.clone()) };
+                    run.report.add(&result, "");
+                    record(result);
                     continue;
                 }
             };
@@ -94,6 +121,7 @@ impl Suite {
                 if let Err(why) = tested {
                     result.outcome = Outcome::Broken;
                     result.message = why.to_string();
+                    run.report.add(&result, "");
                 }
                 result.seconds = start.elapsed().as_secs_f64();
                 record(result);
@@ -122,7 +150,7 @@ impl Suite {
         if let Some(path) = &self.junit {
             run.outputs.write(path, summary.to_junit().as_bytes())?;
         }
-        summary.report = self.write_report(&summary, &run.outputs)?;
+        summary.report = self.write_report(&summary, &run)?;
         Ok(summary)
     }
 
@@ -140,10 +168,10 @@ impl Suite {
         run: &mut RunState<'_>,
         result: &mut TestResult,
     ) -> Result<(), Error> {
-        let [actual_file, heat_file] =
-            ["actual", "diff"].map(|kind| self.out.join(format!("{}.{kind}.png", result.name)));
         // Remove the previous run's pictures, which could be mistaken for this run's.
-        _ = [&actual_file, &heat_file].map(|file| run.outputs.remove(file));
+        for kind in ["expected", "actual", "diff"] {
+            _ = run.outputs.remove(&self.out.join(html::picture_file(&result.name, kind)));
+        }
 
         let world = self.load(&found.path, shot, loaded)?;
         result.title.clone_from(&world.description().name);
@@ -184,11 +212,8 @@ impl Suite {
             (Some(comparison), Some(version)) => format!("{comparison}\n{}", version.failure_note()),
         };
         let heat_map = comparison.and_then(|comparison| comparison.heat_map(&actual));
-        run.outputs.write(&actual_file, &actual.to_png(PngUse::Frame))?;
-        heat_map
-            .iter()
-            .try_for_each(|heat_map| run.outputs.write(&heat_file, &heat_map.to_png(PngUse::Frame)))?;
-        result.images = Some(FailureImages { expected, actual, heat_map });
+        let figures = run.save_pictures(&self.out, &result.name, &Pictures { expected, actual, heat_map })?;
+        run.report.add(result, &figures);
         Ok(())
     }
 
@@ -210,15 +235,15 @@ impl Suite {
     }
 
     /// Writes `report.html` if anything failed, and otherwise removes the last one.
-    fn write_report(&self, summary: &Summary, outputs: &Outputs<'_>) -> Result<Option<PathBuf>, Error> {
+    fn write_report(&self, summary: &Summary, run: &RunState<'_>) -> Result<Option<PathBuf>, Error> {
         let path = self.out.join("report.html");
         if summary.passed() {
             if self.options.confinement.allows(&path) && is_report(&path) {
-                outputs.remove(&path)?;
+                run.outputs.remove(&path)?;
             }
             return Ok(None);
         }
-        outputs.write(&path, html::page(summary).as_bytes())?;
+        run.outputs.write(&path, run.report.page(&summary.totals()).as_bytes())?;
         Ok(Some(path))
     }
 }

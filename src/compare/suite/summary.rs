@@ -5,8 +5,6 @@ use std::path::PathBuf;
 
 use rayster_core::diagnostic::printable;
 
-use crate::picture::Picture;
-
 /// How one test ended.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 #[non_exhaustive]
@@ -40,13 +38,6 @@ impl Outcome {
     }
 }
 
-#[derive(Clone, Debug)]
-pub(super) struct FailureImages {
-    pub expected: Option<Picture>,
-    pub actual: Picture,
-    pub heat_map: Option<Picture>,
-}
-
 /// One test's result.
 #[derive(Clone, Debug)]
 pub struct TestResult {
@@ -61,7 +52,6 @@ pub struct TestResult {
     /// The world's own `name`.
     pub(super) title: String,
     pub(super) seconds: f64,
-    pub(super) images: Option<FailureImages>,
 }
 
 impl TestResult {
@@ -74,7 +64,6 @@ impl TestResult {
             is_outdated: false,
             title: String::new(),
             seconds: 0.0,
-            images: None,
         }
     }
 }
