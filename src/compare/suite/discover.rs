@@ -81,13 +81,16 @@ pub fn discover(root: &Path, confinement: &Confinement) -> Result<Found, Error> 
         .iter()
         .flat_map(|world| world.shots.iter().flatten().map(|(shot, _)| key(&world.reference(shot))));
     let claimed: HashSet<String> = shots.collect();
-    let broken_prefixes: Vec<String> = worlds
+    // A broken world's shots are unknown, so it claims every name that starts with its own and a dot.
+    let broken_prefixes: HashSet<String> = worlds
         .iter()
         .filter(|world| world.shots.is_err())
         .map(|world| key(&world.reference("").with_extension("")))
         .collect();
     pictures.retain(|path| {
-        !claimed.contains(&key(path)) && !broken_prefixes.iter().any(|prefix| key(path).starts_with(prefix))
+        let key = key(path);
+        !claimed.contains(&key)
+            && !key.match_indices('.').any(|(dot, _)| broken_prefixes.contains(&key[..=dot]))
     });
     let named = |path: PathBuf| {
         let beside_its_world = files::folder_of(&path).with_file_name(path.file_name().unwrap_or_default());

@@ -85,14 +85,12 @@ impl Suite {
             on_result(&result);
             results.push(result);
         };
+        let filter_selects_a_world = found.worlds.iter().any(|world| self.filter_selects(world));
         for world in &found.worlds {
             let shots = match &world.shots {
                 Ok(shots) => shots,
                 // A broken world's shot names are unknown, so it is skipped only if the filter selects another world.
-                Err(_)
-                    if !world.name.contains(&self.filter)
-                        && found.worlds.iter().any(|other| self.filter_selects(other)) =>
-                {
+                Err(_) if !world.name.contains(&self.filter) && filter_selects_a_world => {
                     continue;
                 }
                 Err(why) => {
