@@ -7,7 +7,7 @@ use serde_json::json;
 
 use super::flags::{RenderFlags, WorldFlags};
 use super::terminal::{print, print_json};
-use super::{CommandResult, Status};
+use super::{CommandResult, Status, activity};
 use crate::Renderer;
 
 #[derive(clap::Args)]
@@ -38,11 +38,13 @@ pub fn run(arguments: &Arguments) -> CommandResult {
     let mut renderer = Renderer::with_isa(isa);
     let (world, load_ms) = timed(|| arguments.world_flags.load(&arguments.world));
     let world = world?;
+    activity::start(format_args!("building the scene of {}", arguments.world.display()));
     let (prepared, build_ms) = timed(|| {
         renderer.prepare(&world, &shot).inspect(|shot| shot.scene.prepare(&shot.camera, &shot.settings))
     });
     let prepared = prepared?;
 
+    activity::start(format_args!("rendering a {} picture", prepared.settings.size));
     let time_frame = |_| {
         let (picture, milliseconds) = timed(|| prepared.render_color(&()));
         picture.map(|_| milliseconds)

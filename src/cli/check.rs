@@ -6,7 +6,7 @@ use rayster_core::diagnostic::{counted, printable};
 
 use super::flags::WorldFlags;
 use super::terminal::{print, print_message};
-use super::{CommandResult, Status};
+use super::{CommandResult, Status, activity};
 use crate::{Diagnostic, Severity, World};
 
 #[derive(clap::Args)]
@@ -24,6 +24,7 @@ pub struct Arguments {
 pub fn run(arguments: &Arguments) -> CommandResult {
     let mut status = Status::Success;
     for path in &arguments.worlds {
+        activity::start(format_args!("checking {}", path.display()));
         let found: Vec<Diagnostic> = match World::load_with(path, &arguments.world_flags.options()) {
             Ok(world) => [world.warnings(), &world.sprites_off_screen()].concat(),
             Err(error) => error.diagnostics().to_vec(),

@@ -7,7 +7,7 @@ use rayster_world::files::{InputFiles, check_png_name};
 use serde_json::json;
 
 use super::terminal::{print, print_json, print_message};
-use super::{CommandResult, Status};
+use super::{CommandResult, Status, activity};
 use crate::{Comparison, Picture, PixelBudget, Tolerance};
 
 #[derive(clap::Args)]
@@ -39,8 +39,11 @@ fn fraction(text: &str) -> Result<f64, &'static str> {
 
 pub fn run(arguments: &Arguments) -> CommandResult {
     let Arguments { a, b, levels, pixels, flip, out, json } = arguments;
+    activity::start(format_args!("loading {}", a.display()));
     let expected = Picture::load(a)?;
+    activity::start(format_args!("loading {}", b.display()));
     let actual = Picture::load(b)?;
+    activity::start(format_args!("comparing two {} pictures", actual.size()));
     let mut tolerance = Tolerance::default();
     tolerance.levels = *levels;
     tolerance.pixels = *pixels;

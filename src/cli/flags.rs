@@ -6,6 +6,7 @@ use clap::{Args, ValueEnum, value_parser};
 use rayster_core::Isa;
 use rayster_world::limits;
 
+use super::activity;
 use super::terminal::print_message;
 use crate::{CameraChoice, Error, LoadOptions, Method, Overlay, Setting, Shot, Size, World};
 
@@ -32,6 +33,7 @@ impl WorldFlags {
 
     /// Loads a world and prints its warnings.
     pub fn load(&self, path: &Path) -> Result<World, Error> {
+        activity::start(format_args!("loading {}", path.display()));
         let world = World::load_with(path, &self.options())?;
         world.warnings().iter().for_each(|warning| print_message(warning));
         Ok(world)

@@ -39,6 +39,6 @@ fn roff() -> io::Result<String> {
         page += &format!(".SH \"RAYSTER {}\"\n{text}", subcommand.get_name().to_uppercase());
     }
     Ok(
-        page + ".SH \"EXIT STATUS\"\n0 when done; 1 when pictures differ; 2 for bad input or usage, or output that can't be written.\n"
+        page + ".SH \"EXIT STATUS\"\n0 when done; 1 when pictures differ; 2 for bad input or usage, output that can't be written, or too little memory.\n"
     )
 }

@@ -1,17 +1,21 @@
 //! The command line. Results go to standard output, and messages to standard error.
 
+mod activity;
 mod bench;
 mod check;
 mod diff;
 mod flags;
 mod inspect;
 mod manual;
+mod out_of_memory;
 mod render;
 mod starter;
 mod terminal;
 mod test;
 #[cfg(feature = "window")]
 mod view;
+
+pub use out_of_memory::Allocator;
 
 use std::process::ExitCode;
 
@@ -56,7 +60,7 @@ enum Status {
     Success = 0,
     /// Pictures differ.
     Different = 1,
-    /// Bad input or usage, or output that can't be written.
+    /// Bad input or usage, output that can't be written, or too little memory.
     Failed = 2,
 }
 
@@ -64,6 +68,8 @@ type CommandResult = Result<Status, Error>;
 
 /// Runs the command that the process was started with.
 pub fn main() -> ExitCode {
+    out_of_memory::install_panic_hook();
+    rayster_world::files::observe_opening(activity::file_opened);
     let outcome = match Command::parse() {
         Command::Render(arguments) => render::run(&arguments),
         #[cfg(feature = "window")]

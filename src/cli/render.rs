@@ -9,7 +9,7 @@ use rayster_world::files::{AtomicFile, InputFiles, unwritable};
 
 use super::flags::{RenderFlags, WorldFlags};
 use super::terminal::{ProgressBar, print_message};
-use super::{CommandResult, Status};
+use super::{CommandResult, Status, activity};
 use crate::output::sink::{Sink, Stream};
 use crate::output::{OutputSpec, Pass, Plan, Shard, Turntable, sink};
 use crate::{Error, Renderer, Shot, World, lint, output};
@@ -124,6 +124,11 @@ pub fn run(arguments: &Arguments) -> CommandResult {
     match plan {
         None => render_single(&world, &shot, &spec, &mut renderer, &out)?,
         Some(plan) => {
+            activity::start(format_args!(
+                "rendering {} frames to {}",
+                world.settings(&shot).size,
+                out.display()
+            ));
             let sink = sink::open(&out, &plan, &spec, sequence.skip_existing)?;
             let bar = ProgressBar::new("frame {pos} of {len}");
             output::render_sequence(&world, &shot, &plan, &spec, &mut renderer, sink, &|done, total| {
@@ -150,11 +155,18 @@ fn render_single(
         // Check that the file can be written before starting a long render.
         drop(AtomicFile::begin(out)?);
     }
+    activity::start(format_args!("building the scene of {}", world.document().path().display()));
     let prepared = renderer.prepare(world, shot)?;
+    let size = prepared.settings.size;
+    activity::start(format_args!(
+        "rendering a {size} picture of {} triangles",
+        prepared.scene.triangle_count()
+    ));
     let frame = spec.draw(world, &prepared, &ProgressBar::new("{percent}%"))?;
     if let Some(picture) = &frame.picture {
         lint::check_picture(world, &prepared, picture)?.iter().for_each(|warning| print_message(warning));
     }
+    activity::start(format_args!("encoding a {size} picture as {}", out.display()));
     match out {
         _ if is_discarded => Ok(()),
         _ if sink::is_stream(out) => Stream.put(0, frame),

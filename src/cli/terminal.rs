@@ -10,7 +10,9 @@ use rayster_core::diagnostic::Error;
 
 /// Prints a message to standard error. A failure is ignored, because there is nowhere to report it.
 pub fn print_message(message: &dyn Display) {
-    let _ = writeln!(io::stderr(), "{message}");
+    // Formatting may run out of memory, and reporting that needs standard error to be unlocked.
+    let line = format!("{message}\n");
+    _ = io::stderr().write_all(line.as_bytes());
 }
 
 /// Prints a result to standard output. A closed pipe, as after `| head`, is not an error.

@@ -4,7 +4,8 @@ use std::path::{Path, PathBuf};
 
 use super::flags::{MachineFlags, WorldFlags};
 use super::terminal::print;
-use super::{CommandResult, Status};
+use super::{CommandResult, Status, activity};
+use crate::compare::SuiteEvent;
 use crate::{Renderer, Suite};
 
 #[derive(clap::Args)]
@@ -35,6 +36,7 @@ pub struct Arguments {
 pub fn run(arguments: &Arguments) -> CommandResult {
     let default_folder =
         ["scenes", "worlds"].into_iter().find(|folder| Path::new(folder).is_dir()).unwrap_or(".");
+    activity::start("finding the tests");
     let suite = Suite {
         folder: arguments.folder.clone().unwrap_or_else(|| default_folder.into()),
         filter: arguments.filter.clone().unwrap_or_default(),
@@ -45,8 +47,11 @@ pub fn run(arguments: &Arguments) -> CommandResult {
         options: arguments.world_flags.options(),
     };
     let mut renderer = Renderer::with_isa(arguments.machine.start()?);
-    // If standard output is unwritable, printing the summary says so.
-    let summary = suite.run_with(&mut renderer, &mut |result| _ = print(result))?;
+    let summary = suite.run_with(&mut renderer, &mut |event| match event {
+        SuiteEvent::Starting(step) => activity::start(step),
+        // If standard output is unwritable, printing the summary says so.
+        SuiteEvent::Finished(result) => _ = print(result),
+    })?;
     print(&summary)?;
     Ok(match summary.count(crate::Outcome::Broken) {
         0 if summary.passed() => Status::Success,

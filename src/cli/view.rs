@@ -5,7 +5,7 @@ use std::time::SystemTime;
 
 use super::flags::{RenderFlags, WorldFlags};
 use super::terminal::print_message;
-use super::{CommandResult, Status};
+use super::{CommandResult, Status, activity};
 use crate::viewer;
 use crate::viewer::{Bindings, Preview};
 
@@ -31,6 +31,7 @@ pub fn run(arguments: &Arguments) -> CommandResult {
     let loaded_at = SystemTime::now();
     let world = arguments.world_flags.load(&arguments.world)?;
     world.validate_shot(&shot)?;
+    activity::start(format_args!("showing {}", arguments.world.display()));
     viewer::open(Preview {
         world,
         loaded_at,

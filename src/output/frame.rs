@@ -187,14 +187,15 @@ impl RenderedFrame {
     }
 
     /// Writes the files. The picture is written last, so its presence implies that the passes are complete.
-    pub fn save(self, path: &Path) -> Result<(), Error> {
-        self.passes.iter().try_for_each(|(pass, bytes)| files::write_whole(&pass.path_for(path), bytes))?;
-        match (&self.linear, &self.png) {
-            (Some(linear), _) => {
-                Ok(files::write_whole(path, &exr(linear.size(), |index| linear.pixels()[index]))?)
-            }
-            (None, Some(png)) => Ok(files::write_whole(path, png)?),
-            (None, None) => self.into_picture()?.save(path),
-        }
+    pub fn save(mut self, path: &Path) -> Result<(), Error> {
+        // Everything is encoded before anything is written, so running out of memory leaves none of the files.
+        let passes = std::mem::take(&mut self.passes);
+        let bytes = match (&self.linear, self.png.take()) {
+            (Some(linear), _) => exr(linear.size(), |index| linear.pixels()[index]),
+            (None, Some(png)) => png,
+            (None, None) => self.into_picture()?.to_png(PngUse::Frame),
+        };
+        passes.iter().try_for_each(|(pass, bytes)| files::write_whole(&pass.path_for(path), bytes))?;
+        Ok(files::write_whole(path, &bytes)?)
     }
 }

@@ -14,6 +14,8 @@ mod materials;
 mod models;
 mod motion;
 mod mutation;
+#[cfg(target_os = "linux")]
+mod out_of_memory;
 #[cfg(unix)]
 mod overwriting;
 mod references;

@@ -9,9 +9,18 @@ pub use inputs::InputFiles;
 use std::fs::{self, File};
 use std::io::{self, BufWriter, Read, Write};
 use std::path::{Path, PathBuf};
+use std::sync::OnceLock;
 
 use atomic_write_file::AtomicWriteFile;
 use rayster_core::diagnostic::{Diagnostic, SourceLocation};
+
+static OBSERVER: OnceLock<fn(&Path)> = OnceLock::new();
+
+/// Has `observer` called on the reading thread as each file is opened, so that a program can name the file if it runs
+/// out of memory. Only the first call has an effect.
+pub fn observe_opening(observer: fn(&Path)) {
+    OBSERVER.get_or_init(|| observer);
+}
 
 /// Opens a regular file of at most `limit` bytes. A pipe or a device could block or never end.
 pub fn open(path: &Path, limit: u64) -> Result<File, Diagnostic> {
@@ -24,6 +33,7 @@ pub fn open(path: &Path, limit: u64) -> Result<File, Diagnostic> {
     if metadata.len() > limit {
         return Err(error(format!("the file has {} bytes, and the limit is {limit}", metadata.len())));
     }
+    OBSERVER.get().inspect(|observer| observer(path));
     File::open(path).map_err(|why| unreadable(path, &why))
 }
 

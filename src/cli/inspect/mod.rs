@@ -18,7 +18,7 @@ use serde_json::{Value, json};
 
 use super::flags::{ViewFlags, WorldFlags};
 use super::terminal::{print, print_json};
-use super::{CommandResult, Status};
+use super::{CommandResult, Status, activity};
 use crate::output::id_color;
 use crate::{Part, Size, World};
 use table::table;
@@ -46,6 +46,7 @@ pub fn run(arguments: &Arguments) -> CommandResult {
     let shot = arguments.view_flags.shot();
     shot.check()?;
     let world = arguments.world_flags.load(&arguments.world)?;
+    activity::start(format_args!("inspecting {}", arguments.world.display()));
     let viewpoint = world.validate_shot(&shot)?;
     let snapshot = world.snapshot(shot.time, &[]);
     let size = world.settings(&shot).size;

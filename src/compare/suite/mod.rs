@@ -9,6 +9,7 @@ mod run;
 mod summary;
 mod upgrade;
 
+pub(crate) use run::SuiteEvent;
 pub use summary::{Outcome, Summary, TestResult};
 
 use std::path::{Path, PathBuf};

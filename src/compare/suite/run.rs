@@ -25,9 +25,17 @@ use crate::renderer::Renderer;
 /// The world that the previous shot loaded, with its settings. Consecutive shots usually share them.
 type Loaded = Option<(Vec<Setting>, World)>;
 
+/// The progress of a run.
+pub(crate) enum SuiteEvent<'a> {
+    /// A step, such as "loading a.json".
+    Starting(std::fmt::Arguments<'a>),
+    Finished(&'a TestResult),
+}
+
 /// What the tests of one run share.
 struct RunState<'a> {
     renderer: &'a mut Renderer,
+    observer: &'a mut dyn FnMut(SuiteEvent<'_>),
     outputs: Outputs<'a>,
     report: HtmlReport,
 }
@@ -55,21 +63,21 @@ impl RunState<'_> {
 }
 
 impl Suite {
-    /// Like [`Suite::run`], but passes each result to `on_result` as soon as it is known.
+    /// Like [`Suite::run`], but tells `observer` of its progress.
     pub(crate) fn run_with(
         &self,
         renderer: &mut Renderer,
-        on_result: &mut dyn FnMut(&TestResult),
+        observer: &mut dyn FnMut(SuiteEvent<'_>),
     ) -> Result<Summary, Error> {
         let mut confined = self.clone();
         confined.options.confinement = self.confinement();
-        confined.run_confined(renderer, on_result)
+        confined.run_confined(renderer, observer)
     }
 
     fn run_confined(
         &self,
         renderer: &mut Renderer,
-        on_result: &mut dyn FnMut(&TestResult),
+        observer: &mut dyn FnMut(SuiteEvent<'_>),
     ) -> Result<Summary, Error> {
         if self.out.ends_with(REFERENCES) {
             return Err(unwritable(&self.out, &"a report must not go among references").into());
@@ -78,13 +86,9 @@ impl Suite {
         let outputs = Outputs::new(self, &found);
         self.options.confinement.check_write(&self.out)?;
         self.junit.iter().try_for_each(|path| outputs.check(path))?;
-        let mut run = RunState { renderer, outputs, report: HtmlReport::default() };
+        let mut run = RunState { renderer, observer, outputs, report: HtmlReport::default() };
         let mut results = Vec::new();
         let mut owners = HashMap::new();
-        let mut record = |result: TestResult| {
-            on_result(&result);
-            results.push(result);
-        };
         let filter_selects_a_world = found.worlds.iter().any(|world| self.filter_selects(world));
         for world in &found.worlds {
             let shots = match &world.shots {
@@ -97,7 +101,8 @@ impl Suite {
                     let result =
                         TestResult { message: why.to_string(), ..TestResult::new(world.name.clone()) };
                     run.report.add(&result, "");
-                    record(result);
+                    (run.observer)(SuiteEvent::Finished(&result));
+                    results.push(result);
                     continue;
                 }
             };
@@ -122,7 +127,8 @@ impl Suite {
                     run.report.add(&result, "");
                 }
                 result.seconds = start.elapsed().as_secs_f64();
-                record(result);
+                (run.observer)(SuiteEvent::Finished(&result));
+                results.push(result);
             }
         }
         if results.is_empty() {
@@ -136,6 +142,7 @@ impl Suite {
                 .into());
         }
 
+        (run.observer)(SuiteEvent::Starting(format_args!("writing the report")));
         let orphans = found
             .orphans
             .iter()
@@ -171,9 +178,13 @@ impl Suite {
             _ = run.outputs.remove(&self.out.join(html::picture_file(&result.name, kind)));
         }
 
+        (run.observer)(SuiteEvent::Starting(format_args!("loading {}", found.path.display())));
         let world = self.load(&found.path, shot, loaded)?;
         result.title.clone_from(&world.description().name);
-        let actual = run.renderer.render(world, &shot_of(shot, world))?;
+        let view = shot_of(shot, world);
+        let size = world.settings(&view).size;
+        (run.observer)(SuiteEvent::Starting(format_args!("testing the {size} picture {}", result.name)));
+        let actual = run.renderer.render(world, &view)?;
         let reference = found.reference(shot_name);
         self.options.confinement.check_read(&reference)?;
         let expected =
