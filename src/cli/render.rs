@@ -122,7 +122,7 @@ pub fn run(arguments: &Arguments) -> CommandResult {
     let inputs = InputFiles::from_iter(world.files());
     spec.files(&out).iter().try_for_each(|file| inputs.check_output(file))?;
     match plan {
-        None => render_single(&world, &shot, &spec, &mut renderer, &out)?,
+        None => render_single(&world, &shot, &spec, renderer, &out)?,
         Some(plan) => {
             activity::start(format_args!(
                 "rendering {} frames to {}",
@@ -143,7 +143,7 @@ fn render_single(
     world: &World,
     shot: &Shot,
     spec: &OutputSpec,
-    renderer: &mut Renderer,
+    mut renderer: Renderer,
     out: &Path,
 ) -> Result<(), Error> {
     if sink::is_animation(out) {
@@ -157,6 +157,8 @@ fn render_single(
     }
     activity::start(format_args!("building the scene of {}", world.document().path().display()));
     let prepared = renderer.prepare(world, shot)?;
+    // Frees the editable scene before the BVHs are built.
+    drop(renderer);
     let size = prepared.settings.size;
     activity::start(format_args!(
         "rendering a {size} picture of {} triangles",

@@ -76,8 +76,7 @@ impl<'a> FrameSequencer<'a> {
             return Err(Error::new("a stage has one fixed view, so --turntable can't circle it"));
         }
         let viewpoint = world.validate_shot(shot)?;
-        let still = renderer.prepare(world, shot)?;
-        let snapshot = &still.snapshot;
+        let snapshot = &world.snapshot(shot.time, &[]);
         let pivot = match pivot
             .map(|id| (id, world.description().objects.iter().position(|object| object.id == id)))
         {
@@ -86,7 +85,7 @@ impl<'a> FrameSequencer<'a> {
             Some((id, None)) => return Err(Error::new(format!("--pivot {id}: no object has that id"))),
             None => world.aim(viewpoint, snapshot).unwrap_or_else(|| world.scene_bounds().center()),
         };
-        Ok(Self::Turntable { still: still.into(), pivot, period })
+        Ok(Self::Turntable { still: renderer.prepare(world, shot)?.into(), pivot, period })
     }
 
     pub fn prepare(&self, frame: u32, renderer: &mut Renderer) -> Result<PreparedShot, Error> {

@@ -88,6 +88,7 @@ impl View {
 pub struct PreparedView {
     pub view: View,
     pub shot: PreparedShot,
+    pub snapshot: Arc<WorldSnapshot>,
     pub controller: CameraController,
 }
 
@@ -113,15 +114,15 @@ impl ViewScene {
             _ => self.update(view, switches)?,
         };
         self.last = Some((view.clone(), snapshot.clone()));
-        let mut shot = self.scene.commit(world, snapshot, view.viewpoint(), &view.shot)?;
+        let mut shot = self.scene.commit(world, snapshot.clone(), view.viewpoint(), &view.shot)?;
         shot.settings.shadows = switches.shadows;
         shot.settings.exhaustive = !switches.bvh;
         shot.settings.isa = self.isa;
-        let controller = view.controller.unwrap_or_else(|| take_over_camera(view, &shot));
+        let controller = view.controller.unwrap_or_else(|| take_over_camera(view, &shot, &snapshot));
         if view.controller.is_some() {
             shot.camera = controller.camera;
         }
-        Ok(PreparedView { view: view.clone(), shot, controller })
+        Ok(PreparedView { view: view.clone(), shot, snapshot, controller })
     }
 
     fn update(&mut self, view: &View, switches: Switches<bool>) -> Result<Arc<WorldSnapshot>, Error> {
@@ -168,7 +169,7 @@ fn add_avatar(scene: &mut Scene) -> Result<NodeId, SceneError> {
 }
 
 /// A controller that starts from a shot's own camera, and orbits what that looks at.
-fn take_over_camera(view: &View, shot: &PreparedShot) -> CameraController {
+fn take_over_camera(view: &View, shot: &PreparedShot, snapshot: &WorldSnapshot) -> CameraController {
     let mut camera = shot.camera;
     // A placed camera's focus distance would be wrong from any other position.
     camera.aperture = None;
@@ -177,7 +178,7 @@ fn take_over_camera(view: &View, shot: &PreparedShot) -> CameraController {
     let depth_of = |point: DVec3| (point - camera.eye).dot(camera.forward());
     let focus = view
         .world
-        .aim(view.viewpoint(), &shot.snapshot)
+        .aim(view.viewpoint(), snapshot)
         .map_or(depth_of(bounds.center()).max(radius / 4.0), depth_of);
     CameraController { camera, focus: focus.max(radius * 1e-4), radius }
 }

@@ -35,6 +35,20 @@ impl WorldSnapshot {
     /// Where the player stands until a program moves it.
     pub const PLAYER_START: DVec3 = DVec3::new(-5.5, 1.5, 0.0);
 
+    /// The placements at a time, and the platform where the file puts it.
+    pub(crate) fn without_objects(world: &WorldDesc, assets: &Assets, time: f64) -> Self {
+        Self {
+            time,
+            objects: Vec::new(),
+            placement_poses: placement_poses(assets, time),
+            platform: world.platform.floor.position,
+            actors: Vec::new(),
+            updates: 0,
+            player: Self::PLAYER_START,
+            scroll_offset: DVec2::ZERO,
+        }
+    }
+
     /// The objects of one placement's model, each with its state in world space.
     pub fn parts<'a>(
         &'a self,
@@ -100,16 +114,7 @@ impl Timeline {
     /// The snapshot without a stage's simulation, so any sprites are at their starting positions.
     pub(crate) fn solids_at(&mut self, world: &WorldDesc, assets: &Assets, time: f64) -> WorldSnapshot {
         let BodyStates { objects, platform } = self.bodies.at(world, assets, time);
-        WorldSnapshot {
-            time,
-            objects,
-            placement_poses: placement_poses(assets, time),
-            platform,
-            actors: Vec::new(),
-            updates: 0,
-            player: WorldSnapshot::PLAYER_START,
-            scroll_offset: DVec2::ZERO,
-        }
+        WorldSnapshot { objects, platform, ..WorldSnapshot::without_objects(world, assets, time) }
     }
 }
 

@@ -119,7 +119,7 @@ impl Editor {
             &camera,
             pointer / f64::from(world.zoom()),
             prepared.shot.settings.size,
-            prepared.shot.snapshot.platform,
+            prepared.snapshot.platform,
             DVec3::Y,
         );
         let found = self.surface_at(&prepared, pointer).filter(|_| world.description().stage().is_none());
@@ -131,7 +131,7 @@ impl Editor {
         };
         let context = SpawnContext {
             world,
-            snapshot: &prepared.shot.snapshot,
+            snapshot: &prepared.snapshot,
             camera,
             point: (point / snap_step).round() * snap_step,
             unit: self.unit,

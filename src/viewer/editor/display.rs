@@ -32,7 +32,7 @@ impl Editor {
                 ACCENT,
             );
         }
-        let stage = world.stage_view(&prepared.shot.snapshot, prepared.shot.settings.size);
+        let stage = world.stage_view(&prepared.snapshot, prepared.shot.settings.size);
         for (_, blit) in stage
             .map(|stage| stage.blits())
             .unwrap_or_default()
@@ -82,10 +82,10 @@ impl Editor {
 }
 
 /// On a map: the tile, the facing and the footprint of the selection, or else the tile under the pointer.
-fn readout(PreparedView { view, shot, .. }: &PreparedView, pointer: DVec2) -> Option<String> {
+fn readout(PreparedView { view, shot, snapshot, .. }: &PreparedView, pointer: DVec2) -> Option<String> {
     let map = view.world.assets().map()?;
     if let Some(Selection::Placement(index)) = view.selection {
-        let pose = &shot.snapshot.placement_poses[index];
+        let pose = &snapshot.placement_poses[index];
         let tile = pose.footprint.south_west();
         let [width, depth] = pose.footprint.size();
         return Some(format!(

@@ -90,7 +90,7 @@ impl Editor {
         let movable =
             item.filter(|&item| item != Selection::Platform || state.view().selection == Some(item));
         let Some(start) =
-            movable.and_then(|item| changes::position(item, &prepared.view.world, &prepared.shot.snapshot))
+            movable.and_then(|item| changes::position(item, &prepared.view.world, &prepared.snapshot))
         else {
             return DragKind::Background(item);
         };

@@ -22,8 +22,7 @@ pub struct Marker {
     color: Pixel,
 }
 
-pub fn all(PreparedView { view, shot, .. }: &PreparedView) -> Vec<Marker> {
-    let snapshot = &*shot.snapshot;
+pub fn all(PreparedView { view, shot, snapshot, .. }: &PreparedView) -> Vec<Marker> {
     let world = &view.world;
     let size = shot.settings.size;
     let zoom = f64::from(view.world.zoom());

@@ -98,12 +98,12 @@ impl State {
     }
     pub(super) fn update_obstacles(&mut self) {
         let Some(character) = &mut self.character else { return };
-        let Some(PreparedView { view, shot, .. }) = self.shown.as_deref() else { return };
+        let Some(PreparedView { view, snapshot, .. }) = self.shown.as_deref() else { return };
         let world = &view.world;
         character.obstacles.update(
             world.description(),
             world.assets(),
-            &shot.snapshot,
+            snapshot,
             view.switches().platform,
             character.start,
         );

@@ -151,12 +151,19 @@ impl World {
         if let Some(scene_bounds) = self.scene_bounds.get() {
             return *scene_bounds;
         }
-        let start = Timeline::default().solids_at(&self.description, &self.assets, 0.0);
-        let objects =
-            self.description.objects.par_iter().zip(&start.objects).filter(|(_, state)| state.visible);
-        let mut scene_bounds = objects
-            .filter_map(|(object, state)| self.bounds(object, state))
-            .reduce(|| Bounds::EMPTY, Bounds::union);
+        // Only a simulation needs the states of all the objects at once.
+        let start = if self.is_simulated {
+            Timeline::default().solids_at(&self.description, &self.assets, 0.0)
+        } else {
+            WorldSnapshot::without_objects(&self.description, &self.assets, 0.0)
+        };
+        let bounds_of = |(index, object): (usize, &Object)| {
+            let state = start.objects.get(index).cloned();
+            let state = state.unwrap_or_else(|| ObjectState::at(object, 0.0, &self.assets));
+            self.bounds(object, &state).filter(|_| state.visible)
+        };
+        let objects = self.description.objects.par_iter().enumerate();
+        let mut scene_bounds = objects.filter_map(bounds_of).reduce(|| Bounds::EMPTY, Bounds::union);
         let placed = (0..start.placement_poses.len())
             .flat_map(|index| start.parts(&self.description, &self.assets, index));
         scene_bounds = placed

@@ -68,14 +68,15 @@ impl PreparedShot {
     /// The closest surface or sprite at a position, in pixels before any zoom.
     pub fn find(&self, world: &World, position: DVec2) -> Result<Option<Found>, SceneError> {
         let solid = self.find_solid(position)?;
+        let Some(snapshot) = &self.stage else { return Ok(solid) };
         let is_hidden = |z: f32| solid.is_some_and(|solid| solid.point.z > z.into());
         let blits =
-            world.stage_view(&self.snapshot, self.settings.size).map(|view| view.blits()).unwrap_or_default();
+            world.stage_view(snapshot, self.settings.size).map(|view| view.blits()).unwrap_or_default();
         let sprite =
             blits.into_iter().rfind(|(_, blit)| blit.is_solid_at(position) && !blit.z.is_some_and(is_hidden));
         let sprite = sprite.map(|(index, _)| Found {
             owner: Some(Owner::Object(index)),
-            point: self.snapshot.objects[index].position,
+            point: snapshot.objects[index].position,
             normal: DVec3::Z,
         });
         Ok(sprite.or(solid))

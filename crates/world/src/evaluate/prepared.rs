@@ -23,8 +23,8 @@ pub struct PreparedShot {
     pub sprites: Option<Arc<Sprites>>,
     /// What is drawn over a tile map.
     pub overlay: Option<Arc<MapOverlay>>,
-    /// The state of the world that it shows.
-    pub snapshot: Arc<WorldSnapshot>,
+    /// A stage's state, for picking sprites. Other worlds don't keep theirs, which would add a quarter to their memory.
+    pub(super) stage: Option<Arc<WorldSnapshot>>,
 }
 
 impl PreparedShot {

@@ -42,6 +42,8 @@ impl World {
 pub struct WorldScene {
     resources: Resources,
     binding: Option<Binding>,
+    /// The last [`WorldScene::prepare`] and its world's serial number, for a program that picks from one shot many times.
+    last: Option<(u64, Shot, PreparedShot)>,
 }
 
 /// What ties the scene's handles to one world.
@@ -57,25 +59,22 @@ struct Binding {
     lights: Vec<LightId>,
     /// A map's ground alone, on which overlays are drawn.
     ground: Option<CommittedScene>,
-    /// The snapshot of the last [`WorldScene::prepare`], which serves again at the same time.
-    snapshot: Option<Arc<WorldSnapshot>>,
 }
 
 impl WorldScene {
     /// Updates the scene to a shot's time, and commits it.
     pub fn prepare(&mut self, world: &World, shot: &Shot) -> Result<PreparedShot, Error> {
         let viewpoint = world.validate_shot(shot)?;
-        let last = self
-            .binding
-            .as_mut()
-            .filter(|binding| binding.world == world.serial)
-            .and_then(|binding| binding.snapshot.take());
-        let snapshot = last
-            .filter(|last| last.time == shot.time)
-            .unwrap_or_else(|| world.snapshot(shot.time, &[]).into());
+        if let Some((_, _, prepared)) =
+            self.last.as_ref().filter(|(serial, last, _)| *serial == world.serial && last == shot)
+        {
+            return Ok(prepared.clone());
+        }
+        let snapshot = world.snapshot(shot.time, &[]);
         self.update(world, &snapshot, viewpoint, world.scene_options())?;
-        self.binding.iter_mut().for_each(|binding| binding.snapshot = Some(snapshot.clone()));
-        self.commit(world, snapshot, viewpoint, shot)
+        let prepared = self.commit(world, snapshot.into(), viewpoint, shot)?;
+        self.last = Some((world.serial, shot.clone(), prepared.clone()));
+        Ok(prepared)
     }
 
     /// The first half of [`Self::prepare`]: moves the nodes and the lights to where a snapshot of `world` has them.
@@ -87,6 +86,7 @@ impl WorldScene {
         viewpoint: Viewpoint,
         options: SceneOptions,
     ) -> Result<(), Error> {
+        self.last = None;
         let binding = match self.binding.take() {
             Some(binding) if binding.world == world.serial => binding,
             _ => {
@@ -105,6 +105,7 @@ impl WorldScene {
 
     /// The scene, to which a program may add its own nodes and lights. They last until it is given another world.
     pub fn scene_mut(&mut self) -> &mut Scene {
+        self.last = None;
         &mut self.resources.scene
     }
 
@@ -128,18 +129,12 @@ impl WorldScene {
                 ground: binding.ground(world)?,
             }));
         }
-        Ok(PreparedShot {
-            scene: self.resources.scene.commit(),
-            camera: world.camera(viewpoint, &snapshot, settings.size),
-            sprites: world
-                .stage_view(&snapshot, settings.size)
-                .as_ref()
-                .map(StageView::sprites)
-                .map(Arc::new),
-            settings,
-            overlay,
-            snapshot,
-        })
+        let camera = world.camera(viewpoint, &snapshot, settings.size);
+        let sprites =
+            world.stage_view(&snapshot, settings.size).as_ref().map(StageView::sprites).map(Arc::new);
+        // Frees the snapshot before the commit allocates the instances.
+        let stage = Some(snapshot).filter(|_| sprites.is_some());
+        Ok(PreparedShot { scene: self.resources.scene.commit(), camera, settings, sprites, overlay, stage })
     }
 }
 
@@ -181,15 +176,7 @@ impl Binding {
         nodes::add_ground(resources, world, 0.0)?;
         let platform = nodes::add_platform(resources, world)?;
         resources.scene.set_environment(world.environment().as_ref())?;
-        Ok(Self {
-            world: world.serial,
-            objects,
-            parts,
-            platform,
-            lights: Vec::new(),
-            ground: None,
-            snapshot: None,
-        })
+        Ok(Self { world: world.serial, objects, parts, platform, lights: Vec::new(), ground: None })
     }
 
     fn update_solids(
