@@ -53,7 +53,7 @@ impl Projection {
 
 impl Camera {
     /// A camera with the orientation `rotation`. The identity looks along +X, with +Y up and +Z to the right.
-    pub fn turned(eye: DVec3, rotation: DMat3, projection: Projection) -> Self {
+    pub fn from_rotation(eye: DVec3, rotation: DMat3, projection: Projection) -> Self {
         Self {
             eye,
             axes: DMat3::from_cols(rotation.z_axis, -rotation.y_axis, rotation.x_axis),
@@ -127,7 +127,7 @@ impl Camera {
 
     /// A pinhole camera for a 1×1 image whose ray passes through `pixel` of an image of this size. Useful for
     /// picking.
-    pub fn narrowed(&self, pixel: DVec2, size: Size) -> Self {
+    pub fn for_pixel(&self, pixel: DVec2, size: Size) -> Self {
         let point = |depth| self.unproject(pixel, depth, size);
         let height = self.projection.height() / f64::from(size.height());
         let projection = match self.projection {

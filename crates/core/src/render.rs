@@ -14,7 +14,7 @@ use crate::image::tile::Tile;
 use crate::integrator::{FrameContext, Needs, PathTracer, WhittedIntegrator};
 use crate::scene::CommittedScene;
 use crate::settings::{Pipeline, RenderSettings};
-use crate::sprites::{Solids, Sprites};
+use crate::sprites::{SceneLayer, Sprites};
 
 enum Integrator<'a> {
     Whitted(WhittedIntegrator<'a>),
@@ -58,7 +58,7 @@ impl CommittedScene {
         camera.validate()?;
         settings.validate()?;
         sprites.validate(settings.size)?;
-        let mut solids = None;
+        let mut scene_layer = None;
         if self.instance_count() > 0 {
             let frame = Frame {
                 surface_z: Some(Image::zeroed(settings.size)),
@@ -66,9 +66,9 @@ impl CommittedScene {
             };
             let frame =
                 self.fill(frame, camera, &RenderSettings { background_alpha: 0.0, ..*settings }, progress)?;
-            solids = frame.color.zip(frame.surface_z).map(|(color, z)| Solids::new(&color, z));
+            scene_layer = frame.color.zip(frame.surface_z).map(|(color, z)| SceneLayer::new(&color, z));
         }
-        Ok(with_large_stack(|| sprites.draw(solids.as_ref(), settings.size, settings.isa)))
+        Ok(with_large_stack(|| sprites.draw(scene_layer.as_ref(), settings.size, settings.isa)))
     }
 
     /// Builds the acceleration structures that a colour frame needs, which the first frame would otherwise do. None

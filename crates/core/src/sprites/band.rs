@@ -47,7 +47,7 @@ impl<'a> Band<'a> {
         let is_mirrored = is_direct && blit.scale.x < 0.0;
         let count = (end.x - first.x) as usize;
         let key = blit
-            .key
+            .color_key
             .filter(|_| is_direct)
             .map(|[red, green, blue]| i32::from_le_bytes([red, green, blue, 0]));
         let hidden_by = self.surface_z.zip(blit.z.map(|z| z + Z_EPSILON + z.abs() * 1e-6));
@@ -56,7 +56,7 @@ impl<'a> Band<'a> {
 
         for y in first.y.max(self.rows.start)..end.y.min(self.rows.end) {
             let (source, start) = if is_direct {
-                (blit.sheet.words(), blit.sheet.index(blit.rect[0] + corner + UVec2::new(0, y - first.y)))
+                (blit.image.words(), blit.image.index(blit.rect[0] + corner + UVec2::new(0, y - first.y)))
             } else {
                 resample::row(blit, first.x..end.x, y, &mut self.scratch);
                 (&*self.scratch, 0)

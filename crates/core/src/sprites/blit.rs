@@ -44,7 +44,7 @@ impl SpriteImage {
 #[derive(Clone, Debug)]
 pub struct Blit {
     /// The source image.
-    pub sheet: Arc<SpriteImage>,
+    pub image: Arc<SpriteImage>,
     /// The source rectangle's top left corner and size, in texels.
     pub rect: [UVec2; 2],
     /// The screen position of that corner, in pixels. With a negative scale, the image extends left of or above
@@ -59,26 +59,26 @@ pub struct Blit {
     /// An RGBA colour that multiplies each texel.
     pub tint: Pixel,
     /// The colour key: texels of this RGB value are transparent.
-    pub key: Option<[u8; 3]>,
+    pub color_key: Option<[u8; 3]>,
     /// It is hidden where a 3D surface's z is greater than this.
     pub z: Option<f32>,
 }
 
 impl Blit {
     /// Draws the whole image at `origin`, unscaled and untinted.
-    pub fn of(sheet: &Arc<SpriteImage>, origin: DVec2) -> Self {
-        let rect = [UVec2::ZERO, sheet.size];
+    pub fn of(image: &Arc<SpriteImage>, origin: DVec2) -> Self {
+        let rect = [UVec2::ZERO, image.size];
         let scale = DVec2::ONE;
         let tint = [u8::MAX; 4];
         Self {
-            sheet: sheet.clone(),
+            image: image.clone(),
             rect,
             origin,
             scale,
             is_filtered: false,
             repeats: false,
             tint,
-            key: None,
+            color_key: None,
             z: None,
         }
     }
@@ -88,7 +88,7 @@ impl Blit {
             place,
             self.origin.is_finite() && self.scale.is_finite() && !self.z.is_some_and(f32::is_nan),
         )?;
-        if self.rect[0].saturating_add(self.rect[1]).cmpgt(self.sheet.size).any() {
+        if self.rect[0].saturating_add(self.rect[1]).cmpgt(self.image.size).any() {
             return Err(SceneError::new(
                 SceneErrorKind::OutOfRange,
                 place,
@@ -99,15 +99,15 @@ impl Blit {
     }
 
     /// Whether it draws anything at a position on the screen.
-    pub fn is_solid_at(&self, position: DVec2) -> bool {
+    pub fn hit_test(&self, position: DVec2) -> bool {
         let texel = (position - self.origin) / self.scale;
         texel.min_element() >= 0.0 && texel.cmplt(self.rect[1].as_dvec2()).all() && {
             let [red, green, blue, alpha] = self
-                .sheet
+                .image
                 .words()
-                .get(self.sheet.index(self.rect[0].saturating_add(texel.as_uvec2())))
+                .get(self.image.index(self.rect[0].saturating_add(texel.as_uvec2())))
                 .map_or([0; 4], |word| word.to_le_bytes());
-            alpha > 0 && self.key != Some([red, green, blue])
+            alpha > 0 && self.color_key != Some([red, green, blue])
         }
     }
 

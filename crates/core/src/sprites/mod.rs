@@ -37,18 +37,18 @@ pub struct Sprites {
 }
 
 /// The rendered scene, as one more layer.
-pub(crate) struct Solids {
-    layer: Blit,
+pub(crate) struct SceneLayer {
+    blit: Blit,
     /// The z of the surface in each pixel, or minus infinity, padded by one SIMD load.
     z: Vec<f32>,
 }
 
-impl Solids {
+impl SceneLayer {
     pub fn new(color: &Image, z: Image<f32>) -> Self {
         let image = SpriteImage::from_fn(color.size().as_uvec2(), |index| color.pixels()[index]);
         let mut z = z.into_pixels();
         z.extend([0.0; LANES]);
-        Self { layer: Blit::of(&Arc::new(image), DVec2::ZERO), z }
+        Self { blit: Blit::of(&Arc::new(image), DVec2::ZERO), z }
     }
 }
 
@@ -64,10 +64,10 @@ impl Sprites {
         Ok(())
     }
 
-    pub(crate) fn draw(&self, solids: Option<&Solids>, screen: Size, isa: Isa) -> Image {
+    pub(crate) fn draw(&self, scene_layer: Option<&SceneLayer>, screen: Size, isa: Isa) -> Image {
         let mut bands: Vec<Vec<(&Blit, [UVec2; 2])>> =
             vec![Vec::new(); screen.height().div_ceil(BAND) as usize];
-        for blit in self.under.iter().chain(solids.map(|solids| &solids.layer)).chain(&self.over) {
+        for blit in self.under.iter().chain(scene_layer.map(|layer| &layer.blit)).chain(&self.over) {
             let Some(covered @ [first, end]) = blit.covered(screen.as_uvec2()) else { continue };
             bands[(first.y / BAND) as usize..end.y.div_ceil(BAND) as usize]
                 .iter_mut()
@@ -84,7 +84,7 @@ impl Sprites {
                 top..screen.height().min(top + BAND),
                 screen.width(),
                 self.background,
-                solids.map(|solids| &*solids.z),
+                scene_layer.map(|layer| &*layer.z),
             );
             dispatch!(isa, simd => for (blit, covered) in &blits {
                 band.draw(simd, blit, *covered);

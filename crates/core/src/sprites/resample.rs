@@ -10,16 +10,16 @@ use super::Blit;
 /// Fills `row` with the blit's pixels in `columns` of screen row `y`, followed by one SIMD vector of padding.
 pub fn row(blit: &Blit, columns: Range<u32>, y: u32, row: &mut Vec<i32>) {
     let [corner, size] = blit.rect;
-    let words = blit.sheet.words();
+    let words = blit.image.words();
     // Clamp to the source rectangle, so that neighbouring frames of the sheet never bleed in.
     let texel = |position: DVec2| {
-        let word = words[blit.sheet.index(corner + position.as_uvec2().min(size - 1))];
-        if blit.key.is_some_and(|key| word.to_le_bytes()[..3] == key) { 0 } else { word }
+        let word = words[blit.image.index(corner + position.as_uvec2().min(size - 1))];
+        if blit.color_key.is_some_and(|key| word.to_le_bytes()[..3] == key) { 0 } else { word }
     };
     let position = |x: u32| (UVec2::new(x, y).as_dvec2() + 0.5 - blit.origin) / blit.scale;
     row.clear();
     if blit.repeats {
-        let start = blit.sheet.index(corner + UVec2::new(0, (position(0).y as u32).min(size.y - 1)));
+        let start = blit.image.index(corner + UVec2::new(0, (position(0).y as u32).min(size.y - 1)));
         let skipped = (-blit.origin.x).rem_euclid(size.x.into()) as usize;
         row.extend(words[start..start + size.x as usize].iter().cycle().skip(skipped).take(columns.len()));
     } else if blit.is_filtered {

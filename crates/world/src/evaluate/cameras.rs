@@ -96,7 +96,7 @@ impl World {
             .and_then(|target| (target - state.position).try_normalize())
         {
             Some(forward) => Camera::facing(state.position, forward, projection),
-            None => Camera::turned(state.position, state.rotation, projection),
+            None => Camera::from_rotation(state.position, state.rotation, projection),
         };
         Camera { aperture: self.aperture(index, snapshot), ..camera }
     }

@@ -73,7 +73,7 @@ impl PreparedShot {
         let blits =
             world.stage_view(snapshot, self.settings.size).map(|view| view.blits()).unwrap_or_default();
         let sprite =
-            blits.into_iter().rfind(|(_, blit)| blit.is_solid_at(position) && !blit.z.is_some_and(is_hidden));
+            blits.into_iter().rfind(|(_, blit)| blit.hit_test(position) && !blit.z.is_some_and(is_hidden));
         let sprite = sprite.map(|(index, _)| Found {
             owner: Some(Owner::Object(index)),
             point: snapshot.objects[index].position,
@@ -88,7 +88,7 @@ impl PreparedShot {
         let mut settings = self.settings;
         settings.size = Size::clamped(1, 1);
         let frame = self.scene.render(
-            &self.camera.narrowed(position, size),
+            &self.camera.for_pixel(position, size),
             &settings,
             &[Plane::Id, Plane::Depth, Plane::Normal],
         )?;

@@ -160,7 +160,10 @@ impl<'a> StageView<'a> {
             scale,
             is_filtered: fields.texture_filter != Filter::Nearest,
             tint: state.color.bytes(),
-            key: fields.color_key.map(|key| key.bytes()).map(|[red, green, blue, _]| [red, green, blue]),
+            color_key: fields
+                .color_key
+                .map(|key| key.bytes())
+                .map(|[red, green, blue, _]| [red, green, blue]),
             z: is_in_world.then(|| fields.draw_z.unwrap_or(state.position().z) as f32),
             ..whole
         })
