@@ -62,7 +62,8 @@ impl SpriteState {
         self.position.get()
     }
 
-    pub(crate) fn frame<'a>(&self, sprite: &'a Sprite) -> &'a SpriteFrame {
+    /// The frame of `sprite` that it shows.
+    pub fn frame<'a>(&self, sprite: &'a Sprite) -> &'a SpriteFrame {
         &sprite.animations[self.animation].frames[self.frame]
     }
 
