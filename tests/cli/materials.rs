@@ -191,6 +191,19 @@ fn a_panorama_is_the_background_and_lights_a_path() {
 }
 
 #[test]
+fn a_translucent_background_hides_the_environment_in_every_renderer() {
+    let sandbox = Sandbox::new();
+    sandbox.write("textures/.keep", "");
+    Rgb32FImage::from_pixel(8, 4, Rgb([1.0; 3])).save(sandbox.path("textures/sky.hdr")).unwrap();
+    let graphics = json!({"environment": "sky.hdr", "background": "#FF000080"});
+    sandbox.write("w.json", world(graphics, &[]).to_string());
+    for renderer in ["ray", "raster", "path"] {
+        sandbox.run(&format!("render w.json --renderer {renderer}")).ends(0, &[]);
+        assert_eq!(sandbox.picture("w.png").pixels()[0], [255, 0, 0, 128], "{renderer}");
+    }
+}
+
+#[test]
 fn a_wide_lens_blurs_all_but_its_focus() {
     let sandbox = Sandbox::new();
     let card = json!({"type": "flatpicture", "emissive": "White", "color": "Black"});
