@@ -204,6 +204,24 @@ fn a_translucent_background_hides_the_environment_in_every_renderer() {
 }
 
 #[test]
+fn the_light_tree_finds_a_grazing_sun_on_a_surface_that_faces_away_from_the_camera() {
+    let sandbox = Sandbox::new();
+    // The mirror shows the back of a card, which the sun reaches at half a degree.
+    let card = json!({"type": "flatpicture", "position": [1.5, 0, 0]});
+    let mirror = json!({"type": "flatpicture", "position": [0, 0, -3], "scale": 4, "metallic": 1, "roughness": 0,
+        "castShadow": false});
+    let sun =
+        json!({"type": "light", "lightKind": "directional", "direction": [0, -1, 0.009], "power": 5000});
+    let dim = json!({"type": "light", "position": [0, 50, -1], "power": 1e-3});
+    let graphics = json!({"renderer": "path", "samples": 16, "ambient": 0, "background": "Black"});
+    let [sampled_directly, from_the_tree] = [3, 4].map(|count| {
+        let objects = [vec![card.clone(), mirror.clone(), sun.clone()], vec![dim.clone(); count]].concat();
+        mean(&sandbox.light(&world(graphics.clone(), &objects), "--size 64x64"))
+    });
+    assert!((from_the_tree / sampled_directly - 1.0).abs() < 0.02, "{from_the_tree} and {sampled_directly}");
+}
+
+#[test]
 fn a_wide_lens_blurs_all_but_its_focus() {
     let sandbox = Sandbox::new();
     let card = json!({"type": "flatpicture", "emissive": "White", "color": "Black"});

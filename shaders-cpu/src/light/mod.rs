@@ -121,17 +121,18 @@ impl Light {
         light_sample
     }
 
-    /// Its bounds for a [`LightTree`], relative to `eye`. A directional light is placed at the distance `far`.
-    pub fn bounds(&self, eye: DVec3, far: f32) -> LightBounds {
+    /// Its bounds for a [`LightTree`], relative to `eye`. No surface is further than `scene_radius` from there.
+    pub fn bounds(&self, eye: DVec3, scene_radius: f32) -> LightBounds {
         let center = (self.position - eye).as_vec3();
         let power = self.intensity.element_sum() * std::f32::consts::PI;
         let point = LightBounds { center, radius: 0.0, power, normal: None, softening: 1.0 };
         match &self.emitter {
-            Emitter::Directional(direction) => LightBounds {
-                center: *direction * -far,
-                power: power * far * far / DIRECTIONAL_FALLOFF,
-                ..point
-            },
+            // A distant sphere as large as the scene, so that it covers the true direction from every point.
+            Emitter::Directional(direction) => {
+                let far = scene_radius * 30.0;
+                let power = power * far * far / DIRECTIONAL_FALLOFF;
+                LightBounds { center: *direction * -far, radius: scene_radius, power, ..point }
+            }
             Emitter::Area(area) => LightBounds { radius: area.radius(), ..point },
             Emitter::Point | Emitter::Spot(_) => point,
         }

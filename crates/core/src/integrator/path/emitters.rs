@@ -55,13 +55,15 @@ impl<'a> Emitters<'a> {
             instance.object.transform.offset_of(eye).length()
                 + instance.loose_bounds().extent().length() as f32
         };
-        let far = if tree_lights.is_empty() {
+        let scene_radius = if tree_lights.is_empty() {
             0.0
         } else {
-            instances.iter().map(max_distance).fold(1.0, f32::max).min(1e9) * 30.0
+            instances.iter().map(max_distance).fold(1.0, f32::max).min(1e9)
         };
-        let mut sources: Vec<_> =
-            tree_lights.iter().map(|light| (light.bounds(eye, far), (Emitter::Light(light), None))).collect();
+        let mut sources: Vec<_> = tree_lights
+            .iter()
+            .map(|light| (light.bounds(eye, scene_radius), (Emitter::Light(light), None)))
+            .collect();
         let mut indices = vec![Vec::new(); instances.len()];
         // Alpha-masked and translucent emitters are found only by BSDF sampling.
         for (index, instance) in instances
