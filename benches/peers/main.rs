@@ -5,8 +5,8 @@
 //! docs/performance.md describes the method.
 
 mod flat;
+mod incoherent_rays;
 mod peer;
-mod scatter;
 mod sprites;
 
 use std::num::NonZero;
@@ -39,27 +39,27 @@ struct Arguments {
 }
 
 /// One way of drawing a frame, and the peer that it is measured against.
-struct Contest {
+struct Benchmark {
     work: &'static str,
     peer: Peer,
     flags: &'static [&'static str],
 }
 
-const CONTESTS: [Contest; 4] = [
-    Contest { work: "ray, shadows", peer: Peer::Embree, flags: &["--renderer", "ray"] },
-    Contest { work: "raster, shadows", peer: Peer::Embree, flags: &["--renderer", "raster"] },
-    Contest {
+const BENCHMARKS: [Benchmark; 4] = [
+    Benchmark { work: "ray, shadows", peer: Peer::Embree, flags: &["--renderer", "ray"] },
+    Benchmark { work: "raster, shadows", peer: Peer::Embree, flags: &["--renderer", "raster"] },
+    Benchmark {
         work: "ray, shadows, AVX2",
         peer: Peer::EmbreeAvx2,
         flags: &["--renderer", "ray", "--simd", "avx2"],
     },
-    Contest { work: "raster, no shadows", peer: Peer::Llvmpipe, flags: &["--renderer", "raster"] },
+    Benchmark { work: "raster, no shadows", peer: Peer::Llvmpipe, flags: &["--renderer", "raster"] },
 ];
 
-const SPRITES: Contest = Contest { work: "10,000 sprites", peer: Peer::Sdl, flags: &[] };
+const SPRITES: Benchmark = Benchmark { work: "10,000 sprites", peer: Peer::Sdl, flags: &[] };
 
 /// A peer whose picture differs from ours in more pixels than this didn't draw the same frame.
-const MOST_DIFFERING: f64 = 0.05;
+const MAX_DIFFERING_FRACTION: f64 = 0.05;
 
 fn main() -> ExitCode {
     let result = compare_all(&Arguments::parse());
@@ -75,18 +75,19 @@ fn compare_all(arguments: &Arguments) -> Fallible<()> {
     );
     println!("|---|---|---|---|---|---|---|---|---|");
     let (sprite_world, sprite_list) = sprites::make(Path::new(env!("CARGO_TARGET_TMPDIR")))?;
-    let rows = worlds.iter().flat_map(|world| CONTESTS.iter().map(move |contest| (world, contest, None)));
+    let rows =
+        worlds.iter().flat_map(|world| BENCHMARKS.iter().map(move |benchmark| (world, benchmark, None)));
     let prefix = arguments.prefix.as_deref();
     let rounds = arguments.rounds.get();
     let report = |world: &Path, work: &str, measure: &dyn Fn() -> Fallible<Outcome>| -> Fallible<()> {
         let name = world.file_stem().unwrap_or_default().display();
         if format!("{name} {work}").contains(&arguments.only) {
             match measure()? {
-                Ok(row) if row.unlike > MOST_DIFFERING => {
+                Ok(row) if row.differing_fraction > MAX_DIFFERING_FRACTION => {
                     return Err(format!(
                         "{name}: {} did other work; {:.1}% differs",
                         row.theirs.what,
-                        row.unlike * 100.0
+                        row.differing_fraction * 100.0
                     )
                     .into());
                 }
@@ -96,14 +97,16 @@ fn compare_all(arguments: &Arguments) -> Fallible<()> {
         }
         Ok(())
     };
-    for (world, contest, frame) in rows.chain([(&sprite_world, &SPRITES, Some(sprite_list))]) {
-        report(world, contest.work, &|| compare(world, contest, frame.clone(), prefix, rounds))?;
+    for (world, benchmark, frame) in rows.chain([(&sprite_world, &SPRITES, Some(sprite_list))]) {
+        report(world, benchmark.work, &|| compare(world, benchmark, frame.clone(), prefix, rounds))?;
     }
     worlds.iter().try_for_each(|world| {
         for renderer in ["ray", "raster"] {
             report(world, &format!("{renderer}, two threads"), &|| threads(world, renderer, rounds))?;
         }
-        report(world, "diffuse rays", &|| scatter::compare(&World::load(world)?, &shot()?, prefix, rounds))
+        report(world, "diffuse rays", &|| {
+            incoherent_rays::compare(&World::load(world)?, &shot()?, prefix, rounds)
+        })
     })
 }
 
@@ -126,7 +129,7 @@ fn threads(world: &Path, renderer: &str, rounds: usize) -> Fallible<Outcome> {
         command
     });
     let (theirs, ours) = take_turns(&mut one, &mut two, rounds)?;
-    Ok(Ok(Row { theirs: Timing { what: "rayster on one".into(), ..theirs }, ours, unlike: 0.0 }))
+    Ok(Ok(Row { theirs: Timing { what: "rayster on one".into(), ..theirs }, ours, differing_fraction: 0.0 }))
 }
 
 fn shot() -> Fallible<Shot> {
@@ -140,15 +143,15 @@ struct Row {
     theirs: Timing,
     ours: Timing,
     /// The share of the results on which the two disagree.
-    unlike: f64,
+    differing_fraction: f64,
 }
 
 impl std::fmt::Display for Row {
     fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
-        let Self { theirs, ours, unlike } = self;
+        let Self { theirs, ours, differing_fraction } = self;
         let ratio = theirs.frame_ms / ours.frame_ms;
         write!(f, "{} | {:.1} | {:.1} | **{ratio:.2}** | ", theirs.what, theirs.frame_ms, ours.frame_ms)?;
-        write!(f, "{:.0} | {:.0} | {:.2}%", theirs.build_ms, ours.build_ms, unlike * 100.0)
+        write!(f, "{:.0} | {:.0} | {:.2}%", theirs.build_ms, ours.build_ms, differing_fraction * 100.0)
     }
 }
 
@@ -158,18 +161,18 @@ type Outcome = Result<Row, String>;
 /// The peer gets `frame`, or else the world's triangles.
 fn compare(
     path: &Path,
-    contest: &Contest,
+    benchmark: &Benchmark,
     frame: Option<Vec<u8>>,
     prefix: Option<&Path>,
     rounds: usize,
 ) -> Fallible<Outcome> {
-    let shadows = format!("graphics.shadows={}", contest.peer != Peer::Llvmpipe);
+    let shadows = format!("graphics.shadows={}", benchmark.peer != Peer::Llvmpipe);
     let mut options = LoadOptions::default();
     options.settings.push(shadows.parse()?);
     let world = World::load_with(path, &options)?;
     let shot = shot()?;
     let frame = match frame.map_or_else(|| flat::flatten(&world, &shot), Ok) {
-        Ok(frame) if !contest.peer.can_draw(&frame) => {
+        Ok(frame) if !benchmark.peer.can_draw(&frame) => {
             return Ok(Err("the Embree peer has no textures".into()));
         }
         Ok(frame) => frame,
@@ -180,14 +183,15 @@ fn compare(
     let pixel_file = scratch.join("pixels.bin");
     std::fs::write(&frame_file, frame)?;
 
-    let mut theirs = contest.peer.command(prefix, &frame_file, &pixel_file)?;
+    let mut theirs = benchmark.peer.command(prefix, &frame_file, &pixel_file)?;
     let (theirs, ours) =
-        take_turns(&mut theirs, bench(path).args(["--set", &shadows]).args(contest.flags), rounds)?;
+        take_turns(&mut theirs, bench(path).args(["--set", &shadows]).args(benchmark.flags), rounds)?;
     let picture = Renderer::new().render(&world, &shot)?;
     let their_pixels = std::fs::read(pixel_file)?;
-    let is_unlike =
+    let differs =
         |(ours, theirs): &(&[u8; 4], &[u8])| ours.iter().zip(*theirs).any(|(a, b)| a.abs_diff(*b) > 8);
-    let unlike = picture.pixels().iter().zip(their_pixels.chunks(4)).filter(is_unlike).count() as f64
+    let differing_fraction = picture.pixels().iter().zip(their_pixels.chunks(4)).filter(differs).count()
+        as f64
         / picture.pixels().len() as f64;
-    Ok(Ok(Row { theirs, ours, unlike }))
+    Ok(Ok(Row { theirs, ours, differing_fraction }))
 }

@@ -1,4 +1,4 @@
-//! The sprite contest: one list of sprites, as a world for rayster and as plain numbers for the peer.
+//! The sprite benchmark: one list of sprites, as a world for rayster and as plain numbers for the peer.
 
 use std::path::{Path, PathBuf};
 

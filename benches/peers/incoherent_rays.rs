@@ -64,10 +64,10 @@ pub fn compare(world: &World, shot: &Shot, prefix: Option<&Path>, rounds: usize)
         .iter()
         .map(|hit| hit.map_or(-1.0, |hit| hit.t))
         .zip(their_distances.as_chunks().0.iter().map(|&bytes| f32::from_le_bytes(bytes)));
-    let unlike = pairs.filter(|(ours, theirs)| (ours - theirs).abs() > 0.01 * ours.abs().max(1.0)).count();
+    let differing = pairs.filter(|(ours, theirs)| (ours - theirs).abs() > 0.01 * ours.abs().max(1.0)).count();
     Ok(Ok(Row {
         theirs: Timing::median(theirs),
         ours: Timing::median(ours),
-        unlike: unlike as f64 / rays.len() as f64,
+        differing_fraction: differing as f64 / rays.len() as f64,
     }))
 }
