@@ -1,6 +1,36 @@
 //! Importers: from the bytes of model and image files to meshes, materials and textures.
+//!
+//! Each model format is a module whose `load` gives a [`Model`]. This crate opens no file: it asks the caller's
+//! [`Resolver`] for the material files and images that a model names.
+//!
+//! ```
+//! use std::path::Path;
+//!
+//! use rayster_core::glam::DVec3;
+//! use rayster_core::{Camera, Plane, RenderSettings, Scene, Size};
+//! use rayster_import::{MemoryResolver, obj};
+//!
+//! let bytes = b"mtllib sign.mtl\nusemtl lit\nv -1 -1 0\nv 1 -1 0\nv 0 1 0\nf 1 2 3\n";
+//! let side_files = MemoryResolver::default().with("sign.mtl", "newmtl lit\nKe 1 0 0\n");
+//! let model = obj::load(bytes, Path::new("sign.obj"), &side_files)?;
+//! assert!(model.warnings.is_empty());
+//!
+//! let mut scene = Scene::new();
+//! model.add_to(&mut scene)?;
+//! let camera = Camera::look_at(DVec3::Z * 5.0, DVec3::ZERO, 40.0);
+//! let frame = scene.commit().render(&camera, &RenderSettings::new(Size::new(33, 33)?), &[Plane::Depth])?;
+//! assert!((frame.depth.unwrap().get(16, 16).unwrap() - 5.0).abs() < 1e-5);
+//! # Ok::<(), rayster_core::Error>(())
+//! ```
 
+pub mod image;
 pub mod limits;
+mod log;
+mod model;
 pub mod obj;
-pub mod statements;
+mod resolver;
 pub mod text;
+
+pub use log::Log;
+pub use model::{MaterialBinding, Model, Submesh, Variant};
+pub use resolver::{MemoryResolver, Resolver};

@@ -6,5 +6,5 @@ pub use rayster_core::limits::*;
 pub const FACE_CORNERS: usize = 100_000;
 /// Bytes in a model, material or image file.
 pub const ASSET_BYTES: u64 = 16 << 30;
-/// The size of any number in a world or a model.
+/// The absolute value of any number in a world or a model.
 pub const MAGNITUDE: f64 = 3.4e38;

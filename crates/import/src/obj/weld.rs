@@ -1,168 +1,150 @@
-//! From tobj's separate indices for positions, texture coordinates and normals to one list of vertices.
+//! From OBJ's separate indices for positions, texture coordinates and normals to one list of vertices.
 
 use std::collections::HashMap;
-use std::ops::Range;
 
 use glam::{DVec3, Vec3};
 use rayster_core::{TransferFunction, Triangle, TriangleMesh, Vertex};
 
-use super::repair::Run;
-use super::{Obj, polygon};
+use super::faces::Faces;
+use super::metadata::{Metadata, Run};
+use super::polygon;
 
 /// Where a corner's normal comes from.
 #[derive(Clone, Copy, PartialEq, Eq, Hash)]
-enum Normal {
+enum NormalSource {
     Flat,
+    /// The `vn` with this index.
     Given(u32),
     /// The faces of this smoothing group that meet at the corner's position.
     Smoothed(u32),
 }
 
-/// Numbers the distinct `T`s at each position. Most positions have just one, which needs no hashing.
-struct PerPosition<T> {
+/// Numbers the distinct pairs of a position and a `T` by first use. Most positions have one `T`, which needs no hashing.
+struct PairIndex<T> {
     first: Vec<Option<(T, u32)>>,
     others: HashMap<(u32, T), u32>,
     count: u32,
 }
 
-impl<T: Copy + Eq + std::hash::Hash> PerPosition<T> {
+impl<T: Copy + Eq + std::hash::Hash> PairIndex<T> {
     fn new(positions: usize) -> Self {
         Self { first: vec![None; positions], others: HashMap::new(), count: 0 }
     }
 
-    fn number(&mut self, position: u32, key: T) -> usize {
-        let number = match *self.first[position as usize].get_or_insert((key, self.count)) {
-            (first, number) if first == key => number,
+    fn index(&mut self, position: u32, key: T) -> usize {
+        let index = match *self.first[position as usize].get_or_insert((key, self.count)) {
+            (first, index) if first == key => index,
             _ => *self.others.entry((position, key)).or_insert(self.count),
         };
-        self.count = self.count.max(number + 1);
-        number as usize
+        self.count = self.count.max(index + 1);
+        index as usize
     }
 }
 
-/// The sum of the area vectors around each position, by smoothing group.
-struct Smoothed {
-    groups: PerPosition<u32>,
+/// The area-weighted normal at each position, for each smoothing group that meets there.
+struct SmoothNormals {
+    groups: PairIndex<u32>,
     sums: Vec<DVec3>,
 }
 
-impl Obj {
-    /// The triangles, centred on the bounds and divided by [`Obj::unit`].
-    /// With `smooth`, all faces that have no normals are in one smoothing group.
-    pub fn weld(&self, smooth: bool, encoding: TransferFunction) -> TriangleMesh {
-        let faces = &self.faces;
-        let center = self.bounds.center();
-        let unit = self.unit();
-        let group_of = |run: &Run| if smooth { 1 } else { run.smoothing };
-        let mut smoothed = self.smoothed(group_of);
-        let color_scale =
-            if self.notes.colors.as_flattened().iter().any(|&channel| channel > 1.5) { 255.0 } else { 1.0 };
-
-        let mut mesh =
-            TriangleMesh { extent: (self.bounds.extent() / unit).as_vec3(), ..TriangleMesh::default() };
-        let mut vertices = PerPosition::new(self.notes.used.len());
-        let mut corners = Vec::new();
+impl SmoothNormals {
+    fn new(faces: &Faces, runs: &[Run], smooth: bool) -> Self {
+        let mut groups = PairIndex::new(faces.positions.len());
+        let mut sums = Vec::new();
+        let mut indices = Vec::new();
         let mut positions = Vec::new();
-        let mut triangles = Vec::new();
-        for (face, run) in self.each_face() {
-            corners.clear();
-            positions.clear();
-            for corner in face {
-                let position = faces.indices[corner];
-                let uv = faces.texcoord_indices[corner];
-                let normal = self.normal_source(corner, group_of(run));
-                let number = vertices.number(position, (uv, normal));
-                corners.push(number as u32);
-                positions.push(self.position(corner));
-                if number < mesh.vertices.len() {
-                    continue;
-                }
-                let normal = match normal {
-                    Normal::Flat => DVec3::ZERO,
-                    Normal::Given(index) => self.given_normal(index),
-                    Normal::Smoothed(group) => smoothed.sums[smoothed.groups.number(position, group)],
-                };
-                let [u, v] = faces.texcoords.as_chunks().0[uv as usize];
-                mesh.vertices.push(Vertex {
-                    position: ((self.position(corner) - center) / unit)
-                        .as_vec3()
-                        .clamp(-mesh.extent, mesh.extent),
-                    normal: normal.normalize_or_zero().as_vec3(),
-                    u: u as f32,
-                    v: (1.0 - v) as f32,
-                });
-                if !self.notes.colors.is_empty() {
-                    mesh.colors.push(self.color(position, color_scale, encoding));
-                }
+        for (face, run) in faces.iter().zip(run_of_each_face(runs, smooth)) {
+            if run.smoothing_group == 0 {
+                continue;
             }
-            polygon::triangulate(&positions, &mut triangles);
-            let triangle = |picked: &[usize; 3]| Triangle {
-                corners: picked.map(|at| corners[at]),
-                material: run.material,
-            };
-            mesh.triangles.extend(triangles.iter().map(triangle));
-        }
-        mesh.has_normals = mesh.vertices.iter().any(|vertex| vertex.normal != Vec3::ZERO);
-        mesh.has_uvs = self.notes.has_uvs;
-        mesh
-    }
-
-    /// The range of each face's corners, and the state that it was given in.
-    fn each_face(&self) -> impl Iterator<Item = (Range<usize>, &Run)> {
-        let arities = &self.faces.face_arities;
-        let runs = &self.notes.runs;
-        // tobj leaves the arities out when all are 3.
-        let count = if arities.is_empty() { self.faces.indices.len() / 3 } else { arities.len() };
-        let mut end = 0;
-        let mut run = 0;
-        (0..count).map(move |face| {
-            let start = end;
-            end += arities.get(face).map_or(3, |&arity| arity as usize);
-            run += usize::from(runs.get(run + 1).is_some_and(|next| next.first_face == face));
-            (start..end, &runs[run])
-        })
-    }
-
-    fn smoothed(&self, group_of: impl Fn(&Run) -> u32) -> Smoothed {
-        let mut smoothed = Smoothed { groups: PerPosition::new(self.notes.used.len()), sums: Vec::new() };
-        let mut positions = Vec::new();
-        for (face, run) in self.each_face().filter(|(_, run)| group_of(run) != 0) {
+            indices.clear();
+            indices.extend(face.map(|[position, ..]| position));
             positions.clear();
-            positions.extend(face.clone().map(|corner| self.position(corner)));
+            positions.extend(indices.iter().map(|&position| faces.positions[position as usize]));
             let area = polygon::area_vector(&positions);
-            for corner in face {
-                let number = smoothed.groups.number(self.faces.indices[corner], group_of(run));
-                smoothed.sums.resize(smoothed.sums.len().max(number + 1), DVec3::ZERO);
-                smoothed.sums[number] += area;
+            for &position in &indices {
+                let index = groups.index(position, run.smoothing_group);
+                sums.resize(sums.len().max(index + 1), DVec3::ZERO);
+                sums[index] += area;
             }
         }
-        smoothed
+        Self { groups, sums }
     }
 
-    fn position(&self, corner: usize) -> DVec3 {
-        DVec3::from_slice(&self.faces.positions[self.faces.indices[corner] as usize * 3..])
+    fn get(&mut self, position: u32, group: u32) -> Vec3 {
+        self.sums[self.groups.index(position, group)].normalize_or_zero().as_vec3()
     }
+}
 
-    fn given_normal(&self, index: u32) -> DVec3 {
-        DVec3::from_slice(&self.faces.normals[index as usize * 3..])
-    }
+/// The triangles, centred on the bounds and divided by their power-of-two size. With `smooth`, all faces are in one
+/// smoothing group. `transfer` decodes the vertex colours.
+pub(super) fn weld(
+    faces: &Faces,
+    metadata: &Metadata,
+    smooth: bool,
+    transfer: TransferFunction,
+) -> TriangleMesh {
+    let center = faces.bounds.center();
+    let unit = faces.bounds.power_of_two_size();
+    let extent = (faces.bounds.extent() / unit).as_vec3();
+    let colors = if faces.colors.is_empty() { &metadata.colors } else { &faces.colors };
+    let white = if colors.as_flattened().iter().any(|&channel| channel > 1.5) { 255.0 } else { 1.0 };
+    let linear = |channel: f32| transfer.decode((f64::from(channel) / white).clamp(0.0, 1.0)) as f32;
 
-    fn normal_source(&self, corner: usize, group: u32) -> Normal {
-        match self.faces.normal_indices[corner] {
-            index if self.given_normal(index) != DVec3::ZERO => Normal::Given(index),
-            _ if group == 0 => Normal::Flat,
-            _ => Normal::Smoothed(group),
+    let mut mesh = TriangleMesh { extent, has_uvs: metadata.has_uvs, ..TriangleMesh::default() };
+    mesh.triangles.reserve_exact(metadata.triangle_count);
+    let mut smooth_normals = None;
+    let mut vertices = PairIndex::new(faces.positions.len());
+    let mut corners = Vec::new();
+    let mut positions = Vec::new();
+    let mut triangles = Vec::new();
+    for (face, run) in faces.iter().zip(run_of_each_face(&metadata.runs, smooth)) {
+        corners.clear();
+        positions.clear();
+        for [position, uv, normal] in face {
+            let source = match faces.normals.get(normal as usize) {
+                Some(&given) if given != Vec3::ZERO => NormalSource::Given(normal),
+                _ if run.smoothing_group == 0 => NormalSource::Flat,
+                _ => NormalSource::Smoothed(run.smoothing_group),
+            };
+            let index = vertices.index(position, (uv, source));
+            let point = faces.positions[position as usize];
+            corners.push(index as u32);
+            positions.push(point);
+            if index < mesh.vertices.len() {
+                continue;
+            }
+            let normal = match source {
+                NormalSource::Flat => Vec3::ZERO,
+                NormalSource::Given(index) => faces.normals[index as usize],
+                NormalSource::Smoothed(group) => smooth_normals
+                    .get_or_insert_with(|| SmoothNormals::new(faces, &metadata.runs, smooth))
+                    .get(position, group),
+            };
+            let uv = faces.uvs.get(uv as usize).copied().unwrap_or_default();
+            let stored = ((point - center) / unit).as_vec3().clamp(-extent, extent);
+            mesh.vertices.push(Vertex { position: stored, normal, u: uv.x, v: uv.y });
+            if !colors.is_empty() {
+                let written = colors.get(position as usize).filter(|color| !color[0].is_nan());
+                let [red, green, blue] = written.map_or([1.0; 3], |color| color.map(linear));
+                mesh.colors.push([red, green, blue, 0.0]);
+            }
         }
+        polygon::triangulate(&positions, &mut triangles);
+        mesh.triangles.extend(triangles.iter().map(|triangle| Triangle {
+            corners: triangle.map(|corner| corners[corner]),
+            material: run.material,
+        }));
     }
+    mesh.has_normals = mesh.vertices.iter().any(|vertex| vertex.normal != Vec3::ZERO);
+    mesh
+}
 
-    fn color(&self, position: u32, scale: f64, encoding: TransferFunction) -> [f32; 4] {
-        let written = self
-            .notes
-            .colors
-            .get(self.notes.used[position as usize] as usize)
-            .filter(|color| !color[0].is_nan());
-        let light = |channel: f32| encoding.decode((f64::from(channel) / scale).clamp(0.0, 1.0)) as f32;
-        let [red, green, blue] = written.map_or([1.0; 3], |color| color.map(light));
-        [red, green, blue, 0.0]
-    }
+/// The state of each face in turn, without end.
+fn run_of_each_face(runs: &[Run], smooth: bool) -> impl Iterator<Item = Run> {
+    let mut runs = runs.iter().peekable();
+    (0..).scan(Run::default(), move |run, face| {
+        *run = runs.next_if(|next| next.first_face == face).copied().unwrap_or(*run);
+        Some(if smooth { Run { smoothing_group: 1, ..*run } } else { *run })
+    })
 }

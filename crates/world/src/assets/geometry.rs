@@ -7,32 +7,38 @@ use rayster_core::{Bounds, Mesh, Quadric, Shape};
 use super::Assets;
 use crate::format::{Anchor, Platform, PlatformShape, ShapeKind, Solid};
 
+/// An object's shape, with its size and offset in object space.
 #[derive(Clone, Debug)]
 pub struct Geometry {
+    /// The shape, centred on the origin at a size of about 1.
     pub shape: Shape<Mesh>,
-    /// What the shape is multiplied by, before the object's own scale.
+    /// The shape's scale, before the object's own.
     size: DVec3,
     /// Where the shape's centre then is, relative to the object's position.
     center: DVec3,
 }
 
-/// A shape's map into the world.
+/// The transform from a shape's space to world space.
 #[derive(Clone, Copy, Debug)]
 pub struct ShapeTransform {
+    /// Rotation and scale.
     pub linear: DMat3,
+    /// The shape's centre, in world space.
     pub center: DVec3,
 }
 
-/// No axis is scaled by less than this share of another, so that the map can be inverted in `f32`.
-const FLATTEST: f64 = 1e-9;
-/// The same for round shapes, whose intersection mixes the axes.
-const FLATTEST_ROUND: f64 = 1e-4;
+/// No axis is scaled by less than this fraction of another, so that the transform can be inverted in `f32`.
+const MIN_SCALE_RATIO: f64 = 1e-9;
+/// The same for quadrics, whose intersection mixes the axes.
+const MIN_QUADRIC_SCALE_RATIO: f64 = 1e-4;
 
 impl Geometry {
+    /// A shape at its own size, with no offset.
     pub fn plain(shape: Shape<Mesh>) -> Self {
         Self { shape, size: DVec3::ONE, center: DVec3::ZERO }
     }
 
+    /// That of a solid object. `None` if its model wasn't loaded.
     pub fn of(solid: &Solid, assets: &Assets) -> Option<Self> {
         let plain = Self::plain;
         Some(match solid.figure {
@@ -57,6 +63,7 @@ impl Geometry {
         })
     }
 
+    /// That of the platform.
     pub fn of_platform(platform: &Platform) -> Self {
         let shape = match platform.floor.shape {
             PlatformShape::Circle => Shape::Quadric(Quadric::Disc),
@@ -66,18 +73,20 @@ impl Geometry {
         Self { shape, size: DVec3::new(extent.x, extent.max_element(), extent.y), center: DVec3::ZERO }
     }
 
-    /// What the shape is multiplied by along each of its own axes.
+    /// The shape's scale along each of its own axes, given the object's.
     pub fn size(&self, scale: DVec3) -> DVec3 {
         let size = self.size * scale;
-        let flattest = if matches!(self.shape, Shape::Quadric(_)) { FLATTEST_ROUND } else { FLATTEST };
-        size.abs().max(DVec3::splat(size.abs().max_element() * flattest)).copysign(size)
+        let min_ratio =
+            if matches!(self.shape, Shape::Quadric(_)) { MIN_QUADRIC_SCALE_RATIO } else { MIN_SCALE_RATIO };
+        size.abs().max(DVec3::splat(size.abs().max_element() * min_ratio)).copysign(size)
     }
 
-    /// The way from the object's position to the shape's centre, along the object's own axes.
+    /// The offset from the object's position to the shape's centre, along the object's own axes.
     pub fn center(&self, scale: DVec3) -> DVec3 {
         self.center * scale
     }
 
+    /// The shape's transform, given the object's.
     pub fn pose(&self, position: DVec3, rotation: DMat3, scale: DVec3) -> ShapeTransform {
         ShapeTransform {
             linear: rotation * DMat3::from_diagonal(self.size(scale)),
@@ -85,11 +94,12 @@ impl Geometry {
         }
     }
 
-    /// The least box that holds the shape in a pose.
+    /// The tight world-space box around the transformed shape.
     pub fn bounds(&self, ShapeTransform { linear, center }: ShapeTransform) -> Bounds {
         let rows = linear.transpose();
-        let per_axis =
-            |reach: fn(DVec3) -> f64| DVec3::new(reach(rows.x_axis), reach(rows.y_axis), reach(rows.z_axis));
+        let per_axis = |extent: fn(DVec3) -> f64| {
+            DVec3::new(extent(rows.x_axis), extent(rows.y_axis), extent(rows.z_axis))
+        };
         let disc = |height: f64| {
             Bounds::centered(center + linear.y_axis * height, per_axis(|row| row.with_y(0.0).length()))
         };
@@ -109,7 +119,7 @@ impl Geometry {
 }
 
 impl ShapeTransform {
-    /// The same as one matrix.
+    /// The transform as one matrix.
     pub fn to_affine(self) -> DAffine3 {
         DAffine3::from_mat3_translation(self.linear, self.center)
     }

@@ -1,156 +1,89 @@
-//! Finding and decoding the models and textures that a world names. Each file is read once, all in parallel.
+//! The models, images and map layout that a world names.
 
 mod geometry;
-mod image;
-mod locate;
-mod material_binding;
-mod model;
-mod mtl;
+mod loader;
+mod resolver;
 
-pub use self::image::decode as decode_image;
 pub use geometry::Geometry;
-pub use locate::{Folder, Locator};
-pub use model::{Model, Variant};
+pub use rayster_import::{Log, Model};
+pub use resolver::{Folder, Locator, decode_image};
 
-use std::collections::{BTreeMap, HashMap};
+use std::collections::HashMap;
 use std::path::PathBuf;
 use std::sync::Arc;
 
-use rayon::prelude::*;
-use rayster_core::diagnostic::{Diagnostic, Report};
 use rayster_core::sprites::SpriteImage;
 use rayster_core::{Environment, Texture, TextureUsage, TransferFunction};
+use rayster_import::Resolver;
+use rayster_import::image::into_environment;
 
-use crate::format::{Document, Located, Solid, WorldDesc};
+use crate::format::{Document, Solid, WorldDesc};
 use crate::map::layout::{Heightmap, Layout};
 use crate::map::schema::Map;
 use crate::stage::images;
 use crate::stage::schema::{Sprite, SpriteFrame};
+use loader::{ByName, Loader, Variants, load_all, variant_of};
+
+const NORMAL_MAP: TextureUsage = TextureUsage::Color(TransferFunction::Identity);
 
 /// Everything that a world's objects refer to, by the names that they use.
 #[derive(Debug, Default)]
 pub struct Assets {
-    encoding: Option<TransferFunction>,
-    models: HashMap<String, Arc<BTreeMap<Variant, Model>>>,
-    textures: HashMap<String, Arc<Texture>>,
-    normal_maps: HashMap<String, Arc<Texture>>,
-    panoramas: HashMap<String, Arc<Environment>>,
-    sheets: HashMap<String, Arc<SpriteImage>>,
+    /// What colours were decoded with. Assets can be reused only while it stays the same.
+    transfer: Option<TransferFunction>,
+    models: ByName<Variants>,
+    textures: ByName<Texture>,
+    normal_maps: ByName<Texture>,
+    environments: ByName<Environment>,
+    sprite_images: ByName<SpriteImage>,
     /// By the text itself.
-    text_bitmaps: HashMap<String, Arc<SpriteImage>>,
+    text_bitmaps: ByName<SpriteImage>,
     map: Option<Arc<Layout>>,
 }
 
-/// What loading leaves behind besides the assets.
-#[derive(Debug, Default)]
-pub struct Log {
-    pub report: Report,
-    /// Every file that was read or wanted, so that changes to them can be noticed.
-    pub files: Vec<PathBuf>,
-    /// Whether a material file or one of its maps was missing, which is only a warning.
-    pub incomplete: bool,
-}
-
-impl Log {
-    fn keep<T>(&mut self, loaded: Result<T, Diagnostic>) -> Option<T> {
-        loaded.map_err(|why| self.report.add(why)).ok()
-    }
-
-    fn absorb(&mut self, other: Self) {
-        self.report.absorb(other.report);
-        self.files.extend(other.files);
-        self.incomplete |= other.incomplete;
-    }
-}
-
-/// For each file, the names that lead to it.
-type Wanted<'a> = BTreeMap<PathBuf, Vec<&'a str>>;
-
 impl Assets {
-    /// What is among the `known` assets isn't read again.
-    pub fn load(
+    /// Loads what a world names. Whatever is among the `known` assets isn't read again.
+    pub(crate) fn load(
         world: &WorldDesc,
         document: &Document,
-        locator: &Locator,
+        resolver: &Locator,
         known: &Self,
         log: &mut Log,
     ) -> Self {
-        let encoding = world.graphics.encoding();
+        let transfer = world.graphics.encoding();
+        let color = TextureUsage::Color(transfer);
         let none = Self::default();
-        let known = if known.encoding == Some(encoding) { known } else { &none };
-        let mut variants: HashMap<&str, Vec<Variant>> = HashMap::new();
-        for (solid, name) in world.solids().filter_map(|solid| Some((solid, solid.mesh()?))) {
-            let known = variants.entry(&name.value).or_default();
-            if !known.contains(&Variant::of(solid)) {
-                known.push(Variant::of(solid));
-            }
-        }
-        let model_files =
-            find(world.solids().filter_map(Solid::mesh), Folder::Models, document, locator, log);
-        let texture_files = find(
-            world.material_descs().filter_map(|material_desc| material_desc.texture.get()),
-            Folder::Textures,
-            document,
-            locator,
-            log,
-        );
+        let known = if known.transfer == Some(transfer) { known } else { &none };
+        let loader = Loader { document, resolver };
 
-        let mut known_models = known.models.clone();
-        known_models.retain(|name, model| {
-            variants
-                .get(&**name)
-                .is_some_and(|wanted| wanted.iter().all(|variant| model.contains_key(variant)))
-        });
-        let mut model_log = Log::default();
+        let model_files = loader.find(world.solids().filter_map(Solid::mesh), Folder::Models, log);
+        let texture_names = world.material_descs().filter_map(|material| material.texture.get());
+        let texture_files = loader.find(texture_names, Folder::Textures, log);
         let mut texture_log = Log::default();
         let (models, textures) = rayon::join(
+            || loader.models(world, &model_files, &known.models, transfer, log),
             || {
-                load_all(model_files, &known_models, &mut model_log, |path, names, log| {
-                    model::load(
-                        path,
-                        names.iter().flat_map(|name| &variants[name]).copied().collect(),
-                        encoding,
-                        log,
-                    )
-                })
-            },
-            || {
-                load_all(texture_files, &known.textures, &mut texture_log, |path, _, log| {
-                    log.keep(image::load_texture(path, TextureUsage::Color(encoding)))
+                load_all(&texture_files, &known.textures, &mut texture_log, |path, _, log| {
+                    log.ok_or_report(resolver.texture(path, color))
                 })
             },
         );
-        log.absorb(model_log);
         log.absorb(texture_log);
-        let normal_files = find(
-            world.material_descs().filter_map(|material_desc| material_desc.normal_map.get()),
-            Folder::Textures,
-            document,
-            locator,
-            log,
-        );
-        let normal_maps = load_all(normal_files, &known.normal_maps, log, |path, _, log| {
-            log.keep(image::load_texture(path, TextureUsage::Color(TransferFunction::Identity)))
-        });
-        let sky =
-            find(world.graphics.environment.get().into_iter(), Folder::Textures, document, locator, log);
-        let panoramas = load_all(sky, &known.panoramas, log, |path, _, log| {
-            log.keep(image::load_panorama(path, encoding))
-        });
-        let sheet_files = find(world.sheet_names(), Folder::Textures, document, locator, log);
-        let sheets = load_all(sheet_files, &known.sheets, log, |path, _, log| {
-            log.keep(image::decode(path).map(images::from_image))
-        });
-        let map = world.map().and_then(|map| lay_out(map, document, locator, log));
+        let normal_map_names = world.material_descs().filter_map(|material| material.normal_map.get());
         let mut assets = Self {
-            encoding: Some(encoding),
+            transfer: Some(transfer),
             models,
             textures,
-            normal_maps,
-            panoramas,
-            sheets,
+            normal_maps: loader
+                .images(normal_map_names, &known.normal_maps, log, |path| resolver.texture(path, NORMAL_MAP)),
+            environments: loader.images(world.graphics.environment.get(), &known.environments, log, |path| {
+                Ok(into_environment(resolver.image(path)?, transfer)?)
+            }),
+            sprite_images: loader.images(world.sheet_names(), &known.sprite_images, log, |path| {
+                resolver.image(path).map(images::from_image)
+            }),
             text_bitmaps: HashMap::new(),
-            map,
+            map: world.map().and_then(|map| lay_out(map, &loader, log)),
         };
         let texts =
             world.objects.iter().filter_map(|object| Some(&object.sprite()?.fields.text.as_ref()?.value));
@@ -163,12 +96,12 @@ impl Assets {
             document,
             &mut log.report,
         );
-        // The window can turn a platform on. While it is off, a fault in its texture matters to nobody.
+        // The window can enable the platform, so its texture is loaded. Until then, its problems aren't reported.
         if let Some(name) =
             world.platform.material_desc.texture.get().filter(|_| !world.platform.is_enabled())
         {
-            let load = |path: PathBuf| image::load_texture(&path, TextureUsage::Color(encoding)).ok();
-            let texture = locator.find(Folder::Textures, &name.value).ok().and_then(load);
+            let load = |path: PathBuf| resolver.texture(&path, color).ok();
+            let texture = resolver.find_asset(Folder::Textures, &name.value).and_then(load);
             assets.textures.extend(texture.map(|texture| (name.value.clone(), Arc::new(texture))));
         }
         assets
@@ -176,15 +109,17 @@ impl Assets {
 
     /// The model of a mesh object of the world that these assets were loaded for.
     pub fn model(&self, solid: &Solid) -> Option<&Model> {
-        self.models.get(&solid.mesh()?.value)?.get(&Variant::of(solid))
+        self.models.get(&solid.mesh()?.value)?.get(&variant_of(solid))
     }
 
+    /// The layout of the world's tile map.
     pub fn map(&self) -> Option<&Arc<Layout>> {
         self.map.as_ref()
     }
 
+    /// The image of a sprite or a layer, by its name.
     pub fn sheet(&self, name: &str) -> Option<&Arc<SpriteImage>> {
-        self.sheets.get(name)
+        self.sprite_images.get(name)
     }
 
     /// The image that a frame of a sprite is taken from.
@@ -195,69 +130,28 @@ impl Assets {
         }
     }
 
+    /// The world's environment map.
     pub fn panorama(&self) -> Option<&Environment> {
-        self.panoramas.values().next().map(Arc::as_ref)
+        self.environments.values().next().map(Arc::as_ref)
     }
 
+    /// A normal map, by its name.
     pub fn normal_map(&self, name: &str) -> Option<&Texture> {
         self.normal_maps.get(name).map(Arc::as_ref)
     }
 
+    /// A colour texture, by its name.
     pub fn texture(&self, name: &str) -> Option<&Texture> {
         self.textures.get(name).map(Arc::as_ref)
     }
 }
 
-fn lay_out(map: &Map, document: &Document, locator: &Locator, log: &mut Log) -> Option<Arc<Layout>> {
-    let file = find(map.terrain.land.heightmap.get().into_iter(), Folder::Textures, document, locator, log);
-    let image = load_all(file, &HashMap::new(), log, |path, _, log| log.keep(image::decode(path)));
-    let relief = image.into_values().next().map(|image| {
+fn lay_out(map: &Map, loader: &Loader<'_>, log: &mut Log) -> Option<Arc<Layout>> {
+    let name = map.terrain.land.heightmap.get();
+    let image = loader.images(name, &HashMap::new(), log, |path| loader.resolver.image(path));
+    let heightmap = image.into_values().next().map(|image| {
         let greys = image.to_luma16();
         Heightmap { size: greys.dimensions().into(), greys: greys.into_raw() }
     });
-    Layout::new(map, relief, document, &mut log.report).map(Arc::new)
-}
-
-/// Finds the file of each distinct name, and reports a missing one where it is first used.
-fn find<'a>(
-    names: impl Iterator<Item = &'a Located<String>>,
-    folder: Folder,
-    document: &Document,
-    locator: &Locator,
-    log: &mut Log,
-) -> Wanted<'a> {
-    let mut wanted = Wanted::new();
-    let mut seen = std::collections::HashSet::new();
-    for name in names.filter(|name| seen.insert(name.value.as_str())) {
-        let given = document.model_at(name.span).map(|path| Ok(path.to_owned()));
-        match given.unwrap_or_else(|| locator.find(folder, &name.value)) {
-            Ok(path) => wanted.entry(path).or_default().push(&name.value),
-            Err(why) => {
-                log.files.extend(locator.candidates(folder, &name.value));
-                document.report(&mut log.report, name.span, why);
-            }
-        }
-    }
-    wanted
-}
-
-fn load_all<T: Send + Sync>(
-    wanted: Wanted<'_>,
-    known: &HashMap<String, Arc<T>>,
-    log: &mut Log,
-    load: impl Fn(&std::path::Path, &[&str], &mut Log) -> Option<T> + Sync,
-) -> HashMap<String, Arc<T>> {
-    let load_one = |(path, names): (&PathBuf, &Vec<&str>)| {
-        let mut log = Log { files: vec![path.clone()], ..Log::default() };
-        let kept =
-            known.get(names[0]).filter(|_| names.iter().all(|&name| known.contains_key(name))).cloned();
-        (kept.or_else(|| load(path, names, &mut log).map(Arc::new)), log)
-    };
-    let loaded: Vec<_> = wanted.par_iter().map(load_one).collect();
-    let mut by_name = HashMap::new();
-    for (names, (asset, own_log)) in wanted.values().zip(loaded) {
-        log.absorb(own_log);
-        by_name.extend(names.iter().filter_map(|&name| Some((name.to_owned(), asset.clone()?))));
-    }
-    by_name
+    Layout::new(map, heightmap, loader.document, &mut log.report).map(Arc::new)
 }

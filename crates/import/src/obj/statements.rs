@@ -8,7 +8,8 @@ use rayster_core::diagnostic::SourceLocation;
 use crate::text::lines;
 
 /// A keyword and its arguments, with continued lines joined.
-pub struct Statement<'a> {
+pub(super) struct Statement<'a> {
+    /// The number of its first line, from 1.
     pub line: usize,
     text: Cow<'a, str>,
     keyword_length: usize,
@@ -30,12 +31,13 @@ impl Statement<'_> {
         rest[..memchr::memchr(b'#', rest.as_bytes()).unwrap_or(rest.len())].split_ascii_whitespace()
     }
 
-    pub fn place(&self, path: &Path) -> SourceLocation {
+    pub fn location(&self, path: &Path) -> SourceLocation {
         SourceLocation::whole_line(path, self.line, &self.text)
     }
 }
 
-pub fn statements(text: &str) -> impl Iterator<Item = Statement<'_>> {
+/// The statements of a text, comments included.
+pub(super) fn statements(text: &str) -> impl Iterator<Item = Statement<'_>> {
     let mut numbered = (1..).zip(lines(text));
     std::iter::from_fn(move || {
         // Joining files end to end leaves byte order marks and padding at the starts of lines.
@@ -59,13 +61,24 @@ pub fn statements(text: &str) -> impl Iterator<Item = Statement<'_>> {
 }
 
 /// A name without the comment that may follow it, or the quotes that may surround it.
-pub fn bare_name(name: &str) -> &str {
+pub(super) fn bare_name(name: &str) -> &str {
     let comment = name.match_indices('#').map(|(at, _)| at).find(|&at| name[..at].ends_with([' ', '\t']));
     name[..comment.unwrap_or(name.len())].trim_end().trim_matches('"')
 }
 
+/// Whether a word is certainly a number within the limits. This is much cheaper than parsing it.
+pub(super) fn is_plain_decimal(word: &[u8]) -> bool {
+    let digits = word.strip_prefix(b"-").unwrap_or(word);
+    let mut points = 0;
+    let is_decimal = digits.iter().all(|&byte| {
+        points += usize::from(byte == b'.');
+        byte == b'.' || byte.is_ascii_digit()
+    });
+    is_decimal && points <= 1 && (points + 1..32).contains(&digits.len())
+}
+
 /// A finite number as any locale writes it.
-pub fn number(word: &str) -> Option<f64> {
+pub(super) fn number(word: &str) -> Option<f64> {
     let plain = word.parse().ok();
     plain
         .or_else(|| delocalized(word).parse().ok())

@@ -5,36 +5,45 @@ use std::path::{Path, PathBuf};
 use glam::{DVec2, DVec3};
 use rayster_core::PbrParams;
 use rayster_core::diagnostic::{Diagnostic, Report, SourceLocation};
-use rayster_import::statements::{Statement, bare_name, number, statements};
 
-use super::locate::find_beside;
-use crate::files::folder_of;
+use super::statements::{Statement, bare_name, number, statements};
+use crate::Resolver;
 
 /// A `map_` statement.
 #[derive(Clone, Debug)]
-pub struct MtlMap {
+pub(super) struct MtlMap {
     pub name: String,
     /// `None` if there is no such file.
     pub file: Option<PathBuf>,
     pub scale: DVec2,
     pub offset: DVec2,
-    pub place: SourceLocation,
+    pub location: SourceLocation,
 }
 
+/// A `newmtl` statement and those that follow it.
 #[derive(Clone, Debug, Default)]
-pub struct MtlMaterial {
+pub(super) struct MtlMaterial {
     pub name: String,
+    /// `Kd`, linear.
     diffuse: Option<DVec3>,
+    /// `Ke`, linear.
     pub emission: DVec3,
+    /// `d`, which is opacity.
     dissolve: Option<f64>,
+    /// `Tr`.
     transparency: Option<f64>,
-    /// `Ks`, `Ns`, `Ni`, `Pr`, `Pm` and `illum`.
+    /// `Ks`.
     specular: DVec3,
-    exponent: f64,
+    /// `Ns`.
+    phong_exponent: f64,
+    /// `Ni`.
     ior: f64,
+    /// `Pr`.
     roughness: Option<f64>,
+    /// `Pm`.
     metallic: Option<f64>,
-    model: Option<f64>,
+    /// `illum`.
+    illumination_model: Option<f64>,
     pub normal_map: Option<MtlMap>,
     pub diffuse_map: Option<MtlMap>,
     pub dissolve_map: Option<MtlMap>,
@@ -54,63 +63,84 @@ impl MtlMaterial {
     }
 
     pub fn opacity(&self) -> f64 {
-        // Some exporters write opacity under `Tr`, and none means a material to be invisible.
-        let from_transparency = self.transparency.filter(|&clear| clear < 1.0).map(|clear| 1.0 - clear);
+        // Some exporters write opacity under `Tr`, so `Tr 1` is taken to be opaque.
+        let from_transparency = self
+            .transparency
+            .filter(|&transparency| transparency < 1.0)
+            .map(|transparency| 1.0 - transparency);
         self.dissolve.or(from_transparency).unwrap_or(1.0).clamp(0.0, 1.0)
     }
 
-    pub fn finish(&self) -> PbrParams {
-        // Models 0 and 1 have no highlight. The power matches the width of Phong's highlight to GGX's.
-        let specular =
-            if self.model.is_some_and(|model| model < 2.0) { 0.0 } else { self.specular.max_element() };
-        let roughness = self.roughness.unwrap_or((2.0 / (self.exponent.max(0.0) + 2.0)).sqrt().sqrt());
+    pub fn pbr_params(&self) -> PbrParams {
+        // Illumination models 0 and 1 have no highlight. GGX's alpha is sqrt(2 / (Ns + 2)) for a highlight as
+        // wide as Phong's, and roughness is the square root of alpha.
+        let specular = if self.illumination_model.is_some_and(|model| model < 2.0) {
+            0.0
+        } else {
+            self.specular.max_element()
+        };
+        let roughness = self.roughness.unwrap_or((2.0 / (self.phong_exponent.max(0.0) + 2.0)).sqrt().sqrt());
         let is_physical = self.roughness.is_some() && self.specular == DVec3::ZERO;
         let [metallic, roughness, specular] =
             [self.metallic.unwrap_or(0.0), roughness, if is_physical { 1.0 } else { specular }]
-                .map(|share| share.clamp(0.0, 1.0) as f32);
+                .map(|value| value.clamp(0.0, 1.0) as f32);
         // Many exporters write an `Ni` of 1 for whatever isn't glass.
         let ior = if self.ior > 1.0 { self.ior.min(100.0) as f32 } else { PbrParams::MATTE.ior };
         PbrParams { metallic, roughness, specular, ior, ..PbrParams::MATTE }
     }
 
-    /// `None` if the statement's arguments make no sense.
-    fn read(&mut self, keyword: &str, statement: &Statement<'_>, path: &Path) -> Option<()> {
+    /// `None` if the statement lacks the numbers that it needs.
+    fn read(
+        &mut self,
+        keyword: &str,
+        statement: &Statement<'_>,
+        path: &Path,
+        resolver: &dyn Resolver,
+    ) -> Option<()> {
         let mut numbers = statement.arguments().filter(|word| !["-halo", "xyz"].contains(word)).map(number);
         match keyword {
-            "kd" => self.diffuse = Some(color(numbers)?),
-            "ke" => self.emission = color(numbers)?,
-            "ks" => self.specular = color(numbers)?,
-            "ns" => self.exponent = numbers.next()??,
+            "kd" => self.diffuse = Some(parse_color(numbers)?),
+            "ke" => self.emission = parse_color(numbers)?,
+            "ks" => self.specular = parse_color(numbers)?,
+            "ns" => self.phong_exponent = numbers.next()??,
             "ni" => self.ior = numbers.next()??,
             "pr" => self.roughness = Some(numbers.next()??),
             "pm" => self.metallic = Some(numbers.next()??),
-            "illum" => self.model = numbers.next().flatten(),
-            "norm" => self.normal_map = map(statement, path),
+            "illum" => self.illumination_model = numbers.next().flatten(),
+            "norm" => self.normal_map = parse_map(statement, path, resolver),
             "d" => self.dissolve = Some(numbers.next()??),
             "tr" => self.transparency = Some(numbers.next()??),
-            "map_kd" => self.diffuse_map = map(statement, path),
-            "map_d" => self.dissolve_map = map(statement, path),
+            "map_kd" => self.diffuse_map = parse_map(statement, path, resolver),
+            "map_d" => self.dissolve_map = parse_map(statement, path, resolver),
             _ => {}
         }
         Some(())
     }
 }
 
-pub fn parse(text: &str, path: &Path, report: &mut Report) -> Vec<MtlMaterial> {
+pub(super) fn parse(
+    text: &str,
+    path: &Path,
+    resolver: &dyn Resolver,
+    report: &mut Report,
+) -> Vec<MtlMaterial> {
     let mut definitions: Vec<MtlMaterial> = Vec::new();
     for statement in statements(text) {
         let keyword = statement.keyword().to_ascii_lowercase();
         if keyword == "newmtl" {
             definitions.push(MtlMaterial { name: statement.rest().to_owned(), ..MtlMaterial::default() });
-        } else if definitions.last_mut().is_some_and(|last| last.read(&keyword, &statement, path).is_none()) {
+        } else if definitions
+            .last_mut()
+            .is_some_and(|last| last.read(&keyword, &statement, path, resolver).is_none())
+        {
             let message = format!("this `{}` needs finite numbers, and is ignored", statement.keyword());
-            report.add(Diagnostic::warning(message).at(statement.place(path)));
+            report.add(Diagnostic::warning(message).at(statement.location(path)));
         }
     }
     definitions
 }
 
-fn color(numbers: impl Iterator<Item = Option<f64>>) -> Option<DVec3> {
+fn parse_color(numbers: impl Iterator<Item = Option<f64>>) -> Option<DVec3> {
     match *numbers.collect::<Option<Vec<_>>>()? {
         [grey] => Some(DVec3::splat(grey.max(0.0))),
         [red, green, blue, ..] => Some(DVec3::new(red, green, blue).max(DVec3::ZERO)),
@@ -118,11 +148,12 @@ fn color(numbers: impl Iterator<Item = Option<f64>>) -> Option<DVec3> {
     }
 }
 
-/// Options that take one word. The others take numbers.
+/// Map options that take one word.
 const WORD_OPTIONS: [&str; 7] = ["-blendu", "-blendv", "-cc", "-clamp", "-imfchan", "-type", "-colorspace"];
+/// Map options that take up to three numbers.
 const NUMBER_OPTIONS: [&str; 7] = ["-s", "-o", "-t", "-mm", "-bm", "-boost", "-texres"];
 
-fn map(statement: &Statement<'_>, path: &Path) -> Option<MtlMap> {
+fn parse_map(statement: &Statement<'_>, path: &Path, resolver: &dyn Resolver) -> Option<MtlMap> {
     fn split(text: &str) -> (&str, &str) {
         text.split_once([' ', '\t']).map_or((text, ""), |(word, rest)| (word, rest.trim_start()))
     }
@@ -151,12 +182,12 @@ fn map(statement: &Statement<'_>, path: &Path) -> Option<MtlMap> {
         }
     }
     let name = bare_name(rest);
-    let file = || [rest, name].into_iter().find_map(|name| find_beside(folder_of(path), name));
+    let file = || [rest, name].into_iter().find_map(|name| resolver.find(path, name));
     (!name.is_empty()).then(|| MtlMap {
         name: name.to_owned(),
         file: file(),
         scale,
         offset,
-        place: statement.place(path),
+        location: statement.location(path),
     })
 }

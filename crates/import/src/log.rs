@@ -1,0 +1,36 @@
+//! The problems and the files that loading comes across.
+
+use std::path::PathBuf;
+
+use rayster_core::diagnostic::{Diagnostic, Report, Severity};
+
+/// What loading produces besides the assets.
+#[derive(Debug, Default)]
+pub struct Log {
+    /// Errors and warnings.
+    pub report: Report,
+    /// Every file that was read or looked for, so that changes to them can be noticed.
+    pub files: Vec<PathBuf>,
+    /// Whether a material file or one of its maps was missing, which is only a warning.
+    pub incomplete: bool,
+}
+
+impl Log {
+    /// The value of a result. An error is reported instead.
+    pub fn ok_or_report<T>(&mut self, result: Result<T, Diagnostic>) -> Option<T> {
+        result.map_err(|error| self.report.add(error)).ok()
+    }
+
+    /// Appends another log.
+    pub fn absorb(&mut self, other: Self) {
+        self.report.absorb(other.report);
+        self.files.extend(other.files);
+        self.incomplete |= other.incomplete;
+    }
+
+    /// Warns of a missing or unreadable file that the model can be drawn without.
+    pub(crate) fn warn_incomplete(&mut self, problem: Diagnostic) {
+        self.incomplete = true;
+        self.report.add(problem.with_severity(Severity::Warning));
+    }
+}

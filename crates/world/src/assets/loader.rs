@@ -1,0 +1,123 @@
+//! From the names in a world to loaded assets. Each file is loaded once, and all of one kind in parallel.
+
+use std::collections::{BTreeMap, HashMap, HashSet};
+use std::path::{Path, PathBuf};
+use std::sync::Arc;
+
+use rayon::prelude::*;
+use rayster_core::TransferFunction;
+use rayster_core::diagnostic::Diagnostic;
+use rayster_import::obj::Obj;
+use rayster_import::{Log, Model, Variant};
+
+use super::resolver::{Folder, Locator};
+use crate::format::{Document, Located, Solid, WorldDesc};
+
+/// Assets by the names that a world gives them.
+pub(super) type ByName<T> = HashMap<String, Arc<T>>;
+
+/// For each file, the names that lead to it.
+pub(super) type Files<'a> = BTreeMap<PathBuf, Vec<&'a str>>;
+
+/// The variants of one model that a world's objects use.
+pub(super) type Variants = BTreeMap<Variant, Model>;
+
+pub(super) fn variant_of(solid: &Solid) -> Variant {
+    Variant {
+        smooth: solid.form.smooth,
+        uses_materials: solid.uses_model_materials,
+        translucent: solid.see_through && solid.uses_model_materials,
+    }
+}
+
+pub(super) struct Loader<'a> {
+    pub document: &'a Document,
+    pub resolver: &'a Locator,
+}
+
+impl Loader<'_> {
+    /// Finds the file of each distinct name, and reports a missing one where it is first used.
+    pub fn find<'n>(
+        &self,
+        names: impl IntoIterator<Item = &'n Located<String>>,
+        folder: Folder,
+        log: &mut Log,
+    ) -> Files<'n> {
+        let mut files = Files::new();
+        let mut seen = HashSet::new();
+        for name in names.into_iter().filter(|name| seen.insert(name.value.as_str())) {
+            let given = self.document.model_at(name.span).map(Path::to_owned);
+            if let Some(path) = given.or_else(|| self.resolver.find_asset(folder, &name.value)) {
+                files.entry(path).or_default().push(&name.value);
+                continue;
+            }
+            log.files.extend(self.resolver.candidates(folder, &name.value));
+            self.document.report(&mut log.report, name.span, self.resolver.not_found(folder, &name.value));
+        }
+        files
+    }
+
+    /// Finds and loads the files of `textures/` that aren't among the `known` ones.
+    pub fn images<'n, T: Send + Sync>(
+        &self,
+        names: impl IntoIterator<Item = &'n Located<String>>,
+        known: &ByName<T>,
+        log: &mut Log,
+        load: impl Fn(&Path) -> Result<T, Diagnostic> + Sync,
+    ) -> ByName<T> {
+        let files = self.find(names, Folder::Textures, log);
+        load_all(&files, known, log, |path, _, log| log.ok_or_report(load(path)))
+    }
+
+    /// Loads the models that aren't among the `known` ones in every variant that the world uses.
+    pub fn models(
+        &self,
+        world: &WorldDesc,
+        files: &Files<'_>,
+        known: &ByName<Variants>,
+        transfer: TransferFunction,
+        log: &mut Log,
+    ) -> ByName<Variants> {
+        let mut variants: HashMap<&str, Vec<Variant>> = HashMap::new();
+        for (solid, name) in world.solids().filter_map(|solid| Some((solid, solid.mesh()?))) {
+            let used = variants.entry(&name.value).or_default();
+            if !used.contains(&variant_of(solid)) {
+                used.push(variant_of(solid));
+            }
+        }
+        let mut known = known.clone();
+        known.retain(|name, models| {
+            variants.get(&**name).is_some_and(|used| used.iter().all(|variant| models.contains_key(variant)))
+        });
+        load_all(files, &known, log, |path, names, log| {
+            let used: Vec<_> = names.iter().flat_map(|name| &variants[name]).copied().collect();
+            let source = log.ok_or_report(self.resolver.open(path))?;
+            Obj::read(source, path, self.resolver, &used, transfer, log)?.into_models(self.resolver, log)
+        })
+    }
+}
+
+/// Loads the files that aren't among the `known` ones in parallel, and logs their problems in order.
+pub(super) fn load_all<T: Send + Sync>(
+    files: &Files<'_>,
+    known: &ByName<T>,
+    log: &mut Log,
+    load: impl Fn(&Path, &[&str], &mut Log) -> Option<T> + Sync,
+) -> ByName<T> {
+    let loaded = files.par_iter().map(|(path, names)| {
+        let mut log = Log { files: vec![path.clone()], ..Log::default() };
+        let asset = reuse(known, names).or_else(|| load(path, names, &mut log).map(Arc::new));
+        (asset, log)
+    });
+    let mut by_name = HashMap::new();
+    for (names, (asset, file_log)) in files.values().zip(loaded.collect::<Vec<_>>()) {
+        log.absorb(file_log);
+        by_name.extend(names.iter().filter_map(|&name| Some((name.to_owned(), asset.clone()?))));
+    }
+    by_name
+}
+
+/// The known asset of a file, if it is known by all these names.
+fn reuse<T>(known: &ByName<T>, names: &[&str]) -> Option<Arc<T>> {
+    known.get(names[0]).filter(|_| names.iter().all(|&name| known.contains_key(name))).cloned()
+}

@@ -1,0 +1,177 @@
+//! The file system's resolver: the one place where asset files are found, listed and read.
+
+use std::collections::BTreeSet;
+use std::fs::File;
+use std::io::BufReader;
+use std::path::{Path, PathBuf};
+
+use image::DynamicImage;
+use rayster_core::diagnostic::{Diagnostic, abridged};
+use rayster_core::{Texture, TextureUsage};
+use rayster_import::Resolver;
+
+use crate::files::{self, folder_of, has_extension};
+use crate::limits::ASSET_BYTES;
+use crate::spelling::probably_meant;
+
+/// A folder in which a world's assets are looked for.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Folder {
+    /// `models/`, where a name needs no extension.
+    Models,
+    /// `textures/`.
+    Textures,
+}
+
+impl Folder {
+    fn name(self) -> &'static str {
+        if self == Self::Models { "models" } else { "textures" }
+    }
+
+    fn file_name(self, name: &str) -> String {
+        match self {
+            Self::Models if !has_extension(Path::new(name), "obj") => format!("{name}.obj"),
+            _ => name.to_owned(),
+        }
+    }
+}
+
+/// How many folders above a world's own may hold its assets.
+const FOLDERS_ABOVE: usize = 3;
+
+/// Finds and reads assets on disk. The default one finds only the side files of a model.
+///
+/// ```
+/// let path = std::path::Path::new("../../models/monkey.obj");
+/// let resolver = rayster_world::assets::Locator::default();
+/// let model = rayster_import::obj::load(&std::fs::read(path)?, path, &resolver)?;
+/// model.add_to(&mut rayster_core::Scene::new())?;
+/// # Ok::<(), Box<dyn std::error::Error>>(())
+/// ```
+#[derive(Debug, Default)]
+pub struct Locator {
+    /// The folders that may hold `models/` and `textures/`, in the order in which they are tried.
+    roots: Vec<PathBuf>,
+}
+
+impl Locator {
+    /// Looks in the `extra` folders, then beside the world file, then in the folders above it.
+    pub fn new(extra: &[PathBuf], world: &Path) -> Self {
+        let beside = folder_of(world);
+        let absolute = beside.canonicalize().unwrap_or_else(|_| beside.to_owned());
+        let above = absolute.ancestors().skip(1).take(FOLDERS_ABOVE);
+        let roots = extra.iter().map(PathBuf::as_path).chain([beside]).chain(above);
+        Self { roots: roots.map(Path::to_owned).collect() }
+    }
+
+    /// The names of the files in a folder, and in those just below it, that have one of these extensions.
+    pub fn list(&self, folder: Folder, extensions: &[&str]) -> BTreeSet<String> {
+        let within = |root: PathBuf| {
+            let entries = walkdir::WalkDir::new(&root).max_depth(2).into_iter().flatten();
+            entries
+                .map(walkdir::DirEntry::into_path)
+                .filter(|file| extensions.iter().any(|extension| has_extension(file, extension)))
+                .filter_map(move |file| Some(file.strip_prefix(&root).ok()?.to_str()?.replace('\\', "/")))
+        };
+        self.roots.iter().flat_map(|root| within(root.join(folder.name()))).collect()
+    }
+
+    /// Where a file of exactly this name would be found.
+    pub(super) fn candidates(&self, folder: Folder, name: &str) -> impl Iterator<Item = PathBuf> {
+        let relative: PathBuf = components(&folder.file_name(name)).collect();
+        self.roots.iter().map(move |root| root.join(folder.name()).join(&relative))
+    }
+
+    /// The file of an asset that a world names.
+    pub(super) fn find_asset(&self, folder: Folder, name: &str) -> Option<PathBuf> {
+        if leads_outside(name) {
+            return None;
+        }
+        let relative = format!("{}/{}", folder.name(), folder.file_name(name));
+        let exact = self.candidates(folder, name).find(|path| path.exists());
+        exact.or_else(|| self.roots.iter().find_map(|root| self.find_in_any_case(root, &relative)))
+    }
+
+    /// Why [`find_asset`](Self::find_asset) found nothing. This compares the name with every file's, so it is slow.
+    pub(super) fn not_found(&self, folder: Folder, name: &str) -> Diagnostic {
+        let kind = folder.name();
+        let shown = abridged(name);
+        if leads_outside(name) {
+            return Diagnostic::error(format!("`{shown}` leads outside the {kind} folder")).with_help(
+                format!("name a file within {kind}/, and pass the folder that holds {kind}/ to --assets"),
+            );
+        }
+        let mut error = Diagnostic::error(format!("can't find `{shown}` in any {kind} folder"));
+        let file_name = folder.file_name(name);
+        let neighbours = self.candidates(folder, name).flat_map(|path| self.entries(folder_of(&path)));
+        if let Some(meant) = probably_meant(components(&file_name).last().unwrap_or(kind), neighbours) {
+            error = error.with_help(format!("did you mean `{meant}`?"));
+        }
+        self.candidates(folder, name)
+            .fold(error, |error, path| error.with_help(format!("looked for {}", path.display())))
+    }
+
+    /// Every asset is read through this.
+    pub(super) fn open(&self, path: &Path) -> Result<BufReader<File>, Diagnostic> {
+        Ok(BufReader::with_capacity(1 << 16, files::open(path, ASSET_BYTES)?))
+    }
+
+    pub(super) fn image(&self, path: &Path) -> Result<DynamicImage, Diagnostic> {
+        rayster_import::image::decode(self.open(path)?, path)
+    }
+
+    fn find_in_any_case(&self, root: &Path, name: &str) -> Option<PathBuf> {
+        components(name).try_fold(root.to_owned(), |folder, component| {
+            let exact = Some(folder.join(component)).filter(|path| path.exists());
+            let lowercase = component.to_lowercase();
+            let matches = |entry: &String| entry.to_lowercase() == lowercase;
+            exact.or_else(|| Some(folder.join(self.entries(&folder).into_iter().find(matches)?)))
+        })
+    }
+
+    /// The names in a folder, sorted so that the choice among them is the same on every file system.
+    fn entries(&self, folder: &Path) -> Vec<String> {
+        let entries = folder.read_dir().into_iter().flatten().flatten();
+        let mut names: Vec<_> = entries.filter_map(|entry| entry.file_name().into_string().ok()).collect();
+        names.sort();
+        names
+    }
+}
+
+impl Resolver for Locator {
+    /// Paths in a model often come from another machine, so a name is tried as written, then in any letter case, and
+    /// then by its last component.
+    fn find(&self, referrer: &Path, name: &str) -> Option<PathBuf> {
+        let folder = folder_of(referrer);
+        let in_any_case = |name: &str| self.find_in_any_case(folder, name).filter(|path| path.is_file());
+        let exact = Some(folder.join(name.replace('\\', "/"))).filter(|path| path.is_file());
+        exact.or_else(|| in_any_case(name)).or_else(|| in_any_case(components(name).last()?))
+    }
+
+    fn read(&self, path: &Path) -> Result<Vec<u8>, Diagnostic> {
+        let mut bytes = Vec::new();
+        std::io::Read::read_to_end(&mut self.open(path)?, &mut bytes)
+            .map_err(|cause| files::unreadable(path, &cause))?;
+        Ok(bytes)
+    }
+
+    fn texture(&self, path: &Path, usage: TextureUsage) -> Result<Texture, Diagnostic> {
+        Ok(rayster_import::image::into_texture(self.image(path)?, usage)?)
+    }
+}
+
+/// Decodes an image file that the user names, such as a reference picture.
+pub fn decode_image(path: &Path) -> Result<DynamicImage, Diagnostic> {
+    Locator::default().image(path)
+}
+
+fn components(name: &str) -> impl Iterator<Item = &str> {
+    name.split(['/', '\\']).filter(|component| !component.is_empty() && *component != ".")
+}
+
+/// Whether a name has `..`, or is absolute on any system, so that a world means the same everywhere.
+fn leads_outside(name: &str) -> bool {
+    name.starts_with(['/', '\\'])
+        || matches!(name.as_bytes(), [drive, b':', ..] if drive.is_ascii_alphabetic())
+        || components(name).any(|component| component == "..")
+}
