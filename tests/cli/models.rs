@@ -71,6 +71,19 @@ fn untidy_obj_files_match_the_clean_one() {
 }
 
 #[test]
+fn an_invalid_byte_in_a_comment_does_not_change_utf8_names() {
+    let sandbox = sandbox();
+    let clean = sandbox.copy("textures/compass.png", "café.png").draw("box.obj");
+    let mtl = MTL.replace("maps/compass.png", "café.png");
+    assert_eq!(sandbox.write("box.mtl", [b"# \xA9 me\n", mtl.as_bytes()].concat()).draw("box.obj"), clean);
+
+    let world = r#"{"objects": [{"type": "cube", "texture": "café.png"}]}"#;
+    let clean =
+        sandbox.copy("textures/compass.png", "textures/café.png").write("w.json", world).draw("w.json");
+    assert_eq!(sandbox.write("w.json", [world.as_bytes(), b" // \xA9 me"].concat()).draw("w.json"), clean);
+}
+
+#[test]
 fn a_large_obj_file_reads_the_same_on_one_thread_and_on_two() {
     let sandbox = sandbox();
     let clean = sandbox.draw("box.obj");
