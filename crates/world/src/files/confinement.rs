@@ -1,5 +1,6 @@
 //! Limits file access to some folders, for running on files that somebody else wrote.
 
+use std::ffi::OsString;
 use std::path::{Component, Path, PathBuf};
 
 use rayster_core::diagnostic::Diagnostic;
@@ -69,6 +70,31 @@ impl Confinement {
         let objection =
             self.objection(path).or_else(|| self.objection(folder_of(path)).filter(|_| path.is_symlink()));
         objection.map_or(Ok(()), |why| Err(self.with_help(unwritable(path, &why))))
+    }
+
+    /// Whether a search for a file should stop at `path`: it is allowed and passes `test`, such as [`Path::is_file`],
+    /// or a link within the allowed folders takes it outside. Reading it then gives a refusal, whatever is there.
+    pub fn finds(&self, path: &Path, test: fn(&Path) -> bool) -> bool {
+        if self.allows(path) {
+            return test(path);
+        }
+        path.ancestors().any(|link| self.allows(folder_of(link)) && link.is_symlink() && !self.allows(link))
+    }
+
+    /// The names in a folder, in no particular order. A folder outside shows only the allowed places directly in it.
+    pub fn list(&self, folder: &Path) -> Vec<OsString> {
+        if self.allows(folder) {
+            return folder
+                .read_dir()
+                .into_iter()
+                .flatten()
+                .flatten()
+                .map(|entry| entry.file_name())
+                .collect();
+        }
+        let folder = resolve(folder, &mut Vec::new());
+        let children = self.roots.iter().flatten().filter(|root| root.parent() == folder.as_deref());
+        children.filter_map(|root| Some(root.file_name()?.to_owned())).collect()
     }
 
     fn objection(&self, path: &Path) -> Option<&'static str> {
