@@ -70,6 +70,54 @@ fn links_that_lead_outside_are_refused() {
 }
 
 #[test]
+fn assets_outside_are_refused() {
+    const MESH: &str = r#"{"objects": [{"mesh": "m"}], "tests": [{"size": [16, 16]}]}"#;
+    let with_model = |library: &str, map: &str| {
+        let sandbox = sandbox();
+        let outside = sandbox.path("outside").display().to_string();
+        let obj = format!("mtllib {library}\nusemtl a\nv 0 0 0\nv 1 0 0\nv 0 1 0\nf 1 2 3\n");
+        sandbox.write("repo/scenes/w.json", MESH).write("repo/models/m.obj", obj.replace("OUT", &outside));
+        sandbox.write("repo/models/m.mtl", format!("newmtl a\nmap_Kd {map}\n").replace("OUT", &outside));
+        sandbox
+    };
+    for (library, map) in [
+        ("m.mtl", "OUT/picture.png"),
+        ("m.mtl", "OUT/none.png"),
+        ("m.mtl", "../../outside/picture.png"),
+        ("m.mtl", "..\\..\\OUTSIDE\\Picture.png"),
+        ("OUT/text", ""),
+        ("../.git/config", ""),
+    ] {
+        assert_refused(&with_model(library, map), "test");
+    }
+    let absolute = with_model("m.mtl", "OUT/picture.png");
+    run_in(&absolute, "repo", "render scenes/w.json --size 16x16 -o a.png").quietly();
+    run_in(absolute.copy("textures/crate.png", "repo/models/picture.png"), "repo", "test").ends(1, &["NEW"]);
+
+    for (link, target, world) in [
+        ("textures/t.png", "outside/picture.png", TEXTURED),
+        ("textures/t.png", "outside/none.png", TEXTURED),
+        ("textures", "outside", &TEXTURED.replace("t.png", "SECRE.json")),
+        ("models/m.obj", "outside/text", MESH),
+    ] {
+        assert_refused(
+            sandbox().write("repo/scenes/w.json", world).link_to(&format!("repo/{link}"), target),
+            "test",
+        );
+    }
+
+    let above = sandbox();
+    above
+        .write("repo/scenes/w.json", TEXTURED)
+        .copy("textures/crate.png", "textures/t.png")
+        .write("textures/tt.png", "");
+    assert!(
+        !run_in(&above, "repo", "test").ends(2, &["can't find", "--assets"]).stdout.contains("did you mean")
+    );
+    run_in(&above, "repo", "test --assets ..").ends(1, &["NEW"]);
+}
+
+#[test]
 fn without_git_the_current_folder_is_the_checkout() {
     let sandbox = sandbox();
     std::fs::remove_dir_all(sandbox.path("repo")).unwrap();

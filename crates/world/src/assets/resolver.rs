@@ -10,7 +10,7 @@ use rayster_core::diagnostic::{Diagnostic, abridged};
 use rayster_core::{Texture, TextureUsage};
 use rayster_import::Resolver;
 
-use crate::files::{self, folder_of, has_extension};
+use crate::files::{self, Confinement, folder_of, has_extension};
 use crate::limits::ASSET_BYTES;
 use crate::spelling::probably_meant;
 
@@ -52,6 +52,7 @@ const FOLDERS_ABOVE: usize = 3;
 pub struct Locator {
     /// The folders that may hold `models/` and `textures/`, in the order in which they are tried.
     roots: Vec<PathBuf>,
+    confinement: Confinement,
 }
 
 impl Locator {
@@ -61,7 +62,12 @@ impl Locator {
         let absolute = beside.canonicalize().unwrap_or_else(|_| beside.to_owned());
         let above = absolute.ancestors().skip(1).take(FOLDERS_ABOVE);
         let roots = extra.iter().map(PathBuf::as_path).chain([beside]).chain(above);
-        Self { roots: roots.map(Path::to_owned).collect() }
+        Self { roots: roots.map(Path::to_owned).collect(), ..Self::default() }
+    }
+
+    /// Finds, lists and reads only what `confinement` allows.
+    pub fn confined(self, confinement: &Confinement) -> Self {
+        Self { confinement: confinement.clone(), ..self }
     }
 
     /// The names of the files in a folder, and in those just below it, that have one of these extensions.
@@ -73,7 +79,8 @@ impl Locator {
                 .filter(|file| extensions.iter().any(|extension| has_extension(file, extension)))
                 .filter_map(move |file| Some(file.strip_prefix(&root).ok()?.to_str()?.replace('\\', "/")))
         };
-        self.roots.iter().flat_map(|root| within(root.join(folder.name()))).collect()
+        let folders = self.roots.iter().map(|root| root.join(folder.name()));
+        folders.filter(|folder| self.confinement.allows(folder)).flat_map(within).collect()
     }
 
     /// Where a file of exactly this name would be found.
@@ -88,7 +95,7 @@ impl Locator {
             return None;
         }
         let relative = format!("{}/{}", folder.name(), folder.file_name(name));
-        let exact = self.candidates(folder, name).find(|path| path.exists());
+        let exact = self.candidates(folder, name).find(|path| self.confinement.finds(path, Path::exists));
         exact.or_else(|| self.roots.iter().find_map(|root| self.find_in_any_case(root, &relative)))
     }
 
@@ -107,12 +114,17 @@ impl Locator {
         if let Some(meant) = probably_meant(components(&file_name).last().unwrap_or(kind), neighbours) {
             error = error.with_help(format!("did you mean `{meant}`?"));
         }
-        self.candidates(folder, name)
-            .fold(error, |error, path| error.with_help(format!("looked for {}", path.display())))
+        self.candidates(folder, name).fold(error, |error, path| {
+            error.with_help(match self.confinement.allows(&path) {
+                true => format!("looked for {}", path.display()),
+                false => format!("{} is outside the allowed folders; --assets adds one", path.display()),
+            })
+        })
     }
 
     /// Every asset is read through this.
     pub(super) fn open(&self, path: &Path) -> Result<BufReader<File>, Diagnostic> {
+        self.confinement.check_read(path)?;
         Ok(BufReader::with_capacity(1 << 16, files::open(path, ASSET_BYTES)?))
     }
 
@@ -122,7 +134,8 @@ impl Locator {
 
     fn find_in_any_case(&self, root: &Path, name: &str) -> Option<PathBuf> {
         components(name).try_fold(root.to_owned(), |folder, component| {
-            let exact = Some(folder.join(component)).filter(|path| path.exists());
+            let exact =
+                Some(folder.join(component)).filter(|path| self.confinement.finds(path, Path::exists));
             let lowercase = component.to_lowercase();
             let matches = |entry: &String| entry.to_lowercase() == lowercase;
             exact.or_else(|| Some(folder.join(self.entries(&folder).into_iter().find(matches)?)))
@@ -131,8 +144,8 @@ impl Locator {
 
     /// The names in a folder, sorted so that the choice among them is the same on every file system.
     fn entries(&self, folder: &Path) -> Vec<String> {
-        let entries = folder.read_dir().into_iter().flatten().flatten();
-        let mut names: Vec<_> = entries.filter_map(|entry| entry.file_name().into_string().ok()).collect();
+        let entries = self.confinement.list(folder).into_iter();
+        let mut names: Vec<_> = entries.filter_map(|name| name.into_string().ok()).collect();
         names.sort();
         names
     }
@@ -143,9 +156,16 @@ impl Resolver for Locator {
     /// then by its last component.
     fn find(&self, referrer: &Path, name: &str) -> Option<PathBuf> {
         let folder = folder_of(referrer);
-        let in_any_case = |name: &str| self.find_in_any_case(folder, name).filter(|path| path.is_file());
-        let exact = Some(folder.join(name.replace('\\', "/"))).filter(|path| path.is_file());
-        exact.or_else(|| in_any_case(name)).or_else(|| in_any_case(components(name).last()?))
+        let in_any_case = |name: &str| {
+            self.find_in_any_case(folder, name).filter(|path| self.confinement.finds(path, Path::is_file))
+        };
+        let written = folder.join(name.replace('\\', "/"));
+        if self.confinement.finds(&written, Path::is_file) {
+            return Some(written);
+        }
+        // A path that leads outside is the last resort, so that reading it says why it is refused.
+        let refused = || Some(written).filter(|path| !self.confinement.allows(path));
+        in_any_case(name).or_else(|| in_any_case(components(name).last()?)).or_else(refused)
     }
 
     fn read(&self, path: &Path) -> Result<Vec<u8>, Diagnostic> {

@@ -120,7 +120,7 @@ impl World {
         let assets = Assets::load(
             &description,
             &document,
-            &Locator::new(&options.asset_folders, document.path()),
+            &Locator::new(&options.asset_folders, document.path()).confined(&options.confinement),
             known,
             &mut log,
         );
