@@ -136,6 +136,7 @@ fn links_that_stay_inside_and_named_folders_work() {
     let sandbox = sandbox();
     sandbox.write("repo/kept/w.json", TEXTURED).copy("textures/crate.png", "library/textures/t.png");
     sandbox.link_to("repo/scenes/references", "repo/kept").link_to("repo/scenes/v.json", "repo/kept/w.json");
+    sandbox.write("elsewhere/kept", "").link_to("report", "elsewhere");
     let arguments = "test --assets ../library --out ../report --junit ../ci/junit.xml";
     run_in(&sandbox, "repo", arguments).ends(1, &["NEW     v.0"]);
     assert!(sandbox.path("report/report.html").exists() && sandbox.path("ci/junit.xml").exists());

@@ -65,10 +65,12 @@ impl Confinement {
         self.objection(path).map_or(Ok(()), |why| Err(self.with_help(unreadable(path, &why))))
     }
 
-    /// Fails unless `path` may be written or deleted. If it is a link, both the link and its target must be allowed.
+    /// Fails unless `path` may be written. To delete a file, check its folder.
     pub fn check_write(&self, path: &Path) -> Result<(), Diagnostic> {
+        // Writing to a dangling link replaces the link, so its own folder must be allowed too.
+        let is_dangling = || path.is_symlink() && !path.exists();
         let objection =
-            self.objection(path).or_else(|| self.objection(folder_of(path)).filter(|_| path.is_symlink()));
+            self.objection(path).or_else(|| is_dangling().then(|| self.objection(folder_of(path)))?);
         objection.map_or(Ok(()), |why| Err(self.with_help(unwritable(path, &why))))
     }
 
