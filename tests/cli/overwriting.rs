@@ -79,3 +79,9 @@ fn a_reference_that_a_later_world_uses_as_a_texture_is_not_updated_or_pruned() {
     sandbox.write("references/a.old.png", "unused").run("test --prune").ends(0, &["pruned"]);
     assert!(sandbox.read("textures/t.png") == texture && !sandbox.path("references/a.old.png").exists());
 }
+
+#[test]
+fn the_texture_of_a_disabled_platform_is_an_input() {
+    let world = r#"{"platform": {"enabled": false, "texture": "t.png"}}"#;
+    sandbox().write("w.json", world).run("render w.json -o textures/t.png").ends(2, &["one of the inputs"]);
+}

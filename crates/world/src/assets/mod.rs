@@ -101,7 +101,10 @@ impl Assets {
             world.platform.material_desc.texture.get().filter(|_| !world.platform.is_enabled())
         {
             let load = |path: PathBuf| resolver.texture(&path, color).ok();
-            let texture = resolver.find_asset(Folder::Textures, &name.value).and_then(load);
+            let texture = resolver
+                .find_asset(Folder::Textures, &name.value)
+                .inspect(|path| log.files.push(path.clone()))
+                .and_then(load);
             assets.textures.extend(texture.map(|texture| (name.value.clone(), Arc::new(texture))));
         }
         assets
