@@ -1,5 +1,6 @@
 //! A world file's text and syntax tree, from which every later diagnostic gets its source location.
 
+use std::borrow::Cow;
 use std::path::{Path, PathBuf};
 
 use rayster_core::diagnostic::{Diagnostic, Report, SourceLocation};
@@ -8,7 +9,7 @@ use serde_json::Value;
 use super::reader::Reader;
 use super::setting::Setting;
 use super::syntax::{Json, Member, Node, Span};
-use super::{WorldDesc, syntax};
+use super::{WorldDesc, outline, syntax};
 use crate::{files, limits};
 
 /// A parsed world file, with any settings applied to it.
@@ -17,6 +18,7 @@ pub struct Document {
     path: PathBuf,
     /// The file's text, then that of each setting.
     sources: Vec<String>,
+    /// The outline of the file, in which the objects that settings have changed are expanded.
     root: Node,
     /// Whether the file is an OBJ, which stands for a world with that one mesh.
     is_model: bool,
@@ -46,12 +48,7 @@ impl Document {
         }
         // The parser ends a comment only at a line feed.
         let text = if text.contains('\n') { text } else { text.replace('\r', "\n") };
-        let root = syntax::parse(&text, &|range| Span {
-            source: 0,
-            start: range.start as u32,
-            end: range.end as u32,
-        })
-        .map_err(|why| {
+        let root = outline::parse(&text).map_err(|why| {
             Diagnostic::error(why.message).at(SourceLocation::span(path, &text, why.span.bytes()))
         })?;
         Ok(Self { path: path.to_owned(), sources: vec![text], root, is_model: false })
@@ -79,7 +76,34 @@ impl Document {
 
     /// What is written at a path, unless that is nothing or `null`.
     pub fn value(&self, path: &str) -> Option<Value> {
-        self.root.at(path).map(Node::to_json).filter(|value| !value.is_null())
+        let steps: Vec<&str> = path.split('.').filter(|step| !step.is_empty()).collect();
+        self.value_under(&self.root, &steps).filter(|value| !value.is_null())
+    }
+
+    fn value_under(&self, node: &Node, steps: &[&str]) -> Option<Value> {
+        match steps {
+            [] => Some(self.to_json(node)),
+            [step, rest @ ..] => self.value_under(self.expand(node).child(step)?, rest),
+        }
+    }
+
+    fn to_json(&self, node: &Node) -> Value {
+        match &node.json {
+            Json::Null => Value::Null,
+            Json::Bool(value) => (*value).into(),
+            Json::Number(number) => (*number).into(),
+            Json::Text(text) => text.to_string().into(),
+            Json::List(items) => items.iter().map(|item| self.to_json(item)).collect(),
+            Json::Object(members) => {
+                members.iter().map(|member| (member.key.to_string(), self.to_json(&member.value))).collect()
+            }
+            Json::Deferred => self.to_json(&self.expand(node)),
+        }
+    }
+
+    /// The full tree of an item of a list.
+    pub(super) fn expand<'a>(&self, item: &'a Node) -> Cow<'a, Node> {
+        outline::expand(item, &self.sources[0])
     }
 
     /// The top level's keys, each with its place and its value.
@@ -88,7 +112,7 @@ impl Document {
             self.root
                 .members()?
                 .iter()
-                .map(|member| (&*member.key, member.key_span, member.value.to_json()))
+                .map(|member| (&*member.key, member.key_span, self.to_json(&member.value)))
                 .collect(),
         )
     }
@@ -98,7 +122,7 @@ impl Document {
         self.sources.push(setting.to_string());
         let source = self.sources.len() as u32 - 1;
         setting
-            .apply(&mut self.root, source)
+            .apply(&mut self.root, &self.sources[0], source)
             .map_err(|why| Diagnostic::error(why.message).at(self.place(why.span)))
     }
 

@@ -5,6 +5,7 @@ mod document;
 mod edit;
 pub(crate) mod ids;
 mod method;
+mod outline;
 pub(crate) mod reader;
 pub(crate) mod record;
 pub(crate) mod schema;

@@ -1,13 +1,14 @@
 //! Reading typed values from the syntax tree, and reporting those that are invalid.
 
-use std::collections::HashSet;
+use std::collections::{HashMap, HashSet};
 use std::ops::RangeInclusive;
+use std::sync::Arc;
 
 use rayster_core::diagnostic::{Diagnostic, Report, abridged};
 
-use super::Document;
 use super::record::camel_case;
 use super::syntax::{Json, Member, Node, Span, same_key};
+use super::{Document, Solid};
 use crate::spelling::nearest;
 
 /// A type that a world file can hold.
@@ -32,11 +33,13 @@ pub struct Reader<'a> {
     field: &'static str,
     /// A generated file may repeat one unknown key on every object; it is mentioned once.
     unknown_keys: HashSet<Box<str>>,
+    /// Recent solids by the text of their fields, so that equal ones share memory.
+    pub solids: HashMap<String, Arc<Solid>>,
 }
 
 impl<'a> Reader<'a> {
     pub fn new(document: &'a Document, report: &'a mut Report) -> Self {
-        Self { document, report, field: "world", unknown_keys: HashSet::new() }
+        Self { document, report, field: "world", unknown_keys: HashSet::new(), solids: HashMap::new() }
     }
 
     pub fn problem(&mut self, span: Span, problem: Diagnostic) {
@@ -48,7 +51,16 @@ impl<'a> Reader<'a> {
     }
 
     pub fn written(&self, node: &Node) -> &'a str {
-        self.document.written(node.span)
+        self.written_at(node.span)
+    }
+
+    pub fn written_at(&self, span: Span) -> &'a str {
+        self.document.written(span)
+    }
+
+    /// Reads an item of a list.
+    pub fn item<T: FromNode>(&mut self, item: &Node) -> Option<T> {
+        T::read(&self.document.expand(item), self)
     }
 
     /// Reports that `node` is not what the current field accepts.
@@ -58,7 +70,7 @@ impl<'a> Reader<'a> {
 
     pub fn reject_with<T>(&mut self, node: &Node, accepted: &str, meant: Option<&str>) -> Option<T> {
         let found = match node.json {
-            Json::Object(_) => "an object".to_owned(),
+            Json::Object(_) | Json::Deferred => "an object".to_owned(),
             _ => abridged(&self.written(node).split_whitespace().collect::<Vec<_>>().join(" ")),
         };
         let mut problem =

@@ -1,12 +1,13 @@
 //! `PATH=VALUE`: a change to one field, made before the world is read.
 
+use std::borrow::Cow;
 use std::fmt;
 use std::str::FromStr;
 
 use rayster_core::diagnostic::counted;
 
-use super::syntax;
 use super::syntax::{Json, Member, Node, Span, SyntaxError, same_key};
+use super::{outline, syntax};
 use crate::limits::NESTING;
 
 /// A change to one field of a world, such as `graphics.shadows=false` or `objects.2.color=Red`.
@@ -41,11 +42,14 @@ impl fmt::Display for Setting {
 
 impl Setting {
     /// Makes the change. `source` is the number under which the document keeps this setting's text.
-    pub(super) fn apply(&self, root: &mut Node, source: u32) -> Result<(), SyntaxError> {
+    pub(super) fn apply(&self, root: &mut Node, file: &str, source: u32) -> Result<(), SyntaxError> {
         let span = |start: usize, end: usize| Span { source, start: start as u32, end: end as u32 };
         let mut node = root;
         let mut start = 0;
         for step in self.path.split('.') {
+            if let Cow::Owned(expanded) = outline::expand(node, file) {
+                *node = expanded;
+            }
             node = descend(node, step.trim(), span(start, start + step.len()))?;
             start += step.len() + 1;
         }
@@ -79,13 +83,11 @@ fn descend<'a>(node: &'a mut Node, step: &str, span: Span) -> Result<&'a mut Nod
         }
         Json::Object(members) => {
             let index = members.iter().rposition(|member| same_key(&member.key, step)).unwrap_or_else(|| {
-                let mut grown = std::mem::take(members).into_vec();
-                grown.push(Member {
+                members.push(Member {
                     key: step.into(),
                     key_span: span,
                     value: Node { span, json: Json::Null },
                 });
-                *members = grown.into();
                 members.len() - 1
             });
             Ok(&mut members[index].value)

@@ -2,7 +2,6 @@
 
 use jsonc_parser::common::{Range, Ranged};
 use jsonc_parser::{CollectOptions, ParseOptions, ast};
-use serde_json::{Value, json};
 
 use crate::limits::NESTING;
 
@@ -56,7 +55,9 @@ pub enum Json {
     Number(f64),
     Text(Box<str>),
     List(Box<[Node]>),
-    Object(Box<[Member]>),
+    Object(Vec<Member>),
+    /// A valid object in a list, which is left as text until it is needed. See [`super::outline`].
+    Deferred,
 }
 
 #[derive(Clone, Debug)]
@@ -106,28 +107,19 @@ impl Node {
         Some(&member.value).filter(|value| !value.is_null())
     }
 
-    /// The value at a path of keys and indices with dots between them. Indices skip `null` items.
-    pub fn at(&self, path: &str) -> Option<&Self> {
-        path.split('.').filter(|step| !step.is_empty()).try_fold(self, |node, step| match &node.json {
+    /// An object's last member with this key, or a list's item at this index, not counting `null`s.
+    pub fn child(&self, step: &str) -> Option<&Self> {
+        match &self.json {
             Json::List(items) => items.iter().filter(|item| !item.is_null()).nth(step.parse().ok()?),
-            Json::Object(members) => {
-                members.iter().rfind(|member| same_key(&member.key, step)).map(|member| &member.value)
-            }
-            _ => None,
-        })
+            _ => self.get(step),
+        }
     }
 
-    pub fn to_json(&self) -> Value {
-        match &self.json {
-            Json::Null => Value::Null,
-            Json::Bool(value) => json!(value),
-            Json::Number(number) => json!(number),
-            Json::Text(text) => json!(text),
-            Json::List(items) => items.iter().map(Self::to_json).collect(),
-            Json::Object(members) => {
-                members.iter().map(|member| (member.key.to_string(), member.value.to_json())).collect()
-            }
-        }
+    /// Whether no setting has changed it or anything in it.
+    pub fn is_from_file(&self) -> bool {
+        self.span.source == 0
+            && self.list().unwrap_or_default().iter().all(Self::is_from_file)
+            && self.members().unwrap_or_default().iter().all(|member| member.value.is_from_file())
     }
 }
 

@@ -114,7 +114,9 @@ impl<T: FromNode> FromNode for Option<T> {
 impl<T: FromNode> FromNode for Vec<T> {
     fn read(node: &Node, reader: &mut Reader<'_>) -> Option<Self> {
         let Some(items) = node.list() else { return reader.reject(node, "a list in [ ]") };
-        Some(items.iter().filter(|item| !item.is_null()).filter_map(|item| T::read(item, reader)).collect())
+        let mut values = Self::with_capacity(items.len());
+        values.extend(items.iter().filter(|item| !item.is_null()).filter_map(|item| reader.item(item)));
+        Some(values)
     }
 
     fn schema() -> Schema {

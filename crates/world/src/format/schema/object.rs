@@ -1,5 +1,7 @@
 //! An entry of `objects`: the fields that all have, and those of its kind.
 
+use std::sync::Arc;
+
 use glam::DVec3;
 
 use super::camera::CameraFields;
@@ -85,11 +87,11 @@ pub struct Object {
 #[derive(Clone, Debug)]
 pub enum Kind {
     /// A shape or a mesh.
-    Solid(Box<Solid>),
+    Solid(Arc<Solid>),
     /// A light.
-    Light(Light),
+    Light(Box<Light>),
     /// A camera.
-    Camera(Camera),
+    Camera(Box<Camera>),
     /// A sprite on a stage.
     Sprite(Box<Sprite>),
 }
@@ -153,8 +155,7 @@ impl FromNode for Object {
         if common.type_.is_none() && node.get("type").is_some() {
             return None;
         }
-        let mut solid =
-            |figure| Solid::read(figure, &common, node, reader).map(|solid| Kind::Solid(solid.into()));
+        let mut solid = |figure| Solid::read(figure, &common, node, reader).map(Kind::Solid);
         let kind = match common.type_.unwrap_or(ObjectType::Mesh) {
             ObjectType::Mesh => solid(ShapeKind::Mesh)?,
             ObjectType::Cube => solid(ShapeKind::Cube)?,
@@ -165,8 +166,10 @@ impl FromNode for Object {
             ObjectType::Ramp => solid(ShapeKind::Ramp)?,
             ObjectType::FlatPicture => solid(ShapeKind::FlatPicture)?,
             ObjectType::Sprite => Kind::Sprite(Sprite::read(&common, node, reader)?.into()),
-            ObjectType::Light => Kind::Light(Light::read_members(members, reader).checked(node, reader)),
-            ObjectType::Camera => Kind::Camera(Camera::read(&common, node, reader)?),
+            ObjectType::Light => {
+                Kind::Light(Light::read_members(members, reader).checked(node, reader).into())
+            }
+            ObjectType::Camera => Kind::Camera(Camera::read(&common, node, reader)?.into()),
         };
         Some(Self { id: 0, span: node.span.opening(), common, kind })
     }
@@ -182,5 +185,24 @@ impl FromNode for Object {
             Light::properties(),
             CameraFields::properties(),
         ])
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::format::Document;
+
+    #[test]
+    fn plain_objects_are_small_and_share_their_solid() {
+        assert!(size_of::<Object>() + size_of::<Node>() <= 320);
+        let text = r#"{"objects": [{"type": "cube", "textureScale": [1, 2]}, {"type": "cube", "textureScale": [1, 2], "scale": 2},
+            {"type": "cube", "textureScale": [1, 2]}, {"type": "cube", "textureScale": [1, 3]}, {"type": "cone", "textureScale": [1, 2]}]}"#;
+        let mut document = Document::parse("w.json".as_ref(), text.into()).unwrap();
+        document.apply(&"objects.2.textureScale.x=5".parse().unwrap()).unwrap();
+        let world = document.describe(&mut Default::default());
+        let first = world.solids().next().unwrap();
+        let is_shared: Vec<bool> = world.solids().map(|solid| std::ptr::eq(solid, first)).collect();
+        assert_eq!(is_shared, [true, true, false, false, false]);
     }
 }

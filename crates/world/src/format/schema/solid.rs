@@ -1,5 +1,7 @@
 //! The fields of shapes and meshes.
 
+use std::sync::Arc;
+
 use glam::DVec2;
 use rayster_core::Filter;
 use rayster_core::diagnostic::Diagnostic;
@@ -148,7 +150,7 @@ impl Solid {
         common: &ObjectFields,
         node: &Node,
         reader: &mut Reader<'_>,
-    ) -> Option<Self> {
+    ) -> Option<Arc<Self>> {
         let members = node.members()?;
         let own: Vec<Member> = members.iter().filter(|member| figure.uses(&member.key)).cloned().collect();
         let form = ShapeParams::read_members(&own, reader);
@@ -166,7 +168,31 @@ impl Solid {
         let has_no_appearance = colors().next().is_none() && material_desc.texture.get().is_none();
         let uses_model_materials = figure == ShapeKind::Mesh && form.materials.unwrap_or(has_no_appearance);
         let see_through = colors().any(|color| color.opacity() < 1.0);
-        Some(Self { figure, form, material_desc, body, uses_model_materials, see_through })
+        Some(
+            Self { figure, form, material_desc, body, uses_model_materials, see_through }
+                .shared(members, reader),
+        )
+    }
+
+    /// An earlier solid that was written the same way, or else this one. In a large world most objects differ only
+    /// in position and colour. A shared solid has the spans of its first use, where a missing asset is reported.
+    fn shared(self, members: &[Member], reader: &mut Reader<'_>) -> Arc<Self> {
+        /// Bounds the table's memory in a world whose solids all differ.
+        const MAX_REMEMBERED: usize = 4096;
+        let mut key = format!("{:?}{}{}", self.figure, self.uses_model_materials, self.see_through);
+        for member in members
+            .iter()
+            .filter(|member| !ObjectFields::KEYS.iter().any(|common| same_key(common, &member.key)))
+        {
+            if !member.value.is_from_file() {
+                return self.into();
+            }
+            key.extend([reader.written_at(member.key_span), reader.written(&member.value)]);
+        }
+        if reader.solids.len() == MAX_REMEMBERED {
+            reader.solids.clear();
+        }
+        reader.solids.entry(key).or_insert_with(|| self.into()).clone()
     }
 
     /// Whether other bodies collide with it.
