@@ -1,5 +1,7 @@
 //! An ordinary but untidy world gives the picture of a clean one.
 
+use serde_json::json;
+
 use crate::sandbox::Sandbox;
 
 const CLEAN: &str = r##"{
@@ -95,5 +97,19 @@ fn images_are_recognised_by_content() {
     }
     for deep in [stripes.to_luma_alpha16().into(), stripes.to_rgb16().into(), stripes.to_rgba8().into()] {
         assert_eq!(draw(deep, ImageFormat::Png), expected);
+    }
+}
+
+#[test]
+fn settings_apply_in_order_and_to_their_own_shot_alone() {
+    let sandbox = Sandbox::new();
+    let shots = json!([{"size": [32, 18], "set": {"objects.0.color": "Red"}}, {"size": [32, 18], "set": {"objects.0.scale": 2}}]);
+    sandbox.write("w.json", json!({"objects": [{"type": "cube"}], "tests": shots}).to_string());
+    sandbox.run("test --update").ends(0, &[]);
+    let replaced =
+        r#"--set objects.0.color=Red --set objects.0={"Scale":3,"type":"cube"} --set objects.0.scale=2"#;
+    for (shot, flags) in ["--set objects.0.color=Red", replaced].into_iter().enumerate() {
+        sandbox.run(&format!("render w.json --size 32x18 -o out.png {flags}")).quietly();
+        assert_eq!(sandbox.picture(&format!("references/w.{shot}.png")), sandbox.picture("out.png"));
     }
 }

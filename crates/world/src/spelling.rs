@@ -12,3 +12,8 @@ pub fn nearest<T: AsRef<str>>(word: &str, candidates: impl IntoIterator<Item = T
 pub fn probably_meant<T: AsRef<str>>(word: &str, candidates: impl IntoIterator<Item = T>) -> Option<T> {
     nearest(word, candidates).filter(|(_, similarity)| *similarity > 0.8).map(|(best, _)| best)
 }
+
+/// A name without its letter case and surrounding spaces, as the key of a lookup that ignores them.
+pub(crate) fn loose_name(name: &str) -> String {
+    name.trim().to_ascii_lowercase()
+}

@@ -100,7 +100,7 @@ impl<'a> Outputs<'a> {
         if variants.is_empty() || !self.suite.options.confinement.allows(path) {
             return paths;
         }
-        let Ok(document) = Document::open(path) else { return paths };
+        let Ok(document) = Document::open(path).map(Document::without_tests) else { return paths };
         let no_assets = Assets::default();
         let mut last: Option<World> = None;
         for settings in variants {

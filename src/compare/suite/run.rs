@@ -9,7 +9,7 @@ use std::time::Instant;
 use rayster_core::Size;
 use rayster_core::diagnostic::{Diagnostic, Error, SourceLocation};
 use rayster_world::files::unwritable;
-use rayster_world::format::{Setting, TestShot};
+use rayster_world::format::{Document, Setting, TestShot};
 use rayster_world::{Shot, World, files};
 
 use super::discover::{FoundWorld, REFERENCES, discover};
@@ -22,8 +22,14 @@ use crate::compare::Comparison;
 use crate::picture::{Picture, PngUse};
 use crate::renderer::Renderer;
 
-/// The world that the previous shot loaded, with its settings. Consecutive shots usually share them.
-type Loaded = Option<(Vec<Setting>, World)>;
+/// What the shots of one world share.
+#[derive(Default)]
+struct Loaded {
+    /// The file, which is parsed once.
+    document: Option<Document>,
+    /// The world with the latest shot's settings, since most shots change nothing.
+    world: Option<(Vec<Setting>, World)>,
+}
 
 /// The progress of a run.
 pub(crate) enum SuiteEvent<'a> {
@@ -106,7 +112,7 @@ impl Suite {
                     continue;
                 }
             };
-            let mut loaded = None;
+            let mut loaded = Loaded::default();
             for (shot_name, shot) in shots {
                 let mut result = TestResult::new(world.test_name(shot_name));
                 let duplicate = owners.insert(result.name.to_lowercase(), &world.path);
@@ -227,12 +233,17 @@ impl Suite {
     }
 
     fn load<'a>(&self, path: &Path, shot: &TestShot, loaded: &'a mut Loaded) -> Result<&'a World, Error> {
-        let (_, world) = match loaded.take().filter(|(settings, _)| *settings == shot.set.0) {
-            Some(same) => loaded.insert(same),
+        let (_, world) = match loaded.world.take().filter(|(settings, _)| *settings == shot.set.0) {
+            Some(same) => loaded.world.insert(same),
             None => {
                 let mut options = self.options.clone();
                 options.settings.splice(0..0, shot.set.0.iter().cloned());
-                loaded.insert((shot.set.0.clone(), World::load_with(path, &options)?))
+                let document = match &loaded.document {
+                    Some(document) => document,
+                    None => loaded.document.insert(Document::open(path)?.without_tests()),
+                };
+                let world = World::from_document(document.clone(), &options, &mut Vec::new())?;
+                loaded.world.insert((shot.set.0.clone(), world))
             }
         };
         if world.is_incomplete() {

@@ -1,13 +1,16 @@
 //! A world file's text and syntax tree, from which every later diagnostic gets its source location.
 
 use std::borrow::Cow;
+use std::collections::HashMap;
+use std::ops::Range;
 use std::path::{Path, PathBuf};
+use std::sync::{Arc, Mutex, PoisonError};
 
 use rayster_core::diagnostic::{Diagnostic, Report, SourceLocation};
 use serde_json::Value;
 
 use super::reader::Reader;
-use super::setting::Setting;
+use super::setting::{KeyIndex, Setting};
 use super::syntax::{Json, Member, Node, Span};
 use super::{WorldDesc, outline, syntax};
 use crate::{files, limits};
@@ -16,12 +19,24 @@ use crate::{files, limits};
 #[derive(Clone, Debug)]
 pub struct Document {
     path: PathBuf,
-    /// The file's text, then that of each setting.
-    sources: Vec<String>,
+    file: Arc<SourceFile>,
+    /// The text of each setting that has been applied.
+    settings: Vec<String>,
     /// The outline of the file, in which the objects that settings have changed are expanded.
     root: Node,
     /// Whether the file is an OBJ, which stands for a world with that one mesh.
     is_model: bool,
+    key_index: KeyIndex,
+    /// Whether `tests` has been left out.
+    ignores_tests: bool,
+}
+
+/// What the clones of a document share.
+#[derive(Debug)]
+struct SourceFile {
+    text: String,
+    /// Finding a line takes a pass over the text, and every shot of a test repeats the world's warnings.
+    locations: Mutex<HashMap<Range<usize>, SourceLocation>>,
 }
 
 impl Document {
@@ -31,12 +46,19 @@ impl Document {
             return Self::parse(path, files::read_text(path, limits::WORLD_BYTES)?);
         }
         files::open(path, limits::ASSET_BYTES)?;
-        Ok(Self {
+        Ok(Self { is_model: true, ..Self::new(path, String::new(), model_world(path)) })
+    }
+
+    fn new(path: &Path, text: String, root: Node) -> Self {
+        Self {
             path: path.to_owned(),
-            sources: vec![String::new()],
-            root: model_world(path),
-            is_model: true,
-        })
+            file: SourceFile { text, locations: Mutex::default() }.into(),
+            settings: Vec::new(),
+            root,
+            is_model: false,
+            key_index: KeyIndex::default(),
+            ignores_tests: false,
+        }
     }
 
     /// Parses `text`. `path` is used in messages and for finding assets.
@@ -51,7 +73,16 @@ impl Document {
         let root = outline::parse(&text).map_err(|why| {
             Diagnostic::error(why.message).at(SourceLocation::span(path, &text, why.span.bytes()))
         })?;
-        Ok(Self { path: path.to_owned(), sources: vec![text], root, is_model: false })
+        Ok(Self::new(path, text, root))
+    }
+
+    /// The same world without its `tests`, which settings then can't change either. Cloning and reading it costs
+    /// the same however many shots the file has.
+    pub fn without_tests(mut self) -> Self {
+        if let Json::Object(members) = &mut self.root.json {
+            members.retain(|member| !syntax::same_key(&member.key, "tests"));
+        }
+        Self { key_index: KeyIndex::default(), ignores_tests: true, ..self }
     }
 
     /// The file that it was read from.
@@ -103,7 +134,7 @@ impl Document {
 
     /// The full tree of an item of a list.
     pub(super) fn expand<'a>(&self, item: &'a Node) -> Cow<'a, Node> {
-        outline::expand(item, &self.sources[0])
+        outline::expand(item, &self.file.text)
     }
 
     /// The top level's keys, each with its place and its value.
@@ -119,10 +150,13 @@ impl Document {
 
     /// Changes one field, as `--set` does.
     pub fn apply(&mut self, setting: &Setting) -> Result<(), Diagnostic> {
-        self.sources.push(setting.to_string());
-        let source = self.sources.len() as u32 - 1;
+        if self.ignores_tests && setting.is_under("tests") {
+            return Ok(());
+        }
+        self.settings.push(setting.to_string());
+        let source = self.settings.len() as u32;
         setting
-            .apply(&mut self.root, &self.sources[0], source)
+            .apply(&mut self.root, &mut self.key_index, &self.file.text, source)
             .map_err(|why| Diagnostic::error(why.message).at(self.place(why.span)))
     }
 
@@ -133,15 +167,25 @@ impl Document {
 
     /// The source text of a span.
     pub fn written(&self, span: Span) -> &str {
-        self.sources[span.source as usize].get(span.bytes()).unwrap_or("")
+        self.source(span).get(span.bytes()).unwrap_or("")
+    }
+
+    fn source(&self, span: Span) -> &str {
+        span.source.checked_sub(1).map_or(&self.file.text, |setting| &self.settings[setting as usize])
     }
 
     /// The file, line and column of a span.
     pub fn place(&self, span: Span) -> SourceLocation {
-        let text = &self.sources[span.source as usize];
+        let text = self.source(span);
         match span.source {
             0 if self.is_model => SourceLocation::file(&self.path),
-            0 => SourceLocation::span(&self.path, text, span.bytes()),
+            0 => {
+                let mut locations = self.file.locations.lock().unwrap_or_else(PoisonError::into_inner);
+                locations
+                    .entry(span.bytes())
+                    .or_insert_with(|| SourceLocation::span(&self.path, text, span.bytes()))
+                    .clone()
+            }
             _ => SourceLocation::within(Path::new("--set"), text, span.bytes()),
         }
     }

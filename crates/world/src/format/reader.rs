@@ -46,6 +46,18 @@ impl<'a> Reader<'a> {
         self.document.report(self.report, span, problem);
     }
 
+    /// Reports a problem whose help takes a search, which is skipped if the report is too full to show it.
+    pub fn problem_with_help(
+        &mut self,
+        span: Span,
+        problem: Diagnostic,
+        help: impl FnOnce() -> Option<String>,
+    ) {
+        self.report.add_with(problem.severity(), || {
+            help().into_iter().fold(problem, Diagnostic::with_help).at(self.document.place(span))
+        });
+    }
+
     pub fn error(&mut self, span: Span, message: impl Into<String>) {
         self.problem(span, Diagnostic::error(message));
     }
@@ -108,12 +120,12 @@ impl<'a> Reader<'a> {
             if known().any(|name| same_key(name, key)) || !self.unknown_keys.insert(key.clone()) {
                 continue;
             }
-            let mut warning =
+            let warning =
                 Diagnostic::warning(format!("the key `{}` is unknown here, and is ignored", abridged(key)));
-            if let Some((meant, _)) = nearest(key, known().map(|name| camel_case(name))) {
-                warning = warning.with_help(format!("the nearest known key is `{meant}`"));
-            }
-            self.problem(*key_span, warning);
+            self.problem_with_help(*key_span, warning, || {
+                let (meant, _) = nearest(key, known().map(|name| camel_case(name)))?;
+                Some(format!("the nearest known key is `{meant}`"))
+            });
         }
         Some(members)
     }

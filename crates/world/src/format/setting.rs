@@ -1,12 +1,13 @@
 //! `PATH=VALUE`: a change to one field, made before the world is read.
 
 use std::borrow::Cow;
+use std::collections::HashMap;
 use std::fmt;
 use std::str::FromStr;
 
 use rayster_core::diagnostic::counted;
 
-use super::syntax::{Json, Member, Node, Span, SyntaxError, same_key};
+use super::syntax::{Json, Member, Node, Span, SyntaxError, key_letters, same_key};
 use super::{outline, syntax};
 use crate::limits::NESTING;
 
@@ -40,19 +41,40 @@ impl fmt::Display for Setting {
     }
 }
 
+/// Where the keys are in the objects that settings have passed through, so that each step takes constant time.
+#[derive(Clone, Debug, Default)]
+pub(super) struct KeyIndex {
+    /// The position of each key's last member. It is filled on first use.
+    positions: HashMap<Vec<u8>, usize>,
+    /// The index of the member or the item at each position.
+    children: HashMap<usize, Self>,
+}
+
 impl Setting {
+    /// Whether its path starts with this key.
+    pub(super) fn is_under(&self, key: &str) -> bool {
+        self.path.split('.').next().is_some_and(|first| same_key(first.trim(), key))
+    }
     /// Makes the change. `source` is the number under which the document keeps this setting's text.
-    pub(super) fn apply(&self, root: &mut Node, file: &str, source: u32) -> Result<(), SyntaxError> {
+    pub(super) fn apply(
+        &self,
+        root: &mut Node,
+        root_index: &mut KeyIndex,
+        file: &str,
+        source: u32,
+    ) -> Result<(), SyntaxError> {
         let span = |start: usize, end: usize| Span { source, start: start as u32, end: end as u32 };
         let mut node = root;
+        let mut index = root_index;
         let mut start = 0;
         for step in self.path.split('.') {
             if let Cow::Owned(expanded) = outline::expand(node, file) {
                 *node = expanded;
             }
-            node = descend(node, step.trim(), span(start, start + step.len()))?;
+            (node, index) = descend(node, index, step.trim(), span(start, start + step.len()))?;
             start += step.len() + 1;
         }
+        *index = KeyIndex::default();
         *node = match syntax::parse(&self.value, &|range| span(start + range.start, start + range.end)) {
             Ok(value) => value,
             Err(why) if self.value.trim_start().starts_with(['[', '{']) => return Err(why),
@@ -65,8 +87,13 @@ impl Setting {
     }
 }
 
-/// The child of `node` that `step` names, made if it is a missing key.
-fn descend<'a>(node: &'a mut Node, step: &str, span: Span) -> Result<&'a mut Node, SyntaxError> {
+/// The child of `node` that `step` names, with its index. A missing key is added.
+fn descend<'a>(
+    node: &'a mut Node,
+    index: &'a mut KeyIndex,
+    step: &str,
+    span: Span,
+) -> Result<(&'a mut Node, &'a mut KeyIndex), SyntaxError> {
     let error = |message: String| SyntaxError { span, message };
     if node.is_null() {
         let is_index = step.parse::<usize>().is_ok();
@@ -75,14 +102,21 @@ fn descend<'a>(node: &'a mut Node, step: &str, span: Span) -> Result<&'a mut Nod
     match &mut node.json {
         Json::List(items) => {
             let count = counted(items.len(), "item");
-            let index = step.parse().ok().or(["x", "y", "z"].iter().position(|axis| same_key(axis, step)));
-            let item = index.and_then(|index| items.get_mut(index));
-            item.ok_or_else(|| {
-                error(format!("`{step}` is not in this list, which has {count}, counted from 0"))
-            })
+            let position = step.parse().ok().or(["x", "y", "z"].iter().position(|axis| same_key(axis, step)));
+            match position.filter(|&position| position < items.len()) {
+                Some(position) => Ok((&mut items[position], index.children.entry(position).or_default())),
+                None => {
+                    Err(error(format!("`{step}` is not in this list, which has {count}, counted from 0")))
+                }
+            }
         }
         Json::Object(members) => {
-            let index = members.iter().rposition(|member| same_key(&member.key, step)).unwrap_or_else(|| {
+            if index.positions.is_empty() {
+                index
+                    .positions
+                    .extend(members.iter().map(|member| key_letters(&member.key).collect()).zip(0..));
+            }
+            let position = *index.positions.entry(key_letters(step).collect()).or_insert_with(|| {
                 members.push(Member {
                     key: step.into(),
                     key_span: span,
@@ -90,7 +124,7 @@ fn descend<'a>(node: &'a mut Node, step: &str, span: Span) -> Result<&'a mut Nod
                 });
                 members.len() - 1
             });
-            Ok(&mut members[index].value)
+            Ok((&mut members[position].value, index.children.entry(position).or_default()))
         }
         _ => Err(error(format!(
             "`{step}` can't be set, because what holds it is a plain value; set that whole"

@@ -69,10 +69,12 @@ pub struct Member {
 
 /// Whether two spellings name the same key. Letter case and underscores are ignored.
 pub fn same_key(a: &str, b: &str) -> bool {
-    fn letters(key: &str) -> impl Iterator<Item = u8> {
-        key.bytes().filter(|&byte| byte != b'_').map(|byte| byte.to_ascii_lowercase())
-    }
-    letters(a).eq(letters(b))
+    key_letters(a).eq(key_letters(b))
+}
+
+/// The bytes that [`same_key`] compares.
+pub fn key_letters(key: &str) -> impl Iterator<Item = u8> {
+    key.bytes().filter(|&byte| byte != b'_').map(|byte| byte.to_ascii_lowercase())
 }
 
 impl Node {

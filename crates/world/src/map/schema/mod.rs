@@ -6,7 +6,7 @@ pub(crate) mod terrain;
 pub use overlay::Overlay;
 pub use terrain::TerrainPatch;
 
-use std::collections::{BTreeMap, BTreeSet};
+use std::collections::{BTreeMap, BTreeSet, HashMap};
 
 use rayster_core::diagnostic::{Diagnostic, abridged};
 use serde_json::{Value as Schema, json};
@@ -18,7 +18,7 @@ use crate::format::schema::{MaterialDesc, Object};
 use crate::format::syntax::{Json, Node};
 use crate::format::{Id, Located, Span};
 use crate::limits;
-use crate::spelling::probably_meant;
+use crate::spelling::{loose_name, probably_meant};
 use terrain::{HeightLayer, Regions, Terrain};
 
 record! {
@@ -214,6 +214,9 @@ impl Map {
     /// Checks the references between its parts, and gives each placement a unique id.
     pub(crate) fn resolve(&mut self, span: Span, reader: &mut Reader<'_>) {
         let layers = self.declared_layers(reader);
+        // Reversed, so that the first of several spellings wins.
+        let loose_names =
+            self.definitions.0.keys().rev().map(|name| (loose_name(name), name.as_str())).collect();
         let mut taken = BTreeSet::new();
         let mut last_id = self.placements.iter().filter_map(|placed| placed.value.id).fold(0, Id::max);
         for Located { value: placement, span } in &mut self.placements {
@@ -221,7 +224,7 @@ impl Map {
                 last_id += 1;
                 placement.id = Some(last_id);
             }
-            find_definition(placement, span.opening(), &self.definitions, reader);
+            find_definition(placement, span.opening(), &self.definitions, &loose_names, reader);
             let waypoints =
                 placement.route.iter().filter_map(|point| Some((point.value.layer_id?, point.span)));
             for (id, span) in placement.height_layer_id.iter().map(|id| (id.value, id.span)).chain(waypoints)
@@ -278,19 +281,18 @@ fn find_definition(
     placement: &mut Placement,
     span: Span,
     definitions: &Definitions,
+    loose_names: &HashMap<String, &str>,
     reader: &mut Reader<'_>,
 ) {
     let Some(name) = &mut placement.definition else {
         return reader.error(span, "a placement needs a `definition`");
     };
-    let in_any_case =
-        || definitions.0.iter().find(|(known, _)| known.trim().eq_ignore_ascii_case(name.value.trim()));
+    let in_any_case = || definitions.0.get_key_value(*loose_names.get(&loose_name(&name.value))?);
     let Some((known, definition)) = definitions.0.get_key_value(&name.value).or_else(in_any_case) else {
-        let mut problem = Diagnostic::error(format!("the map has no definition `{}`", abridged(&name.value)));
-        if let Some(meant) = probably_meant(&name.value, definitions.0.keys()) {
-            problem = problem.with_help(format!("did you mean `{meant}`?"));
-        }
-        return reader.problem(name.span, problem);
+        let problem = Diagnostic::error(format!("the map has no definition `{}`", abridged(&name.value)));
+        return reader.problem_with_help(name.span, problem, || {
+            probably_meant(&name.value, definitions.0.keys()).map(|meant| format!("did you mean `{meant}`?"))
+        });
     };
     name.value.clone_from(known);
     if let Some(first) = placement.route.first().filter(|_| definition.kind == Role::Object) {

@@ -1,5 +1,7 @@
 //! The fields of sprites.
 
+use std::collections::HashMap;
+
 use glam::{DVec2, DVec3};
 use rayster_core::Filter;
 use rayster_core::diagnostic::{Diagnostic, abridged};
@@ -12,7 +14,7 @@ use crate::format::syntax::{Json, Node};
 use crate::format::values::AssetName;
 use crate::format::{Color, Located};
 use crate::limits;
-use crate::spelling::probably_meant;
+use crate::spelling::{loose_name, probably_meant};
 
 record! {
     /// The fields of a sprite, as the file gives them.
@@ -150,7 +152,10 @@ pub struct Sprite {
     pub fields: SpriteFields,
     /// The unnamed one comes first, and then those of `animations`. Each has at least one frame.
     pub animations: Vec<Animation>,
-    names: Vec<String>,
+    /// The index of the last animation with each name.
+    by_name: HashMap<String, usize>,
+    /// The index of the first animation with each [`loose_name`].
+    by_loose_name: HashMap<String, usize>,
     /// The index of the animation that plays first.
     pub first_animation: usize,
 }
@@ -167,26 +172,35 @@ impl Sprite {
             .iter_mut()
             .filter(|animation| animation.frames.is_empty())
             .for_each(|empty| empty.frames.push(SpriteFrame::default()));
-        let mut sprite = Self { fields, animations, names, first_animation: usize::from(!starts_unnamed) };
+        let indexed = || names.iter().zip(1..names.len() + 1);
+        let by_name = indexed().map(|(name, index)| (name.clone(), index)).collect();
+        let by_loose_name = indexed().rev().map(|(name, index)| (loose_name(name), index)).collect();
+        let mut sprite = Self {
+            fields,
+            animations,
+            by_name,
+            by_loose_name,
+            first_animation: usize::from(!starts_unnamed),
+        };
 
-        let mut names = sprite
+        let used = sprite
             .fields
             .animation
             .iter()
             .chain(common.keyframes.iter().filter_map(|key| key.animation.as_ref()));
-        while let Some(unknown) = names.find(|name| sprite.animation_named(&name.value).is_none()) {
+        for unknown in used.filter(|name| sprite.animation_named(&name.value).is_none()) {
             let problem = Diagnostic::error(format!(
                 "this sprite has no animation called `{}`",
                 abridged(&unknown.value)
             ));
-            let help = match probably_meant(&unknown.value, &sprite.names) {
+            let help = || match probably_meant(&unknown.value, &names) {
                 Some(meant) => format!("did you mean `{meant}`?"),
                 None => format!(
                     "its `animations` are: {}",
-                    if sprite.names.is_empty() { "none".into() } else { sprite.names.join(", ") }
+                    if names.is_empty() { "none".into() } else { names.join(", ") }
                 ),
             };
-            reader.problem(unknown.span, problem.with_help(help));
+            reader.problem_with_help(unknown.span, problem, || Some(help()));
         }
         let named = sprite.fields.animation.as_ref().and_then(|name| sprite.animation_named(&name.value));
         sprite.first_animation = named.unwrap_or(sprite.first_animation);
@@ -216,8 +230,7 @@ impl Sprite {
 
     /// The index of an animation. An exact match wins over one that ignores case and surrounding spaces.
     pub fn animation_named(&self, name: &str) -> Option<usize> {
-        let loosely = || self.names.iter().position(|own| own.trim().eq_ignore_ascii_case(name.trim()));
-        self.names.iter().rposition(|own| own == name).or_else(loosely).map(|index| index + 1)
+        self.by_name.get(name).or_else(|| self.by_loose_name.get(&loose_name(name))).copied()
     }
 
     /// The image that a frame shows, unless the sprite is text.
