@@ -1,5 +1,6 @@
 //! An ordinary but untidy world gives the picture of a clean one.
 
+use rayster_world::format::Document;
 use serde_json::json;
 
 use crate::sandbox::Sandbox;
@@ -112,4 +113,46 @@ fn settings_apply_in_order_and_to_their_own_shot_alone() {
         sandbox.run(&format!("render w.json --size 32x18 -o out.png {flags}")).quietly();
         assert_eq!(sandbox.picture(&format!("references/w.{shot}.png")), sandbox.picture("out.png"));
     }
+}
+
+#[test]
+fn setting_one_component_keeps_the_others() {
+    let sandbox = Sandbox::new();
+    for (written, step, expected) in [
+        ("", "y", [1.0, 2.0, 1.0]),
+        (r#", "scale": null"#, "1", [1.0, 2.0, 1.0]),
+        (r#", "scale": 3"#, "Y", [3.0, 2.0, 3.0]),
+        (r#", "Scale": "3""#, "z", [3.0, 3.0, 2.0]),
+        (r#", "scale": [3, 4, 5]"#, "x", [2.0, 4.0, 5.0]),
+        (r#", "scale": {"X": 3, "Y": 4}"#, "1", [3.0, 2.0, 0.0]),
+    ] {
+        sandbox.write("w.json", format!(r#"{{"objects": [{{"type": "cube"{written}}}]}}"#));
+        let report =
+            sandbox.run(&format!("inspect w.json --json --set objects.0.scale.{step}=2")).quietly().json();
+        crate::sandbox::assert_near(&report["objects"][0]["scale"], &expected, 0.0);
+    }
+
+    let world = r#"{"graphics": {"size": "64x32"}, "objects": [{"type": "light", "keyframes": [{}]}], "map": {
+        "definitions": {"x": {"model": {"type": "cube"}}}, "placements": [{"definition": "x", "position_2d": [3, 4]}]}}"#;
+    for (path, step, expected) in [
+        ("objects.0.direction", "x", json!([2.0, -1.0, 0.0])),
+        ("objects.0.keyframes.0.scale", "x", json!([2.0, 1.0, 1.0])),
+        ("objects.0.keyframes.0.velocity", "0", json!({"x": 2.0})),
+        ("platform.textureScale", "y", json!([1.0, 2.0])),
+        ("graphics.size", "0", json!([2.0, 32.0])),
+        ("stage.size", "y", json!([320.0, 2.0])),
+        ("map.definitions.x.model.scale", "z", json!([1.0, 1.0, 2.0])),
+        ("map.placements.0.position_2d", "z", json!([3.0, 2.0])),
+    ] {
+        let mut document = Document::parse("w.json".as_ref(), world.into()).unwrap();
+        document.apply(&format!("{path}.{step}=2").parse().unwrap()).unwrap();
+        assert_eq!(document.value(path), Some(expected), "{path}");
+    }
+
+    sandbox.write(
+        "w.json",
+        r#"{"stage": {}, "objects": [{"type": "sprite", "text": "A", "position": [9, 0, 20]}]}"#,
+    );
+    sandbox.run("check w.json --set objects.0.offset.x=2").ends(2, &["set both"]);
+    sandbox.run("check w.json --set objects.0.offset.x=2 --set objects.0.offset.y=2").ends(0, &[]);
 }

@@ -13,6 +13,7 @@ mod setting;
 pub(crate) mod syntax;
 mod tolerance;
 pub(crate) mod values;
+mod vector_field;
 
 pub use color::Color;
 pub use document::Document;

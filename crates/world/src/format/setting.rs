@@ -8,12 +8,14 @@ use std::str::FromStr;
 use rayster_core::diagnostic::counted;
 
 use super::syntax::{Json, Member, Node, Span, SyntaxError, key_letters, same_key};
+use super::vector_field::{VectorField, is_component};
 use super::{outline, syntax};
 use crate::limits::NESTING;
 
 /// A change to one field of a world, such as `graphics.shadows=false` or `objects.2.color=Red`.
 ///
-/// A number in the path is an index into a list. The value is JSON, or else plain text.
+/// A number in the path is an index into a list. The value is JSON, or else plain text. Setting one component
+/// of a vector, as in `objects.0.scale.y=2`, leaves the others as they were, or at their defaults.
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct Setting {
     path: String,
@@ -67,12 +69,21 @@ impl Setting {
         let mut node = root;
         let mut index = root_index;
         let mut start = 0;
-        for step in self.path.split('.') {
+        let steps: Vec<&str> = self.path.split('.').map(str::trim).collect();
+        for (depth, written) in self.path.split('.').enumerate() {
             if let Cow::Owned(expanded) = outline::expand(node, file) {
                 *node = expanded;
             }
-            (node, index) = descend(node, index, step.trim(), span(start, start + step.len()))?;
-            start += step.len() + 1;
+            let mut step = steps[depth];
+            if depth + 1 == steps.len()
+                && is_component(step)
+                && let Some(vector) = VectorField::at(&steps[..depth])
+            {
+                vector.spell_out(node, span(0, self.path.len() + 1 + self.value.len()));
+                step = vector.step_in(node, step).unwrap_or(step);
+            }
+            (node, index) = descend(node, index, step, span(start, start + written.len()))?;
+            start += written.len() + 1;
         }
         *index = KeyIndex::default();
         *node = match syntax::parse(&self.value, &|range| span(start + range.start, start + range.end)) {

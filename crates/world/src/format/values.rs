@@ -232,7 +232,16 @@ impl FromNode for PartialVector {
 
 impl FromNode for DVec2 {
     fn read(node: &Node, reader: &mut Reader<'_>) -> Option<Self> {
+        // A setting's path makes an object only where the field has no fixed default, as a sprite's `offset` hasn't.
+        let is_from_path = !reader.written(node).starts_with('{');
         match node.json {
+            Json::Object(_) if is_from_path && node.get("x").and(node.get("y")).is_none() => {
+                reader.error(
+                    node.span,
+                    "this field has no fixed default for its other component; set both `x` and `y`",
+                );
+                None
+            }
             Json::Object(_) => DVec3::read(node, reader).map(DVec3::truncate),
             _ => <[f64; 2]>::read(node, reader).map(Self::from),
         }
@@ -279,6 +288,13 @@ impl FromNode for Size {
 
     fn schema() -> Schema {
         let side = json!({ "type": "integer", "minimum": 1, "maximum": PICTURE_SIDE });
-        json!({ "type": "array", "items": side, "minItems": 2, "maxItems": 2 })
+        json!({ "anyOf": [
+            { "type": "array", "items": side, "minItems": 2, "maxItems": 2 },
+            { "type": "string", "pattern": r"^\s*\d+\s*[xX×]\s*\d+\s*$" },
+        ] })
+    }
+
+    fn to_json(&self) -> Option<Schema> {
+        Some(json!([self.width(), self.height()]))
     }
 }

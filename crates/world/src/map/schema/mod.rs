@@ -113,7 +113,7 @@ impl FromNode for Position {
     }
 
     fn schema() -> Schema {
-        <[f64; 2]>::schema()
+        terrain::pair_schema(<[f64; 2]>::schema())
     }
 }
 
@@ -136,7 +136,7 @@ impl FromNode for Waypoint {
     }
 
     fn schema() -> Schema {
-        json!({ "type": "array", "items": f64::schema(), "minItems": 2, "maxItems": 3 })
+        terrain::pair_schema(json!({ "type": "array", "items": f64::schema(), "minItems": 2, "maxItems": 3 }))
     }
 }
 

@@ -22,13 +22,19 @@ pub(crate) fn pair<T: FromNode>(node: &Node, reader: &mut Reader<'_>) -> Option<
     }
 }
 
+/// The schema of a [`pair`] whose list form is `list`.
+pub(crate) fn pair_schema(list: Schema) -> Schema {
+    let named = json!({ "type": "object", "properties": { "x": list["items"], "z": list["items"] } });
+    json!({ "anyOf": [list, named] })
+}
+
 impl FromNode for Tile {
     fn read(node: &Node, reader: &mut Reader<'_>) -> Option<Self> {
         pair(node, reader).map(|[x, z]| Self { x, z })
     }
 
     fn schema() -> Schema {
-        <[i32; 2]>::schema()
+        pair_schema(<[i32; 2]>::schema())
     }
 }
 
