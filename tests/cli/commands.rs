@@ -115,7 +115,7 @@ fn the_schema_describes_fields_and_the_docs_name_them_all() {
     }
     let schema = Sandbox::new().run("schema").json();
     let beams = &schema["properties"]["objects"]["items"]["properties"]["beamCount"];
-    assert_eq!((&beams["type"], &beams["minimum"]), (&json!("integer"), &json!(1.0)));
+    assert_eq!((&beams["type"][0], &beams["minimum"]), (&json!("integer"), &json!(1.0)));
 
     let pages = std::fs::read_dir("docs")
         .unwrap()

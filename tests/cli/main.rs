@@ -21,6 +21,7 @@ mod overwriting;
 mod references;
 mod renderers;
 mod sandbox;
+mod schema;
 mod sequences;
 mod stage;
 mod untidy_worlds;

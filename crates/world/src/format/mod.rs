@@ -4,6 +4,7 @@ mod color;
 mod document;
 mod edit;
 pub(crate) mod ids;
+mod json_schema;
 mod method;
 mod outline;
 pub(crate) mod reader;

@@ -28,9 +28,9 @@ use rayster_core::diagnostic::Diagnostic;
 
 use super::ids::IdTable;
 use super::reader::{FromNode, Reader};
-use super::record::{Record, object_schema, record};
+use super::record::{Record, record};
 use super::syntax::Node;
-use super::{Located, Target};
+use super::{Located, Target, json_schema};
 use crate::limits;
 use crate::map::schema::Map;
 use crate::stage::schema::{self as stage, Stage};
@@ -186,11 +186,7 @@ impl WorldDesc {
 
     /// The JSON Schema of a world file.
     pub fn schema() -> serde_json::Value {
-        let mut schema = object_schema([Sections::properties()]);
-        schema["$schema"] = "http://json-schema.org/draft-07/schema#".into();
-        schema["title"] = "rayster world".into();
-        schema["properties"]["$schema"] = String::schema();
-        schema
+        json_schema::publish(Sections::schema())
     }
 }
 
