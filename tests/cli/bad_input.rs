@@ -14,12 +14,7 @@ fn unusable_values_are_located_and_explained() {
         (r#"{"type": "cube", "textureFace": 6}"#, &["`textureFace`", "-1 up to 5"]),
         (r#"{"type": "cube" "scale": 2}"#, &["bad.json:2:", "not valid JSON"]),
         (r#"{"type": "light", "lightKind": "spot", "beamCount": 2000000000}"#, &["`beamCount`", "1024"]),
-        (r#"{"type": "light", "lightKind": "spot", "direction": [0, 0, 0]}"#, &["`direction`", "zero"]),
-        (r#"{"type": "camera", "cameraKind": "follow", "followTargetId": 5}"#, &["no object has the id 5"]),
-        (
-            r#"{"id": 1, "type": "cube"}, {"id": 1, "type": "camera", "cameraKind": "follow", "followTargetId": 1}"#,
-            &["more than one"],
-        ),
+        (r#"{"type": "cube", "mass": "NaN"}"#, &["`mass`", "NaN"]),
         (r#"{"position": [0, 0, 0]}"#, &["no `mesh`"]),
         (r#"{"mesh": "tours"}"#, &["bad.json:2:10", "tours", "models", "did you mean `torus.obj`"]),
         (r#"{"type": "cube", "texture": "../secret.png"}"#, &["--assets"]),

@@ -201,14 +201,7 @@ fn what_cannot_be_simulated_is_refused() {
     };
     for (more, words) in [
         (r#", "keyframes": [{"position": [0, 1, 0]}]}"#, ["w.json:1:", "dynamic body"]),
-        (r#", "mass": 0}"#, ["w.json:1:", "`mass`"]),
-        (r#", "position": [3e38, 0, 0]}"#, ["w.json:1:", "1e9"]),
-        (r#"}], "joints": [{"bodyA": 1, "bodyB": 7}"#, ["w.json:1:", "id 7"]),
-        (r#"}], "joints": [{"bodyA": 1, "bodyB": 1}"#, ["w.json:1:", "same object"]),
-        (
-            r#"}], "joints": [{"kind": "hinge", "limitEnabled": true, "lowerLimit": 1}"#,
-            ["w.json:1:", "`lowerLimit`"],
-        ),
+        (r#", "keyframes": [{"rotation": [0, 1, 0]}]}"#, ["w.json:1:", "dynamic body"]),
     ] {
         sandbox.write("w.json", body(more)).run("check w.json").ends(2, &words);
     }

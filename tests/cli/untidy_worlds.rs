@@ -1,7 +1,7 @@
 //! An ordinary but untidy world gives the picture of a clean one.
 
 use rayster_world::format::Document;
-use serde_json::json;
+use serde_json::{Value, json};
 
 use crate::sandbox::Sandbox;
 
@@ -155,4 +155,56 @@ fn setting_one_component_keeps_the_others() {
     );
     sandbox.run("check w.json --set objects.0.offset.x=2").ends(2, &["set both"]);
     sandbox.run("check w.json --set objects.0.offset.x=2 --set objects.0.offset.y=2").ends(0, &[]);
+}
+
+#[test]
+fn what_another_editor_can_save_opens_with_a_warning() {
+    let world = |object: &Value, joint: &Value| {
+        let mut second = json!({"Id": 2, "Type": "sphere", "Position": [3, 2, 0], "Gravity": true});
+        second.as_object_mut().unwrap().extend(object.as_object().cloned().unwrap_or_default());
+        let first = json!({"Id": 1, "Type": "cube", "Position": [0, 3, 0], "Gravity": true});
+        json!({"Physics": {"GravityEnabled": true}, "Objects": [first, second], "Joints": [joint]})
+            .to_string()
+    };
+    let sandbox = Sandbox::new();
+    let same = |saved: String, repaired: String, warning: &str| {
+        let render = "render w.json --size 48x27 --time 0.6 -o w.png";
+        sandbox.write("w.json", &saved).run(render).ends(0, &["warning: w.json:1:", warning]);
+        let picture = sandbox.picture("w.png");
+        sandbox.write("w.json", repaired).run(render).ends(0, &[]);
+        assert!(picture == sandbox.picture("w.png"), "{saved}");
+    };
+    let spot = |key: &str, value: Value| json!({"Type": "light", "LightKind": "spot", key: value});
+    let follower = |id: i64| json!({"Type": "camera", "CameraKind": "follow", "FollowTargetId": id});
+    for (saved, repaired, warning) in [
+        (follower(7), follower(-1), "no object has the id 7, so this camera follows"),
+        (spot("Direction", json!([0, 0, 0])), spot("Direction", json!([0, -1, 0])), "straight down"),
+        (spot("BeamCount", json!(0)), spot("BeamCount", json!(1)), "so 1 is used"),
+        (spot("ConeAngle", json!(200)), spot("ConeAngle", json!(180)), "so 180 is used"),
+        (spot("Power", json!(-5)), spot("Power", json!(0)), "`power` is -5"),
+        (json!({"Mass": -2}), json!({"Mass": 1}), "`mass` above 0, so 1 is used"),
+        (json!({"Restitution": 1.5}), json!({"Restitution": 1}), "`restitution` is 1.5"),
+        (json!({"Scale": 0}), json!({"Scale": 0, "Gravity": false}), "gravity doesn't move"),
+        (json!({"Radius": -1}), json!({"Radius": 0, "Gravity": false}), "`radius` is -1"),
+    ] {
+        same(world(&saved, &Value::Null), world(&repaired, &Value::Null), warning);
+    }
+    let hinge = |limits: [f64; 2]| {
+        json!({"Kind": "hinge", "BodyB": 1, "AnchorA": [2, 3, 0], "AnchorB": [2, 0, 0], "Axis": [0, 0, 1],
+            "LimitEnabled": true, "LowerLimit": limits[0], "UpperLimit": limits[1]})
+    };
+    for (saved, repaired, warning) in [
+        (json!({"BodyA": 1, "BodyB": 7}), Value::Null, "no object has the id 7, so this joint is ignored"),
+        (json!({"BodyA": 1, "BodyB": 1}), Value::Null, "the same object"),
+        (json!({"BodyA": 1, "AnchorB": [0, 1e12, 0]}), Value::Null, "1e9"),
+        (hinge([0.3, -0.1]), hinge([-0.1, 0.3]), "swapped"),
+    ] {
+        same(world(&Value::Null, &saved), world(&Value::Null, &repaired), warning);
+    }
+    let joint = hinge([0.0; 2]);
+    same(world(&json!({"Id": 1}), &joint), world(&Value::Null, &joint), "the id 1, so the first is used");
+
+    sandbox.write("w.json", r#"{"platform": {"size": -1}}"#).run("check w.json").ends(0, &["so 0 is used"]);
+    sandbox.run("check w.json --set platform.size=-2").ends(2, &["`size` can't be -2"]);
+    sandbox.write("w.json", r#"{"stage": {"follow": 7}}"#).run("check w.json").ends(2, &["id 7"]);
 }

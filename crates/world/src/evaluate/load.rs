@@ -116,7 +116,7 @@ impl World {
         }
         options.settings.iter().try_for_each(|setting| document.apply(setting))?;
         let mut log = Log { files: vec![document.path().to_owned()], ..Log::default() };
-        let description = document.describe(&mut log.report);
+        let mut description = document.describe(&mut log.report);
         let assets = Assets::load(
             &description,
             &document,
@@ -124,7 +124,7 @@ impl World {
             known,
             &mut log,
         );
-        physics::check(&description, &assets, &document, &mut log.report);
+        physics::check(&mut description, &assets, &document, &mut log.report);
         files.clone_from(&log.files);
         let Log { report, files, incomplete } = log;
         Ok(Self {

@@ -21,9 +21,16 @@ pub enum Target {
     Object(usize),
 }
 
-/// For each written id, the one object that has it, or `None` if several do.
+/// The objects that have each id in the file.
 #[derive(Clone, Debug, Default)]
-pub struct IdTable(HashMap<Id, Option<usize>>);
+pub struct IdTable(HashMap<Id, Owners>);
+
+#[derive(Clone, Copy, Debug)]
+struct Owners {
+    /// The index of the first, which keeps the id.
+    first: usize,
+    count: usize,
+}
 
 impl IdTable {
     /// Gives a fresh id to each object that has none, or has one that was used earlier.
@@ -32,7 +39,9 @@ impl IdTable {
         let mut last_id = objects.iter().filter_map(|object| object.common.id).fold(0, Id::max);
         for (index, object) in objects.iter_mut().enumerate() {
             let kept = object.common.id.filter(|&id| {
-                owners.entry(id).and_modify(|owner| *owner = None).or_insert(Some(index)).is_some()
+                let owners = owners.entry(id).or_insert(Owners { first: index, count: 0 });
+                owners.count += 1;
+                owners.count == 1
             });
             object.id = kept.unwrap_or_else(|| {
                 last_id += 1;
@@ -42,23 +51,42 @@ impl IdTable {
         Self(owners)
     }
 
-    pub fn find(&self, id: Id) -> Result<Target, String> {
+    /// What an id refers to, and the fault if it refers to nothing or is ambiguous.
+    fn find(&self, id: Id) -> (Option<Target>, Option<String>) {
         match self.0.get(&id) {
-            _ if id == -1 => Ok(Target::Outside),
-            Some(Some(index)) => Ok(Target::Object(*index)),
-            Some(None) => {
-                Err(format!("more than one object has the id {id}, so it is unclear which is meant"))
-            }
-            None if id == 0 => Ok(Target::Platform),
-            None => Err(format!("no object has the id {id}")),
+            _ if id == -1 => (Some(Target::Outside), None),
+            Some(&Owners { first, count }) => (
+                Some(Target::Object(first)),
+                (count > 1).then(|| format!("more than one object has the id {id}")),
+            ),
+            None if id == 0 => (Some(Target::Platform), None),
+            None => (None, Some(format!("no object has the id {id}"))),
         }
     }
 
+    /// Resolves a reference that must lead to exactly one thing.
     pub(crate) fn resolve(&self, reference: Option<&Located<Id>>, reader: &mut Reader<'_>) -> Target {
         let Some(reference) = reference else { return Target::Outside };
-        self.find(reference.value).unwrap_or_else(|why| {
-            reader.error(reference.span, why);
-            Target::Outside
-        })
+        let (target, fault) = self.find(reference.value);
+        if let Some(fault) = fault {
+            reader.error(reference.span, fault);
+        }
+        target.unwrap_or_default()
+    }
+
+    /// Resolves a reference that an editor may have left dangling. If it is, this warns that `remedy` applies,
+    /// and returns `None`.
+    pub(crate) fn resolve_or_repair(
+        &self,
+        reference: Option<&Located<Id>>,
+        remedy: &str,
+        reader: &mut Reader<'_>,
+    ) -> Option<Target> {
+        let Some(reference) = reference else { return Some(Target::Outside) };
+        let (target, fault) = self.find(reference.value);
+        if let Some(fault) = fault {
+            reader.repair(reference.span, fault, if target.is_some() { "the first is used" } else { remedy });
+        }
+        target
     }
 }

@@ -6,7 +6,7 @@ use std::sync::Arc;
 
 use rayster_core::diagnostic::{Diagnostic, Report, abridged};
 
-use super::record::camel_case;
+use super::record::{FieldRange, camel_case};
 use super::syntax::{Json, Member, Node, Span, same_key};
 use super::{Document, Solid};
 use crate::spelling::nearest;
@@ -35,11 +35,20 @@ pub struct Reader<'a> {
     unknown_keys: HashSet<Box<str>>,
     /// Recent solids by the text of their fields, so that equal ones share memory.
     pub solids: HashMap<String, Arc<Solid>>,
+    /// The faults that [`Self::repair`] has let through.
+    pub repairs: Vec<String>,
 }
 
 impl<'a> Reader<'a> {
     pub fn new(document: &'a Document, report: &'a mut Report) -> Self {
-        Self { document, report, field: "world", unknown_keys: HashSet::new(), solids: HashMap::new() }
+        Self {
+            document,
+            report,
+            field: "world",
+            unknown_keys: HashSet::new(),
+            solids: HashMap::new(),
+            repairs: Vec::new(),
+        }
     }
 
     pub fn problem(&mut self, span: Span, problem: Diagnostic) {
@@ -60,6 +69,17 @@ impl<'a> Reader<'a> {
 
     pub fn error(&mut self, span: Span, message: impl Into<String>) {
         self.problem(span, Diagnostic::error(message));
+    }
+
+    /// Reports a fault that another engine's editor can save, and that the caller works around as `remedy` says.
+    /// In a file it is a warning. In a setting it is an error, since no editor wrote that.
+    pub fn repair(&mut self, span: Span, fault: impl Into<String>, remedy: &str) {
+        let fault = fault.into();
+        if span.source != 0 {
+            return self.error(span, fault);
+        }
+        self.problem(span, Diagnostic::warning(format!("{fault}, so {remedy}")));
+        self.repairs.push(fault);
     }
 
     pub fn written(&self, node: &Node) -> &'a str {
@@ -99,15 +119,36 @@ impl<'a> Reader<'a> {
         &mut self,
         name: &'static str,
         node: &Node,
-        range: Option<RangeInclusive<f64>>,
+        range: Option<FieldRange>,
     ) -> Option<T> {
         let outer = std::mem::replace(&mut self.field, name);
-        let value = match range.as_ref().and_then(|range| Some((first_out_of_range(node, range)?, range))) {
-            Some((number, range)) => self.reject(number, &describe_range(range)),
+        let value = match range {
+            Some(range) => self.read_in_range(node, &range),
             None => T::read(node, self),
         };
         self.field = outer;
         value
+    }
+
+    fn read_in_range<T: FromNode>(
+        &mut self,
+        node: &Node,
+        FieldRange { valid, tolerated }: &FieldRange,
+    ) -> Option<T> {
+        let Some(invalid) = first_out_of_range(node, valid) else { return T::read(node, self) };
+        let Some(number) = node.number().filter(|number| node.span.source == 0 && tolerated.contains(number))
+        else {
+            return self.reject(invalid, &describe_range(valid));
+        };
+        let nearest = number.clamp(*valid.start(), *valid.end());
+        let fault = format!(
+            "`{}` is {}, which is not {}",
+            camel_case(self.field),
+            abridged(self.written(node)),
+            describe_range(valid)
+        );
+        self.repair(node.span, fault, &format!("{nearest} is used"));
+        T::read(&Node { span: node.span, json: Json::Number(nearest) }, self)
     }
 
     /// The members of an object that may have the keys in `known`. Others get a warning.

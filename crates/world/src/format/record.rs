@@ -7,10 +7,34 @@ use serde_json::{Map, Value as Schema, json};
 
 use super::reader::{FromNode, Reader};
 use super::syntax::{Member, same_key};
+use crate::limits::MAGNITUDE;
 
 pub const POSITIVE: RangeInclusive<f64> = f64::MIN_POSITIVE..=f64::INFINITY;
 pub const NOT_NEGATIVE: RangeInclusive<f64> = 0.0..=f64::INFINITY;
 pub const FRACTION: RangeInclusive<f64> = 0.0..=1.0;
+
+/// The numbers that a field accepts.
+pub struct FieldRange {
+    pub valid: RangeInclusive<f64>,
+    /// A number in a file that is in this range but isn't valid is clamped, with a warning.
+    pub tolerated: RangeInclusive<f64>,
+}
+
+impl From<RangeInclusive<f64>> for FieldRange {
+    fn from(valid: RangeInclusive<f64>) -> Self {
+        Self { tolerated: valid.clone(), valid }
+    }
+}
+
+/// The range of a field in which another engine's editor can save any number.
+pub fn clamped(valid: RangeInclusive<f64>) -> FieldRange {
+    FieldRange { valid, tolerated: -MAGNITUDE..=MAGNITUDE }
+}
+
+/// Like [`clamped`], where the maximum is a limit on cost and must not be passed.
+pub fn clamped_below(valid: RangeInclusive<f64>) -> FieldRange {
+    FieldRange { tolerated: -MAGNITUDE..=*valid.end(), valid }
+}
 
 /// A group of fields. One JSON object may hold several groups.
 pub trait Record: Default {
@@ -61,14 +85,14 @@ pub fn camel_case(name: &str) -> String {
     words.fold(first, |name, word| name + &word[..1].to_uppercase() + &word[1..])
 }
 
-pub fn property<T: FromNode>(default: T, doc: &str, range: Option<RangeInclusive<f64>>) -> Schema {
+pub fn property<T: FromNode>(default: T, doc: &str, range: Option<FieldRange>) -> Schema {
     let mut schema = T::schema();
     if let Some(default) = default.to_json() {
         schema["default"] = default;
     }
     schema["description"] = doc.trim().into();
     let is_number = schema["type"] == "number" || schema["type"] == "integer";
-    if let Some((min, max)) = range.filter(|_| is_number).map(RangeInclusive::into_inner) {
+    if let Some((min, max)) = range.filter(|_| is_number).map(|range| range.valid.into_inner()) {
         match min {
             f64::MIN_POSITIVE => schema["exclusiveMinimum"] = 0.into(),
             _ => schema["minimum"] = min.into(),
@@ -113,7 +137,7 @@ macro_rules! record {
                 fn read_field(&mut self, index: usize, member: &Member, reader: &mut Reader<'_>) {
                     let name = Self::KEYS[index];
                     $(if name == stringify!($field)
-                        && let Some(value) = reader.field(name, &member.value, None$(.or(Some($range)))?)
+                        && let Some(value) = reader.field(name, &member.value, None$(.or(Some($crate::format::record::FieldRange::from($range))))?)
                     {
                         self.$field = value;
                     })*
@@ -122,7 +146,7 @@ macro_rules! record {
                 fn properties() -> serde_json::Map<String, serde_json::Value> {
                     serde_json::Map::from_iter([$((
                         camel_case(stringify!($field)),
-                        property::<$type>($default, concat!($($doc),+), None$(.or(Some($range)))?),
+                        property::<$type>($default, concat!($($doc),+), None$(.or(Some($crate::format::record::FieldRange::from($range))))?),
                     )),*])
                 }
             }

@@ -71,7 +71,11 @@ impl Camera {
 
     pub(crate) fn resolve(&mut self, ids: &IdTable, reader: &mut Reader<'_>) {
         if self.lens.camera_kind == CameraKind::Follow {
-            self.followed = Some(ids.resolve(self.lens.follow_target_id.as_ref(), reader));
+            let remedy = "this camera follows the viewer's body, as with -1";
+            self.followed = Some(
+                ids.resolve_or_repair(self.lens.follow_target_id.as_ref(), remedy, reader)
+                    .unwrap_or(Target::Outside),
+            );
         }
     }
 }

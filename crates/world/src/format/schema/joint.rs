@@ -4,7 +4,7 @@ use glam::DVec3;
 
 use crate::format::ids::IdTable;
 use crate::format::reader::{FromNode, Reader};
-use crate::format::record::{NOT_NEGATIVE, keywords, record};
+use crate::format::record::{NOT_NEGATIVE, clamped, keywords, record};
 use crate::format::syntax::Node;
 use crate::format::{Id, Located, Span, Target};
 
@@ -36,17 +36,17 @@ record! {
         /// Whether a motor drives a hinge.
         motor_enabled: bool = false,
         /// The motor's target speed, in radians per second.
-        motor_target_speed: f64 = 0.0 => -1e6..=1e6,
+        motor_target_speed: f64 = 0.0 => clamped(-1e6..=1e6),
         /// The motor's maximum torque.
-        max_motor_torque: f64 = 0.0 => NOT_NEGATIVE,
+        max_motor_torque: f64 = 0.0 => clamped(NOT_NEGATIVE),
         /// The length of a rod or a spring.
-        rest_length: f64 = 0.0 => 0.0..=1e9,
+        rest_length: f64 = 0.0 => clamped(0.0..=1e9),
         /// Whether a distance joint is a spring.
         spring_enabled: bool = false,
         /// A spring's frequency in hertz.
-        frequency: f64 = 0.0 => 0.0..=1e6,
+        frequency: f64 = 0.0 => clamped(0.0..=1e6),
         /// A spring's damping ratio: 0 is undamped, and 1 is critically damped.
-        damping_ratio: f64 = 0.0 => 0.0..=1e6,
+        damping_ratio: f64 = 0.0 => clamped(0.0..=1e6),
     }
 }
 
@@ -67,33 +67,37 @@ keywords!(JointKind { "ballsocket" => BallSocket, "hinge" => Hinge, "distance" =
 pub struct Joint {
     /// Its fields.
     pub link: JointFields,
-    /// What `bodyA` and `bodyB` refer to.
+    /// What `bodyA` and `bodyB` refer to. A joint that is ignored has the fixed world at both ends.
     pub ends: [Target; 2],
     /// Its opening brace.
     pub span: Span,
 }
 
 impl Joint {
+    /// The remedy for a joint that can't be simulated.
+    pub(crate) const IGNORED: &str = "this joint is ignored";
+
     pub(crate) fn resolve(&mut self, ids: &IdTable, reader: &mut Reader<'_>) {
-        self.ends = [&self.link.body_a, &self.link.body_b].map(|body| ids.resolve(body.as_ref(), reader));
-        if self.ends[0] == self.ends[1] && self.ends[0] != Target::Outside {
-            reader.error(
-                self.span,
-                "`bodyA` and `bodyB` are the same object; a joint needs two, or -1 for the fixed world",
-            );
+        let mut end =
+            |body: &Option<Located<Id>>| ids.resolve_or_repair(body.as_ref(), Self::IGNORED, reader);
+        let Some(a) = end(&self.link.body_a) else { return };
+        let Some(b) = end(&self.link.body_b) else { return };
+        if a == b && a != Target::Outside {
+            return reader.repair(self.span, "`bodyA` and `bodyB` are the same object", Self::IGNORED);
         }
+        self.ends = [a, b];
     }
 }
 
 impl FromNode for Joint {
     fn read(node: &Node, reader: &mut Reader<'_>) -> Option<Self> {
-        let link = JointFields::read(node, reader)?;
+        let mut link = JointFields::read(node, reader)?;
         let span = node.span.opening();
         if link.kind == JointKind::Hinge && link.limit_enabled && link.lower_limit > link.upper_limit {
-            reader.error(
-                span,
-                format!("`lowerLimit` ({}) is above `upperLimit` ({})", link.lower_limit, link.upper_limit),
-            );
+            let fault =
+                format!("`lowerLimit` ({}) is above `upperLimit` ({})", link.lower_limit, link.upper_limit);
+            reader.repair(span, fault, "the two are swapped");
+            std::mem::swap(&mut link.lower_limit, &mut link.upper_limit);
         }
         Some(Self { link, ends: [Target::Outside; 2], span })
     }

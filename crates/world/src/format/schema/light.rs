@@ -4,7 +4,7 @@ use glam::DVec3;
 use rayster_core::{AreaShape, ConeShape};
 
 use crate::format::reader::Reader;
-use crate::format::record::{FRACTION, NOT_NEGATIVE, keywords, record};
+use crate::format::record::{FRACTION, NOT_NEGATIVE, clamped, clamped_below, keywords, record};
 use crate::format::syntax::Node;
 use crate::limits;
 
@@ -14,23 +14,23 @@ record! {
         /// The type of light.
         light_kind: LightKind = LightKind::Point,
         /// Its intensity, which `graphics.exposure` multiplies.
-        power: f64 = 500.0 => NOT_NEGATIVE,
+        power: f64 = 500.0 => clamped(NOT_NEGATIVE),
         /// The direction in which it shines, in world space. A point light ignores this.
         direction: DVec3 = DVec3::NEG_Y,
         /// Spin of `direction` about world Y, in radians per second.
         light_spin: f64 = 0.0,
         /// Blends the albedo of the surfaces that it lights toward white. Default 0, or 0.6 without `linearLight`.
-        color_influence: Option<f64> = None => FRACTION,
+        color_influence: Option<f64> = None => clamped(FRACTION),
         /// A spot's half-angle in degrees.
-        cone_angle: f64 = 30.0 => 0.0..=180.0,
+        cone_angle: f64 = 30.0 => clamped(0.0..=180.0),
         /// The cross-section of a spot's beam.
         cone_shape: ConeShape = ConeShape::Circle,
         /// How many beams a spot has.
-        beam_count: u32 = 1 => 1.0..=limits::BEAMS.into(),
+        beam_count: u32 = 1 => clamped_below(1.0..=limits::BEAMS.into()),
         /// The outline of an area light.
         area_shape: AreaShape = AreaShape::Square,
         /// An area light's half-side or radius.
-        light_size: f64 = 1.0 => NOT_NEGATIVE,
+        light_size: f64 = 1.0 => clamped(NOT_NEGATIVE),
     }
 }
 
@@ -51,10 +51,11 @@ keywords!(ConeShape { "circle" => Circle, "square" => Square, "triangle" => Tria
 keywords!(AreaShape { "square" => Square, "circle" => Circle, "triangle" => Triangle });
 
 impl Light {
-    pub(crate) fn checked(self, node: &Node, reader: &mut Reader<'_>) -> Self {
+    pub(crate) fn checked(mut self, node: &Node, reader: &mut Reader<'_>) -> Self {
         if self.light_kind != LightKind::Point && self.direction.try_normalize().is_none() {
             let span = node.get("direction").unwrap_or(node).span;
-            reader.error(span, "`direction` can't be zero; this kind of light needs somewhere to aim");
+            reader.repair(span, "`direction` is zero", "this light points straight down");
+            self.direction = DVec3::NEG_Y;
         }
         self
     }

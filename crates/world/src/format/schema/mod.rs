@@ -24,6 +24,8 @@ pub use platform::{Platform, PlatformShape};
 pub use shots::TestShot;
 pub use solid::{Anchor, MaterialDesc, ShapeKind, Solid};
 
+use std::collections::HashSet;
+
 use rayster_core::diagnostic::Diagnostic;
 
 use super::ids::IdTable;
@@ -67,7 +69,9 @@ record! {
 /// A whole world file in typed form, with unique ids and resolved references.
 #[derive(Clone, Debug, Default)]
 pub struct WorldDesc {
-    sections: Sections,
+    pub(crate) sections: Sections,
+    /// The faults in the file that were worked around with a warning.
+    pub(crate) repairs: Vec<String>,
     shot_names: Vec<String>,
     /// What a stage's scrolling follows.
     pub followed: Target,
@@ -123,7 +127,15 @@ impl WorldDesc {
             );
         }
         let followed = stage::resolve(&mut sections, &ids, reader);
-        Self { sections, shot_names, followed }
+        Self { sections, repairs: std::mem::take(&mut reader.repairs), shot_names, followed }
+    }
+
+    /// The fault that an edit of `earlier` has added, if there are now more that had to be worked around.
+    /// An editor should refuse such an edit, although the file would open.
+    pub fn fault_added_since(&self, earlier: &Self) -> Option<&str> {
+        let known: HashSet<&String> = earlier.repairs.iter().collect();
+        let fault = self.repairs.iter().find(|fault| !known.contains(fault)).or(self.repairs.last())?;
+        (self.repairs.len() > earlier.repairs.len()).then_some(fault)
     }
 
     /// Whether gravity moves this object.

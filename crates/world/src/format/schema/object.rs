@@ -8,7 +8,7 @@ use super::camera::CameraFields;
 use super::solid::{MaterialDesc, ShapeParams};
 use super::{Body, Camera, Keyframe, Light, ShapeKind, Solid};
 use crate::format::reader::{FromNode, Reader};
-use crate::format::record::{FRACTION, Record, keywords, object_schema, record};
+use crate::format::record::{FRACTION, Record, clamped, keywords, object_schema, record};
 use crate::format::syntax::Node;
 use crate::format::values::Scale;
 use crate::format::{Color, Id, Span};
@@ -32,7 +32,7 @@ record! {
         /// The base colour, or a light's colour. Alpha is the object's opacity. Default White.
         color: Option<Color> = None,
         /// Blends the colour or texture toward white.
-        color_fade: f64 = 0.0 => FRACTION,
+        color_fade: f64 = 0.0 => clamped(FRACTION),
         /// Whether it is drawn, or for a light whether it is on.
         visible: bool = true,
         /// Whether it casts shadows. False on a light makes it shine through everything.

@@ -1,6 +1,6 @@
 //! The `physics` block, and the fields of bodies.
 
-use crate::format::record::{FRACTION, keywords, record};
+use crate::format::record::{FRACTION, clamped, keywords, record};
 
 record! {
     /// The settings of the rigid-body simulation.
@@ -8,11 +8,11 @@ record! {
         /// Whether objects with `gravity` fall.
         gravity_enabled: bool = false,
         /// The acceleration along -Y.
-        gravity_strength: f64 = 9.8 => -1e6..=1e6,
+        gravity_strength: f64 = 9.8 => clamped(-1e6..=1e6),
         /// Whether bodies collide.
         collision_enabled: bool = true,
         /// The coefficient of restitution of bodies that don't give their own.
-        restitution: f64 = 0.0 => FRACTION,
+        restitution: f64 = 0.0 => clamped(FRACTION),
     }
 }
 
@@ -26,13 +26,13 @@ record! {
         /// The bounding box by which a mesh blocks the window's walking character: axis-aligned or oriented.
         collider: WalkingBox = WalkingBox::OnWorldAxes,
         /// Its mass.
-        mass: f64 = 1.0 => 0.0..=1e12,
+        mass: f64 = 1.0 => clamped(0.0..=1e12),
         /// Coefficient of restitution. A negative value uses `physics.restitution`.
-        restitution: f64 = -1.0 => -1e6..=1.0,
+        restitution: f64 = -1.0 => clamped(-1e6..=1.0),
         /// Coefficient of sliding friction.
-        friction: f64 = 0.5 => 0.0..=1e6,
+        friction: f64 = 0.5 => clamped(0.0..=1e6),
         /// Coefficient of rolling resistance.
-        rolling_friction: f64 = 0.05 => 0.0..=1e6,
+        rolling_friction: f64 = 0.05 => clamped(0.0..=1e6),
     }
 }
 

@@ -5,7 +5,7 @@ use glam::{DVec2, DVec3};
 use super::{Body, MaterialDesc};
 use crate::format::Color;
 use crate::format::reader::{FromNode, Reader};
-use crate::format::record::{NOT_NEGATIVE, Record, keywords, object_schema, record};
+use crate::format::record::{NOT_NEGATIVE, Record, clamped, keywords, object_schema, record};
 use crate::format::syntax::Node;
 
 record! {
@@ -22,11 +22,11 @@ record! {
         /// Its outline.
         shape: PlatformShape = PlatformShape::Square,
         /// Half a square's side, or a circle's diameter.
-        size: f64 = 10.0 => NOT_NEGATIVE,
+        size: f64 = 10.0 => clamped(NOT_NEGATIVE),
         /// A rectangle's length along X.
-        width: f64 = 20.0 => NOT_NEGATIVE,
+        width: f64 = 20.0 => clamped(NOT_NEGATIVE),
         /// A rectangle's length along Z.
-        depth: f64 = 20.0 => NOT_NEGATIVE,
+        depth: f64 = 20.0 => clamped(NOT_NEGATIVE),
     }
 }
 

@@ -9,7 +9,7 @@ use rayster_core::diagnostic::Diagnostic;
 use super::Body;
 use super::object::ObjectFields;
 use crate::format::reader::{FromNode, Reader};
-use crate::format::record::{FRACTION, NOT_NEGATIVE, Record, keywords, record};
+use crate::format::record::{FRACTION, NOT_NEGATIVE, Record, clamped, keywords, record};
 use crate::format::syntax::{Member, Node, same_key};
 use crate::format::values::{AssetName, Scale, keyword};
 use crate::format::{Color, Located};
@@ -47,7 +47,7 @@ record! {
         /// Whether a mesh uses its MTL materials. By default it does if it has no colour and no texture.
         materials: Option<bool> = None,
         /// A sphere's radius, which `scale` multiplies.
-        radius: f64 = 1.0 => NOT_NEGATIVE,
+        radius: f64 = 1.0 => clamped(NOT_NEGATIVE),
         /// The one side of a cube that is textured: +X, -X, +Y, -Y, +Z, -Z from 0, or -1 for all.
         texture_face: i32 = -1 => -1.0..=5.0,
     }
