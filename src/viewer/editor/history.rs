@@ -69,6 +69,22 @@ impl EditHistory {
         merge_with_last: bool,
     ) -> Result<(), Error> {
         self.world = self.build(&text, known)?;
+        self.record(text, selection, continues);
+        Ok(())
+    }
+
+    /// Like [`Self::replace`] for the user's own edit, which is also refused if it adds a fault that loading repairs.
+    pub fn edit(&mut self, text: String, selection: Option<Selection>, continues: bool) -> Result<(), Error> {
+        let world = self.build(&text, self.world.assets())?;
+        if let Some(fault) = world.description().fault_added_since(self.world.description()) {
+            return Err(Error::new(fault));
+        }
+        self.world = world;
+        self.record(text, selection, continues);
+        Ok(())
+    }
+
+    fn record(&mut self, text: String, selection: Option<Selection>, continues: bool) {
         if text != self.text {
             let [back, forward] = &mut self.stacks;
             let earlier = back.pop_if(|_| merge_with_last).map(|patch| patch.apply(&self.text));
@@ -76,7 +92,6 @@ impl EditHistory {
             forward.clear();
             self.text = text;
         }
-        Ok(())
     }
 
     /// Undoes or redoes one step, and exchanges the selection for the one that went with it. False if there is none.

@@ -148,7 +148,7 @@ impl Editor {
         if text != self.history.text() {
             self.error = self
                 .history
-                .replace(text, world.assets(), state.view().selection, merge_with_last)
+                .edit(text, state.view().selection, merge_with_last)
                 .err()
                 .map(|why| why.to_string());
             if self.error.is_some() {
