@@ -3,7 +3,7 @@
 use std::collections::BTreeSet;
 use std::sync::Arc;
 
-use crate::map::tiles::{Footprint, Region, Tile};
+use crate::map::tiles::{Facing, Footprint, Region, Tile};
 
 const SIDE: usize = Region::TILES as usize;
 
@@ -61,24 +61,70 @@ impl<T: Copy + Default> Grid<T> {
     }
 
     /// The active regions, sorted by x and then z.
-    pub(crate) fn regions(&self) -> impl DoubleEndedIterator<Item = Region> {
+    pub(crate) fn regions(&self) -> impl Iterator<Item = Region> {
         self.index.regions.iter().copied()
+    }
+
+    /// Every tile's value, in the order of [`Self::index_of`].
+    pub(super) fn values(&self) -> &[T] {
+        &self.values
+    }
+
+    pub(super) fn values_mut(&mut self) -> &mut [T] {
+        &mut self.values
+    }
+
+    /// A tile's index in the values of this grid, and of any other over the same regions.
+    pub(super) fn index_of(&self, tile: Tile) -> Option<usize> {
+        self.index.of(tile)
+    }
+
+    /// The inverse of [`Self::index_of`].
+    #[inline]
+    pub(super) fn tile_at(&self, index: usize) -> Tile {
+        let region = self.index.regions[index / (SIDE * SIDE)];
+        Tile {
+            x: region.x * Region::TILES + (index / SIDE % SIDE) as i32,
+            z: region.z * Region::TILES + (index % SIDE) as i32,
+        }
+    }
+
+    /// The indices of a tile's neighbours, in the order of [`Facing::ALL`]. One that doesn't exist is `usize::MAX`.
+    #[inline]
+    pub(super) fn neighbor_indices(&self, index: usize) -> [usize; 8] {
+        let interior = 1..SIDE - 1;
+        if interior.contains(&(index % SIDE)) && interior.contains(&(index / SIDE % SIDE)) {
+            let east = index + SIDE;
+            let west = index - SIDE;
+            return [index + 1, east + 1, east, east - 1, index - 1, west - 1, west, west + 1];
+        }
+        let tile = self.tile_at(index);
+        Facing::ALL.map(|facing| self.index.of(facing.step_from(tile)).unwrap_or(usize::MAX))
     }
 
     pub(crate) fn get(&self, tile: Tile) -> Option<T> {
         self.index.of(tile).map(|index| self.values[index])
     }
 
+    #[cfg(test)]
     pub(crate) fn set(&mut self, tile: Tile, value: T) {
         self.index.of(tile).into_iter().for_each(|index| self.values[index] = value);
     }
 
     /// The parts of a rectangle that lie in each active region.
     pub(crate) fn parts(&self, tiles: Footprint) -> Vec<Footprint> {
-        if tiles.south_west().region() == tiles.north_east().region() {
-            return self.get(tiles.south_west()).map(|_| tiles).into_iter().collect();
+        let [first, last] = [tiles.south_west(), tiles.north_east()].map(Tile::region);
+        let regions = &self.index.regions;
+        let mut parts = Vec::new();
+        let mut next = regions.partition_point(|&region| region < first);
+        // The regions are sorted, so a binary search skips those north and south of the rectangle.
+        while let Some(&region) = regions.get(next).filter(|region| region.x <= last.x) {
+            let part = region.tiles().overlap(tiles);
+            parts.extend(part);
+            let skip_to = Region { x: region.x + i32::from(region.z >= first.z), z: first.z };
+            next = if part.is_some() { next + 1 } else { regions.partition_point(|&other| other < skip_to) };
         }
-        self.regions().filter_map(|region| region.tiles().overlap(tiles)).collect()
+        parts
     }
 
     /// Applies `change` to each tile of a rectangle that is in an active region.

@@ -5,6 +5,7 @@ mod grid;
 mod heights;
 mod placed;
 mod routes;
+mod search;
 mod terrain;
 
 pub(crate) use grid::Grid;

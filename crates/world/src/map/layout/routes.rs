@@ -2,14 +2,14 @@
 
 use std::collections::{BTreeMap, BTreeSet};
 
-use pathfinding::directed::astar::astar;
 use rayon::prelude::*;
 
 use super::Layout;
 use super::grid::Grid;
 use super::placed::{PathStep, Placed};
+use super::search::Search;
 use crate::map::schema::{Map, Placement, Role};
-use crate::map::tiles::{Facing, Footprint, Layer, Tile};
+use crate::map::tiles::{Facing, Layer, Tile};
 
 /// The path of one npc through its waypoints.
 pub(crate) struct Path {
@@ -25,88 +25,83 @@ pub(crate) enum PathError {
     Unreachable(Layer),
 }
 
-/// Labels the tiles where an npc of one size fits on one layer. Connected tiles share a label, and 0 means that it
-/// doesn't fit. This rejects an unreachable goal without a search, which would visit the whole component.
-struct ConnectedComponents(Grid<u32>);
+/// Where an npc of one size can walk on one layer.
+struct NavigationGrid {
+    /// The connected components of the tiles where the npc fits, or 0 where it doesn't. They reject an unreachable goal
+    /// without a search, which would visit a whole component.
+    components: Grid<u32>,
+    /// Bit N is set if the npc can step from a tile toward `Facing::ALL[N]`.
+    moves: Grid<u8>,
+}
 
-impl ConnectedComponents {
+impl NavigationGrid {
     fn new(layout: &Layout, layer: Layer, side: u32) -> Self {
-        // The side of the largest free square that has each tile at its south-west.
+        // The side of the largest free square that has each tile at its south-west. A tile's neighbours to the north
+        // and east have greater indices, so they are done first.
         let mut clearance: Grid<u32> = layout.cells.alike();
-        let mut fitting = Vec::new();
-        for column in columns_east_to_west(layout) {
-            for tile in (column.south_west().z..=column.north_east().z)
-                .rev()
-                .map(|z| Tile { z, ..column.south_west() })
-            {
-                let beside = [(1, 0), (0, 1), (1, 1)]
-                    .map(|(east, north)| clearance.get(tile.moved(east, north)).unwrap_or(0));
-                let own = if layout.is_free(tile, layer) {
-                    1 + beside.into_iter().fold(u32::MAX, u32::min)
-                } else {
-                    0
-                };
-                clearance.set(tile, own);
-                fitting.extend((own >= side).then_some(tile));
-            }
+        let cells = layout.cells.values();
+        for (index, _) in cells.iter().enumerate().rev().filter(|(_, cell)| !cell.mask.blocks(layer)) {
+            let [north, north_east, east, ..] = clearance.neighbor_indices(index);
+            let at = |index: usize| clearance.values().get(index).copied().unwrap_or(0);
+            let least = at(north).min(at(north_east)).min(at(east));
+            clearance.values_mut()[index] = least + 1;
         }
-        // Diagonal steps may not cut corners, so 4-connectivity gives the same components as 8-connectivity.
+        let fits = |index: usize| clearance.values().get(index).is_some_and(|&clearance| clearance >= side);
+
+        let mut moves: Grid<u8> = layout.cells.alike();
+        for (index, allowed) in moves.values_mut().iter_mut().enumerate() {
+            let mut fitting = 0_u8;
+            for (direction, neighbor) in clearance.neighbor_indices(index).into_iter().enumerate() {
+                fitting |= u8::from(fits(neighbor)) << direction;
+            }
+            // A diagonal step may not cut a corner, so it needs the straight steps on both sides of it.
+            *allowed = fitting & (0b0101_0101 | fitting.rotate_left(1) & fitting.rotate_right(1));
+        }
+
+        // For the same reason, 4-connectivity gives the same components as 8-connectivity.
         let mut components: Grid<u32> = layout.cells.alike();
-        for (number, first) in (1..).zip(fitting) {
-            let mut pending = vec![first];
-            while let Some(tile) = pending.pop() {
-                if components.get(tile) == Some(0) && clearance.get(tile) >= Some(side) {
-                    components.set(tile, number);
-                    pending.extend(Facing::ALL.into_iter().step_by(2).map(|facing| facing.step_from(tile)));
+        let labels = components.values_mut();
+        let mut pending = Vec::new();
+        for first in 0..labels.len() {
+            if labels[first] == 0 && fits(first) {
+                labels[first] = first as u32 + 1;
+                pending.push(first);
+            }
+            while let Some(index) = pending.pop() {
+                let [north, _, east, _, south, _, west, _] = moves.neighbor_indices(index);
+                for neighbor in [east, west, north, south] {
+                    if fits(neighbor) && labels[neighbor] == 0 {
+                        labels[neighbor] = labels[first];
+                        pending.push(neighbor);
+                    }
                 }
             }
         }
-        Self(components)
+        Self { components, moves }
     }
 
     fn component(&self, tile: Tile) -> Option<u32> {
-        self.0.get(tile).filter(|&number| number != 0)
+        self.components.get(tile).filter(|&label| label != 0)
     }
 
-    fn neighbors(&self, tile: Tile) -> impl Iterator<Item = Tile> + use<'_> {
-        let is_passable = move |next: &Tile| {
-            let is_straight = next.x == tile.x || next.z == tile.z;
-            let beside = [Tile { x: next.x, ..tile }, Tile { z: next.z, ..tile }];
-            self.component(*next).is_some()
-                && (is_straight || beside.into_iter().all(|side| self.component(side).is_some()))
-        };
-        Facing::ALL.into_iter().map(move |facing| facing.step_from(tile)).filter(is_passable)
-    }
-
-    /// The path with the fewest steps, and among those the fewest diagonal steps. It leaves out `from`, which may be
-    /// blocked.
-    fn shortest_path(&self, from: Tile, to: Tile) -> Option<Vec<Tile>> {
-        // The step count is in the high 32 bits, so costs compare by it first.
-        let cost = |a: Tile, b: Tile| {
-            u64::from(a.steps_to(b)) << 32 | u64::from(a.x.abs_diff(b.x).min(a.z.abs_diff(b.z)))
-        };
+    /// The tiles after `from`, which may itself be blocked.
+    fn shortest_path(&self, from: Tile, to: Tile, search: &mut Search) -> Option<Vec<Tile>> {
+        if from == to {
+            return Some(Vec::new());
+        }
         let goal = self.component(to)?;
-        self.neighbors(from).find(|&next| self.component(next) == Some(goal))?;
-        let steps = |&tile: &Tile| self.neighbors(tile).map(move |next| (next, cost(tile, next)));
-        let (mut tiles, _) = astar(&from, steps, |&tile| cost(tile, to), |&tile| tile == to)?;
-        Some(tiles.split_off(1))
+        Facing::ALL
+            .into_iter()
+            .step_by(2)
+            .find(|facing| self.component(facing.step_from(from)) == Some(goal))?;
+        search.shortest_path(&self.moves, from, to)
     }
-}
-
-/// The active tiles as columns, ordered so that whatever is east or north of a tile comes before it.
-fn columns_east_to_west(layout: &Layout) -> Vec<Footprint> {
-    let of_region = |tiles: Footprint| {
-        let first = tiles.south_west();
-        let last = tiles.north_east();
-        (first.x..=last.x).rev().map(move |x| Footprint::between(Tile { x, ..first }, Tile { x, ..last }))
-    };
-    layout.cells.regions().rev().flat_map(|region| of_region(region.tiles())).collect()
 }
 
 pub(crate) struct Router<'a> {
     layout: &'a Layout,
     /// For npcs of one size, on each layer that one of them is ever on.
-    components: BTreeMap<Layer, ConnectedComponents>,
+    grids: BTreeMap<Layer, NavigationGrid>,
 }
 
 impl<'a> Router<'a> {
@@ -130,32 +125,31 @@ impl<'a> Router<'a> {
                 .filter_map(|point| Layer::from_id(point.value.layer_id?));
             let layers: BTreeSet<Layer> =
                 npcs.iter().map(|(_, placed, _)| placed.layer).chain(changes).collect();
-            let components = layers
+            let grids = layers
                 .into_par_iter()
-                .map(|layer| (layer, ConnectedComponents::new(layout, layer, side)))
+                .map(|layer| (layer, NavigationGrid::new(layout, layer, side)))
                 .collect();
-            let router = Self { layout, components };
+            let router = Self { layout, grids };
             paths.par_extend(
-                npcs.into_par_iter()
-                    .map(|(index, placed, placement)| (index, router.follow(placed, placement))),
+                npcs.into_par_iter().map_init(Search::default, |search, (index, placed, placement)| {
+                    (index, router.follow(placed, placement, search))
+                }),
             );
         }
         paths.sort_by_key(|(index, _)| *index);
         paths
     }
 
-    fn follow(&self, placed: &Placed, placement: &Placement) -> Path {
+    fn follow(&self, placed: &Placed, placement: &Placement, search: &mut Search) -> Path {
         let mut here = placed.footprint.south_west();
         let mut layer = placed.layer;
         let mut steps = Vec::new();
         let mut error = None;
         for (index, waypoint) in placement.route.iter().enumerate() {
             let goal = waypoint.value.position.tile();
-            let components = &self.components[&layer];
-            let Some(leg) =
-                (if goal == here { Some(Vec::new()) } else { components.shortest_path(here, goal) })
-            else {
-                let reason = match components.component(goal) {
+            let grid = &self.grids[&layer];
+            let Some(leg) = grid.shortest_path(here, goal, search) else {
+                let reason = match grid.component(goal) {
                     _ if self.layout.mask(goal).is_none() => PathError::Outside,
                     None => PathError::Blocked(layer),
                     Some(_) => PathError::Unreachable(layer),
