@@ -141,3 +141,26 @@ fn things_stand_and_land_on_the_height_map() {
     assert_near(&report["objects"][0]["rotation"], &[-libm::atan(0.25), 0.0, 0.0], 1e-9);
     assert_near(&report["objects"][1]["position"], &[10.0, 8.5, 25.0], 0.1);
 }
+
+#[test]
+fn placements_on_blocked_tiles_and_npcs_inside_objects_are_warned_of() {
+    let check = |placements: Value| {
+        let terrain = json!({"paint": [{"from": [10, 0], "to": [12, 0], "blocked": true}]});
+        run(
+            json!({"terrain": terrain, "height_layers": [{"id": 1}], "placements": placements}),
+            "check m.json",
+        )
+    };
+    let place = |id: i32, definition: &str, x: f64, layer: i32| json!({"id": id, "definition": definition, "position_2d": [x, 0], "height_layer_id": layer});
+    check(json!([place(7, "wall", 4.0, 0)])).ends(0, &["placement 7 stands on tile (10, 0)", "blocked"]);
+    check(json!([place(7, "cart", 4.5, 0)])).ends(0, &["placement 7 stands on tile (10, 0)"]);
+    check(json!([place(7, "cart", -0.5, 0), place(8, "wall", 0.0, 0)]))
+        .ends(0, &["placement 7 is an npc that starts inside placement 8 at tile (0, 0)"]);
+    check(json!([
+        place(1, "wall", 3.5, 0),
+        place(2, "wall", 5.0, 1),
+        place(3, "cart", 3.5, 1),
+        place(4, "walker", 3.5, 1)
+    ]))
+    .quietly();
+}

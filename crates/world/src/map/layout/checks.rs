@@ -4,7 +4,7 @@ use rayster_core::diagnostic::{Diagnostic, Report};
 
 use super::grid::Grid;
 use super::routes::{Path, PathError};
-use super::{Layout, patches};
+use super::{Layout, Placed, patches};
 use crate::format::{Document, Span};
 use crate::limits::COVERED_TILES;
 use crate::map::schema::{Map, Placement, Role, TerrainPatch};
@@ -58,10 +58,11 @@ impl Validator<'_> {
         self.report_at(patch.span, Diagnostic::warning(message));
     }
 
+    /// Call this before objects block their tiles, so that the layout's masks hold only what rectangles block.
     pub(crate) fn placements(&mut self, map: &Map, layout: &Layout) {
         let mut owners: [Option<Grid<u32>>; Layer::ALL.len()] = Default::default();
         for (number, (placed, placement)) in (1..).zip(layout.placed.iter().zip(&map.placements)) {
-            let span = placement.value.position_2d.as_ref().map_or(placed.span, |position| position.span);
+            let span = position_span(placed, &placement.value);
             if !placed.is_active {
                 self.report_at(span, inactive_region_warning(&placement.value, layout));
                 continue;
@@ -76,25 +77,42 @@ impl Validator<'_> {
                 );
                 self.report_at(span, Diagnostic::warning(message));
             }
+            let is_blocked = |&tile: &Tile| layout.mask(tile).is_some_and(|mask| mask.blocks(placed.layer));
+            if let Some(tile) = placed.footprint.tiles().find(is_blocked) {
+                let id = placed.id;
+                let layer = placed.layer.id();
+                let message =
+                    format!("placement {id} stands on tile {tile}, which is blocked on layer {layer}");
+                self.report_at(span, Diagnostic::warning(message));
+            }
             if placed.role == Role::Npc {
                 continue;
             }
             let owners = owners[placed.layer.index()].get_or_insert_with(|| layout.cells.alike());
-            if let Some((tile, owner)) =
-                placed.footprint.tiles().find_map(|tile| Some((tile, owners.get(tile)?.checked_sub(1)?)))
-            {
-                let id = placed.id;
-                let other = layout.placed[owner as usize].id;
-                let layer = placed.layer.id();
-                self.report_at(
-                    span,
-                    Diagnostic::warning(format!(
-                        "placement {id} overlaps placement {other} at tile {tile} on layer {layer}"
-                    )),
-                );
-            }
+            self.overlap(placed, span, owners, layout);
             owners.update(placed.footprint, |owner| *owner = number);
         }
+        // Npcs come second, since an object may be later in the file than an npc that is inside it.
+        for (placed, placement) in layout.placed.iter().zip(&map.placements) {
+            if let Some(owners) = &owners[placed.layer.index()]
+                && placed.is_active
+                && placed.role == Role::Npc
+            {
+                self.overlap(placed, position_span(placed, &placement.value), owners, layout);
+            }
+        }
+    }
+
+    /// Warns if a placement shares a tile with an object. `owners` holds each tile's placement index plus 1, or 0.
+    fn overlap(&mut self, placed: &Placed, span: Span, owners: &Grid<u32>, layout: &Layout) {
+        let owned = |tile| Some((tile, owners.get(tile)?.checked_sub(1)?));
+        let Some((tile, owner)) = placed.footprint.tiles().find_map(owned) else { return };
+        let id = placed.id;
+        let verb = if placed.role == Role::Npc { "is an npc that starts inside" } else { "overlaps" };
+        let other = layout.placed[owner as usize].id;
+        let layer = placed.layer.id();
+        let message = format!("placement {id} {verb} placement {other} at tile {tile} on layer {layer}");
+        self.report_at(span, Diagnostic::warning(message));
     }
 
     pub(crate) fn route(&mut self, placement: &Placement, path: &Path) {
@@ -115,6 +133,10 @@ impl Validator<'_> {
         );
         self.report_at(waypoint.span, Diagnostic::warning(message).with_help(help));
     }
+}
+
+fn position_span(placed: &Placed, placement: &Placement) -> Span {
+    placement.position_2d.as_ref().map_or(placed.span, |position| position.span)
 }
 
 fn corners(tiles: Footprint) -> [Tile; 3] {
