@@ -60,6 +60,7 @@ impl Obstacles {
             let (shape, offset) = self.shapes.slab(&platform.shape, platform.size(DVec3::ONE));
             self.add(shape, position + offset, DMat3::IDENTITY);
         }
+        self.shapes.evict_unused();
     }
 
     fn add_object(

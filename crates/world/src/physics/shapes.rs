@@ -2,6 +2,7 @@
 
 use std::collections::HashMap;
 use std::f64::consts::{PI, TAU};
+use std::sync::Arc;
 
 use glam::{DVec2, DVec3};
 use rapier3d::prelude::{SharedShape, TriMeshFlags, Vector};
@@ -31,6 +32,11 @@ impl Shapes {
     /// Empties the cache of mesh shapes.
     pub(crate) fn clear_cache(&mut self) {
         self.meshes.clear();
+    }
+
+    /// Drops the cached shapes that nothing else holds, and with them their meshes.
+    pub(crate) fn evict_unused(&mut self) {
+        self.meshes.retain(|_, shape| Arc::strong_count(&shape.0) > 1);
     }
 
     /// The platform's shape, and its offset.
@@ -124,4 +130,20 @@ fn hull_points(quadric: Quadric) -> impl Iterator<Item = DVec3> {
             (0..SIDES).map(move |side| DVec2::from_angle(TAU * f64::from(side) / f64::from(SIDES)) * radius);
         around.map(move |point| DVec3::new(point.x, y, point.y))
     })
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn eviction_keeps_only_the_shapes_in_use() {
+        let mut shapes = Shapes::new(1.0);
+        let ramp = Shape::Mesh(Mesh::ramp());
+        let held = shapes.of(&ramp, DVec3::ONE, false);
+        (2..10).for_each(|size| _ = shapes.of(&ramp, DVec3::splat(size.into()), false));
+        shapes.evict_unused();
+        assert_eq!(shapes.meshes.len(), 1);
+        assert!(Arc::ptr_eq(&held.0, &shapes.of(&ramp, DVec3::ONE, false).0));
+    }
 }
