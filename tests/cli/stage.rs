@@ -222,3 +222,12 @@ fn mistakes_are_located() {
     check("{}", "").ends(0, &["warning: w.json:2:1", "off screen"]);
     check("{}", r#", "position": [9, 0, 1]"#).quietly();
 }
+
+#[test]
+fn a_lone_key_is_an_event_for_a_sprite_and_is_held_for_a_solid() {
+    let keys = json!([{"time": 2, "visible": false}]);
+    let mut world = on_stage(json!({}), [json!({"keyframes": keys})]);
+    world["objects"].as_array_mut().unwrap().push(json!({"type": "cube", "keyframes": keys}));
+    let visible = |time: f64| [0, 1].map(|index| inspect(&world, time)["objects"][index]["visible"] == true);
+    assert_eq!([1.0, 3.0].map(visible), [[true, false], [false, false]]);
+}
