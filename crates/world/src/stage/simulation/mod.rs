@@ -5,6 +5,7 @@ mod input;
 mod order;
 mod platforms;
 mod sprite_state;
+mod top_tree;
 
 pub(crate) use compensated_sum::floor;
 pub use compensated_sum::stage_to_screen;
@@ -17,7 +18,8 @@ use crate::animation::ObjectState;
 use crate::assets::Assets;
 use crate::format::{Target, WorldDesc};
 use crate::physics::BodyTimeline;
-use platforms::{PlatformTop, PlatformTops};
+use platforms::PlatformTops;
+use top_tree::PlatformTop;
 
 /// The state of a stage after some number of updates.
 pub(crate) struct StageSimulation {
@@ -39,19 +41,9 @@ impl StageSimulation {
             .enumerate()
             .filter_map(|(index, object)| SpriteState::new(index, object))
             .collect();
-        let mut simulation = Self {
-            sprites,
-            platforms: PlatformTops::new(world),
-            bodies: BodyTimeline::default(),
-            updates: 0,
-            presses: Vec::new(),
-        };
-        simulation.platforms.update_from(
-            world,
-            assets,
-            &simulation.bodies.at(world, assets, 0.0).objects,
-            |_| true,
-        );
+        let mut bodies = BodyTimeline::default();
+        let platforms = PlatformTops::new(world, assets, &bodies.at(world, assets, 0.0).objects);
+        let mut simulation = Self { sprites, platforms, bodies, updates: 0, presses: Vec::new() };
         for state in &mut simulation.sprites {
             state.find_base(&world.objects[state.object], &simulation.platforms, state.position().y);
         }

@@ -28,12 +28,16 @@ pub fn draw_order<'a>(
     let mut order = Vec::with_capacity(sorted.len());
     let mut waiting = HashMap::<usize, Vec<_>>::new();
     let mut ready = Vec::new();
+    let mut waits_for: Vec<usize> = (0..world.objects.len()).collect();
     for &(state, sprite) in &sorted {
         let awaited =
             state.stands_on.filter(|&platform| sprite.fields.draw_z.is_none() && is_pending[platform]);
         // Two flat platforms at one height stand on each other. Deferring both would make a cycle.
-        match awaited.filter(|&platform| !is_waiting_for(&waiting, platform, state.object)) {
-            Some(platform) => waiting.entry(platform).or_default().push((state, sprite)),
+        match awaited.filter(|&platform| chain_root(&mut waits_for, platform) != state.object) {
+            Some(platform) => {
+                waits_for[state.object] = platform;
+                waiting.entry(platform).or_default().push((state, sprite));
+            }
             None => ready.push((state, sprite)),
         }
         while let Some(next) = ready.pop() {
@@ -46,24 +50,17 @@ pub fn draw_order<'a>(
     order
 }
 
-/// Whether `rider` is deferred until after `platform`, directly or through other sprites.
-fn is_waiting_for(
-    waiting: &HashMap<usize, Vec<(&SpriteState, &Sprite)>>,
-    rider: usize,
-    platform: usize,
-) -> bool {
-    let mut unvisited = vec![platform];
-    while let Some(object) = unvisited.pop().filter(|&object| object != rider) {
-        unvisited.extend(waiting.get(&object).into_iter().flatten().map(|(state, _)| state.object));
-        if unvisited.is_empty() {
-            return false;
-        }
+/// The end of the chain of platforms that an object waits for. This is union-find with path halving.
+fn chain_root(waits_for: &mut [usize], mut object: usize) -> usize {
+    while waits_for[object] != object {
+        waits_for[object] = waits_for[waits_for[object]];
+        object = waits_for[object];
     }
-    true
+    object
 }
 
 /// Maps a float to an integer with the same order. Both zeros map to one value.
-fn sort_key(number: f64) -> i64 {
+pub(super) fn sort_key(number: f64) -> i64 {
     let bits = (number + 0.0).to_bits() as i64;
     bits ^ (bits >> 63 & i64::MAX)
 }

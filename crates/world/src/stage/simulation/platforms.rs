@@ -2,24 +2,15 @@
 
 use glam::{DVec2, DVec3, Vec3Swizzles};
 
-use super::compensated_sum::EPSILON;
+use super::top_tree::{PlatformTop, TopTree};
 use crate::animation::ObjectState;
 use crate::assets::{Assets, Geometry};
 use crate::format::{Object, WorldDesc};
 use crate::stage::schema::Top;
 
-/// A horizontal rectangle that sprites can stand on.
-#[derive(Clone, Copy, Debug, Default)]
-pub(crate) struct PlatformTop {
-    /// The corners, in x and z.
-    min: DVec2,
-    max: DVec2,
-    height: f64,
-}
-
 impl PlatformTop {
     /// The top of an object at `position`, if its `top` field gives a size.
-    pub(crate) fn sized(top: &Top, position: DVec3) -> Option<Self> {
+    pub(super) fn sized(top: &Top, position: DVec3) -> Option<Self> {
         let Top::Sized(size) = top else { return None };
         let min = DVec2::new(size.width / 2.0, size.depth);
         let max = DVec2::new(size.width / 2.0, 0.0);
@@ -27,19 +18,37 @@ impl PlatformTop {
     }
 }
 
-/// Every platform with the index of its object, sorted by that index.
-pub(crate) struct PlatformTops(Vec<(usize, PlatformTop)>);
+/// The top of an object in a state: its given size, or else that of its bounding box.
+fn top_of(object: &Object, state: &ObjectState, assets: &Assets) -> PlatformTop {
+    let of_bounds = || {
+        let geometry = Geometry::of(object.solid()?, assets)?;
+        let bounds = geometry.bounds(geometry.pose(state.position, state.rotation, state.scale));
+        Some(PlatformTop { min: bounds.min.xz(), max: bounds.max.xz(), height: bounds.max.y })
+    };
+    PlatformTop::sized(&object.common.top, state.position).or_else(of_bounds).unwrap_or_default()
+}
+
+/// The tops of all of a stage's platforms.
+pub(crate) struct PlatformTops {
+    /// The object index of each slot of the tree, in ascending order.
+    owners: Vec<usize>,
+    tree: TopTree,
+}
 
 impl PlatformTops {
-    pub(crate) fn new(world: &WorldDesc) -> Self {
-        let owners = world.objects.iter().enumerate().filter(|(_, object)| {
+    pub(crate) fn new(world: &WorldDesc, assets: &Assets, states: &[ObjectState]) -> Self {
+        let has_top = |&index: &usize| {
+            let object = &world.objects[index];
             !matches!(object.common.top, Top::None) && (object.solid().is_some() || object.sprite().is_some())
-        });
-        Self(owners.map(|(index, _)| (index, PlatformTop::default())).collect())
+        };
+        let owners: Vec<usize> = (0..world.objects.len()).filter(has_top).collect();
+        let tops =
+            owners.iter().map(|&owner| top_of(&world.objects[owner], &states[owner], assets)).collect();
+        Self { owners, tree: TopTree::new(tops) }
     }
 
     pub(crate) fn owners(&self) -> impl Iterator<Item = usize> {
-        self.0.iter().map(|(owner, _)| *owner)
+        self.owners.iter().copied()
     }
 
     /// Recomputes the tops of the objects that `filter` accepts from their states.
@@ -50,34 +59,22 @@ impl PlatformTops {
         states: &[ObjectState],
         filter: impl Fn(&Object) -> bool,
     ) {
-        for (owner, top) in self.0.iter_mut().filter(|(owner, _)| filter(&world.objects[*owner])) {
-            let object = &world.objects[*owner];
-            let state = &states[*owner];
-            let of_bounds = || {
-                let geometry = Geometry::of(object.solid()?, assets)?;
-                let bounds = geometry.bounds(geometry.pose(state.position, state.rotation, state.scale));
-                Some(PlatformTop { min: bounds.min.xz(), max: bounds.max.xz(), height: bounds.max.y })
-            };
-            *top =
-                PlatformTop::sized(&object.common.top, state.position).or_else(of_bounds).unwrap_or_default();
+        for (slot, &owner) in
+            self.owners.iter().enumerate().filter(|&(_, &owner)| filter(&world.objects[owner]))
+        {
+            self.tree.set(slot, top_of(&world.objects[owner], &states[owner], assets));
         }
     }
 
-    pub(crate) fn set(&mut self, owner: usize, top: PlatformTop) {
-        if let Ok(slot) = self.0.binary_search_by_key(&owner, |(owner, _)| *owner) {
-            self.0[slot].1 = top;
+    pub(super) fn set(&mut self, owner: usize, top: PlatformTop) {
+        if let Ok(slot) = self.owners.binary_search(&owner) {
+            self.tree.set(slot, top);
         }
     }
 
     /// The object index and height of the highest top at or below a point, leaving out that of the object `ignored`.
     pub(crate) fn under(&self, point: DVec3, ignored: usize) -> Option<(usize, f64)> {
-        let contains = |top: &PlatformTop| {
-            point.xz().cmpge(top.min - EPSILON).all() && point.xz().cmple(top.max + EPSILON).all()
-        };
-        let below = self
-            .0
-            .iter()
-            .filter(|(owner, top)| *owner != ignored && top.height <= point.y + EPSILON && contains(top));
-        below.map(|(owner, top)| (*owner, top.height)).max_by(|a, b| a.1.total_cmp(&b.1))
+        let (slot, height) = self.tree.under(point, |slot| self.owners[slot] != ignored)?;
+        Some((self.owners[slot], height))
     }
 }
