@@ -231,3 +231,28 @@ fn a_lone_key_is_an_event_for_a_sprite_and_is_held_for_a_solid() {
     let visible = |time: f64| [0, 1].map(|index| inspect(&world, time)["objects"][index]["visible"] == true);
     assert_eq!([1.0, 3.0].map(visible), [[true, false], [false, false]]);
 }
+
+#[test]
+fn a_flipped_sprite_is_the_exact_mirror_at_any_scale() {
+    for (scale, filter) in
+        [0.3, 0.5, 1.0, 1.1, 1.5, 2.5].into_iter().flat_map(|scale| [(scale, 0), (scale, 1)])
+    {
+        for offset in [[5.0, 5.0], [2.5, 0.5]] {
+            let shown = |signs: [f64; 2], flip: bool| {
+                let fields = json!({
+                    "texture": "compass.png", "frames": [{"rect": [9, 3, 13, 11]}], "position": [40, 0, 40], "offset": offset,
+                    "scale": [scale * signs[0], scale * signs[1], 1], "flip": flip, "textureFilter": filter,
+                });
+                draw(&on_stage(json!({}), [fields]), [80, 80], Method::Ray)
+            };
+            let plain = shown([1.0, 1.0], false);
+            let rows = || plain.pixels().chunks(80);
+            let mirrored: Vec<_> = rows().flat_map(|row| row.iter().rev().copied()).collect();
+            let upside_down: Vec<_> = rows().rev().flatten().copied().collect();
+            let case = format!("scale {scale}, filter {filter}, offset {offset:?}");
+            assert!(shown([1.0, 1.0], true).pixels() == mirrored, "{case}");
+            assert!(shown([-1.0, 1.0], false).pixels() == mirrored, "{case}");
+            assert!(shown([1.0, -1.0], false).pixels() == upside_down, "{case}");
+        }
+    }
+}

@@ -31,6 +31,17 @@ fn project(point: DVec3, scroll: DVec2) -> DVec2 {
     DVec2::new(point.x - scroll.x, point.z - point.y - scroll.y).map(floor)
 }
 
+/// Shifts a sprite's origin so that a pixel centre on the edge between two texels always takes the later texel.
+///
+/// Otherwise such ties go by screen direction and by rounding error, and a flipped sprite is not an exact mirror.
+fn break_ties(origin: DVec2, scale: DVec2) -> DVec2 {
+    /// In pixels. It is above the rounding error of screen positions, and too small to change a filtered colour.
+    const SHIFT: f64 = 1.0 / (1_u64 << 36) as f64;
+    // Whole numbers give no ties, and the blitter is faster with them.
+    let is_whole = origin.fract().cmpeq(DVec2::ZERO) & scale.fract().cmpeq(DVec2::ZERO);
+    DVec2::select(is_whole, origin, origin - scale.signum() * SHIFT)
+}
+
 /// A stage at one snapshot, on a screen of one size.
 #[derive(Clone, Copy, Debug)]
 pub struct StageView<'a> {
@@ -155,8 +166,11 @@ impl<'a> StageView<'a> {
             * DVec2::new(if state.flip { -1.0 } else { 1.0 }, 1.0);
         Some(Blit {
             rect,
-            origin: self.sprite_pixel(state, sprite)
-                - frame.offset.or(fields.offset).unwrap_or(default_offset) * scale,
+            origin: break_ties(
+                self.sprite_pixel(state, sprite)
+                    - frame.offset.or(fields.offset).unwrap_or(default_offset) * scale,
+                scale,
+            ),
             scale,
             is_filtered: fields.texture_filter != Filter::Nearest,
             tint: state.color.bytes(),
