@@ -256,3 +256,38 @@ fn a_flipped_sprite_is_the_exact_mirror_at_any_scale() {
         }
     }
 }
+
+#[test]
+fn a_ragged_text_is_drawn_like_the_same_text_padded_with_spaces() {
+    let lines = [
+        "A long first line, which is much wider than the rest",
+        "",
+        "g",
+        "█",
+        "█q",
+        "",
+        "",
+        "",
+        "_",
+        "",
+        "Z",
+    ];
+    let padded = lines.map(|line| format!("{line:60}"));
+    for style in [
+        json!({}),
+        json!({"scale": 2.5, "textureFilter": 1, "color": "#FF8040C0"}),
+        json!({"scale": [1.5, -0.75, 1], "textureFilter": 1, "flip": true}),
+        json!({"scale": 1.7, "frames": [{"rect": [3, 22, 30, 60]}]}),
+    ] {
+        let shown = |text: String| {
+            let mut fields = style.clone();
+            fields["space"] = json!("screen");
+            fields["position"] = json!([60, 80, 0]);
+            fields["offset"] = json!([4, 30]);
+            let mut world = on_stage(json!({}), [fields]);
+            world["objects"][0]["text"] = text.into();
+            draw(&world, [160, 200], Method::Ray)
+        };
+        assert!(shown(lines.join("\n")) == shown(padded.join("\n")), "{style}");
+    }
+}

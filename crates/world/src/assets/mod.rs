@@ -20,8 +20,9 @@ use rayster_import::image::into_environment;
 use crate::format::{Document, Solid, WorldDesc};
 use crate::map::layout::{Heightmap, Layout};
 use crate::map::schema::Map;
-use crate::stage::images;
+use crate::stage::images::{self, Sheet};
 use crate::stage::schema::{Sprite, SpriteFrame};
+use crate::stage::text::TextBitmap;
 use loader::{ByName, Loader, Variants, load_all, variant_of};
 
 const NORMAL_MAP: TextureUsage = TextureUsage::Color(TransferFunction::Identity);
@@ -37,7 +38,7 @@ pub struct Assets {
     environments: ByName<Environment>,
     sprite_images: ByName<SpriteImage>,
     /// By the text itself.
-    text_bitmaps: ByName<SpriteImage>,
+    text_bitmaps: HashMap<String, TextBitmap>,
     map: Option<Arc<Layout>>,
 }
 
@@ -88,14 +89,9 @@ impl Assets {
         let texts =
             world.objects.iter().filter_map(|object| Some(&object.sprite()?.fields.text.as_ref()?.value));
         for text in texts.filter(|text| text.chars().count() <= crate::limits::TEXT) {
-            assets.text_bitmaps.entry(text.clone()).or_insert_with(|| images::text_bitmap(text).into());
+            assets.text_bitmaps.entry(text.clone()).or_insert_with(|| TextBitmap::new(text));
         }
-        images::check(
-            world,
-            |sprite, frame| assets.sheet_of(sprite, frame).map(Arc::as_ref),
-            document,
-            &mut log.report,
-        );
+        images::check(world, |sprite, frame| assets.sheet_of(sprite, frame), document, &mut log.report);
         // The window can enable the platform, so its texture is loaded. Until then, its problems aren't reported.
         if let Some(name) =
             world.platform.material_desc.texture.get().filter(|_| !world.platform.is_enabled())
@@ -126,10 +122,10 @@ impl Assets {
     }
 
     /// The image that a frame of a sprite is taken from.
-    pub fn sheet_of(&self, sprite: &Sprite, frame: &SpriteFrame) -> Option<&Arc<SpriteImage>> {
+    pub(crate) fn sheet_of(&self, sprite: &Sprite, frame: &SpriteFrame) -> Option<Sheet<'_>> {
         match &sprite.fields.text {
-            Some(text) => self.text_bitmaps.get(&text.value),
-            None => self.sheet(&sprite.texture_of(frame)?.value),
+            Some(text) => self.text_bitmaps.get(&text.value).map(Sheet::Text),
+            None => self.sheet(&sprite.texture_of(frame)?.value).map(Sheet::Image),
         }
     }
 

@@ -1,13 +1,14 @@
 //! The images of sprites and layers: files as they are, and text in the built-in font.
 
-use font8x8::{BASIC_FONTS, BLOCK_FONTS, BOX_FONTS, GREEK_FONTS, LATIN_FONTS, UnicodeFonts};
+use std::sync::Arc;
+
 use glam::UVec2;
 use image::DynamicImage;
 use rayster_core::diagnostic::{Diagnostic, Report, abridged};
 use rayster_core::sprites::SpriteImage;
-use rayster_import::text::lines;
 
 use super::schema::{Sprite, SpriteFrame};
+use super::text::{TextBitmap, glyph};
 use crate::format::{Document, Located, WorldDesc};
 
 /// Converts a decoded image to 8-bit RGBA.
@@ -16,33 +17,26 @@ pub(crate) fn from_image(image: DynamicImage) -> SpriteImage {
     SpriteImage::from_fn(image.dimensions().into(), |index| image.as_chunks().0[index])
 }
 
-fn glyph(character: char) -> Option<[u8; 8]> {
-    let fonts: [&dyn UnicodeFonts; 5] = [&BASIC_FONTS, &LATIN_FONTS, &GREEK_FONTS, &BOX_FONTS, &BLOCK_FONTS];
-    fonts.into_iter().find_map(|font| font.get(character))
+/// The image that a sprite's frames are cut from.
+#[derive(Clone, Copy)]
+pub(crate) enum Sheet<'a> {
+    Image(&'a Arc<SpriteImage>),
+    Text(&'a TextBitmap),
 }
 
-/// White letters, eight pixels square, with a pixel between lines.
-pub(crate) fn text_bitmap(text: &str) -> SpriteImage {
-    const SIDE: usize = 8;
-    let glyphs = |line: &str| {
-        line.chars().map(|character| glyph(character).or(glyph('?')).unwrap_or_default()).collect()
-    };
-    let rows: Vec<Vec<[u8; SIDE]>> = lines(text).map(glyphs).collect();
-    let width = rows.iter().map(Vec::len).max().unwrap_or(0) * SIDE;
-    let height = (rows.len() * (SIDE + 1)).saturating_sub(1);
-    let pixel = |at: usize| {
-        let x = at % width;
-        let y = at / width;
-        let bits = rows[y / (SIDE + 1)].get(x / SIDE).and_then(|glyph| glyph.get(y % (SIDE + 1)));
-        [u8::MAX, u8::MAX, u8::MAX, bits.map_or(0, |bits| (bits >> (x % SIDE) & 1) * u8::MAX)]
-    };
-    SpriteImage::from_fn(UVec2::new(width as u32, height as u32), pixel)
+impl Sheet<'_> {
+    pub(super) fn size(self) -> UVec2 {
+        match self {
+            Self::Image(image) => image.size(),
+            Self::Text(text) => text.size(),
+        }
+    }
 }
 
 /// Reports frames that lie outside their images, and characters that the font lacks.
 pub(crate) fn check<'a>(
     world: &WorldDesc,
-    image_of: impl Fn(&Sprite, &SpriteFrame) -> Option<&'a SpriteImage>,
+    image_of: impl Fn(&Sprite, &SpriteFrame) -> Option<Sheet<'a>>,
     document: &Document,
     report: &mut Report,
 ) {

@@ -3,4 +3,5 @@
 pub(crate) mod images;
 pub mod schema;
 pub mod simulation;
+pub(crate) mod text;
 pub mod view;

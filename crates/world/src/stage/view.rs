@@ -8,6 +8,7 @@ use rayster_core::diagnostic::Diagnostic;
 use rayster_core::sprites::{Blit, SpriteImage, Sprites};
 use rayster_core::{Camera, Filter, Projection, Size};
 
+use super::images::Sheet;
 use super::schema::{Layer, Space, Sprite, Stage};
 use super::simulation::{SpriteState, draw_order, floor};
 use crate::assets::Assets;
@@ -25,6 +26,10 @@ static SHADOW_IMAGE: LazyLock<Arc<SpriteImage>> = LazyLock::new(|| {
     };
     Arc::new(SpriteImage::from_fn(UVec2::splat(64), |index| pixel(index as u32)))
 });
+
+/// Stands in for a text's image in a blit that only gives its place on the screen.
+static NO_IMAGE: LazyLock<Arc<SpriteImage>> =
+    LazyLock::new(|| SpriteImage::from_fn(UVec2::ZERO, |_| [0; 4]).into());
 
 /// The screen pixel of a point of the level. It is a float so that distant points don't overflow.
 fn project(point: DVec3, scroll: DVec2) -> DVec2 {
@@ -123,12 +128,13 @@ impl<'a> StageView<'a> {
         }
         let mut over = shadows.remove(&None).unwrap_or_default();
         for &(state, sprite) in in_world {
-            over.extend(self.blit(state, sprite));
+            self.draw(state, sprite, &mut |blit| over.push(blit));
             over.extend(shadows.remove(&Some(state.object)).into_iter().flatten());
         }
-        over.extend(
-            layers(true).chain(on_screen.iter().filter_map(|(state, sprite)| self.blit(state, sprite))),
-        );
+        over.extend(layers(true));
+        for (state, sprite) in on_screen {
+            self.draw(state, sprite, &mut |blit| over.push(blit));
+        }
         Sprites {
             background: self.description.graphics.background.bytes(),
             under: layers(false).collect(),
@@ -137,11 +143,13 @@ impl<'a> StageView<'a> {
         }
     }
 
-    /// The visible sprites in the order of drawing, each with the index of its object.
+    /// The visible sprites in the order of drawing, each with the index of its object. A text may take several blits.
     pub fn blits(&self) -> Vec<(usize, Blit)> {
-        let snapshot = self.snapshot;
-        let order = draw_order(self.description, &snapshot.actors).into_iter();
-        order.filter_map(|(state, sprite)| Some((state.object, self.blit(state, sprite)?))).collect()
+        let mut blits = Vec::new();
+        for (state, sprite) in draw_order(self.description, &self.snapshot.actors) {
+            self.draw(state, sprite, &mut |blit| blits.push((state.object, blit)));
+        }
+        blits
     }
 
     fn layer(&self, Located { value: layer, .. }: &Located<Layer>) -> Option<Blit> {
@@ -152,13 +160,38 @@ impl<'a> StageView<'a> {
         })
     }
 
+    /// Emits a sprite's blit, or one for each piece of its text that is on the screen.
+    fn draw(&self, state: &SpriteState, sprite: &Sprite, emit: &mut dyn FnMut(Blit)) {
+        let Some(whole) = self.blit(state, sprite) else { return };
+        let Some(Sheet::Text(text)) = self.assets.sheet_of(sprite, state.frame(sprite)) else {
+            return emit(whole);
+        };
+        let [corner, size] = whole.rect;
+        for piece in text.pieces() {
+            let min = piece.min.max(corner);
+            let blit = Blit {
+                rect: [min - piece.min, piece.max.min(corner + size).saturating_sub(min)],
+                origin: whole.origin + (min - corner).as_dvec2() * whole.scale,
+                ..whole.clone()
+            };
+            if blit.covered(self.screen.as_uvec2()).is_some() {
+                emit(Blit { sheet: text.image(piece).clone(), ..blit });
+            }
+        }
+    }
+
+    /// A sprite's current frame as one blit. That of a text has no image.
     fn blit(&self, state: &SpriteState, sprite: &Sprite) -> Option<Blit> {
         let fields = &sprite.fields;
         let frame = state.frame(sprite);
-        let whole = Blit::of(self.assets.sheet_of(sprite, frame)?, DVec2::ZERO);
-        let rect = frame.rect.as_ref().map_or(whole.rect, |Located { value: [x, y, w, h], .. }| {
-            [UVec2::new(*x, *y), UVec2::new(*w, *h)]
-        });
+        let sheet = self.assets.sheet_of(sprite, frame)?;
+        let whole = Blit::of(if let Sheet::Image(image) = sheet { image } else { &NO_IMAGE }, DVec2::ZERO);
+        let rect = frame
+            .rect
+            .as_ref()
+            .map_or([UVec2::ZERO, sheet.size()], |Located { value: [x, y, w, h], .. }| {
+                [UVec2::new(*x, *y), UVec2::new(*w, *h)]
+            });
         let is_in_world = fields.space == Space::World;
         let default_offset =
             if is_in_world { UVec2::new(rect[1].x / 2, rect[1].y).as_dvec2() } else { DVec2::ZERO };
