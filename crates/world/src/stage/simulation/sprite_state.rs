@@ -62,7 +62,7 @@ impl SpriteState {
         self.position.get()
     }
 
-    /// The frame of `sprite` that it shows.
+    /// The frame of its animation that is showing.
     pub fn frame<'a>(&self, sprite: &'a Sprite) -> &'a SpriteFrame {
         &sprite.animations[self.animation].frames[self.frame]
     }
