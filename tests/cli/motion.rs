@@ -224,3 +224,59 @@ fn the_library_gives_the_same_frame_in_any_order() {
         assert_eq!(draw(&world, time), draw(&load(), time), "{time}");
     }
 }
+
+/// The heights of a world's dynamic bodies at a time, with `floor.obj` as a flat mesh of these two faces.
+fn heights_over_floor(world: &Value, faces: &str, time: f64) -> Vec<f64> {
+    let sandbox = Sandbox::new();
+    let floor = format!("v -40 0 -40\nv -40 0 40\nv 40 0 40\nv 40 0 -40\n{faces}\n");
+    sandbox.write("w.json", world.to_string()).write("models/floor.obj", floor);
+    let report = sandbox.run(&format!("inspect w.json --json --time {time}")).quietly().json();
+    let objects = report["objects"].as_array().unwrap().iter().zip(world["objects"].as_array().unwrap());
+    objects
+        .filter(|(_, written)| written["gravity"] == true)
+        .map(|(object, _)| component(object, "position", 1))
+        .collect()
+}
+
+#[test]
+fn fast_bodies_stop_on_a_thin_moving_shelf() {
+    let rising = json!([{"time": 0, "position": [0, -7, 0]}, {"time": 6, "position": [0, 5, 0]}]);
+    for (shelf, top) in [
+        (json!({"type": "cube", "position": [0, 5, 0], "scale": [9, 0.01, 9], "rotateSpeed": 0.02}), 5.01),
+        (json!({"type": "cube", "scale": [9, 0.01, 9], "keyframes": rising}), 5.01),
+        (json!({"mesh": "floor", "position": [0, 5, 0], "rotateSpeed": 0.02}), 5.0),
+    ] {
+        for kind in ["sphere", "cube", "cylinder"] {
+            let body = |x: i32| json!({"type": kind, "position": [x, 30 + 3 * x, 2], "scale": 0.04, "gravity": true});
+            let mut world = falling((-3..3).map(body).chain([shelf.clone()]).collect(), json!([]));
+            world["platform"] = json!({"enabled": false});
+            for height in heights_over_floor(&world, "f 1 2 3\nf 1 3 4", 7.0) {
+                assert_about(height, top + 0.04, 0.005);
+            }
+        }
+    }
+}
+
+#[test]
+fn thin_slabs_rest_on_the_inner_edges_of_meshes_terrain_and_decks() {
+    let slab = |index: i32| {
+        let along = f64::from(index) * 6.0 - 21.0;
+        let tilt = [0.05 * f64::from(index), f64::from(index), 0.6];
+        json!({"type": "cube", "position": [along, 8 + 3 * index, along], "rotation": tilt, "scale": [1, 0.01, 1], "gravity": true})
+    };
+    let mut on_mesh = falling((0..8).map(slab).chain([json!({"mesh": "floor"})]).collect(), json!([]));
+    on_mesh["platform"] = json!({"enabled": false});
+    let on_map = |map: Value| json!({"physics": {"gravityEnabled": true}, "map": map, "objects": (0..8).map(slab).collect::<Value>()});
+    let deck = json!([{"id": 1, "tiles": [{"from": [-64, -64], "to": [63, 63], "height": 2}]}]);
+    for (world, faces, floor) in [
+        (on_mesh.clone(), "f 1 2 3\nf 1 3 4", 0.0),
+        (on_mesh.clone(), "f 3 2 1\nf 4 3 1", 0.0),
+        (on_mesh, "f 1 2 3\nf 4 3 1", 0.0),
+        (on_map(json!({})), "", 0.0),
+        (on_map(json!({"height_layers": deck})), "", 2.0),
+    ] {
+        for height in heights_over_floor(&world, faces, 8.0) {
+            assert_about(height, floor + 0.01, 0.005);
+        }
+    }
+}

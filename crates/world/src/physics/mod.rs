@@ -10,6 +10,7 @@ mod obstacles;
 mod pose;
 mod rolling;
 mod shapes;
+mod tunneling;
 
 pub(crate) use check::check;
 pub use obstacles::Obstacles;
@@ -63,6 +64,8 @@ struct Simulation {
     /// Each body's pose one step ago, and now.
     poses: [Vec<Pose>; 2],
     steps: u64,
+    /// Whether there is a kinematic body or a mesh, which rapier alone lets fast bodies pass through.
+    can_tunnel: bool,
 }
 
 /// The last step that is not after `time`, and the fraction of a step that has passed since.
@@ -103,7 +106,9 @@ impl Simulation {
             .for_each(|joint| joints::insert(joint, ends(joint), &bodies, ground, &mut physics));
 
         let poses: Vec<Pose> = bodies.iter().map(|body| body.start).collect();
-        Self { physics, shapes, origin, bodies, poses: [poses.clone(), poses], steps: 0 }
+        let can_tunnel = bodies.iter().any(|body| body.body_type == BodyType::Kinematic)
+            || physics.colliders.iter().any(|(_, collider)| collider.shape().as_trimesh().is_some());
+        Self { physics, shapes, origin, bodies, poses: [poses.clone(), poses], steps: 0, can_tunnel }
     }
 
     /// Whether it has stepped beyond `time`, and must be restarted to give the poses then.
@@ -131,6 +136,9 @@ impl Simulation {
             let Target::Object(index) = body.target else { continue };
             let state = ObjectState::at(&world.objects[index], self.steps as f64 / STEPS_PER_SECOND, assets);
             body.drive(&state, &mut self.physics, &mut self.shapes, self.origin);
+        }
+        if self.can_tunnel {
+            tunneling::set_prediction_distance(&mut self.physics);
         }
         self.physics.step();
         for body in self.bodies.iter().filter(|body| {
