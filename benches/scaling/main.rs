@@ -1,8 +1,11 @@
-//! Measures how time and memory grow with triangles, objects, lights and pixels, and how fast physics runs.
+//! Measures how time and memory grow along each axis of the input, and how fast physics runs.
 //!
-//!     cargo bench --bench scaling
+//!     cargo bench --bench scaling [-- WORD]
 //!
-//! Each row is one whole run of the binary. Peak memory comes from GNU time, at /usr/bin/time.
+//! Each row is one whole run of the binary. Peak memory comes from GNU time, at /usr/bin/time. With a word, only
+//! the axes whose names contain it are measured.
+
+mod axes;
 
 use std::fmt::Write;
 use std::path::Path;
@@ -13,10 +16,39 @@ use serde_json::{Value, json};
 type Fallible<T> = Result<T, Box<dyn std::error::Error>>;
 
 fn main() -> Fallible<()> {
+    let word = std::env::args().skip(1).find(|argument| !argument.starts_with('-'));
+    if word.is_none() {
+        large_inputs()?;
+        println!();
+    }
+    growth(&word.unwrap_or_default())
+}
+
+/// Runs each axis at a size and at ten times that. Neither time nor memory should grow much more than tenfold.
+fn growth(word: &str) -> Fallible<()> {
+    println!("| Axis | n | Seconds at n | At 10n | Peak MB at n | At 10n |\n|---|---|---|---|---|---|");
+    for axis in axes::ALL.iter().filter(|axis| axis.name.contains(word)) {
+        let measure = |count: u32| -> Fallible<Cost> {
+            let folder = tempfile::tempdir()?;
+            (axis.write)(folder.path(), count)?;
+            let input = if axis.arguments.starts_with("test") { "." } else { "w.json" };
+            run(folder.path(), input, axis.arguments, axis.status)
+        };
+        let small = measure(axis.count)?;
+        let large = measure(axis.count * 10)?;
+        println!(
+            "| {} | {} | {:.2} | {:.2} | {:.0} | {:.0} |",
+            axis.name, axis.count, small.seconds, large.seconds, small.megabytes, large.megabytes
+        );
+    }
+    Ok(())
+}
+
+fn large_inputs() -> Fallible<()> {
     let folder = tempfile::tempdir()?;
     let measure = |what: &str, name: &str, content: String, arguments: &str| -> Fallible<()> {
         std::fs::write(folder.path().join(name), &content)?;
-        let (seconds, megabytes) = run(folder.path(), name, arguments)?;
+        let Cost { seconds, megabytes } = run(folder.path(), name, arguments, 0)?;
         println!("| {what} | {:.1} | {seconds:.2} | {megabytes:.0} |", content.len() as f64 / 1e6);
         Ok(())
     };
@@ -70,8 +102,14 @@ fn main() -> Fallible<()> {
     measure("500 boxes falling for 10 s", "w.json", pile.to_string(), "inspect --time 10")
 }
 
-/// The seconds and the peak megabytes of a command on a file.
-fn run(folder: &Path, file: &str, arguments: &str) -> Fallible<(f64, f64)> {
+struct Cost {
+    seconds: f64,
+    /// At the peak.
+    megabytes: f64,
+}
+
+/// Runs a command on a file. It must exit with `status`.
+fn run(folder: &Path, file: &str, arguments: &str, status: i32) -> Fallible<Cost> {
     let mut command = Command::new("/usr/bin/time");
     command.args(["--format", "%e %M", env!("CARGO_BIN_EXE_rayster")]).args(arguments.split(' '));
     let output = command.args([file, "--assets", env!("CARGO_MANIFEST_DIR")]).current_dir(folder).output()?;
@@ -79,10 +117,10 @@ fn run(folder: &Path, file: &str, arguments: &str) -> Fallible<(f64, f64)> {
     let (seconds, kibibytes) = said
         .lines()
         .last()
-        .filter(|_| output.status.success())
+        .filter(|_| output.status.code() == Some(status))
         .and_then(|last| last.split_once(' '))
         .ok_or(&*said)?;
-    Ok((seconds.parse()?, kibibytes.parse::<f64>()? * 1024.0 / 1e6))
+    Ok(Cost { seconds: seconds.parse()?, megabytes: kibibytes.parse::<f64>()? * 1024.0 / 1e6 })
 }
 
 /// The points of a square grid around the origin.
