@@ -229,3 +229,17 @@ fn a_model_far_from_its_origin_keeps_its_precision() {
         1e-6,
     );
 }
+
+#[test]
+fn of_many_missing_files_those_that_are_shown_get_hints() {
+    let sandbox = Sandbox::new();
+    let mut objects = Vec::new();
+    for index in 0..150 {
+        sandbox.write(&format!("models/rock_{index}.obj"), "");
+        objects.push(format!(r#"{{"mesh": "rok_{index}"}}"#));
+    }
+    let run =
+        sandbox.write("w.json", format!(r#"{{"objects": [{}]}}"#, objects.join(","))).run("check w.json");
+    let run = run.ends(2, &["did you mean `rock_99.obj`", "50 more problems"]);
+    assert_eq!(run.stderr.matches("did you mean").count(), 100);
+}

@@ -39,6 +39,7 @@ impl UsedMaterials {
         let all = read_libraries(&metadata.libraries, path, resolver, log);
         let mut definitions = vec![None];
         definitions.extend(match_names(&metadata.materials, &is_used[1..], &all, log));
+        definitions.iter_mut().flatten().for_each(|definition| definition.find_maps(resolver));
         let is_invisible = definitions.iter().zip(is_used).all(|(definition, is_used)| {
             !is_used || definition.as_ref().is_some_and(|definition| definition.opacity() == 0.0)
         });
@@ -108,7 +109,7 @@ fn read_libraries(
                 continue;
             };
             match resolver.read(&file).map(text::decode) {
-                Ok(text) => definitions.extend(mtl::parse(&text, &file, resolver, &mut log.report)),
+                Ok(text) => definitions.extend(mtl::parse(&text, &file, &mut log.report)),
                 Err(error) => log.warn_incomplete(error),
             }
             log.files.push(file);

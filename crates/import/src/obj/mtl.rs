@@ -13,7 +13,9 @@ use crate::Resolver;
 #[derive(Clone, Debug)]
 pub(super) struct MtlMap {
     pub name: String,
-    /// `None` if there is no such file.
+    /// The name with any quotes and comment, which may really be part of it.
+    written: String,
+    /// Set by [`MtlMaterial::find_maps`], if there is such a file.
     pub file: Option<PathBuf>,
     pub scale: DVec2,
     pub offset: DVec2,
@@ -50,6 +52,16 @@ pub(super) struct MtlMaterial {
 }
 
 impl MtlMaterial {
+    /// Looks for the files of its maps. A library may be large, so this is done only for materials in use.
+    pub fn find_maps(&mut self, resolver: &dyn Resolver) {
+        for map in [&mut self.diffuse_map, &mut self.dissolve_map, &mut self.normal_map].into_iter().flatten()
+        {
+            map.file = [&map.written, &map.name]
+                .into_iter()
+                .find_map(|name| resolver.find(map.location.path(), name));
+        }
+    }
+
     pub fn has_color(&self) -> bool {
         self.diffuse.is_some()
     }
@@ -90,13 +102,7 @@ impl MtlMaterial {
     }
 
     /// `None` if the statement lacks the numbers that it needs.
-    fn read(
-        &mut self,
-        keyword: &str,
-        statement: &Statement<'_>,
-        path: &Path,
-        resolver: &dyn Resolver,
-    ) -> Option<()> {
+    fn read(&mut self, keyword: &str, statement: &Statement<'_>, path: &Path) -> Option<()> {
         let mut numbers = statement.arguments().filter(|word| !["-halo", "xyz"].contains(word)).map(number);
         match keyword {
             "kd" => self.diffuse = Some(parse_color(numbers)?),
@@ -107,32 +113,24 @@ impl MtlMaterial {
             "pr" => self.roughness = Some(numbers.next()??),
             "pm" => self.metallic = Some(numbers.next()??),
             "illum" => self.illumination_model = numbers.next().flatten(),
-            "norm" => self.normal_map = parse_map(statement, path, resolver),
+            "norm" => self.normal_map = parse_map(statement, path),
             "d" => self.dissolve = Some(numbers.next()??),
             "tr" => self.transparency = Some(numbers.next()??),
-            "map_kd" => self.diffuse_map = parse_map(statement, path, resolver),
-            "map_d" => self.dissolve_map = parse_map(statement, path, resolver),
+            "map_kd" => self.diffuse_map = parse_map(statement, path),
+            "map_d" => self.dissolve_map = parse_map(statement, path),
             _ => {}
         }
         Some(())
     }
 }
 
-pub(super) fn parse(
-    text: &str,
-    path: &Path,
-    resolver: &dyn Resolver,
-    report: &mut Report,
-) -> Vec<MtlMaterial> {
+pub(super) fn parse(text: &str, path: &Path, report: &mut Report) -> Vec<MtlMaterial> {
     let mut definitions: Vec<MtlMaterial> = Vec::new();
     for statement in statements(text) {
         let keyword = statement.keyword().to_ascii_lowercase();
         if keyword == "newmtl" {
             definitions.push(MtlMaterial { name: statement.rest().to_owned(), ..MtlMaterial::default() });
-        } else if definitions
-            .last_mut()
-            .is_some_and(|last| last.read(&keyword, &statement, path, resolver).is_none())
-        {
+        } else if definitions.last_mut().is_some_and(|last| last.read(&keyword, &statement, path).is_none()) {
             let message = format!("this `{}` needs finite numbers, and is ignored", statement.keyword());
             report.add(Diagnostic::warning(message).at(statement.location(path)));
         }
@@ -153,7 +151,7 @@ const WORD_OPTIONS: [&str; 7] = ["-blendu", "-blendv", "-cc", "-clamp", "-imfcha
 /// Map options that take up to three numbers.
 const NUMBER_OPTIONS: [&str; 7] = ["-s", "-o", "-t", "-mm", "-bm", "-boost", "-texres"];
 
-fn parse_map(statement: &Statement<'_>, path: &Path, resolver: &dyn Resolver) -> Option<MtlMap> {
+fn parse_map(statement: &Statement<'_>, path: &Path) -> Option<MtlMap> {
     fn split(text: &str) -> (&str, &str) {
         text.split_once([' ', '\t']).map_or((text, ""), |(word, rest)| (word, rest.trim_start()))
     }
@@ -182,10 +180,10 @@ fn parse_map(statement: &Statement<'_>, path: &Path, resolver: &dyn Resolver) ->
         }
     }
     let name = bare_name(rest);
-    let file = || [rest, name].into_iter().find_map(|name| resolver.find(path, name));
     (!name.is_empty()).then(|| MtlMap {
         name: name.to_owned(),
-        file: file(),
+        written: rest.to_owned(),
+        file: None,
         scale,
         offset,
         location: statement.location(path),

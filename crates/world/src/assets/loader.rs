@@ -6,7 +6,7 @@ use std::sync::Arc;
 
 use rayon::prelude::*;
 use rayster_core::TransferFunction;
-use rayster_core::diagnostic::Diagnostic;
+use rayster_core::diagnostic::{Diagnostic, Severity};
 use rayster_import::obj::Obj;
 use rayster_import::{Log, Model, Variant};
 
@@ -52,7 +52,9 @@ impl Loader<'_> {
                 continue;
             }
             log.files.extend(self.resolver.candidates(folder, &name.value));
-            self.document.report(&mut log.report, name.span, self.resolver.not_found(folder, &name.value));
+            log.report.add_with(Severity::Error, || {
+                self.resolver.not_found(folder, &name.value).at(self.document.place(name.span))
+            });
         }
         files
     }

@@ -1,9 +1,10 @@
 //! The file system's resolver: the one place where asset files are found, listed and read.
 
-use std::collections::BTreeSet;
+use std::collections::{BTreeSet, HashMap};
 use std::fs::File;
 use std::io::BufReader;
 use std::path::{Path, PathBuf};
+use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 
 use image::DynamicImage;
 use rayster_core::diagnostic::{Diagnostic, abridged};
@@ -41,6 +42,8 @@ const FOLDERS_ABOVE: usize = 3;
 
 /// Finds and reads assets on disk. The default one finds only the side files of a model.
 ///
+/// It lists each folder once, so make a new one to see changes on disk.
+///
 /// ```
 /// let path = std::path::Path::new("../../models/monkey.obj");
 /// let resolver = rayster_world::assets::Locator::default();
@@ -53,6 +56,16 @@ pub struct Locator {
     /// The folders that may hold `models/` and `textures/`, in the order in which they are tried.
     roots: Vec<PathBuf>,
     confinement: Confinement,
+    listings: Mutex<HashMap<PathBuf, Arc<Listing>>>,
+}
+
+/// The names in a folder.
+#[derive(Debug)]
+struct Listing {
+    /// Sorted, so that a choice among them is the same on every file system.
+    names: Vec<String>,
+    /// The index of the first name with each lowercase form.
+    by_lowercase: HashMap<String, usize>,
 }
 
 impl Locator {
@@ -110,7 +123,9 @@ impl Locator {
         }
         let mut error = Diagnostic::error(format!("can't find `{shown}` in any {kind} folder"));
         let file_name = folder.file_name(name);
-        let neighbours = self.candidates(folder, name).flat_map(|path| self.entries(folder_of(&path)));
+        let listings: Vec<_> =
+            self.candidates(folder, name).map(|path| self.listing(folder_of(&path))).collect();
+        let neighbours = listings.iter().flat_map(|listing| &listing.names);
         if let Some(meant) = probably_meant(components(&file_name).last().unwrap_or(kind), neighbours) {
             error = error.with_help(format!("did you mean `{meant}`?"));
         }
@@ -134,20 +149,25 @@ impl Locator {
 
     fn find_in_any_case(&self, root: &Path, name: &str) -> Option<PathBuf> {
         components(name).try_fold(root.to_owned(), |folder, component| {
-            let exact =
-                Some(folder.join(component)).filter(|path| self.confinement.finds(path, Path::exists));
-            let lowercase = component.to_lowercase();
-            let matches = |entry: &String| entry.to_lowercase() == lowercase;
-            exact.or_else(|| Some(folder.join(self.entries(&folder).into_iter().find(matches)?)))
+            let exact = Some(folder.join(component)).filter(|path| self.confinement.finds(path, Path::exists));
+            exact.or_else(|| {
+                let listing = self.listing(&folder);
+                Some(folder.join(&listing.names[*listing.by_lowercase.get(&component.to_lowercase())?]))
+            })
         })
     }
 
-    /// The names in a folder, sorted so that the choice among them is the same on every file system.
-    fn entries(&self, folder: &Path) -> Vec<String> {
-        let entries = self.confinement.list(folder).into_iter();
-        let mut names: Vec<_> = entries.filter_map(|name| name.into_string().ok()).collect();
-        names.sort();
-        names
+    fn listing(&self, folder: &Path) -> Arc<Listing> {
+        let list = || {
+            let entries = self.confinement.list(folder).into_iter();
+            let mut names: Vec<_> =
+                entries.filter_map(|name| name.into_string().ok()).collect();
+            names.sort();
+            let by_lowercase =
+                names.iter().enumerate().rev().map(|(index, name)| (name.to_lowercase(), index)).collect();
+            Arc::new(Listing { names, by_lowercase })
+        };
+        lock(&self.listings).entry(folder.to_owned()).or_insert_with(list).clone()
     }
 }
 
@@ -183,6 +203,10 @@ impl Resolver for Locator {
 /// Decodes an image file that the user names, such as a reference picture.
 pub fn decode_image(path: &Path) -> Result<DynamicImage, Diagnostic> {
     Locator::default().image(path)
+}
+
+fn lock<T>(cache: &Mutex<T>) -> MutexGuard<'_, T> {
+    cache.lock().unwrap_or_else(PoisonError::into_inner)
 }
 
 fn components(name: &str) -> impl Iterator<Item = &str> {
