@@ -30,6 +30,13 @@ pub(super) fn variant_of(solid: &Solid) -> Variant {
     }
 }
 
+/// A model file that is known already, or is read but has no textures yet, or has failed.
+pub(super) struct PendingModel {
+    known: Option<Arc<Variants>>,
+    obj: Option<Obj>,
+    log: Log,
+}
+
 pub(super) struct Loader<'a> {
     pub document: &'a Document,
     pub resolver: &'a Locator,
@@ -68,18 +75,17 @@ impl Loader<'_> {
         load: impl Fn(&Path) -> Result<T, Diagnostic> + Sync,
     ) -> ByName<T> {
         let files = self.find(names, Folder::Textures, log);
-        load_all(&files, known, log, |path, _, log| log.ok_or_report(load(path)))
+        load_all(&files, known, log, load)
     }
 
-    /// Loads the models that aren't among the `known` ones in every variant that the world uses.
-    pub fn models(
+    /// Reads the models that aren't among the `known` ones in every variant that the world uses.
+    pub fn read_models(
         &self,
         world: &WorldDesc,
         files: &Files<'_>,
         known: &ByName<Variants>,
         transfer: TransferFunction,
-        log: &mut Log,
-    ) -> ByName<Variants> {
+    ) -> Vec<PendingModel> {
         let mut variants: HashMap<&str, Vec<Variant>> = HashMap::new();
         for (solid, name) in world.solids().filter_map(|solid| Some((solid, solid.mesh()?))) {
             let used = variants.entry(&name.value).or_default();
@@ -91,28 +97,54 @@ impl Loader<'_> {
         known.retain(|name, models| {
             variants.get(&**name).is_some_and(|used| used.iter().all(|variant| models.contains_key(variant)))
         });
-        load_all(files, &known, log, |path, names, log| {
+        let read = |path: &Path, names: &[&str], log: &mut Log| {
             let used: Vec<_> = names.iter().flat_map(|name| &variants[name]).copied().collect();
-            let source = log.ok_or_report(self.resolver.open(path))?;
-            Obj::read(source, path, self.resolver, &used, transfer, log)?.into_models(self.resolver, log)
-        })
+            Obj::read(log.ok_or_report(self.resolver.open(path))?, path, self.resolver, &used, transfer, log)
+        };
+        let pending = files.par_iter().map(|(path, names)| {
+            let mut log = Log { files: vec![path.clone()], ..Log::default() };
+            let known = reuse(&known, names);
+            let obj = if known.is_none() { read(path, names, &mut log) } else { None };
+            PendingModel { known, obj, log }
+        });
+        pending.collect()
+    }
+
+    /// Gives the models that were read from `files` their textures, each of which is decoded once.
+    pub fn finish_models(
+        &self,
+        files: &Files<'_>,
+        pending: Vec<PendingModel>,
+        log: &mut Log,
+    ) -> ByName<Variants> {
+        self.resolver.preload(pending.iter().flat_map(|model| &model.obj).flat_map(Obj::textures));
+        let loaded = pending.into_par_iter().map(|PendingModel { known, obj, mut log }| {
+            let models = known.or_else(|| obj?.into_models(self.resolver, &mut log).map(Arc::new));
+            (models, log)
+        });
+        by_name(files, loaded.collect(), log)
     }
 }
 
-/// Loads the files that aren't among the `known` ones in parallel, and logs their problems in order.
+/// Loads the files that aren't among the `known` ones in parallel.
 pub(super) fn load_all<T: Send + Sync>(
     files: &Files<'_>,
     known: &ByName<T>,
     log: &mut Log,
-    load: impl Fn(&Path, &[&str], &mut Log) -> Option<T> + Sync,
+    load: impl Fn(&Path) -> Result<T, Diagnostic> + Sync,
 ) -> ByName<T> {
     let loaded = files.par_iter().map(|(path, names)| {
         let mut log = Log { files: vec![path.clone()], ..Log::default() };
-        let asset = reuse(known, names).or_else(|| load(path, names, &mut log).map(Arc::new));
+        let asset = reuse(known, names).or_else(|| log.ok_or_report(load(path)).map(Arc::new));
         (asset, log)
     });
+    by_name(files, loaded.collect(), log)
+}
+
+/// Gives each file's asset to all its names, and appends the files' logs in order.
+fn by_name<T>(files: &Files<'_>, loaded: Vec<(Option<Arc<T>>, Log)>, log: &mut Log) -> ByName<T> {
     let mut by_name = HashMap::new();
-    for (names, (asset, file_log)) in files.values().zip(loaded.collect::<Vec<_>>()) {
+    for (names, (asset, file_log)) in files.values().zip(loaded) {
         log.absorb(file_log);
         by_name.extend(names.iter().filter_map(|&name| Some((name.to_owned(), asset.clone()?))));
     }

@@ -3,6 +3,8 @@
 mod geometry;
 mod loader;
 mod resolver;
+#[cfg(test)]
+mod tests;
 
 pub use geometry::Geometry;
 pub use rayster_import::{Log, Model};
@@ -61,14 +63,15 @@ impl Assets {
         let texture_names = world.material_descs().filter_map(|material| material.texture.get());
         let texture_files = loader.find(texture_names, Folder::Textures, log);
         let mut texture_log = Log::default();
-        let (models, textures) = rayon::join(
-            || loader.models(world, &model_files, &known.models, transfer, log),
+        let (pending_models, textures) = rayon::join(
+            || loader.read_models(world, &model_files, &known.models, transfer),
             || {
-                load_all(&texture_files, &known.textures, &mut texture_log, |path, _, log| {
-                    log.ok_or_report(resolver.texture(path, color))
+                load_all(&texture_files, &known.textures, &mut texture_log, |path| {
+                    resolver.texture(path, color)
                 })
             },
         );
+        let models = loader.finish_models(&model_files, pending_models, log);
         log.absorb(texture_log);
         let normal_map_names = world.material_descs().filter_map(|material| material.normal_map.get());
         let mut assets = Self {

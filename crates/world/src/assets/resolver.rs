@@ -1,12 +1,13 @@
 //! The file system's resolver: the one place where asset files are found, listed and read.
 
-use std::collections::{BTreeSet, HashMap};
+use std::collections::{BTreeSet, HashMap, HashSet};
 use std::fs::File;
 use std::io::BufReader;
 use std::path::{Path, PathBuf};
 use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 
 use image::DynamicImage;
+use rayon::prelude::*;
 use rayster_core::diagnostic::{Diagnostic, abridged};
 use rayster_core::{Texture, TextureUsage};
 use rayster_import::Resolver;
@@ -42,7 +43,8 @@ const FOLDERS_ABOVE: usize = 3;
 
 /// Finds and reads assets on disk. The default one finds only the side files of a model.
 ///
-/// It lists each folder once, so make a new one to see changes on disk.
+/// It keeps folder listings and textures, so models that name one image share one copy. Make a new one to see changes
+/// on disk.
 ///
 /// ```
 /// let path = std::path::Path::new("../../models/monkey.obj");
@@ -57,6 +59,8 @@ pub struct Locator {
     roots: Vec<PathBuf>,
     confinement: Confinement,
     listings: Mutex<HashMap<PathBuf, Arc<Listing>>>,
+    /// By canonical path.
+    textures: Mutex<HashMap<(PathBuf, TextureUsage), Texture>>,
 }
 
 /// The names in a folder.
@@ -72,7 +76,7 @@ impl Locator {
     /// Looks in the `extra` folders, then beside the world file, then in the folders above it.
     pub fn new(extra: &[PathBuf], world: &Path) -> Self {
         let beside = folder_of(world);
-        let absolute = beside.canonicalize().unwrap_or_else(|_| beside.to_owned());
+        let absolute = canonical(beside);
         let above = absolute.ancestors().skip(1).take(FOLDERS_ABOVE);
         let roots = extra.iter().map(PathBuf::as_path).chain([beside]).chain(above);
         Self { roots: roots.map(Path::to_owned).collect(), ..Self::default() }
@@ -147,6 +151,15 @@ impl Locator {
         rayster_import::image::decode(self.open(path)?, path)
     }
 
+    /// Decodes each distinct texture once, in parallel. Threads that asked for one texture at the same time would each
+    /// decode it, since a rayon thread that waits for another can deadlock. Errors are left for those later calls.
+    pub(super) fn preload<'a>(&self, textures: impl Iterator<Item = (&'a Path, TextureUsage)>) {
+        let mut seen = HashSet::new();
+        let distinct: Vec<_> =
+            textures.filter(|&(path, usage)| seen.insert((canonical(path), usage))).collect();
+        distinct.into_par_iter().for_each(|(path, usage)| _ = self.texture(path, usage));
+    }
+
     fn find_in_any_case(&self, root: &Path, name: &str) -> Option<PathBuf> {
         components(name).try_fold(root.to_owned(), |folder, component| {
             let exact = Some(folder.join(component)).filter(|path| self.confinement.finds(path, Path::exists));
@@ -196,13 +209,22 @@ impl Resolver for Locator {
     }
 
     fn texture(&self, path: &Path, usage: TextureUsage) -> Result<Texture, Diagnostic> {
-        Ok(rayster_import::image::into_texture(self.image(path)?, usage)?)
+        let key = (canonical(path), usage);
+        if let Some(texture) = lock(&self.textures).get(&key) {
+            return Ok(texture.clone());
+        }
+        let texture = rayster_import::image::into_texture(self.image(path)?, usage)?;
+        Ok(lock(&self.textures).entry(key).or_insert(texture).clone())
     }
 }
 
 /// Decodes an image file that the user names, such as a reference picture.
 pub fn decode_image(path: &Path) -> Result<DynamicImage, Diagnostic> {
     Locator::default().image(path)
+}
+
+fn canonical(path: &Path) -> PathBuf {
+    path.canonicalize().unwrap_or_else(|_| path.to_owned())
 }
 
 fn lock<T>(cache: &Mutex<T>) -> MutexGuard<'_, T> {

@@ -1,0 +1,38 @@
+use std::fs;
+
+use image::{Rgb, RgbImage};
+use tempfile::TempDir;
+
+use super::*;
+use crate::{LoadOptions, World};
+
+/// A folder with `textures/a.png` and an empty `models/`.
+fn folder() -> TempDir {
+    let folder = tempfile::tempdir().unwrap();
+    ["models", "textures"].iter().for_each(|name| fs::create_dir(folder.path().join(name)).unwrap());
+    RgbImage::from_pixel(2, 2, Rgb([128, 128, 255])).save(folder.path().join("textures/a.png")).unwrap();
+    folder
+}
+
+fn load(folder: &TempDir, text: &str, known: &Assets) -> World {
+    let document = Document::parse(&folder.path().join("w.json"), text.to_owned()).unwrap();
+    World::reusing(known, document, &LoadOptions::default(), &mut Vec::new()).unwrap()
+}
+
+#[test]
+fn models_and_objects_that_name_one_image_share_one_texture() {
+    let folder = folder();
+    for (name, map) in [("a", "../textures/a.png"), ("b", "..\\models\\..\\Textures\\A.PNG")] {
+        let path = folder.path().join("models").join(name);
+        let obj = format!("mtllib {name}.mtl\nusemtl m\nv 0 0 0\nv 1 0 0\nv 0 1 0\nf 1 2 3\n");
+        fs::write(path.with_extension("obj"), obj).unwrap();
+        fs::write(path.with_extension("mtl"), format!("newmtl m\nmap_Kd {map}\n")).unwrap();
+    }
+    let text = r#"{"objects": [{"mesh": "a"}, {"mesh": "b"}, {"type": "cube", "texture": "a.png"}]}"#;
+    let world = load(&folder, text, &Assets::default());
+    let assets = world.assets();
+    for name in ["a", "b"] {
+        let binding = assets.models[name].values().next().unwrap().outfits[1].as_ref().unwrap();
+        assert!(Some(&binding.material.texture.as_ref().unwrap().texture) == assets.texture("a.png"));
+    }
+}
