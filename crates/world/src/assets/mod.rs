@@ -11,7 +11,7 @@ pub use rayster_import::{Log, Model};
 pub use resolver::{Folder, Locator, decode_image};
 
 use std::collections::HashMap;
-use std::path::PathBuf;
+
 use std::sync::Arc;
 
 use rayster_core::sprites::SpriteImage;
@@ -94,17 +94,24 @@ impl Assets {
         for text in texts.filter(|text| text.chars().count() <= crate::limits::TEXT) {
             assets.text_bitmaps.entry(text.clone()).or_insert_with(|| TextBitmap::new(text));
         }
-        images::check(world, |sprite, frame| assets.sheet_of(sprite, frame), document, &mut log.report);
-        // The window can enable the platform, so its texture is loaded. Until then, its problems aren't reported.
-        if let Some(name) =
-            world.platform.material_desc.texture.get().filter(|_| !world.platform.is_enabled())
-        {
-            let load = |path: PathBuf| resolver.texture(&path, color).ok();
-            let texture = resolver
-                .find_asset(Folder::Textures, &name.value)
-                .inspect(|path| log.files.push(path.clone()))
-                .and_then(load);
-            assets.textures.extend(texture.map(|texture| (name.value.clone(), Arc::new(texture))));
+        images::check(
+            world,
+            |sprite, frame| assets.sheet_of(sprite, frame),
+            document,
+            &mut log.report,
+        );
+        // The window can enable the platform, so its images are loaded. Until then, their problems aren't reported.
+        if !world.platform.is_enabled() {
+            let material = &world.platform.material_desc;
+            for (name, usage, loaded, known) in [
+                (&material.texture, color, &mut assets.textures, &known.textures),
+                (&material.normal_map, NORMAL_MAP, &mut assets.normal_maps, &known.normal_maps),
+            ] {
+                let mut unreported = Log::default();
+                let files = loader.find(name.get(), Folder::Textures, &mut unreported);
+                loaded.extend(load_all(&files, known, &mut unreported, |path| resolver.texture(path, usage)));
+                log.files.extend(files.into_keys());
+            }
         }
         assets
     }

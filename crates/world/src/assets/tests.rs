@@ -36,3 +36,14 @@ fn models_and_objects_that_name_one_image_share_one_texture() {
         assert!(Some(&binding.material.texture.as_ref().unwrap().texture) == assets.texture("a.png"));
     }
 }
+
+#[test]
+fn a_disabled_platform_has_its_images_ready_and_their_problems_unreported() {
+    let folder = folder();
+    let text = r#"{"platform": {"enabled": false, "texture": "a.png", "normalMap": "a.png"}}"#;
+    let world = load(&folder, text, &Assets::default());
+    assert!(world.assets().texture("a.png").is_some());
+    assert!(world.assets().normal_map("a.png").is_some());
+    assert!(load(&folder, text, world.assets()).assets().normal_maps == world.assets().normal_maps);
+    assert!(load(&folder, &text.replace("a.png", "gone.png"), &Assets::default()).warnings().is_empty());
+}
