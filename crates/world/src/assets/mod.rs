@@ -2,6 +2,7 @@
 
 mod geometry;
 mod loader;
+mod map;
 mod resolver;
 #[cfg(test)]
 mod tests;
@@ -20,12 +21,12 @@ use rayster_import::Resolver;
 use rayster_import::image::into_environment;
 
 use crate::format::{Document, Solid, WorldDesc};
-use crate::map::layout::{Heightmap, Layout};
-use crate::map::schema::Map;
+use crate::map::layout::Layout;
 use crate::stage::images::{self, Sheet};
 use crate::stage::schema::{Sprite, SpriteFrame};
 use crate::stage::text::TextBitmap;
 use loader::{ByName, Loader, Variants, load_all, variant_of};
+use map::LoadedMap;
 
 const NORMAL_MAP: TextureUsage = TextureUsage::Color(TransferFunction::Identity);
 
@@ -41,11 +42,12 @@ pub struct Assets {
     sprite_images: ByName<SpriteImage>,
     /// By the text itself.
     text_bitmaps: HashMap<String, TextBitmap>,
-    map: Option<Arc<Layout>>,
+    map: Option<LoadedMap>,
 }
 
 impl Assets {
-    /// Loads what a world names. Whatever is among the `known` assets isn't read again.
+    /// Loads what a world names. Whatever is among the `known` assets isn't read again, and its warnings aren't
+    /// repeated.
     pub(crate) fn load(
         world: &WorldDesc,
         document: &Document,
@@ -87,7 +89,7 @@ impl Assets {
                 resolver.image(path).map(images::from_image)
             }),
             text_bitmaps: HashMap::new(),
-            map: world.map().and_then(|map| lay_out(map, &loader, log)),
+            map: world.map.as_ref().and_then(|map| LoadedMap::load(map, &loader, known.map.as_ref(), log)),
         };
         let texts =
             world.objects.iter().filter_map(|object| Some(&object.sprite()?.fields.text.as_ref()?.value));
@@ -123,7 +125,7 @@ impl Assets {
 
     /// The layout of the world's tile map.
     pub fn map(&self) -> Option<&Arc<Layout>> {
-        self.map.as_ref()
+        self.map.as_ref().map(|map| &map.layout)
     }
 
     /// The image of a sprite or a layer, by its name.
@@ -153,14 +155,4 @@ impl Assets {
     pub fn texture(&self, name: &str) -> Option<&Texture> {
         self.textures.get(name).map(Arc::as_ref)
     }
-}
-
-fn lay_out(map: &Map, loader: &Loader<'_>, log: &mut Log) -> Option<Arc<Layout>> {
-    let name = map.terrain.land.heightmap.get();
-    let image = loader.images(name, &HashMap::new(), log, |path| loader.resolver.image(path));
-    let heightmap = image.into_values().next().map(|image| {
-        let greys = image.to_luma16();
-        Heightmap { size: greys.dimensions().into(), greys: greys.into_raw() }
-    });
-    Layout::new(map, heightmap, loader.document, &mut log.report).map(Arc::new)
 }

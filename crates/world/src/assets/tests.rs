@@ -47,3 +47,23 @@ fn a_disabled_platform_has_its_images_ready_and_their_problems_unreported() {
     assert!(load(&folder, text, world.assets()).assets().normal_maps == world.assets().normal_maps);
     assert!(load(&folder, &text.replace("a.png", "gone.png"), &Assets::default()).warnings().is_empty());
 }
+
+#[test]
+fn an_edit_lays_out_a_map_again_only_if_it_changed_and_never_rereads_its_heightmap() {
+    let folder = folder();
+    let text = r#"{"objects": [], "map": {"terrain": {"heightmap": "a.png", "height": 2}}}"#;
+    let first = load(&folder, text, &Assets::default());
+    let layout = |world: &World| world.assets().map().unwrap().clone();
+    fs::write(folder.path().join("textures/a.png"), "no longer an image").unwrap();
+
+    let with_cube = load(&folder, &text.replace("[]", r#"[{"type": "cube"}]"#), first.assets());
+    assert!(Arc::ptr_eq(&layout(&with_cube), &layout(&first)));
+    let top = |world: &World| layout(world).bounds().max.y;
+    assert!(top(&first) > 1.0);
+    assert_eq!(top(&load(&folder, &text.replace('2', "4"), first.assets())), 2.0 * top(&first));
+
+    let mut options = LoadOptions::default();
+    options.settings.push("map.terrain.height=8".parse().unwrap());
+    let set = World::reusing(first.assets(), first.document().clone(), &options, &mut Vec::new()).unwrap();
+    assert_eq!(top(&set), 4.0 * top(&first));
+}

@@ -165,6 +165,11 @@ impl Document {
         WorldDesc::read(&self.root, &mut Reader::new(self, report))
     }
 
+    /// The text of each setting that was applied.
+    pub(crate) fn settings(&self) -> &[String] {
+        &self.settings
+    }
+
     /// The source text of a span.
     pub fn written(&self, span: Span) -> &str {
         self.source(span).get(span.bytes()).unwrap_or("")

@@ -1,5 +1,7 @@
 //! The height of the terrain.
 
+use std::sync::Arc;
+
 use glam::{DVec2, DVec3, UVec2};
 
 use super::grid::Grid;
@@ -9,7 +11,7 @@ use crate::map::tiles::{Footprint, Position, Tile};
 #[derive(Debug)]
 pub(crate) struct Heightmap {
     pub(crate) size: UVec2,
-    pub(crate) greys: Vec<u16>,
+    pub(crate) greys: Arc<[u16]>,
 }
 
 /// The terrain's height field.
