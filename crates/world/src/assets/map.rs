@@ -3,6 +3,7 @@
 use std::sync::Arc;
 
 use rayster_import::Log;
+use rayster_import::image::into_luma16;
 
 use super::loader::{ByName, Loader};
 use crate::format::Located;
@@ -13,7 +14,7 @@ use crate::map::schema::Map;
 #[derive(Debug)]
 pub(super) struct LoadedMap {
     pub layout: Arc<Layout>,
-    pub heightmaps: ByName<Heightmap>,
+    heightmaps: ByName<Heightmap>,
     /// The text of the `map` block, and then that of each setting, since one may change the block.
     source: Vec<String>,
 }
@@ -29,7 +30,7 @@ impl LoadedMap {
         let known_heightmaps = known.map(|known| known.heightmaps.clone()).unwrap_or_default();
         let heightmaps =
             loader.images(map.value.terrain.land.heightmap.get(), &known_heightmaps, log, |path| {
-                let greys = loader.resolver.image(path)?.into_luma16();
+                let greys = into_luma16(loader.resolver.image(path)?);
                 Ok(Heightmap { size: greys.dimensions().into(), greys: greys.into_raw().into() })
             });
         let mut source = vec![loader.document.written(map.span).to_owned()];
