@@ -52,7 +52,7 @@ pub fn into_texture(image: DynamicImage, usage: TextureUsage) -> Result<Texture,
     if image.color().bytes_per_pixel() > image.color().channel_count() {
         Texture::new(size, Pixels::Rgba16(image.into_rgba16().as_chunks().0), usage)
     } else {
-        Texture::new(size, Pixels::Rgba8(image.into_rgba8().as_chunks().0), usage)
+        Texture::from_bytes(size, image.color().channel_count().into(), image.into_bytes(), usage)
     }
 }
 
