@@ -96,12 +96,7 @@ impl Assets {
         for text in texts.filter(|text| text.chars().count() <= crate::limits::TEXT) {
             assets.text_bitmaps.entry(text.clone()).or_insert_with(|| TextBitmap::new(text));
         }
-        images::check(
-            world,
-            |sprite, frame| assets.sheet_of(sprite, frame),
-            document,
-            &mut log.report,
-        );
+        images::check(world, |sprite, frame| assets.sheet_of(sprite, frame), document, &mut log.report);
         // The window can enable the platform, so its images are loaded. Until then, their problems aren't reported.
         if !world.platform.is_enabled() {
             let material = &world.platform.material_desc;

@@ -162,7 +162,8 @@ impl Locator {
 
     fn find_in_any_case(&self, root: &Path, name: &str) -> Option<PathBuf> {
         components(name).try_fold(root.to_owned(), |folder, component| {
-            let exact = Some(folder.join(component)).filter(|path| self.confinement.finds(path, Path::exists));
+            let exact =
+                Some(folder.join(component)).filter(|path| self.confinement.finds(path, Path::exists));
             exact.or_else(|| {
                 let listing = self.listing(&folder);
                 Some(folder.join(&listing.names[*listing.by_lowercase.get(&component.to_lowercase())?]))
@@ -173,8 +174,7 @@ impl Locator {
     fn listing(&self, folder: &Path) -> Arc<Listing> {
         let list = || {
             let entries = self.confinement.list(folder).into_iter();
-            let mut names: Vec<_> =
-                entries.filter_map(|name| name.into_string().ok()).collect();
+            let mut names: Vec<_> = entries.filter_map(|name| name.into_string().ok()).collect();
             names.sort();
             let by_lowercase =
                 names.iter().enumerate().rev().map(|(index, name)| (name.to_lowercase(), index)).collect();

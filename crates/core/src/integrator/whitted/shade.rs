@@ -56,12 +56,10 @@ impl<'a, S: Simd> PacketShader<'a, S> {
             for (packet, ray_hit) in ray_hits.iter().enumerate() {
                 let mut color = simd.splat_vector(frame.settings.background * alpha);
                 if let Some(environment) = frame.environment
-                    && alpha >= 1.0 && !ray_hit.hits.found().all()
+                    && alpha >= 1.0
+                    && !ray_hit.hits.found().all()
                 {
-                    color = no_inline!(
-                        simd,
-                        tone_map.apply(environment.radiance(ray_hit.rays.direction))
-                    );
+                    color = no_inline!(simd, tone_map.apply(environment.radiance(ray_hit.rays.direction)));
                     covered |= 1 << packet;
                 }
                 colors.push(Premultiplied { color, alpha: simd.splat(alpha) });
