@@ -69,22 +69,27 @@ impl EditHistory {
         merge_with_last: bool,
     ) -> Result<(), Error> {
         self.world = self.build(&text, known)?;
-        self.record(text, selection, continues);
+        self.record(text, selection, merge_with_last);
         Ok(())
     }
 
     /// Like [`Self::replace`] for the user's own edit, which is also refused if it adds a fault that loading repairs.
-    pub fn edit(&mut self, text: String, selection: Option<Selection>, continues: bool) -> Result<(), Error> {
+    pub fn edit(
+        &mut self,
+        text: String,
+        selection: Option<Selection>,
+        merge_with_last: bool,
+    ) -> Result<(), Error> {
         let world = self.build(&text, self.world.assets())?;
         if let Some(fault) = world.description().fault_added_since(self.world.description()) {
             return Err(Error::new(fault));
         }
         self.world = world;
-        self.record(text, selection, continues);
+        self.record(text, selection, merge_with_last);
         Ok(())
     }
 
-    fn record(&mut self, text: String, selection: Option<Selection>, continues: bool) {
+    fn record(&mut self, text: String, selection: Option<Selection>, merge_with_last: bool) {
         if text != self.text {
             let [back, forward] = &mut self.stacks;
             let earlier = back.pop_if(|_| merge_with_last).map(|patch| patch.apply(&self.text));

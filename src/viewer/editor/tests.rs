@@ -326,10 +326,10 @@ fn a_camera_from_the_view_sees_the_same() {
 
 #[test]
 fn a_repaired_world_can_be_edited_but_not_made_worse() {
-    let mut bench =
-        Bench::open(r#"{"objects": [{"id": 1, "type": "cube"}], "joints": [{"bodyA": 1, "bodyB": 7}]}"#);
-    bench.keys("RightBracket").field("friction", "-1");
-    assert!(bench.app.editor.refusal.as_ref().is_some_and(|why| why.contains("`friction` is -1")));
-    assert!(bench.keys("Escape").field("friction", "2").saved().contains(r#""friction": 2"#));
-    assert!(!bench.keys("Delete").saved().contains("cube"));
+    let mut harness =
+        Harness::open(r#"{"objects": [{"id": 1, "type": "cube"}], "joints": [{"bodyA": 1, "bodyB": 7}]}"#);
+    harness.keys("RightBracket").field("friction", "-1");
+    assert!(harness.app.editor.error.as_ref().is_some_and(|why| why.contains("`friction` is -1")));
+    assert!(harness.keys("Escape").field("friction", "2").saved().contains(r#""friction": 2"#));
+    assert!(!harness.keys("Delete").saved().contains("cube"));
 }

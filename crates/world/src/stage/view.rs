@@ -175,7 +175,7 @@ impl<'a> StageView<'a> {
                 ..whole.clone()
             };
             if blit.covered(self.screen.as_uvec2()).is_some() {
-                emit(Blit { sheet: text.image(piece).clone(), ..blit });
+                emit(Blit { image: text.image(piece).clone(), ..blit });
             }
         }
     }
