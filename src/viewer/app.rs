@@ -69,8 +69,8 @@ impl App {
             i8::from(!self.editor.is_open && held.contains(&Action::Edit(Edit::Nudge(direction))))
         };
         let pad = Pad {
-            across: is_down(MoveDirection::Right) - is_down(MoveDirection::Left),
-            toward: is_down(MoveDirection::Back) - is_down(MoveDirection::Forward),
+            x: is_down(MoveDirection::Right) - is_down(MoveDirection::Left),
+            z: is_down(MoveDirection::Back) - is_down(MoveDirection::Forward),
             jump: fly.y > 0.0,
         };
         self.state.tick(Movement { fly, pad, ..movement }, seconds);

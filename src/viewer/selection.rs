@@ -2,7 +2,7 @@
 
 use glam::{DMat3, DVec3};
 use rayster_world::assets::Geometry;
-use rayster_world::format::{Fields, Joint, Target, WorldDesc};
+use rayster_world::format::{Fields, Joint, ObjectRef, WorldDesc};
 use rayster_world::{Owner, World, WorldSnapshot};
 
 /// Each number is an index into the list of its kind.
@@ -77,11 +77,11 @@ impl Selection {
 }
 
 /// The world-space centre and rotation of the body at one end of a joint.
-pub fn frame_of(end: Target, world: &World, snapshot: &WorldSnapshot) -> (DVec3, DMat3) {
+pub fn frame_of(end: ObjectRef, world: &World, snapshot: &WorldSnapshot) -> (DVec3, DMat3) {
     match end {
-        Target::Outside => (DVec3::ZERO, DMat3::IDENTITY),
-        Target::Platform => (snapshot.platform, DMat3::IDENTITY),
-        Target::Object(index) => {
+        ObjectRef::Outside => (DVec3::ZERO, DMat3::IDENTITY),
+        ObjectRef::Platform => (snapshot.platform, DMat3::IDENTITY),
+        ObjectRef::Object(index) => {
             let state = &snapshot.objects[index];
             let geometry = world.description().objects[index]
                 .solid()
@@ -97,7 +97,7 @@ pub fn frame_of(end: Target, world: &World, snapshot: &WorldSnapshot) -> (DVec3,
 
 /// The world points of a joint's anchors.
 pub fn anchors(joint: &Joint, world: &World, snapshot: &WorldSnapshot) -> [DVec3; 2] {
-    [(joint.ends[0], joint.link.anchor_a), (joint.ends[1], joint.link.anchor_b)].map(|(end, anchor)| {
+    [(joint.ends[0], joint.fields.anchor_a), (joint.ends[1], joint.fields.anchor_b)].map(|(end, anchor)| {
         let (center, rotation) = frame_of(end, world, snapshot);
         center + rotation * anchor
     })

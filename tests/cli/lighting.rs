@@ -3,7 +3,7 @@
 use rayster::Method;
 use serde_json::{Value, json};
 
-use crate::sandbox::{center, draw, unlike};
+use crate::sandbox::{center, differing_pixels, draw};
 
 /// The byte at the origin of a white floor, where a byte is 255 times the sum of the light terms.
 fn floor_at_origin(objects: &[Value]) -> f64 {
@@ -148,7 +148,7 @@ fn scale_and_distance_from_the_origin_change_nothing() {
         let plain = draw(&world(1.0, 0.0), [240, 135], method);
         for (size, away) in [(1e-4, 0.0), (1e-4, 1e5), (1e6, 0.0), (1e6, 1e5)] {
             assert!(
-                unlike(&plain, &draw(&world(size, away), [240, 135], method), 1) <= 3,
+                differing_pixels(&plain, &draw(&world(size, away), [240, 135], method), 1) <= 3,
                 "{method:?}, {size}, {away}"
             );
         }

@@ -3,7 +3,7 @@
 use image::{Rgb, Rgb32FImage};
 use serde_json::{Value, json};
 
-use crate::sandbox::{Sandbox, unlike};
+use crate::sandbox::{Sandbox, differing_pixels};
 
 /// A world without a platform that is seen from +Z.
 fn world(graphics: Value, objects: &[Value]) -> Value {
@@ -157,11 +157,11 @@ fn a_normal_map_tilts_toward_the_light_and_mtl_has_a_finish() {
         ("Pm 1\nPr 0.25\nKe 0 0 1", json!({"metallic": 1, "roughness": 0.25, "emissive": "Blue"})),
     ] {
         sandbox.write("models/k.mtl", format!("newmtl m\nKd 1 1 1\n{mtl}"));
-        let worn = lit(json!({"mesh": "k"}));
+        let bound = lit(json!({"mesh": "k"}));
         let plain = json!({"mesh": "k", "color": "White"});
         assert!(
-            difference(&worn, &lit(with(plain.clone(), &fields))) < 1e-5
-                && difference(&worn, &lit(plain)) > 0.01,
+            difference(&bound, &lit(with(plain.clone(), &fields))) < 1e-5
+                && difference(&bound, &lit(plain)) > 0.01,
             "{mtl}"
         );
     }
@@ -231,7 +231,7 @@ fn a_wide_lens_blurs_all_but_its_focus() {
             sandbox.run(&format!("render w.json --renderer {renderer} {flags}")).ends(0, &[]);
             sandbox.picture("w.png")
         };
-        assert_eq!(unlike(&draw("--set objects.0.aperture=1"), &draw(""), 2), 0);
+        assert_eq!(differing_pixels(&draw("--set objects.0.aperture=1"), &draw(""), 2), 0);
         // Focused at 3, a lens of 1 spreads the card's edge over a unit, which is 8 pixels.
         let blurred = draw("--set objects.0.aperture=1 --set objects.0.focusDistance=3");
         assert_eq!((0..16).filter(|&x| (1..255).contains(&blurred.pixel(x, 16).unwrap()[0])).count(), 8);

@@ -1,6 +1,6 @@
 //! OBJ and MTL files as exporters write them.
 
-use crate::sandbox::{Sandbox, assert_near, center, unlike};
+use crate::sandbox::{Sandbox, assert_near, center, differing_pixels};
 
 pub const OBJ: &str = "mtllib box.mtl
 v -1.5 0 1
@@ -122,7 +122,7 @@ fn map_options_act_on_the_models_own_coordinates() {
     let expected =
         sandbox.write("moved.obj", OBJ.replace("vt 0 0\nvt 1 0\nvt 1 1\nvt 0 1\n", moved)).draw("moved.obj");
     sandbox.write("box.mtl", MTL.replace("maps/", "-s 2 0.5 -o 0.25 0.125 0 maps/"));
-    assert_eq!(unlike(&sandbox.draw("box.obj"), &expected, 1), 0);
+    assert_eq!(differing_pixels(&sandbox.draw("box.obj"), &expected, 1), 0);
 }
 
 #[test]
@@ -189,9 +189,9 @@ fn smoothing_groups_share_normals_only_within_themselves() {
     };
     let flat = sandbox.draw("box.obj");
     let smooth = sandbox.draw("box.obj --set objects.0.smooth=true");
-    assert!(unlike(&flat, &smooth, 2) > 200);
+    assert!(differing_pixels(&flat, &smooth, 2) > 200);
     assert_eq!(grouped("1", "1"), smooth);
-    assert_eq!(unlike(&grouped("1", "2"), &flat, 1), 0);
+    assert_eq!(differing_pixels(&grouped("1", "2"), &flat, 1), 0);
     assert_eq!(grouped("off", "0"), flat);
 }
 
@@ -222,7 +222,10 @@ fn colours_opacity_masks_and_emission() {
 fn a_model_far_from_its_origin_keeps_its_precision() {
     let sandbox = sandbox();
     let far = OBJ.replace("v -1.5", "v 69999998.5").replace("v 1.5", "v 70000001.5");
-    assert_eq!(unlike(&sandbox.write("far.obj", far).draw("far.obj"), &sandbox.draw("box.obj"), 1), 0);
+    assert_eq!(
+        differing_pixels(&sandbox.write("far.obj", far).draw("far.obj"), &sandbox.draw("box.obj"), 1),
+        0
+    );
     assert_near(
         &sandbox.run("inspect far.obj --json").json()["objects"][0]["bounds"]["min"],
         &[69_999_998.5, 0.0, -1.0],

@@ -4,7 +4,7 @@ use fastrand::Rng;
 use rayster::{Method, Picture};
 use serde_json::{Value, json};
 
-use crate::sandbox::{REPOSITORY, Sandbox, draw, unlike};
+use crate::sandbox::{REPOSITORY, Sandbox, differing_pixels, draw};
 
 #[test]
 fn threads_simd_and_the_bvh_never_change_a_byte() {
@@ -72,7 +72,11 @@ fn the_renderers_differ_only_at_edges() {
     for seed in 0..60 {
         let world = random_world(&mut Rng::with_seed(seed));
         let [ray, raster] = [Method::Ray, Method::Raster].map(|method| draw(&world, [200, 120], method));
-        assert!(unlike(&ray, &raster, 1) <= 24, "seed {seed}: {} pixels differ", unlike(&ray, &raster, 1));
+        assert!(
+            differing_pixels(&ray, &raster, 1) <= 24,
+            "seed {seed}: {} pixels differ",
+            differing_pixels(&ray, &raster, 1)
+        );
         for (x, y) in (0..120).flat_map(|y| (0..200).map(move |x| (x, y))) {
             let a = ray.pixel(x, y).unwrap();
             let b = raster.pixel(x, y).unwrap();

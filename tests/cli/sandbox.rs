@@ -122,7 +122,7 @@ pub fn center(picture: &Picture) -> [u8; 4] {
 }
 
 /// How many pixels differ by more than `levels` in some channel.
-pub fn unlike(a: &Picture, b: &Picture, levels: u8) -> usize {
+pub fn differing_pixels(a: &Picture, b: &Picture, levels: u8) -> usize {
     a.pixels()
         .iter()
         .zip(b.pixels())

@@ -4,7 +4,7 @@ use std::io::Cursor;
 
 use image::AnimationDecoder;
 
-use crate::sandbox::{REPOSITORY, Sandbox, unlike};
+use crate::sandbox::{REPOSITORY, Sandbox, differing_pixels};
 
 const SMALL: &str = "--size 96x64 --samples 1";
 
@@ -119,7 +119,7 @@ fn a_gif_plays_for_the_true_time_with_one_palette() {
             .collect_frames()
             .unwrap();
         assert_eq!((frames.len(), (seconds(&frames) * 100.0).round()), (count, 200.0));
-        assert!(unlike(&as_picture(&frames[count / 2]), &sandbox.draw("w.json --time 1"), 24) < 60);
+        assert!(differing_pixels(&as_picture(&frames[count / 2]), &sandbox.draw("w.json --time 1"), 24) < 60);
         assert!(frames.iter().all(|frame| frame.buffer()[(0, 0)] == frames[0].buffer()[(0, 0)]));
         assert!(
             gif::Decoder::new(&*bytes).unwrap().into_iter().all(|frame| frame.unwrap().palette.is_none())
@@ -146,13 +146,16 @@ fn a_turntable_circles_its_pivot_without_a_seam() {
     assert!(sandbox.path("w-0003.png").exists() && !sandbox.path("w-0004.png").exists());
     assert_eq!(sandbox.picture("w-0000.png"), sandbox.draw("w.json"));
     assert!(
-        unlike(&sandbox.picture("w-0001.png"), &sandbox.draw("w.json --set objects.0.position=[9,3,0]"), 1)
-            < 4
+        differing_pixels(
+            &sandbox.picture("w-0001.png"),
+            &sandbox.draw("w.json --set objects.0.position=[9,3,0]"),
+            1
+        ) < 4
     );
 
     sandbox.run(&format!("render w.json {SMALL} --turntable 2 --fps 2 --frames 2..5 --pivot 5")).quietly();
     assert!(
-        unlike(
+        differing_pixels(
             &sandbox.picture("w-0002.png"),
             &sandbox.draw("w.json --set objects.0.position=[3,3,-8] --set objects.0.lookAt=[3,0,0]"),
             1

@@ -91,7 +91,7 @@ fn images_are_recognised_by_content() {
     let expected = draw(stripes.clone(), ImageFormat::Png);
     for format in [ImageFormat::Jpeg, ImageFormat::Tga, ImageFormat::Bmp, ImageFormat::Gif] {
         assert_eq!(
-            crate::sandbox::unlike(&draw(stripes.to_rgb8().into(), format), &expected, 2),
+            crate::sandbox::differing_pixels(&draw(stripes.to_rgb8().into(), format), &expected, 2),
             0,
             "{format:?}"
         );

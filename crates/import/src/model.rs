@@ -37,7 +37,7 @@ pub struct Model {
     /// All the triangles.
     pub whole: Mesh,
     /// The material of each slot of the meshes, where the file defines one. Empty if materials weren't loaded.
-    pub outfits: Vec<Option<MaterialBinding>>,
+    pub bindings: Vec<Option<MaterialBinding>>,
     /// The triangles of `whole`: the opaque ones together, and those of each translucent material separately.
     pub parts: Vec<Submesh>,
     /// What was odd about the files. An importer that is given a [`Log`](crate::Log) reports there instead.
@@ -75,7 +75,7 @@ impl Model {
             unit: bounds.power_of_two_size(),
             parts: split(&mesh, &bindings, translucent)?,
             whole: mesh,
-            outfits: bindings,
+            bindings,
             warnings: Vec::new(),
         })
     }
@@ -93,7 +93,7 @@ impl Model {
             });
             scene.add_material(material)
         };
-        let materials: Arc<[_]> = self.outfits.iter().map(add_material).collect::<Result<_, _>>()?;
+        let materials: Arc<[_]> = self.bindings.iter().map(add_material).collect::<Result<_, _>>()?;
         let group = scene.add_node(Node::default())?;
         for submesh in &self.parts {
             let mut node = Node::mesh(scene.add_mesh(submesh.mesh.clone())).with_parent(group);

@@ -22,7 +22,7 @@ pub struct WorldSnapshot {
     /// In the order of a map's placements.
     pub placement_poses: Vec<PlacementPose>,
     /// A stage's sprites, in file order.
-    pub actors: Vec<SpriteState>,
+    pub sprites: Vec<SpriteState>,
     /// How many updates a stage has run.
     pub updates: u64,
     /// The target of a camera with `followTargetId: -1`. A program may move it.
@@ -41,8 +41,8 @@ impl WorldSnapshot {
             time,
             objects: Vec::new(),
             placement_poses: placement_poses(assets, time),
-            platform: world.platform.floor.position,
-            actors: Vec::new(),
+            platform: world.platform.fields.position,
+            sprites: Vec::new(),
             updates: 0,
             player: Self::PLAYER_START,
             scroll_offset: DVec2::ZERO,
@@ -105,7 +105,7 @@ impl Timeline {
             let simulation = self.stage.get_or_insert_with(|| StageSimulation::new(world, assets).into());
             simulation.advance(world, stage, assets, updates, presses);
             simulation.apply(&mut snapshot.objects);
-            snapshot.actors = simulation.sprites().to_vec();
+            snapshot.sprites = simulation.sprites().to_vec();
             snapshot.updates = updates;
         }
         snapshot

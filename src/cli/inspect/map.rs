@@ -2,7 +2,7 @@
 
 use rayster_world::WorldSnapshot;
 use rayster_world::format::Id;
-use rayster_world::map::schema::Role;
+use rayster_world::map::schema::DefinitionKind;
 use rayster_world::map::tiles::{Layer, Tile};
 use serde_json::{Value, json};
 
@@ -23,7 +23,7 @@ pub fn placements(world: &World, snapshot: &WorldSnapshot) -> Option<Vec<Value>>
         json!({
             "id": placed.id,
             "definition": written.value.definition_name(),
-            "kind": if placed.role == Role::Npc { "npc" } else { "object" },
+            "kind": if placed.role == DefinitionKind::Npc { "npc" } else { "object" },
             "tile": pair(tile),
             "size": pose.footprint.size(),
             "facing": pose.bearing.facing().to_string(),

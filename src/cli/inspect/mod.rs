@@ -134,7 +134,7 @@ fn describe_sprites(
     let objects = &world.description().objects;
     let stage = world.stage_view(snapshot, size)?;
     for (sprite_state, sprite) in snapshot
-        .actors
+        .sprites
         .iter()
         .filter_map(|sprite_state| Some((sprite_state, objects[sprite_state.object].sprite()?)))
     {
@@ -144,7 +144,7 @@ fn describe_sprites(
         reports[sprite_state.object]["base"] = sprite_state.base.into();
         reports[sprite_state.object]["flip"] = sprite_state.flip.into();
     }
-    let order = draw_order(world.description(), &snapshot.actors);
+    let order = draw_order(world.description(), &snapshot.sprites);
     order
         .iter()
         .enumerate()

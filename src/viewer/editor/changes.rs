@@ -1,8 +1,8 @@
 //! Moving, turning, scaling, recolouring, duplicating and deleting, as changes to the text.
 
 use glam::{DMat3, DVec3};
-use rayster_world::format::{Color, Id, Kind, PlatformShape, SourceEditor, Target};
-use rayster_world::map::schema::Role;
+use rayster_world::format::{Color, Id, ObjectKind, ObjectRef, PlatformShape, SourceEditor};
+use rayster_world::map::schema::DefinitionKind;
 use rayster_world::map::tiles::{Bearing, Position, Tile};
 use rayster_world::stage::schema::Space;
 use rayster_world::{World, WorldSnapshot};
@@ -52,7 +52,7 @@ pub fn position(item: Selection, world: &World, snapshot: &WorldSnapshot) -> Opt
         Selection::Placement(index) => {
             Some(description.map()?.placements[index].value.position().tile().center().at_height(0.0))
         }
-        Selection::Platform => Some(description.platform.floor.position),
+        Selection::Platform => Some(description.platform.fields.position),
         Selection::Terrain => None,
     }
 }
@@ -79,8 +79,8 @@ impl Change<'_> {
             Selection::Joint(index) => {
                 let joint = &description.joints[index];
                 for (key, end, anchor) in [
-                    ("anchorA", joint.ends[0], joint.link.anchor_a),
-                    ("anchorB", joint.ends[1], joint.link.anchor_b),
+                    ("anchorA", joint.ends[0], joint.fields.anchor_a),
+                    ("anchorB", joint.ends[1], joint.fields.anchor_b),
                 ] {
                     self.set(
                         key,
@@ -125,24 +125,25 @@ impl Change<'_> {
         match (self.item, description.map()) {
             (Selection::Placement(index), Some(map)) if axis == 1 => {
                 let placement = &map.placements[index].value;
-                let step =
-                    if map.definition_of(placement).is_some_and(|definition| definition.kind == Role::Npc) {
-                        45.0
-                    } else {
-                        90.0
-                    };
+                let step = if map
+                    .definition_of(placement)
+                    .is_some_and(|definition| definition.kind == DefinitionKind::Npc)
+                {
+                    45.0
+                } else {
+                    90.0
+                };
                 let degrees = ((placement.rotation_y / step).round() + sign) * step;
                 self.set("rotation_y", json!(Bearing::from_degrees(degrees).degrees()));
             }
-            (Selection::Joint(index), _) => {
-                self.set("axis", rounded(turned(description.joints[index].link.axis.normalize_or(DVec3::Y))))
-            }
+            (Selection::Joint(index), _) => self
+                .set("axis", rounded(turned(description.joints[index].fields.axis.normalize_or(DVec3::Y)))),
             (Selection::Object(index), _) => {
                 match (&description.objects[index].kind, &description.objects[index].common) {
-                    (Kind::Sprite(sprite), _) => self.set("flip", json!(!sprite.fields.flip)),
-                    (Kind::Light(light), _) => self.set("direction", rounded(turned(light.direction))),
-                    (Kind::Camera(camera), common) if camera.lens.look_at.is_some() => {
-                        let target = camera.lens.look_at.unwrap_or_default();
+                    (ObjectKind::Sprite(sprite), _) => self.set("flip", json!(!sprite.fields.flip)),
+                    (ObjectKind::Light(light), _) => self.set("direction", rounded(turned(light.direction))),
+                    (ObjectKind::Camera(camera), common) if camera.fields.look_at.is_some() => {
+                        let target = camera.fields.look_at.unwrap_or_default();
                         self.set("lookAt", rounded(common.position + turned(target - common.position)));
                     }
                     (_, common) => {
@@ -163,24 +164,26 @@ impl Change<'_> {
     pub fn scale(&mut self, factor: f64) {
         let description = self.world.description();
         let grown = |size: f64| format!("{:.3e}", size * factor).parse().unwrap_or(size);
-        let floor = &description.platform.floor;
+        let fields = &description.platform.fields;
         match self.item {
             Selection::Object(index) => {
                 match (&description.objects[index].kind, description.objects[index].common.scale.0) {
-                    (Kind::Light(light), _) => self.set("power", json!(grown(light.power))),
-                    (Kind::Camera(camera), _) => self.set("fov", json!(grown(camera.lens.fov).min(170.0))),
+                    (ObjectKind::Light(light), _) => self.set("power", json!(grown(light.power))),
+                    (ObjectKind::Camera(camera), _) => {
+                        self.set("fov", json!(grown(camera.fields.fov).min(170.0)))
+                    }
                     (_, scale) if scale == DVec3::splat(scale.x) => self.set("scale", json!(grown(scale.x))),
                     (_, scale) => self.set("scale", vector(scale.map(grown))),
                 }
             }
             Selection::Joint(index) => {
-                self.set("restLength", json!(grown(description.joints[index].link.rest_length)))
+                self.set("restLength", json!(grown(description.joints[index].fields.rest_length)))
             }
-            Selection::Platform if floor.shape == PlatformShape::Rectangle => {
-                self.set("width", json!(grown(floor.width)));
-                self.set("depth", json!(grown(floor.depth)));
+            Selection::Platform if fields.shape == PlatformShape::Rectangle => {
+                self.set("width", json!(grown(fields.width)));
+                self.set("depth", json!(grown(fields.depth)));
             }
-            Selection::Platform => self.set("size", json!(grown(floor.size))),
+            Selection::Platform => self.set("size", json!(grown(fields.size))),
             Selection::Placement(_) | Selection::Terrain => {}
         }
     }
@@ -190,8 +193,8 @@ impl Change<'_> {
         let description = self.world.description();
         let old = match (self.item, description.map()) {
             (Selection::Object(index), _) => description.objects[index].common.color.unwrap_or(Color::WHITE),
-            (Selection::Platform, _) => description.platform.floor.color,
-            (Selection::Terrain, Some(map)) => map.terrain.land.color,
+            (Selection::Platform, _) => description.platform.fields.color,
+            (Selection::Terrain, Some(map)) => map.terrain.fields.color,
             _ => return,
         };
         let old = old.to_string();
@@ -218,7 +221,7 @@ impl Change<'_> {
             ),
             (Selection::Joint(_), _) => (
                 Selection::Joint(description.joints.len()),
-                next_id(description.joints.iter().filter_map(|joint| joint.link.id)),
+                next_id(description.joints.iter().filter_map(|joint| joint.fields.id)),
             ),
             (Selection::Placement(_), Some(map)) => (
                 Selection::Placement(map.placements.len()),
@@ -247,7 +250,7 @@ impl Change<'_> {
     pub fn delete(&mut self) {
         let description = self.world.description();
         if let Selection::Object(index) = self.item {
-            let target = Target::Object(index);
+            let target = ObjectRef::Object(index);
             for (joint, _) in
                 description.joints.iter().enumerate().rev().filter(|(_, joint)| joint.ends.contains(&target))
             {

@@ -3,7 +3,7 @@
 use glam::{DMat3, DVec3, EulerRot};
 use rayster_core::{Camera, Projection};
 use rayster_world::assets::{Folder, Locator};
-use rayster_world::format::{DEFAULT_FOV, Id, SourceEditor, Target};
+use rayster_world::format::{DEFAULT_FOV, Id, ObjectRef, SourceEditor};
 use rayster_world::map::tiles::{Layer, Position};
 use rayster_world::{LoadOptions, World, WorldSnapshot};
 use serde_json::{Value, json};
@@ -150,10 +150,10 @@ fn joint(
     let [first, second] =
         ends.map(|end| if let Some(Selection::Object(index)) = end { Some(index) } else { None });
     let (first, second) = (first.or(second), first.and(second).filter(|_| first != second));
-    let mut fields = json!({"id": next_id(world.description().joints.iter().filter_map(|joint| joint.link.id)), "kind": kind});
+    let mut fields = json!({"id": next_id(world.description().joints.iter().filter_map(|joint| joint.fields.id)), "kind": kind});
     let mut anchors = [point; 2];
     for (side, (letter, end)) in [("A", first), ("B", second)].into_iter().enumerate() {
-        let (center, rotation) = frame_of(end.map_or(Target::Outside, Target::Object), world, snapshot);
+        let (center, rotation) = frame_of(end.map_or(ObjectRef::Outside, ObjectRef::Object), world, snapshot);
         if kind == "distance" {
             anchors[side] = if end.is_some() { center } else { point + DVec3::Y * (2.0 * unit) };
         }

@@ -115,7 +115,7 @@ impl Harness {
         rayster_import::text::decode(fs::read(&self.path).unwrap())
     }
 
-    fn looks(&self, size: Size) -> Picture {
+    fn picture(&self, size: Size) -> Picture {
         let mut scene = prepare(self.app.state.view()).shot;
         scene.settings.size = size;
         Picture::from_image(scene.render_color(&()).unwrap(), scene.has_alpha())
@@ -300,7 +300,7 @@ fn any_edits_render_as_saved_and_undo_to_the_same_file() {
         let rendered =
             Renderer::new().render(&World::load_with(&harness.path, &options()).unwrap(), &shot).unwrap();
         harness.app.fit(size);
-        assert!(saved != text && harness.looks(size) == rendered, "seed {seed}: {saved}");
+        assert!(saved != text && harness.picture(size) == rendered, "seed {seed}: {saved}");
         assert_eq!(harness.keys(&["Ctrl+Z"; 60].join(" ")).saved(), text, "seed {seed}");
     }
 }

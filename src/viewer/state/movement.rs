@@ -2,7 +2,7 @@
 
 use glam::{DMat3, DVec3};
 use rayster_core::{Camera, Projection};
-use rayster_world::format::{DEFAULT_FOV, Target};
+use rayster_world::format::{DEFAULT_FOV, ObjectRef};
 use rayster_world::{Viewpoint, WorldSnapshot};
 
 use super::State;
@@ -22,7 +22,7 @@ impl State {
         self.view.controller.is_none()
             && world.description().objects[index]
                 .camera()
-                .is_some_and(|camera| camera.followed == Some(Target::Outside))
+                .is_some_and(|camera| camera.followed == Some(ObjectRef::Outside))
     }
 
     /// The controller that input moves: the player's, or a new one that starts at the displayed camera.

@@ -82,18 +82,15 @@ fn the_pad_walks_jumps_and_ducks_the_followed_sprite() {
     let mut hold = |pad: Pad, ticks: usize| {
         (0..ticks).for_each(|_| state.tick(Movement { pad, ..Movement::default() }, 0.1));
         let View { world, shot, .. } = state.view();
-        let sprite = world.snapshot(shot.time, &state.view().controls.presses).actors.remove(0);
+        let sprite = world.snapshot(shot.time, &state.view().controls.presses).sprites.remove(0);
         (
             sprite.position().round(),
             sprite.flip,
             sprite.frame(world.description().objects[0].sprite().unwrap()).rect.is_some(),
         )
     };
-    assert_eq!(hold(Pad { across: -1, ..Pad::default() }, 10), (DVec3::new(-40.0, 0.0, 90.0), true, false));
-    assert_eq!(
-        hold(Pad { across: 1, toward: 1, jump: false }, 3),
-        (DVec3::new(-40.0, 0.0, 90.0), false, true)
-    );
+    assert_eq!(hold(Pad { x: -1, ..Pad::default() }, 10), (DVec3::new(-40.0, 0.0, 90.0), true, false));
+    assert_eq!(hold(Pad { x: 1, z: 1, jump: false }, 3), (DVec3::new(-40.0, 0.0, 90.0), false, true));
     assert!(hold(Pad { jump: true, ..Pad::default() }, 3).0.y > 50.0);
     assert_eq!(hold(Pad::default(), 10), (DVec3::new(-40.0, 0.0, 90.0), false, false));
 }

@@ -6,7 +6,7 @@ use glam::{DMat3, DQuat, DVec3};
 
 use crate::animation::keyframes::KeyframeSampler;
 use crate::assets::Assets;
-use crate::format::{Color, Light, Object};
+use crate::format::{Color, LightFields, Object};
 use crate::map::layout::PlacementPose;
 use crate::map::tiles::Position;
 
@@ -71,7 +71,7 @@ impl ObjectState {
             Some(_) => y(angles.y) * z(angles.z) * x(angles.x),
             None => z(angles.z) * y(angles.y) * x(angles.x),
         };
-        let light_direction = |light: &Light| {
+        let light_direction = |light: &LightFields| {
             y(light.light_spin * time) * keys.interpolated(|key| key.direction).unwrap_or(light.direction)
         };
         Self {
@@ -89,8 +89,8 @@ impl ObjectState {
             visible: keys.stepped(|key| key.visible).unwrap_or(common.visible),
             power: light.map_or(0.0, |light| keys.interpolated(|key| key.power).unwrap_or(light.power)),
             direction: light.map_or(DVec3::ZERO, light_direction),
-            look_at: camera.and_then(|camera| keys.interpolated(|key| key.look_at).or(camera.lens.look_at)),
-            fov: camera.map_or(0.0, |camera| keys.interpolated(|key| key.fov).unwrap_or(camera.lens.fov)),
+            look_at: camera.and_then(|camera| keys.interpolated(|key| key.look_at).or(camera.fields.look_at)),
+            fov: camera.map_or(0.0, |camera| keys.interpolated(|key| key.fov).unwrap_or(camera.fields.fov)),
         }
     }
 }

@@ -41,7 +41,7 @@ impl Geometry {
     /// That of a solid object. `None` if its model wasn't loaded.
     pub fn of(solid: &Solid, assets: &Assets) -> Option<Self> {
         let plain = Self::plain;
-        Some(match solid.figure {
+        Some(match solid.shape {
             ShapeKind::Cube => plain(Shape::Mesh(Mesh::cube())),
             ShapeKind::Pyramid => plain(Shape::Mesh(Mesh::pyramid())),
             ShapeKind::Ramp => plain(Shape::Mesh(Mesh::ramp())),
@@ -49,11 +49,11 @@ impl Geometry {
             ShapeKind::Cylinder => plain(Shape::Quadric(Quadric::Cylinder)),
             ShapeKind::Cone => plain(Shape::Quadric(Quadric::Cone)),
             ShapeKind::Sphere => {
-                Self { size: DVec3::splat(solid.form.radius), ..plain(Shape::Quadric(Quadric::Sphere)) }
+                Self { size: DVec3::splat(solid.params.radius), ..plain(Shape::Quadric(Quadric::Sphere)) }
             }
             ShapeKind::Mesh => {
                 let model = assets.model(solid)?;
-                let center = match solid.form.anchor {
+                let center = match solid.params.anchor {
                     Anchor::Bottom => DVec3::Y * model.bounds.extent().y,
                     Anchor::Center => DVec3::ZERO,
                     Anchor::Origin => model.bounds.center(),
@@ -65,7 +65,7 @@ impl Geometry {
 
     /// That of the platform.
     pub fn of_platform(platform: &Platform) -> Self {
-        let shape = match platform.floor.shape {
+        let shape = match platform.fields.shape {
             PlatformShape::Circle => Shape::Quadric(Quadric::Disc),
             _ => Shape::Mesh(Mesh::square_xz()),
         };

@@ -24,9 +24,9 @@ pub(super) type Variants = BTreeMap<Variant, Model>;
 
 pub(super) fn variant_of(solid: &Solid) -> Variant {
     Variant {
-        smooth: solid.form.smooth,
+        smooth: solid.params.smooth,
         uses_materials: solid.uses_model_materials,
-        translucent: solid.see_through && solid.uses_model_materials,
+        translucent: solid.is_translucent && solid.uses_model_materials,
     }
 }
 
@@ -60,7 +60,7 @@ impl Loader<'_> {
             }
             log.files.extend(self.resolver.candidates(folder, &name.value));
             log.report.add_with(Severity::Error, || {
-                self.resolver.not_found(folder, &name.value).at(self.document.place(name.span))
+                self.resolver.not_found(folder, &name.value).at(self.document.location(name.span))
             });
         }
         files

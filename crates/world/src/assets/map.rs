@@ -29,7 +29,7 @@ impl LoadedMap {
     ) -> Option<Self> {
         let known_heightmaps = known.map(|known| known.heightmaps.clone()).unwrap_or_default();
         let heightmaps =
-            loader.images(map.value.terrain.land.heightmap.get(), &known_heightmaps, log, |path| {
+            loader.images(map.value.terrain.fields.heightmap.get(), &known_heightmaps, log, |path| {
                 let greys = into_luma16(loader.resolver.image(path)?);
                 Ok(Heightmap { size: greys.dimensions().into(), greys: greys.into_raw().into() })
             });

@@ -55,7 +55,7 @@ impl Assets {
         known: &Self,
         log: &mut Log,
     ) -> Self {
-        let transfer = world.graphics.encoding();
+        let transfer = world.graphics.transfer_function();
         let color = TextureUsage::Color(transfer);
         let none = Self::default();
         let known = if known.transfer == Some(transfer) { known } else { &none };
@@ -85,7 +85,7 @@ impl Assets {
             environments: loader.images(world.graphics.environment.get(), &known.environments, log, |path| {
                 Ok(into_environment(resolver.image(path)?, transfer)?)
             }),
-            sprite_images: loader.images(world.sheet_names(), &known.sprite_images, log, |path| {
+            sprite_images: loader.images(world.sprite_image_names(), &known.sprite_images, log, |path| {
                 resolver.image(path).map(images::from_image)
             }),
             text_bitmaps: HashMap::new(),
@@ -137,7 +137,7 @@ impl Assets {
     }
 
     /// The world's environment map.
-    pub fn panorama(&self) -> Option<&Environment> {
+    pub fn environment(&self) -> Option<&Environment> {
         self.environments.values().next().map(Arc::as_ref)
     }
 

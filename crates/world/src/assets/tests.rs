@@ -32,7 +32,7 @@ fn models_and_objects_that_name_one_image_share_one_texture() {
     let world = load(&folder, text, &Assets::default());
     let assets = world.assets();
     for name in ["a", "b"] {
-        let binding = assets.models[name].values().next().unwrap().outfits[1].as_ref().unwrap();
+        let binding = assets.models[name].values().next().unwrap().bindings[1].as_ref().unwrap();
         assert!(Some(&binding.material.texture.as_ref().unwrap().texture) == assets.texture("a.png"));
     }
 }

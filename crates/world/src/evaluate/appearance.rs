@@ -64,7 +64,9 @@ impl<'a> Appearance<'a> {
     /// That of a surface with one material.
     pub fn uniform(world: &'a World, color: Color, desc: &MaterialDesc) -> Self {
         let number = |value: f64| OrderedFloat(value as f32);
-        let linear = |color: Color| color.light(world.description.graphics.encoding()).to_array().map(number);
+        let linear = |color: Color| {
+            color.to_linear(world.description.graphics.transfer_function()).to_array().map(number)
+        };
         Self {
             slots: Slots::Uniform,
             color: linear(color),
@@ -89,8 +91,8 @@ impl<'a> Appearance<'a> {
     pub fn of_solid(world: &'a World, solid: &Solid, color: Color, fade: f64) -> Self {
         let slots = match world.assets.model(solid) {
             Some(model) if solid.uses_model_materials => Slots::Model(ByAddress(model)),
-            _ if solid.figure == ShapeKind::Cube && solid.form.texture_face >= 0 => {
-                Slots::CubeSide(solid.form.texture_face)
+            _ if solid.shape == ShapeKind::Cube && solid.params.texture_face >= 0 => {
+                Slots::CubeSide(solid.params.texture_face)
             }
             _ => Slots::Uniform,
         };
@@ -114,7 +116,7 @@ impl<'a> Appearance<'a> {
             }
             Slots::Model(ByAddress(model)) => {
                 let unbound = Material { vertex_colors: true, ..own };
-                let bindings = model.outfits.iter().map(Option::as_ref);
+                let bindings = model.bindings.iter().map(Option::as_ref);
                 bindings
                     .map(|binding| {
                         binding.map_or_else(

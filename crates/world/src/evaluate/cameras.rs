@@ -8,7 +8,7 @@ use rayster_core::{Aperture, Bounds, Camera, Projection, Size};
 use super::{CameraChoice, World};
 use crate::animation::ObjectState;
 use crate::assets::Geometry;
-use crate::format::{DEFAULT_FOV, Object, ProjectionKind, Target};
+use crate::format::{DEFAULT_FOV, Object, ObjectRef, ProjectionKind};
 use crate::timeline::{Timeline, WorldSnapshot};
 
 /// A camera that is known to exist.
@@ -85,9 +85,9 @@ impl World {
             _ => return self.automatic_camera(size),
         };
         let state = &snapshot.objects[index];
-        let projection = match self.description.objects[index].camera().map(|camera| &camera.lens) {
-            Some(lens) if lens.projection == ProjectionKind::Orthographic => {
-                Projection::Parallel { height: lens.ortho_height, near: 0.0 }
+        let projection = match self.description.objects[index].camera().map(|camera| &camera.fields) {
+            Some(fields) if fields.projection == ProjectionKind::Orthographic => {
+                Projection::Parallel { height: fields.ortho_height, near: 0.0 }
             }
             _ => Projection::with_field_of_view(state.fov),
         };
@@ -102,13 +102,13 @@ impl World {
     }
 
     fn aperture(&self, index: usize, snapshot: &WorldSnapshot) -> Option<Aperture> {
-        let lens = &self.description.objects[index].camera()?.lens;
+        let fields = &self.description.objects[index].camera()?.fields;
         let aimed = self
             .aim(Viewpoint::Placed(index), snapshot)
             .map(|target| target.distance(snapshot.objects[index].position))
             .filter(|&distance| distance > 0.0);
-        let focus = (lens.focus_distance.or(aimed).unwrap_or(10.0) as f32).min(f32::MAX);
-        (lens.aperture > 0.0).then_some(Aperture { radius: lens.aperture as f32 / 2.0, focus })
+        let focus = (fields.focus_distance.or(aimed).unwrap_or(10.0) as f32).min(f32::MAX);
+        (fields.aperture > 0.0).then_some(Aperture { radius: fields.aperture as f32 / 2.0, focus })
     }
 
     /// The point that a camera looks at, if it has one.
@@ -119,9 +119,9 @@ impl World {
             _ => return Some(self.scene_bounds().center()),
         };
         match self.description.objects[index].camera()?.followed {
-            Some(Target::Outside) => Some(snapshot.player),
-            Some(Target::Platform) => Some(snapshot.platform),
-            Some(Target::Object(followed)) => Some(snapshot.objects[followed].position),
+            Some(ObjectRef::Outside) => Some(snapshot.player),
+            Some(ObjectRef::Platform) => Some(snapshot.platform),
+            Some(ObjectRef::Object(followed)) => Some(snapshot.objects[followed].position),
             None => snapshot.objects[index].look_at,
         }
     }

@@ -59,7 +59,7 @@ impl World {
 
     pub(super) fn environment(&self) -> Option<Environment> {
         let graphics = &self.description.graphics;
-        let mut environment = self.assets.panorama()?.clone();
+        let mut environment = self.assets.environment()?.clone();
         environment.strength = graphics.environment_strength as f32;
         environment.rotation = graphics.environment_rotation;
         Some(environment)
@@ -98,8 +98,8 @@ impl World {
             },
             LightKind::Area => Shape::Area { shape: fields.area_shape, size: fields.light_size },
         };
-        let transfer = self.description.graphics.encoding();
-        let color = state.color.light(transfer).lerp(DVec3::ONE, object.common.color_fade).as_vec3();
+        let transfer = self.description.graphics.transfer_function();
+        let color = state.color.to_linear(transfer).lerp(DVec3::ONE, object.common.color_fade).as_vec3();
         let mut light = self.white(shape, state.position, state.power);
         // Keyframes may pass through zero on the way from one direction to its opposite.
         light.direction = state.direction.normalize_or(DVec3::NEG_Y);

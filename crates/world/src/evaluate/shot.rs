@@ -115,13 +115,13 @@ impl World {
         settings.pipeline = self.method(shot).into();
         settings.shadows = graphics.shadows;
         settings.exhaustive = !graphics.bvh;
-        settings.background = graphics.background.light(graphics.encoding()).as_vec3();
+        settings.background = graphics.background.to_linear(graphics.transfer_function()).as_vec3();
         settings.background_alpha = graphics.background.opacity() as f32;
         settings.ambient = graphics.ambient as f32;
         settings.light_samples = graphics.light_samples;
         settings.bounces = graphics.bounces;
         settings.tone_map = graphics.tone_map;
-        settings.transfer = graphics.encoding();
+        settings.transfer = graphics.transfer_function();
         settings
     }
 }

@@ -42,7 +42,7 @@ impl Color {
     pub const YELLOW: Self = Self(DVec4::new(255.0, 255.0, 0.0, 255.0));
 
     /// Linear RGB, from 0 to 1.
-    pub fn light(self, transfer: TransferFunction) -> DVec3 {
+    pub fn to_linear(self, transfer: TransferFunction) -> DVec3 {
         self.0.truncate().map(|channel| transfer.decode(channel / 255.0))
     }
 

@@ -157,7 +157,7 @@ impl Document {
         let source = self.settings.len() as u32;
         setting
             .apply(&mut self.root, &mut self.key_index, &self.file.text, source)
-            .map_err(|why| Diagnostic::error(why.message).at(self.place(why.span)))
+            .map_err(|why| Diagnostic::error(why.message).at(self.location(why.span)))
     }
 
     /// Reads the typed form. A value that can't be used is reported, and its field keeps the default.
@@ -180,7 +180,7 @@ impl Document {
     }
 
     /// The file, line and column of a span.
-    pub fn place(&self, span: Span) -> SourceLocation {
+    pub fn location(&self, span: Span) -> SourceLocation {
         let text = self.source(span);
         match span.source {
             0 if self.is_model => SourceLocation::file(&self.path),
@@ -197,7 +197,7 @@ impl Document {
 
     /// Reports a problem at a place in this document.
     pub fn report(&self, report: &mut Report, span: Span, problem: Diagnostic) {
-        report.add_with(problem.severity(), || problem.at(self.place(span)));
+        report.add_with(problem.severity(), || problem.at(self.location(span)));
     }
 }
 

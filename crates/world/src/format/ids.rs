@@ -11,7 +11,7 @@ pub type Id = i64;
 
 /// What an id refers to.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
-pub enum Target {
+pub enum ObjectRef {
     /// -1: the viewer's body for a camera, and the fixed world for a joint.
     #[default]
     Outside,
@@ -52,21 +52,21 @@ impl IdTable {
     }
 
     /// What an id refers to, and the fault if it refers to nothing or is ambiguous.
-    fn find(&self, id: Id) -> (Option<Target>, Option<String>) {
+    fn find(&self, id: Id) -> (Option<ObjectRef>, Option<String>) {
         match self.0.get(&id) {
-            _ if id == -1 => (Some(Target::Outside), None),
+            _ if id == -1 => (Some(ObjectRef::Outside), None),
             Some(&Owners { first, count }) => (
-                Some(Target::Object(first)),
+                Some(ObjectRef::Object(first)),
                 (count > 1).then(|| format!("more than one object has the id {id}")),
             ),
-            None if id == 0 => (Some(Target::Platform), None),
+            None if id == 0 => (Some(ObjectRef::Platform), None),
             None => (None, Some(format!("no object has the id {id}"))),
         }
     }
 
     /// Resolves a reference that must lead to exactly one thing.
-    pub(crate) fn resolve(&self, reference: Option<&Located<Id>>, reader: &mut Reader<'_>) -> Target {
-        let Some(reference) = reference else { return Target::Outside };
+    pub(crate) fn resolve(&self, reference: Option<&Located<Id>>, reader: &mut Reader<'_>) -> ObjectRef {
+        let Some(reference) = reference else { return ObjectRef::Outside };
         let (target, fault) = self.find(reference.value);
         if let Some(fault) = fault {
             reader.error(reference.span, fault);
@@ -81,8 +81,8 @@ impl IdTable {
         reference: Option<&Located<Id>>,
         remedy: &str,
         reader: &mut Reader<'_>,
-    ) -> Option<Target> {
-        let Some(reference) = reference else { return Some(Target::Outside) };
+    ) -> Option<ObjectRef> {
+        let Some(reference) = reference else { return Some(ObjectRef::Outside) };
         let (target, fault) = self.find(reference.value);
         if let Some(fault) = fault {
             reader.repair(reference.span, fault, if target.is_some() { "the first is used" } else { remedy });

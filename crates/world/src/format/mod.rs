@@ -19,7 +19,7 @@ mod vector_field;
 pub use color::Color;
 pub use document::Document;
 pub use edit::SourceEditor;
-pub use ids::{Id, Target};
+pub use ids::{Id, ObjectRef};
 pub use method::Method;
 pub use schema::*;
 pub use setting::Setting;

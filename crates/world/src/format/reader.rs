@@ -63,7 +63,7 @@ impl<'a> Reader<'a> {
         help: impl FnOnce() -> Option<String>,
     ) {
         self.report.add_with(problem.severity(), || {
-            help().into_iter().fold(problem, Diagnostic::with_help).at(self.document.place(span))
+            help().into_iter().fold(problem, Diagnostic::with_help).at(self.document.location(span))
         });
     }
 

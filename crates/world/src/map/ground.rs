@@ -13,12 +13,12 @@ impl TerrainMaterial {
     /// Its base colour, and the rest of its material.
     pub(crate) fn fields<'a>(&'a self, Map { terrain, .. }: &'a Map) -> (Color, &'a MaterialDesc) {
         match self {
-            Self::Terrain => (terrain.land.color, &terrain.material_desc),
+            Self::Terrain => (terrain.fields.color, &terrain.material_desc),
             Self::Paint(patch) => {
-                let paint = patch.cover.color.unwrap_or(Color::WHITE);
-                (Color(terrain.land.color.0.lerp(paint.0, paint.opacity())), &patch.material_desc)
+                let paint = patch.fields.color.unwrap_or(Color::WHITE);
+                (Color(terrain.fields.color.0.lerp(paint.0, paint.opacity())), &patch.material_desc)
             }
-            Self::Deck { patch, .. } => (patch.cover.color.unwrap_or(DECK_COLOR), &patch.material_desc),
+            Self::Deck { patch, .. } => (patch.fields.color.unwrap_or(DECK_COLOR), &patch.material_desc),
         }
     }
 }

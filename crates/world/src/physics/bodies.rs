@@ -15,7 +15,7 @@ use super::shapes::Shapes;
 use crate::animation::ObjectState;
 use crate::assets::{Assets, Geometry};
 use crate::format;
-use crate::format::{Object, ShapeKind, Target, WorldDesc};
+use crate::format::{Object, ObjectRef, ShapeKind, WorldDesc};
 use crate::limits::SIMULATED_DISTANCE;
 use crate::map::placements::parts_of;
 
@@ -28,7 +28,7 @@ pub(crate) enum BodyType {
 }
 
 pub(crate) struct Body {
-    pub(crate) target: Target,
+    pub(crate) target: ObjectRef,
     pub(crate) body_type: BodyType,
     /// Whether spin or keyframes change its pose or its size.
     pub(crate) is_driven: bool,
@@ -45,7 +45,7 @@ pub(crate) struct Body {
 pub(crate) struct ColliderDesc {
     geometry: Geometry,
     scale: DVec3,
-    fields: format::Body,
+    fields: format::BodyFields,
     is_solid: bool,
     /// Whether rolling friction applies to its shape.
     pub(crate) rolls: bool,
@@ -55,14 +55,20 @@ impl ColliderDesc {
     fn new(
         geometry: Geometry,
         scale: DVec3,
-        fields: &format::Body,
+        fields: &format::BodyFields,
         collides: bool,
         world: &WorldDesc,
     ) -> Self {
         let restitution =
             if fields.restitution < 0.0 { world.physics.restitution } else { fields.restitution };
         let is_solid = collides && world.physics.collision_enabled;
-        Self { geometry, scale, fields: format::Body { restitution, ..*fields }, is_solid, rolls: false }
+        Self {
+            geometry,
+            scale,
+            fields: format::BodyFields { restitution, ..*fields },
+            is_solid,
+            rolls: false,
+        }
     }
 
     /// Half the longest side of its bounding box.
@@ -83,10 +89,10 @@ pub(crate) fn is_valid_radius(radius: f64) -> bool {
 
 /// Every body that moves, collides or anchors a joint: the objects in file order, the platform, then a map's.
 pub(crate) fn collect_bodies(world: &WorldDesc, assets: &Assets) -> Vec<Body> {
-    let jointed: HashSet<Target> = world.joints.iter().flat_map(|joint| joint.ends).collect();
+    let jointed: HashSet<ObjectRef> = world.joints.iter().flat_map(|joint| joint.ends).collect();
     let of_object = |(index, object): (usize, &Object)| {
         let state = ObjectState::at(object, 0.0, assets);
-        let target = Target::Object(index);
+        let target = ObjectRef::Object(index);
         let keys = &object.common.keyframes;
         let collider_desc = object.solid().and_then(|solid| {
             let collider_desc = ColliderDesc::new(
@@ -98,7 +104,7 @@ pub(crate) fn collect_bodies(world: &WorldDesc, assets: &Assets) -> Vec<Body> {
             );
             Some(ColliderDesc {
                 rolls: matches!(
-                    solid.figure,
+                    solid.shape,
                     ShapeKind::Sphere | ShapeKind::Cylinder | ShapeKind::Cone | ShapeKind::Mesh
                 ),
                 ..collider_desc
@@ -123,9 +129,13 @@ pub(crate) fn collect_bodies(world: &WorldDesc, assets: &Assets) -> Vec<Body> {
     let collider_desc =
         ColliderDesc::new(Geometry::of_platform(platform), DVec3::ONE, &platform.body, collides, world);
     let body_type = if world.platform_is_dynamic() { BodyType::Dynamic } else { BodyType::Fixed };
-    let mut floor =
-        Body::new(Target::Platform, body_type, Some(collider_desc), jointed.contains(&Target::Platform));
-    floor.start.center = platform.floor.position;
+    let mut floor = Body::new(
+        ObjectRef::Platform,
+        body_type,
+        Some(collider_desc),
+        jointed.contains(&ObjectRef::Platform),
+    );
+    floor.start.center = platform.fields.position;
 
     let is_relevant = |body: &Body| {
         body.body_type == BodyType::Dynamic
@@ -147,16 +157,21 @@ pub(crate) fn collect_bodies(world: &WorldDesc, assets: &Assets) -> Vec<Body> {
 /// Fixed bodies for a map's ground and placed objects. Npcs don't collide.
 fn of_map(world: &WorldDesc, assets: &Assets) -> Vec<Body> {
     let Some(map) = assets.map() else { return Vec::new() };
-    let fixed =
-        |collider_desc: ColliderDesc| Body::new(Target::Outside, BodyType::Fixed, Some(collider_desc), false);
+    let fixed = |collider_desc: ColliderDesc| {
+        Body::new(ObjectRef::Outside, BodyType::Fixed, Some(collider_desc), false)
+    };
     let mut bodies = Vec::new();
     for mesh in map.ground.terrain.iter().chain(&map.ground.decks) {
         let geometry = Geometry::plain(Shape::Mesh(mesh.clone()));
-        let body = fixed(ColliderDesc::new(geometry, DVec3::ONE, &format::Body::default(), true, world));
+        let body =
+            fixed(ColliderDesc::new(geometry, DVec3::ONE, &format::BodyFields::default(), true, world));
         bodies.push(Body { start: Pose { center: map.ground.origin, ..Pose::WORLD }, ..body });
     }
-    for (index, placed) in
-        map.placed.iter().enumerate().filter(|(_, placed)| placed.role == crate::map::schema::Role::Object)
+    for (index, placed) in map
+        .placed
+        .iter()
+        .enumerate()
+        .filter(|(_, placed)| placed.role == crate::map::schema::DefinitionKind::Object)
     {
         let placement_pose = placed.at(0.0, map);
         bodies.extend(parts_of(world, assets, index).iter().filter_map(|part| {
@@ -189,7 +204,7 @@ pub(crate) fn median_center_and_size(bodies: &[Body]) -> (DVec3, f64) {
         median(&|body| {
             body.collider_desc
                 .as_ref()
-                .filter(|_| body.target != Target::Platform)
+                .filter(|_| body.target != ObjectRef::Platform)
                 .map_or(1.0, ColliderDesc::radius)
         }),
     )
@@ -197,7 +212,7 @@ pub(crate) fn median_center_and_size(bodies: &[Body]) -> (DVec3, f64) {
 
 impl Body {
     fn new(
-        target: Target,
+        target: ObjectRef,
         body_type: BodyType,
         collider_desc: Option<ColliderDesc>,
         is_jointed: bool,
@@ -234,7 +249,7 @@ impl Body {
         })?;
         let size = collider_desc.geometry.size(collider_desc.scale);
         Some(match self.target {
-            Target::Platform => shapes.slab(&collider_desc.geometry.shape, size),
+            ObjectRef::Platform => shapes.slab(&collider_desc.geometry.shape, size),
             _ => (
                 shapes.of(&collider_desc.geometry.shape, size, self.body_type == BodyType::Dynamic),
                 DVec3::ZERO,
@@ -247,7 +262,7 @@ impl Body {
             BodyType::Fixed => RigidBodyBuilder::fixed(),
             BodyType::Kinematic => RigidBodyBuilder::kinematic_position_based(),
             // The platform can't tilt, since it has no rotation.
-            BodyType::Dynamic if self.target == Target::Platform => {
+            BodyType::Dynamic if self.target == ObjectRef::Platform => {
                 RigidBodyBuilder::dynamic().lock_rotations()
             }
             BodyType::Dynamic => {

@@ -9,7 +9,7 @@ use super::bodies::{is_valid_radius, radius};
 use crate::animation::ObjectState;
 use crate::assets::{Assets, Geometry};
 use crate::format::reader::Reader;
-use crate::format::{Document, Joint, Kind, Object, Target, WorldDesc};
+use crate::format::{Document, Joint, Object, ObjectKind, ObjectRef, WorldDesc};
 use crate::limits::SIMULATED_DISTANCE;
 
 /// Reports what can't be simulated. What another engine's editor can save is repaired, with a warning.
@@ -21,13 +21,13 @@ pub(crate) fn check(world: &mut WorldDesc, assets: &Assets, document: &Document,
         }
     }
     for joint in &mut world.sections.joints {
-        if is_far(joint.link.anchor_a) || is_far(joint.link.anchor_b) {
+        if is_far(joint.fields.anchor_a) || is_far(joint.fields.anchor_b) {
             reader.repair(
                 joint.span,
                 format!("an anchor is past the limit of {SIMULATED_DISTANCE:e}"),
                 Joint::IGNORED,
             );
-            joint.ends = [Target::Outside; 2];
+            joint.ends = [ObjectRef::Outside; 2];
         }
     }
     world.repairs.append(&mut reader.repairs);
@@ -47,7 +47,7 @@ fn check_dynamic_body(object: &mut Object, assets: &Assets, reader: &mut Reader<
         );
     }
     let state = ObjectState::at(object, 0.0, assets);
-    let Kind::Solid(solid) = &mut object.kind else { return };
+    let ObjectKind::Solid(solid) = &mut object.kind else { return };
     if (solid.body.mass as f32) < 1e-12 {
         reader.repair(object.span, "a dynamic body needs a `mass` above 0", "1 is used");
         Arc::make_mut(solid).body.mass = 1.0;

@@ -35,19 +35,19 @@ fn free_end(ends: Ends, bodies: &[Body]) -> Option<(usize, usize)> {
 }
 
 /// Moves a joint's dynamic end to satisfy the joint, so that the solver applies no large impulse at the start.
-pub(crate) fn assemble(Joint { link, .. }: &Joint, ends: Ends, bodies: &mut [Body]) {
+pub(crate) fn assemble(Joint { fields, .. }: &Joint, ends: Ends, bodies: &mut [Body]) {
     let Some((side, index)) = free_end(ends, bodies) else { return };
     let [a, b] = start_poses(ends, bodies);
-    let anchors = [a.point(link.anchor_a), b.point(link.anchor_b)];
+    let anchors = [a.point(fields.anchor_a), b.point(fields.anchor_b)];
     let gap = anchors[side] - anchors[1 - side];
-    let length = if link.kind == JointKind::Distance { link.rest_length } else { 0.0 };
+    let length = if fields.kind == JointKind::Distance { fields.rest_length } else { 0.0 };
     if (gap.length() - length).abs() > ASSEMBLY_TOLERANCE {
         bodies[index].start.center += gap.normalize_or(DVec3::NEG_Y) * length - gap;
     }
 }
 
 pub(crate) fn insert(
-    Joint { link, .. }: &Joint,
+    Joint { fields, .. }: &Joint,
     ends: Ends,
     bodies: &[Body],
     ground: RigidBodyHandle,
@@ -56,17 +56,17 @@ pub(crate) fn insert(
     if free_end(ends, bodies).is_none() {
         return;
     }
-    let is_spring = link.spring_enabled && link.frequency > 0.0;
-    let builder = match link.kind {
-        JointKind::Distance if is_spring || link.rest_length > 0.0 => {
+    let is_spring = fields.spring_enabled && fields.frequency > 0.0;
+    let builder = match fields.kind {
+        JointKind::Distance if is_spring || fields.rest_length > 0.0 => {
             let (angular_frequency, damping) =
-                if is_spring { (TAU * link.frequency, link.damping_ratio) } else { (ROD_FREQUENCY, 1.0) };
+                if is_spring { (TAU * fields.frequency, fields.damping_ratio) } else { (ROD_FREQUENCY, 1.0) };
             GenericJointBuilder::new(JointAxesMask::empty())
                 .coupled_axes(JointAxesMask::LIN_AXES)
                 .motor_model(JointAxis::LinX, MotorModel::AccelerationBased)
                 .motor_position(
                     JointAxis::LinX,
-                    link.rest_length as f32,
+                    fields.rest_length as f32,
                     (angular_frequency * angular_frequency) as f32,
                     (2.0 * damping * angular_frequency) as f32,
                 )
@@ -76,13 +76,13 @@ pub(crate) fn insert(
         }
         JointKind::Hinge => {
             let mut hinge = GenericJointBuilder::new(JointAxesMask::LOCKED_REVOLUTE_AXES);
-            if link.motor_enabled && link.max_motor_torque > 0.0 {
+            if fields.motor_enabled && fields.max_motor_torque > 0.0 {
                 hinge = hinge
-                    .motor_velocity(JointAxis::AngX, link.motor_target_speed as f32, MOTOR_GAIN)
-                    .motor_max_force(JointAxis::AngX, link.max_motor_torque as f32);
+                    .motor_velocity(JointAxis::AngX, fields.motor_target_speed as f32, MOTOR_GAIN)
+                    .motor_max_force(JointAxis::AngX, fields.max_motor_torque as f32);
             }
-            let half_range = (link.upper_limit - link.lower_limit) / 2.0;
-            if link.limit_enabled && half_range < PI {
+            let half_range = (fields.upper_limit - fields.lower_limit) / 2.0;
+            if fields.limit_enabled && half_range < PI {
                 hinge.limits(JointAxis::AngX, [-half_range as f32, half_range as f32])
             } else {
                 hinge
@@ -93,18 +93,18 @@ pub(crate) fn insert(
     // The X axis of the joint's frame is the hinge's axis. Rapier measures angles from -π to π, so zero is put
     // midway between the limits.
     let [a, b] = start_poses(ends, bodies);
-    let frame_in_a = DQuat::from_rotation_arc(DVec3::X, link.axis.normalize_or(DVec3::Y));
-    let midway = if link.limit_enabled { link.lower_limit.midpoint(link.upper_limit) } else { 0.0 };
+    let frame_in_a = DQuat::from_rotation_arc(DVec3::X, fields.axis.normalize_or(DVec3::Y));
+    let midway = if fields.limit_enabled { fields.lower_limit.midpoint(fields.upper_limit) } else { 0.0 };
     let joint = builder
         .local_frame1(
-            Pose { center: link.anchor_a, rotation: frame_in_a * DQuat::from_rotation_x(midway) }
+            Pose { center: fields.anchor_a, rotation: frame_in_a * DQuat::from_rotation_x(midway) }
                 .to_rapier(DVec3::ZERO),
         )
         .local_frame2(
-            Pose { center: link.anchor_b, rotation: b.rotation.inverse() * a.rotation * frame_in_a }
+            Pose { center: fields.anchor_b, rotation: b.rotation.inverse() * a.rotation * frame_in_a }
                 .to_rapier(DVec3::ZERO),
         )
-        .contacts_enabled(link.collide);
+        .contacts_enabled(fields.collide);
     let [a, b] = ends.map(|end| end.map_or(ground, |index| bodies[index].handle));
     physics.insert_impulse_joint(a, b, joint);
 }

@@ -22,7 +22,7 @@ use rapier3d::prelude::{PhysicsWorld, RigidBodyBuilder};
 
 use crate::animation::ObjectState;
 use crate::assets::Assets;
-use crate::format::{Target, WorldDesc};
+use crate::format::{ObjectRef, WorldDesc};
 use bodies::{Body, BodyType};
 use pose::{Pose, vector};
 use shapes::Shapes;
@@ -44,7 +44,7 @@ pub(crate) struct BodyTimeline(Option<Box<Simulation>>);
 impl BodyTimeline {
     pub(crate) fn at(&mut self, world: &WorldDesc, assets: &Assets, time: f64) -> BodyStates {
         let objects = world.objects.iter().map(|object| ObjectState::at(object, time, assets)).collect();
-        let mut states = BodyStates { objects, platform: world.platform.floor.position };
+        let mut states = BodyStates { objects, platform: world.platform.fields.position };
         if world.is_simulated() {
             self.0.take_if(|simulation| simulation.is_past(time));
             let simulation = self.0.get_or_insert_with(|| Simulation::new(world, assets).into());
@@ -91,10 +91,10 @@ impl Simulation {
         // With one solver iteration, a loaded motor lags and a chain stretches.
         parameters.num_internal_pgs_iterations = if world.joints.is_empty() { 1 } else { 4 };
 
-        let body_indices: HashMap<Target, usize> =
+        let body_indices: HashMap<ObjectRef, usize> =
             bodies.iter().enumerate().map(|(index, body)| (body.target, index)).collect();
         let ends = |joint: &crate::format::Joint| {
-            joint.ends.map(|end| body_indices.get(&end).copied().filter(|_| end != Target::Outside))
+            joint.ends.map(|end| body_indices.get(&end).copied().filter(|_| end != ObjectRef::Outside))
         };
         world.joints.iter().for_each(|joint| joints::assemble(joint, ends(joint), &mut bodies));
         let mut shapes = Shapes::new(typical_size);
@@ -133,7 +133,7 @@ impl Simulation {
 
     fn step(&mut self, world: &WorldDesc, assets: &Assets) {
         for body in self.bodies.iter_mut().filter(|body| body.is_driven) {
-            let Target::Object(index) = body.target else { continue };
+            let ObjectRef::Object(index) = body.target else { continue };
             let state = ObjectState::at(&world.objects[index], self.steps as f64 / STEPS_PER_SECOND, assets);
             body.drive(&state, &mut self.physics, &mut self.shapes, self.origin);
         }
@@ -165,7 +165,7 @@ impl Simulation {
             .filter(|((body, _), _)| body.body_type == BodyType::Dynamic)
         {
             let Pose { center, rotation } = before.interpolate(after, step_at(time).1);
-            let Target::Object(index) = body.target else {
+            let ObjectRef::Object(index) = body.target else {
                 states.platform = center;
                 continue;
             };

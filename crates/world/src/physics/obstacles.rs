@@ -10,7 +10,7 @@ use super::pose::{Pose, vector};
 use super::shapes::Shapes;
 use crate::animation::ObjectState;
 use crate::assets::{Assets, Geometry};
-use crate::format::{Object, ShapeKind, WalkingBox, WorldDesc};
+use crate::format::{ColliderBox, Object, ShapeKind, WorldDesc};
 
 struct Obstacle {
     shape: SharedShape,
@@ -77,11 +77,11 @@ impl Obstacles {
         let size = geometry.size(state.scale);
         let local_bounds = Bounds::centered(DVec3::ZERO, geometry.shape.extent().as_dvec3());
         let bounds = local_bounds.transformed(pose.linear, pose.center);
-        let is_boxed = solid.figure == ShapeKind::Mesh && start.clamp(bounds.min, bounds.max) != start;
+        let is_boxed = solid.shape == ShapeKind::Mesh && start.clamp(bounds.min, bounds.max) != start;
         let (shape, rotation) = match solid.body.collider {
             _ if !is_boxed => (self.shapes.of(&geometry.shape, size, false), state.rotation),
-            WalkingBox::Turning => (self.shapes.cuboid(size.abs() * local_bounds.max), state.rotation),
-            WalkingBox::OnWorldAxes => (self.shapes.cuboid(bounds.extent()), DMat3::IDENTITY),
+            ColliderBox::Oriented => (self.shapes.cuboid(size.abs() * local_bounds.max), state.rotation),
+            ColliderBox::AxisAligned => (self.shapes.cuboid(bounds.extent()), DMat3::IDENTITY),
         };
         self.add(shape, pose.center, rotation);
         Some(())

@@ -9,10 +9,10 @@ use rayster_core::sprites::{Blit, SpriteImage, Sprites};
 use rayster_core::{Camera, Filter, Projection, Size};
 
 use super::images::Sheet;
-use super::schema::{Layer, Space, Sprite, Stage};
+use super::schema::{Space, Sprite, Stage, StageLayer};
 use super::simulation::{SpriteState, draw_order, floor};
 use crate::assets::Assets;
-use crate::format::{Document, Located, Target, WorldDesc};
+use crate::format::{Document, Located, ObjectRef, WorldDesc};
 use crate::timeline::WorldSnapshot;
 
 /// The eye's height above the platform. Rays also see behind the eye, so this only keeps typical depths positive.
@@ -69,9 +69,9 @@ impl<'a> StageView<'a> {
         let stage = description.stage()?;
         let mut scroll = stage.scroll + stage.scroll_velocity * snapshot.updates as f64;
         let followed = match description.followed {
-            Target::Outside => None,
-            Target::Platform => Some(snapshot.platform),
-            Target::Object(index) => Some(snapshot.objects[index].position),
+            ObjectRef::Outside => None,
+            ObjectRef::Platform => Some(snapshot.platform),
+            ObjectRef::Object(index) => Some(snapshot.objects[index].position),
         };
         if let Some(followed) = followed {
             let width = screen.as_dvec2().x;
@@ -110,7 +110,7 @@ impl<'a> StageView<'a> {
                 .filter(move |layer| layer.value.front == front)
                 .filter_map(move |layer| self.layer(layer))
         };
-        let order = draw_order(self.description, &snapshot.actors);
+        let order = draw_order(self.description, &snapshot.sprites);
         let (in_world, on_screen) =
             order.split_at(order.partition_point(|(_, sprite)| sprite.fields.space == Space::World));
 
@@ -146,13 +146,13 @@ impl<'a> StageView<'a> {
     /// The visible sprites in the order of drawing, each with the index of its object. A text may take several blits.
     pub fn blits(&self) -> Vec<(usize, Blit)> {
         let mut blits = Vec::new();
-        for (state, sprite) in draw_order(self.description, &self.snapshot.actors) {
+        for (state, sprite) in draw_order(self.description, &self.snapshot.sprites) {
             self.draw(state, sprite, &mut |blit| blits.push((state.object, blit)));
         }
         blits
     }
 
-    fn layer(&self, Located { value: layer, .. }: &Located<Layer>) -> Option<Blit> {
+    fn layer(&self, Located { value: layer, .. }: &Located<StageLayer>) -> Option<Blit> {
         let sheet = self.assets.sheet(&layer.texture.get()?.value)?;
         Some(Blit {
             repeats: layer.repeat,
@@ -247,10 +247,10 @@ impl<'a> StageView<'a> {
                     "sprite {} starts wholly off screen, at pixel ({x}, {y})",
                     object.label()
                 ))
-                .at(document.place(object.span))
+                .at(document.location(object.span))
                 .with_help("a sprite stands on the screen's row z - y, so at z = 0 it is just above the top")
             })
         };
-        snapshot.actors.iter().filter_map(warn).take(MAX_WARNINGS).collect()
+        snapshot.sprites.iter().filter_map(warn).take(MAX_WARNINGS).collect()
     }
 }

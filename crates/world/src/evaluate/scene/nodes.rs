@@ -111,11 +111,11 @@ fn place(node: &mut Node, transform: DAffine3, visible: bool) {
 /// Adds a map's decks and terrain, the terrain with an opacity of at least `min_opacity`.
 pub fn add_ground(resources: &mut Resources, world: &World, min_opacity: f32) -> Result<(), SceneError> {
     let Some((layout, map)) = world.assets.map().zip(world.description.map()) else { return Ok(()) };
-    let fields = layout.looks.iter().map(|look| look.fields(map));
+    let fields = layout.materials.iter().map(|material| material.fields(map));
     let materials: Vec<_> =
         fields.flat_map(|(color, desc)| Appearance::uniform(world, color, desc).materials()).collect();
     let materials = resources.add_materials(&materials)?;
-    let terrain_opacity = (map.terrain.land.color.opacity() as f32).max(min_opacity);
+    let terrain_opacity = (map.terrain.fields.color.opacity() as f32).max(min_opacity);
     for (meshes, opacity) in [(&layout.ground.decks, 1.0), (&layout.ground.terrain, terrain_opacity)] {
         for mesh in meshes {
             let mut node = shape_node(resources, Shape::Mesh(mesh.clone()), &materials, Owner::Ground);
@@ -132,10 +132,10 @@ pub fn add_ground(resources: &mut Resources, world: &World, min_opacity: f32) ->
 pub fn add_platform(resources: &mut Resources, world: &World) -> Result<NodeId, SceneError> {
     let platform = &world.description.platform;
     let materials = resources.add_materials(
-        &Appearance::uniform(world, platform.floor.color, &platform.material_desc).materials(),
+        &Appearance::uniform(world, platform.fields.color, &platform.material_desc).materials(),
     )?;
     let mut node = shape_node(resources, Geometry::of_platform(platform).shape, &materials, Owner::Platform);
-    node.opacity = platform.floor.color.opacity() as f32;
+    node.opacity = platform.fields.color.opacity() as f32;
     node.loses_ties = true;
     resources.scene.add_node(node)
 }

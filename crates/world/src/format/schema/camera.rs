@@ -7,7 +7,7 @@ use crate::format::ids::IdTable;
 use crate::format::reader::Reader;
 use crate::format::record::{POSITIVE, Record, keywords, record};
 use crate::format::syntax::Node;
-use crate::format::{Id, Located, Target};
+use crate::format::{Id, Located, ObjectRef};
 
 /// The default vertical field of view: 2 atan(1/3), in degrees.
 pub const DEFAULT_FOV: f64 = 36.869_897_645_844_02;
@@ -53,28 +53,28 @@ keywords!(ProjectionKind { "perspective" => Perspective, "orthographic" => Ortho
 
 /// A camera object.
 #[derive(Clone, Debug)]
-pub struct Camera {
+pub struct CameraDesc {
     /// Its fields.
-    pub lens: CameraFields,
+    pub fields: CameraFields,
     /// What a follow camera looks at.
-    pub followed: Option<Target>,
+    pub followed: Option<ObjectRef>,
 }
 
-impl Camera {
+impl CameraDesc {
     pub(crate) fn read(common: &ObjectFields, node: &Node, reader: &mut Reader<'_>) -> Option<Self> {
-        let lens = CameraFields::read_members(node.members()?, reader);
-        if lens.look_at == Some(common.position) && common.keyframes.is_empty() {
+        let fields = CameraFields::read_members(node.members()?, reader);
+        if fields.look_at == Some(common.position) && common.keyframes.is_empty() {
             reader.error(node.get("look_at")?.span, "`lookAt` can't be the camera's own position");
         }
-        Some(Self { lens, followed: None })
+        Some(Self { fields, followed: None })
     }
 
     pub(crate) fn resolve(&mut self, ids: &IdTable, reader: &mut Reader<'_>) {
-        if self.lens.camera_kind == CameraKind::Follow {
+        if self.fields.camera_kind == CameraKind::Follow {
             let remedy = "this camera follows the viewer's body, as with -1";
             self.followed = Some(
-                ids.resolve_or_repair(self.lens.follow_target_id.as_ref(), remedy, reader)
-                    .unwrap_or(Target::Outside),
+                ids.resolve_or_repair(self.fields.follow_target_id.as_ref(), remedy, reader)
+                    .unwrap_or(ObjectRef::Outside),
             );
         }
     }

@@ -6,7 +6,7 @@ use serde_json::{Map, Value as Schema, json};
 use super::camera::CameraFields;
 use super::object::ObjectFields;
 use super::solid::ShapeParams;
-use super::{Body, Joint, Kind, Light, MaterialDesc, Object, Platform, Solid, WorldDesc};
+use super::{BodyFields, Joint, LightFields, MaterialDesc, Object, ObjectKind, Platform, Solid, WorldDesc};
 use crate::format::reader::FromNode;
 use crate::format::record::Record;
 use crate::map::schema::Placement;
@@ -39,13 +39,13 @@ impl WorldDesc {
             (key != "top" || self.stage().is_some()) && (key != "alignToSlope" || self.map().is_some())
         });
         fields.extend(match &object.kind {
-            Kind::Solid(solid) => {
-                let form = ShapeParams::properties().into_iter().filter(|(key, _)| solid.figure.uses(key));
-                form.chain(MaterialDesc::properties()).chain(Body::properties()).collect()
+            ObjectKind::Solid(solid) => {
+                let params = ShapeParams::properties().into_iter().filter(|(key, _)| solid.shape.uses(key));
+                params.chain(MaterialDesc::properties()).chain(BodyFields::properties()).collect()
             }
-            Kind::Light(_) => Light::properties(),
-            Kind::Camera(_) => CameraFields::properties(),
-            Kind::Sprite(_) => SpriteFields::properties(),
+            ObjectKind::Light(_) => LightFields::properties(),
+            ObjectKind::Camera(_) => CameraFields::properties(),
+            ObjectKind::Sprite(_) => SpriteFields::properties(),
         });
         let collides = object.solid().map(Solid::collides);
         let materials = object.solid().map(|solid| solid.uses_model_materials);

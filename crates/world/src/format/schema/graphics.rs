@@ -49,7 +49,7 @@ record! {
 
 impl Graphics {
     /// The transfer function of the world's colours and textures.
-    pub fn encoding(&self) -> TransferFunction {
+    pub fn transfer_function(&self) -> TransferFunction {
         if self.linear_light { TransferFunction::Srgb } else { TransferFunction::Identity }
     }
 }

@@ -6,7 +6,7 @@ use crate::format::ids::IdTable;
 use crate::format::reader::{FromNode, Reader};
 use crate::format::record::{NOT_NEGATIVE, clamped, keywords, record};
 use crate::format::syntax::Node;
-use crate::format::{Id, Located, Span, Target};
+use crate::format::{Id, Located, ObjectRef, Span};
 
 record! {
     /// The fields of a joint, as the file gives them.
@@ -66,9 +66,9 @@ keywords!(JointKind { "ballsocket" => BallSocket, "hinge" => Hinge, "distance" =
 #[derive(Clone, Debug)]
 pub struct Joint {
     /// Its fields.
-    pub link: JointFields,
+    pub fields: JointFields,
     /// What `bodyA` and `bodyB` refer to. A joint that is ignored has the fixed world at both ends.
-    pub ends: [Target; 2],
+    pub ends: [ObjectRef; 2],
     /// Its opening brace.
     pub span: Span,
 }
@@ -80,9 +80,9 @@ impl Joint {
     pub(crate) fn resolve(&mut self, ids: &IdTable, reader: &mut Reader<'_>) {
         let mut end =
             |body: &Option<Located<Id>>| ids.resolve_or_repair(body.as_ref(), Self::IGNORED, reader);
-        let Some(a) = end(&self.link.body_a) else { return };
-        let Some(b) = end(&self.link.body_b) else { return };
-        if a == b && a != Target::Outside {
+        let Some(a) = end(&self.fields.body_a) else { return };
+        let Some(b) = end(&self.fields.body_b) else { return };
+        if a == b && a != ObjectRef::Outside {
             return reader.repair(self.span, "`bodyA` and `bodyB` are the same object", Self::IGNORED);
         }
         self.ends = [a, b];
@@ -91,15 +91,18 @@ impl Joint {
 
 impl FromNode for Joint {
     fn read(node: &Node, reader: &mut Reader<'_>) -> Option<Self> {
-        let mut link = JointFields::read(node, reader)?;
+        let mut fields = JointFields::read(node, reader)?;
         let span = node.span.opening();
-        if link.kind == JointKind::Hinge && link.limit_enabled && link.lower_limit > link.upper_limit {
-            let fault =
-                format!("`lowerLimit` ({}) is above `upperLimit` ({})", link.lower_limit, link.upper_limit);
+        if fields.kind == JointKind::Hinge && fields.limit_enabled && fields.lower_limit > fields.upper_limit
+        {
+            let fault = format!(
+                "`lowerLimit` ({}) is above `upperLimit` ({})",
+                fields.lower_limit, fields.upper_limit
+            );
             reader.repair(span, fault, "the two are swapped");
-            std::mem::swap(&mut link.lower_limit, &mut link.upper_limit);
+            std::mem::swap(&mut fields.lower_limit, &mut fields.upper_limit);
         }
-        Some(Self { link, ends: [Target::Outside; 2], span })
+        Some(Self { fields, ends: [ObjectRef::Outside; 2], span })
     }
 
     fn schema() -> serde_json::Value {

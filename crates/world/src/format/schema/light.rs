@@ -10,7 +10,7 @@ use crate::limits;
 
 record! {
     /// The fields of a light.
-    pub struct Light {
+    pub struct LightFields {
         /// The type of light.
         light_kind: LightKind = LightKind::Point,
         /// Its intensity, which `graphics.exposure` multiplies.
@@ -50,7 +50,7 @@ keywords!(LightKind { "point" => Point, "directional" => Directional, "spot" => 
 keywords!(ConeShape { "circle" => Circle, "square" => Square, "triangle" => Triangle });
 keywords!(AreaShape { "square" => Square, "circle" => Circle, "triangle" => Triangle });
 
-impl Light {
+impl LightFields {
     pub(crate) fn checked(mut self, node: &Node, reader: &mut Reader<'_>) -> Self {
         if self.light_kind != LightKind::Point && self.direction.try_normalize().is_none() {
             let span = node.get("direction").unwrap_or(node).span;

@@ -12,14 +12,14 @@ mod platform;
 mod shots;
 mod solid;
 
-pub use camera::{Camera, DEFAULT_FOV, ProjectionKind};
+pub use camera::{CameraDesc, DEFAULT_FOV, ProjectionKind};
 pub use fields::Fields;
 pub use graphics::{Graphics, RendererName};
 pub use joint::{Joint, JointKind};
 pub use keyframes::{Easing, Keyframe};
-pub use light::{Light, LightKind};
-pub use object::{Kind, Object, ObjectFields};
-pub use physics::{Body, Physics, WalkingBox};
+pub use light::{LightFields, LightKind};
+pub use object::{Object, ObjectFields, ObjectKind};
+pub use physics::{BodyFields, ColliderBox, Physics};
 pub use platform::{Platform, PlatformShape};
 pub use shots::TestShot;
 pub use solid::{Anchor, MaterialDesc, ShapeKind, Solid};
@@ -32,7 +32,7 @@ use super::ids::IdTable;
 use super::reader::{FromNode, Reader};
 use super::record::{Record, record};
 use super::syntax::Node;
-use super::{Located, Target, json_schema};
+use super::{Located, ObjectRef, json_schema};
 use crate::limits;
 use crate::map::schema::Map;
 use crate::stage::schema::{self as stage, Stage};
@@ -74,7 +74,7 @@ pub struct WorldDesc {
     pub(crate) repairs: Vec<String>,
     shot_names: Vec<String>,
     /// What a stage's scrolling follows.
-    pub followed: Target,
+    pub followed: ObjectRef,
 }
 
 impl std::ops::Deref for WorldDesc {
@@ -97,7 +97,7 @@ impl WorldDesc {
 
         let ids = IdTable::assign(&mut sections.objects);
         for object in &mut sections.objects {
-            if let Kind::Camera(camera) = &mut object.kind {
+            if let ObjectKind::Camera(camera) = &mut object.kind {
                 camera.resolve(&ids, reader);
             }
         }
@@ -116,7 +116,7 @@ impl WorldDesc {
         let shot_names = shots::shot_names(sections.tests.as_deref().unwrap_or_default(), reader);
         if let Some(Located { value: map, span }) = &mut sections.map {
             map.resolve(*span, reader);
-            sections.platform.floor.enabled.get_or_insert(false);
+            sections.platform.fields.enabled.get_or_insert(false);
             if sections.stage.is_some() {
                 reader.error(span.opening(), "a world can have a `map` or a `stage`, but not both");
             }
@@ -177,7 +177,7 @@ impl WorldDesc {
     }
 
     /// Every image that a sprite or a layer uses.
-    pub fn sheet_names(&self) -> impl Iterator<Item = &Located<String>> {
+    pub fn sprite_image_names(&self) -> impl Iterator<Item = &Located<String>> {
         let layers = self
             .stage()
             .into_iter()

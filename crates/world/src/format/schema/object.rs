@@ -6,7 +6,7 @@ use glam::DVec3;
 
 use super::camera::CameraFields;
 use super::solid::{MaterialDesc, ShapeParams};
-use super::{Body, Camera, Keyframe, Light, ShapeKind, Solid};
+use super::{BodyFields, CameraDesc, Keyframe, LightFields, ShapeKind, Solid};
 use crate::format::reader::{FromNode, Reader};
 use crate::format::record::{FRACTION, Record, clamped, keywords, object_schema, record};
 use crate::format::syntax::Node;
@@ -80,18 +80,18 @@ pub struct Object {
     /// The fields that every type has.
     pub common: ObjectFields,
     /// The fields of its own type.
-    pub kind: Kind,
+    pub kind: ObjectKind,
 }
 
 /// The fields of each type of object.
 #[derive(Clone, Debug)]
-pub enum Kind {
+pub enum ObjectKind {
     /// A shape or a mesh.
     Solid(Arc<Solid>),
     /// A light.
-    Light(Box<Light>),
+    Light(Box<LightFields>),
     /// A camera.
-    Camera(Box<Camera>),
+    Camera(Box<CameraDesc>),
     /// A sprite on a stage.
     Sprite(Box<Sprite>),
 }
@@ -99,22 +99,22 @@ pub enum Kind {
 impl Object {
     /// Its fields as a shape or a mesh, if it is one.
     pub fn solid(&self) -> Option<&Solid> {
-        if let Kind::Solid(solid) = &self.kind { Some(solid) } else { None }
+        if let ObjectKind::Solid(solid) = &self.kind { Some(solid) } else { None }
     }
 
     /// Its fields as a light, if it is one.
-    pub fn light(&self) -> Option<&Light> {
-        if let Kind::Light(light) = &self.kind { Some(light) } else { None }
+    pub fn light(&self) -> Option<&LightFields> {
+        if let ObjectKind::Light(light) = &self.kind { Some(light) } else { None }
     }
 
     /// Its fields as a sprite, if it is one.
     pub fn sprite(&self) -> Option<&Sprite> {
-        if let Kind::Sprite(sprite) = &self.kind { Some(sprite) } else { None }
+        if let ObjectKind::Sprite(sprite) = &self.kind { Some(sprite) } else { None }
     }
 
     /// Its fields as a camera, if it is one.
-    pub fn camera(&self) -> Option<&Camera> {
-        if let Kind::Camera(camera) = &self.kind { Some(camera) } else { None }
+    pub fn camera(&self) -> Option<&CameraDesc> {
+        if let ObjectKind::Camera(camera) = &self.kind { Some(camera) } else { None }
     }
 
     /// Whether spin or keyframes change it.
@@ -144,8 +144,8 @@ impl FromNode for Object {
                 ObjectFields::KEYS,
                 ShapeParams::KEYS,
                 MaterialDesc::KEYS,
-                Body::KEYS,
-                Light::KEYS,
+                BodyFields::KEYS,
+                LightFields::KEYS,
                 CameraFields::KEYS,
                 SpriteFields::KEYS,
             ],
@@ -155,7 +155,7 @@ impl FromNode for Object {
         if common.type_.is_none() && node.get("type").is_some() {
             return None;
         }
-        let mut solid = |figure| Solid::read(figure, &common, node, reader).map(Kind::Solid);
+        let mut solid = |shape| Solid::read(shape, &common, node, reader).map(ObjectKind::Solid);
         let kind = match common.type_.unwrap_or(ObjectType::Mesh) {
             ObjectType::Mesh => solid(ShapeKind::Mesh)?,
             ObjectType::Cube => solid(ShapeKind::Cube)?,
@@ -165,11 +165,11 @@ impl FromNode for Object {
             ObjectType::Pyramid => solid(ShapeKind::Pyramid)?,
             ObjectType::Ramp => solid(ShapeKind::Ramp)?,
             ObjectType::FlatPicture => solid(ShapeKind::FlatPicture)?,
-            ObjectType::Sprite => Kind::Sprite(Sprite::read(&common, node, reader)?.into()),
+            ObjectType::Sprite => ObjectKind::Sprite(Sprite::read(&common, node, reader)?.into()),
             ObjectType::Light => {
-                Kind::Light(Light::read_members(members, reader).checked(node, reader).into())
+                ObjectKind::Light(LightFields::read_members(members, reader).checked(node, reader).into())
             }
-            ObjectType::Camera => Kind::Camera(Camera::read(&common, node, reader)?.into()),
+            ObjectType::Camera => ObjectKind::Camera(CameraDesc::read(&common, node, reader)?.into()),
         };
         Some(Self { id: 0, span: node.span.opening(), common, kind })
     }
@@ -181,8 +181,8 @@ impl FromNode for Object {
             ObjectFields::properties(),
             ShapeParams::properties(),
             MaterialDesc::properties(),
-            Body::properties(),
-            Light::properties(),
+            BodyFields::properties(),
+            LightFields::properties(),
             CameraFields::properties(),
         ])
     }

@@ -18,13 +18,13 @@ record! {
 
 record! {
     /// The rigid-body properties of a solid or the platform.
-    pub struct Body {
+    pub struct BodyFields {
         /// Whether other bodies collide with it. Default true, except for a flatpicture.
         collides: Option<bool> = None,
         /// Whether it is a dynamic body.
         gravity: bool = false,
         /// The bounding box by which a mesh blocks the window's walking character: axis-aligned or oriented.
-        collider: WalkingBox = WalkingBox::OnWorldAxes,
+        collider: ColliderBox = ColliderBox::AxisAligned,
         /// Its mass.
         mass: f64 = 1.0 => clamped(0.0..=1e12),
         /// Coefficient of restitution. A negative value uses `physics.restitution`.
@@ -38,10 +38,10 @@ record! {
 
 /// The bounding box by which a mesh blocks a walking character.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum WalkingBox {
+pub enum ColliderBox {
     /// An axis-aligned box in world space.
-    OnWorldAxes,
+    AxisAligned,
     /// An oriented box, which rotates with the mesh.
-    Turning,
+    Oriented,
 }
-keywords!(WalkingBox { "aabb" => OnWorldAxes, "obb" => Turning });
+keywords!(ColliderBox { "aabb" => AxisAligned, "obb" => Oriented });

@@ -2,7 +2,7 @@
 
 use glam::{DVec2, DVec3};
 
-use super::{Body, MaterialDesc};
+use super::{BodyFields, MaterialDesc};
 use crate::format::Color;
 use crate::format::reader::{FromNode, Reader};
 use crate::format::record::{NOT_NEGATIVE, Record, clamped, keywords, object_schema, record};
@@ -46,40 +46,40 @@ keywords!(PlatformShape { "square" => Square, "circle" => Circle, "rectangle" =>
 #[derive(Clone, Debug, Default)]
 pub struct Platform {
     /// Its shape, position and colour.
-    pub floor: PlatformFields,
+    pub fields: PlatformFields,
     /// Its material.
     pub material_desc: MaterialDesc,
     /// Its rigid-body properties.
-    pub body: Body,
+    pub body: BodyFields,
 }
 
 impl Platform {
     /// Whether the world has a floor.
     pub fn is_enabled(&self) -> bool {
-        self.floor.enabled.unwrap_or(true)
+        self.fields.enabled.unwrap_or(true)
     }
 
     /// Half its lengths along X and Z.
     pub fn extent(&self) -> DVec2 {
-        match self.floor.shape {
-            PlatformShape::Square => DVec2::splat(self.floor.size),
-            PlatformShape::Circle => DVec2::splat(self.floor.size / 2.0),
-            PlatformShape::Rectangle => DVec2::new(self.floor.width, self.floor.depth) / 2.0,
+        match self.fields.shape {
+            PlatformShape::Square => DVec2::splat(self.fields.size),
+            PlatformShape::Circle => DVec2::splat(self.fields.size / 2.0),
+            PlatformShape::Rectangle => DVec2::new(self.fields.width, self.fields.depth) / 2.0,
         }
     }
 }
 
 impl FromNode for Platform {
     fn read(node: &Node, reader: &mut Reader<'_>) -> Option<Self> {
-        let members = reader.object(node, &[PlatformFields::KEYS, MaterialDesc::KEYS, Body::KEYS])?;
+        let members = reader.object(node, &[PlatformFields::KEYS, MaterialDesc::KEYS, BodyFields::KEYS])?;
         Some(Self {
-            floor: PlatformFields::read_members(members, reader),
+            fields: PlatformFields::read_members(members, reader),
             material_desc: MaterialDesc::read_members(members, reader),
-            body: Body::read_members(members, reader),
+            body: BodyFields::read_members(members, reader),
         })
     }
 
     fn schema() -> serde_json::Value {
-        object_schema([PlatformFields::properties(), MaterialDesc::properties(), Body::properties()])
+        object_schema([PlatformFields::properties(), MaterialDesc::properties(), BodyFields::properties()])
     }
 }

@@ -6,7 +6,7 @@ use glam::DVec2;
 use rayster_core::Filter;
 use rayster_core::diagnostic::Diagnostic;
 
-use super::Body;
+use super::BodyFields;
 use super::object::ObjectFields;
 use crate::format::reader::{FromNode, Reader};
 use crate::format::record::{FRACTION, NOT_NEGATIVE, Record, clamped, keywords, record};
@@ -131,32 +131,32 @@ impl FromNode for Filter {
 #[derive(Clone, Debug)]
 pub struct Solid {
     /// Its geometry.
-    pub figure: ShapeKind,
+    pub shape: ShapeKind,
     /// The parameters of that geometry.
-    pub form: ShapeParams,
+    pub params: ShapeParams,
     /// Its material.
     pub material_desc: MaterialDesc,
     /// Its rigid-body properties.
-    pub body: Body,
+    pub body: BodyFields,
     /// Whether this is a mesh that uses its MTL materials.
     pub uses_model_materials: bool,
     /// Whether its colour is translucent at any time.
-    pub see_through: bool,
+    pub is_translucent: bool,
 }
 
 impl Solid {
     pub(crate) fn read(
-        figure: ShapeKind,
+        shape: ShapeKind,
         common: &ObjectFields,
         node: &Node,
         reader: &mut Reader<'_>,
     ) -> Option<Arc<Self>> {
         let members = node.members()?;
-        let own: Vec<Member> = members.iter().filter(|member| figure.uses(&member.key)).cloned().collect();
-        let form = ShapeParams::read_members(&own, reader);
+        let own: Vec<Member> = members.iter().filter(|member| shape.uses(&member.key)).cloned().collect();
+        let params = ShapeParams::read_members(&own, reader);
         let material_desc = MaterialDesc::read_members(members, reader);
-        let body = Body::read_members(members, reader);
-        if figure == ShapeKind::Mesh && form.mesh.get().is_none() {
+        let body = BodyFields::read_members(members, reader);
+        if shape == ShapeKind::Mesh && params.mesh.get().is_none() {
             let problem = Diagnostic::error("this object is a mesh, but has no `mesh` to name its model")
                 .with_help(
                     "`type` is `mesh` unless it is given; for a shape, add one such as \"type\": \"cube\"",
@@ -166,10 +166,10 @@ impl Solid {
         }
         let colors = || common.color.into_iter().chain(common.keyframes.iter().filter_map(|key| key.color));
         let has_no_appearance = colors().next().is_none() && material_desc.texture.get().is_none();
-        let uses_model_materials = figure == ShapeKind::Mesh && form.materials.unwrap_or(has_no_appearance);
-        let see_through = colors().any(|color| color.opacity() < 1.0);
+        let uses_model_materials = shape == ShapeKind::Mesh && params.materials.unwrap_or(has_no_appearance);
+        let is_translucent = colors().any(|color| color.opacity() < 1.0);
         Some(
-            Self { figure, form, material_desc, body, uses_model_materials, see_through }
+            Self { shape, params, material_desc, body, uses_model_materials, is_translucent }
                 .shared(members, reader),
         )
     }
@@ -179,7 +179,7 @@ impl Solid {
     fn shared(self, members: &[Member], reader: &mut Reader<'_>) -> Arc<Self> {
         /// Bounds the table's memory in a world whose solids all differ.
         const MAX_REMEMBERED: usize = 4096;
-        let mut key = format!("{:?}{}{}", self.figure, self.uses_model_materials, self.see_through);
+        let mut key = format!("{:?}{}{}", self.shape, self.uses_model_materials, self.is_translucent);
         for member in members
             .iter()
             .filter(|member| !ObjectFields::KEYS.iter().any(|common| same_key(common, &member.key)))
@@ -197,11 +197,11 @@ impl Solid {
 
     /// Whether other bodies collide with it.
     pub fn collides(&self) -> bool {
-        self.body.collides.unwrap_or(self.figure != ShapeKind::FlatPicture)
+        self.body.collides.unwrap_or(self.shape != ShapeKind::FlatPicture)
     }
 
     /// The name of its model, if it is a mesh.
     pub fn mesh(&self) -> Option<&Located<String>> {
-        self.form.mesh.get()
+        self.params.mesh.get()
     }
 }

@@ -7,7 +7,7 @@ use super::routes::{Path, PathError};
 use super::{Layout, Placed, patches};
 use crate::format::{Document, Span};
 use crate::limits::COVERED_TILES;
-use crate::map::schema::{Map, Placement, Role, TerrainPatch};
+use crate::map::schema::{DefinitionKind, Map, Placement, TerrainPatch};
 use crate::map::tiles::{Footprint, Layer, Position, Tile};
 
 pub(crate) struct Validator<'a> {
@@ -45,12 +45,12 @@ impl Validator<'_> {
     }
 
     pub(crate) fn patch(&mut self, layer: Layer, patch: &TerrainPatch, layout: &Layout) {
-        let message = match patch.cover.height {
+        let message = match patch.fields.height {
             _ if layout.cells.parts(patch.tiles).is_empty() => {
                 "these tiles are all outside the active regions"
             }
             Some(_) if layer == Layer::TERRAIN => "`height` is ignored in paint; a height layer raises tiles",
-            None if layer != Layer::TERRAIN && patch.has_look() => {
+            None if layer != Layer::TERRAIN && patch.has_material() => {
                 "these tiles have no `height`, so no deck shows their look"
             }
             _ => return,
@@ -85,7 +85,7 @@ impl Validator<'_> {
                     format!("placement {id} stands on tile {tile}, which is blocked on layer {layer}");
                 self.report_at(span, Diagnostic::warning(message));
             }
-            if placed.role == Role::Npc {
+            if placed.role == DefinitionKind::Npc {
                 continue;
             }
             let owners = owners[placed.layer.index()].get_or_insert_with(|| layout.cells.alike());
@@ -96,7 +96,7 @@ impl Validator<'_> {
         for (placed, placement) in layout.placed.iter().zip(&map.placements) {
             if let Some(owners) = &owners[placed.layer.index()]
                 && placed.is_active
-                && placed.role == Role::Npc
+                && placed.role == DefinitionKind::Npc
             {
                 self.overlap(placed, position_span(placed, &placement.value), owners, layout);
             }
@@ -108,7 +108,8 @@ impl Validator<'_> {
         let owned = |tile| Some((tile, owners.get(tile)?.checked_sub(1)?));
         let Some((tile, owner)) = placed.footprint.tiles().find_map(owned) else { return };
         let id = placed.id;
-        let verb = if placed.role == Role::Npc { "is an npc that starts inside" } else { "overlaps" };
+        let verb =
+            if placed.role == DefinitionKind::Npc { "is an npc that starts inside" } else { "overlaps" };
         let other = layout.placed[owner as usize].id;
         let layer = placed.layer.id();
         let message = format!("placement {id} {verb} placement {other} at tile {tile} on layer {layer}");

@@ -18,7 +18,7 @@ use glam::DVec3;
 use rayster_core::Bounds;
 use rayster_core::diagnostic::Report;
 
-use super::schema::{Map, Role, TerrainPatch};
+use super::schema::{DefinitionKind, Map, TerrainPatch};
 use super::tiles::{Footprint, Layer, LayerMask, Position, Region, Tile};
 use crate::format::Document;
 use checks::Validator;
@@ -41,7 +41,7 @@ pub struct Layout {
     /// The terrain's height field.
     pub heights: Heights,
     /// The ground's materials, which its triangles index. The first is bare terrain.
-    pub(crate) looks: Vec<TerrainMaterial>,
+    pub(crate) materials: Vec<TerrainMaterial>,
     /// The placements in file order, including those outside the active regions.
     pub placed: Vec<Placed>,
     /// The meshes of the terrain and the decks.
@@ -59,12 +59,12 @@ impl Layout {
         let mut validator = Validator { document, report };
         let cells = Grid::over(&map.regions.0);
         let area = cells.area();
-        let heights = Heights::new(heightmap, map.terrain.land.height, area);
+        let heights = Heights::new(heightmap, map.terrain.fields.height, area);
         let mut layout = Self {
             cells,
             area,
             heights,
-            looks: vec![TerrainMaterial::Terrain],
+            materials: vec![TerrainMaterial::Terrain],
             placed: Vec::new(),
             ground: Ground::default(),
         };
@@ -76,7 +76,9 @@ impl Layout {
             layout.apply_patch(layer, patch);
         }
         validator.placements(map, &layout);
-        for placed in layout.placed.iter().filter(|placed| placed.is_active && placed.role == Role::Object) {
+        for placed in
+            layout.placed.iter().filter(|placed| placed.is_active && placed.role == DefinitionKind::Object)
+        {
             layout.cells.update(placed.footprint, |cell| cell.mask = cell.mask.with(placed.layer, true));
         }
         let (paths, ground) = rayon::join(|| Router::plan(map, &layout), || Ground::of(&layout));
@@ -90,8 +92,10 @@ impl Layout {
 
     fn apply_patch(&mut self, layer: Layer, patch: &TerrainPatch) {
         let Some(tiles) = patch.tiles.overlap(self.area) else { return };
-        let material = match patch.cover.height {
-            _ if layer == Layer::TERRAIN => patch.has_look().then(|| TerrainMaterial::Paint(patch.clone())),
+        let material = match patch.fields.height {
+            _ if layer == Layer::TERRAIN => {
+                patch.has_material().then(|| TerrainMaterial::Paint(patch.clone()))
+            }
             Some(0.0) => Some(TerrainMaterial::Terrain),
             Some(height) => Some(TerrainMaterial::Deck {
                 patch: patch.clone(),
@@ -103,12 +107,12 @@ impl Layout {
             if matches!(material, TerrainMaterial::Terrain) {
                 return 0;
             }
-            self.looks.push(material);
-            self.looks.len() as u32 - 1
+            self.materials.push(material);
+            self.materials.len() as u32 - 1
         });
         self.cells.update(tiles, |cell| {
             cell.materials[layer.index()] = index.unwrap_or(cell.materials[layer.index()]);
-            cell.mask = patch.cover.blocked.map_or(cell.mask, |blocked| cell.mask.with(layer, blocked));
+            cell.mask = patch.fields.blocked.map_or(cell.mask, |blocked| cell.mask.with(layer, blocked));
         });
     }
 
@@ -147,7 +151,7 @@ impl Layout {
 
     /// The height of a layer's deck, if the tile is raised on it.
     pub fn deck(&self, tile: Tile, layer: Layer) -> Option<f64> {
-        match self.looks[self.cells.get(tile)?.materials[layer.index()] as usize] {
+        match self.materials[self.cells.get(tile)?.materials[layer.index()] as usize] {
             TerrainMaterial::Deck { top, .. } => Some(top),
             _ => None,
         }
@@ -179,6 +183,6 @@ impl Layout {
 fn patches(map: &Map) -> impl Iterator<Item = (Layer, &TerrainPatch)> {
     let layers =
         map.height_layers.iter().filter_map(|layer| Some((layer.value.layer()?, &layer.value.tiles)));
-    let all = [(Layer::TERRAIN, &map.terrain.land.paint)].into_iter().chain(layers);
+    let all = [(Layer::TERRAIN, &map.terrain.fields.paint)].into_iter().chain(layers);
     all.flat_map(|(layer, patches)| patches.iter().map(move |patch| (layer, patch)))
 }

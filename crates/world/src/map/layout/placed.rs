@@ -4,7 +4,7 @@ use glam::{DMat3, DVec3};
 
 use super::Layout;
 use crate::format::{Id, Located, Span};
-use crate::map::schema::{Map, Placement, Role};
+use crate::map::schema::{DefinitionKind, Map, Placement};
 use crate::map::tiles::{Bearing, Facing, Footprint, Layer, TICKS_PER_SECOND, Tile};
 
 /// A tile of an npc's path, and the layer that the npc is on when it leaves that tile.
@@ -18,7 +18,7 @@ pub struct Placed {
     /// Its location in the world file.
     pub(crate) span: Span,
     /// Whether it is an object or an npc.
-    pub role: Role,
+    pub role: DefinitionKind,
     /// The tiles that it covers at time 0.
     pub footprint: Footprint,
     /// The layer that it starts on.
@@ -59,11 +59,11 @@ impl Placed {
         let tile = placement.position().tile();
         let bearing = Bearing::from_degrees(placement.rotation_y);
         let (footprint, bearing) = match definition.kind {
-            Role::Object => (
+            DefinitionKind::Object => (
                 Footprint::of_object(tile, definition.tile_width, definition.tile_depth, bearing),
                 bearing.squared(),
             ),
-            Role::Npc => (Footprint::square(tile, definition.tiles), bearing),
+            DefinitionKind::Npc => (Footprint::square(tile, definition.tiles), bearing),
         };
         Self {
             id: placement.id.unwrap_or_default(),
@@ -111,7 +111,7 @@ impl Placed {
 
     fn pose(&self, footprint: Footprint, layer: Layer, bearing: Bearing, center: DVec3) -> PlacementPose {
         // An npc's model faces -Z at rest.
-        let degrees = bearing.degrees() + if self.role == Role::Npc { 180.0 } else { 0.0 };
+        let degrees = bearing.degrees() + if self.role == DefinitionKind::Npc { 180.0 } else { 0.0 };
         let matrix = DMat3::from_rotation_y(degrees.to_radians());
         // Quarter turns are made exact, so that neighbouring walls meet.
         let rotation = if degrees % 90.0 == 0.0 {

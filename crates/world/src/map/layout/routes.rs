@@ -8,7 +8,7 @@ use super::Layout;
 use super::grid::Grid;
 use super::placed::{PathStep, Placed};
 use super::search::Search;
-use crate::map::schema::{Map, Placement, Role};
+use crate::map::schema::{DefinitionKind, Map, Placement};
 use crate::map::tiles::{Facing, Layer, Tile};
 
 /// The path of one npc through its waypoints.
@@ -109,7 +109,7 @@ impl<'a> Router<'a> {
     pub(crate) fn plan(map: &Map, layout: &'a Layout) -> Vec<(usize, Path)> {
         let mut by_side: BTreeMap<u32, Vec<(usize, &Placed, &Placement)>> = BTreeMap::new();
         for (index, (placed, placement)) in layout.placed.iter().zip(&map.placements).enumerate() {
-            if placed.is_active && placed.role == Role::Npc && !placement.value.route.is_empty() {
+            if placed.is_active && placed.role == DefinitionKind::Npc && !placement.value.route.is_empty() {
                 by_side.entry(placed.footprint.size()[0] as u32).or_default().push((
                     index,
                     placed,

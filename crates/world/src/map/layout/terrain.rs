@@ -50,7 +50,8 @@ impl Ground {
             };
             regions.par_iter().filter_map(mesh).collect()
         };
-        let has_decks = layout.looks.iter().any(|material| matches!(material, TerrainMaterial::Deck { .. }));
+        let has_decks =
+            layout.materials.iter().any(|material| matches!(material, TerrainMaterial::Deck { .. }));
         let decks = if has_decks { build(&|builder, region| builder.decks(region)) } else { Vec::new() };
         Self { origin, terrain: build(&|builder, region| builder.terrain(region, &cuts)), decks }
     }
@@ -59,7 +60,7 @@ impl Ground {
 /// The columns and rows at which flat terrain is subdivided. They cross the whole map, since a T-junction would
 /// leave a crack.
 fn cuts(layout: &Layout) -> [BTreeSet<i32>; 2] {
-    let painted = layout.looks.iter().filter_map(|material| {
+    let painted = layout.materials.iter().filter_map(|material| {
         if let TerrainMaterial::Paint(patch) = material { Some(patch.tiles) } else { None }
     });
     let edges = painted

@@ -6,7 +6,7 @@ use rayster_core::{Camera, Size};
 use super::{MapOverlay, NPC, OBJECT, REGION, ROUTE};
 use crate::draw2d::{Canvas, SHADE, arrow};
 use crate::map::layout::{Placed, PlacementPose};
-use crate::map::schema::{Overlay, Role};
+use crate::map::schema::{DefinitionKind, Overlay};
 use crate::map::tiles::{Layer, Tile};
 
 /// The projected width of a tile at a point, in pixels.
@@ -92,6 +92,6 @@ fn footprint(canvas: &mut Canvas<'_>, camera: &Camera, placed: &Placed, pose: &P
     canvas.strokes(
         &lines,
         (width / 10.0).clamp(0.8, 1.8),
-        if placed.role == Role::Npc { NPC } else { OBJECT },
+        if placed.role == DefinitionKind::Npc { NPC } else { OBJECT },
     );
 }

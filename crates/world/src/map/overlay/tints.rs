@@ -7,7 +7,7 @@ use rayster_core::{Camera, Frame, Image, Pixel};
 use super::{BLOCKED, BLOCKED_ELSEWHERE, GRID, MapOverlay, RANGE, REGION};
 use crate::draw2d::blend;
 use crate::map::layout::Grid;
-use crate::map::schema::{Overlay, Role};
+use crate::map::schema::{DefinitionKind, Overlay};
 use crate::map::tiles::{Layer, Position, Region, Tile};
 
 /// The ground at one pixel.
@@ -56,8 +56,9 @@ pub(crate) fn is_hatched(pixel: IVec2, rises: bool) -> bool {
 impl MapOverlay {
     pub(super) fn tint(&self, picture: &mut Image, camera: &Camera, ground: &Frame) {
         let mut in_range: Grid<bool> = self.layout.grid();
-        for (placed, _) in
-            self.active().filter(|(placed, _)| placed.role == Role::Object && self.shows(Overlay::Range))
+        for (placed, _) in self
+            .active()
+            .filter(|(placed, _)| placed.role == DefinitionKind::Object && self.shows(Overlay::Range))
         {
             in_range.update(placed.footprint.grown(placed.interact_distance as i32), |tile| *tile = true);
         }

@@ -41,7 +41,7 @@ record! {
     /// Something that can be placed on a map.
     pub struct Definition {
         /// An `object` blocks its tiles. An `npc` can walk.
-        kind: Role = Role::Object,
+        kind: DefinitionKind = DefinitionKind::Object,
         /// The width of an object's footprint in tiles, along X when it faces north.
         tile_width: u32 = 1 => 1.0..=limits::FOOTPRINT_SIDE.into(),
         /// The depth of an object's footprint in tiles, along Z when it faces north.
@@ -57,14 +57,14 @@ record! {
 
 /// The `kind` of a definition.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Role {
+pub enum DefinitionKind {
     /// Stays in place, and blocks its tiles.
     Object,
     /// Can walk a route, and blocks nothing.
     Npc,
 }
 
-keywords!(Role { "object" => Object, "npc" => Npc });
+keywords!(DefinitionKind { "object" => Object, "npc" => Npc });
 
 record! {
     /// An instance of a definition on a map.
@@ -203,7 +203,7 @@ impl Map {
     pub fn material_descs(&self) -> impl Iterator<Item = &MaterialDesc> {
         let decks = self.height_layers.iter().flat_map(|layer| &layer.value.tiles);
         self.terrain
-            .land
+            .fields
             .paint
             .iter()
             .chain(decks)
@@ -295,7 +295,7 @@ fn find_definition(
         });
     };
     name.value.clone_from(known);
-    if let Some(first) = placement.route.first().filter(|_| definition.kind == Role::Object) {
+    if let Some(first) = placement.route.first().filter(|_| definition.kind == DefinitionKind::Object) {
         let problem =
             Diagnostic::warning(format!("`{}` is an object, so this route is ignored", abridged(known)));
         reader.problem(first.span, problem.with_help(r#"only a definition with "kind": "npc" walks"#));

@@ -109,7 +109,7 @@ record! {
 
 #[derive(Clone, Debug, Default)]
 pub struct Terrain {
-    pub land: TerrainFields,
+    pub fields: TerrainFields,
     pub material_desc: MaterialDesc,
 }
 
@@ -117,7 +117,7 @@ impl FromNode for Terrain {
     fn read(node: &Node, reader: &mut Reader<'_>) -> Option<Self> {
         let members = reader.object(node, &[TerrainFields::KEYS, MaterialDesc::KEYS])?;
         Some(Self {
-            land: TerrainFields::read_members(members, reader),
+            fields: TerrainFields::read_members(members, reader),
             material_desc: MaterialDesc::read_members(members, reader),
         })
     }
@@ -149,7 +149,7 @@ pub struct TerrainPatch {
     /// The tiles that it covers.
     pub tiles: Footprint,
     /// Its colour, height and blocking.
-    pub cover: PatchFields,
+    pub fields: PatchFields,
     /// Its material.
     pub material_desc: MaterialDesc,
     /// Its opening brace.
@@ -158,8 +158,8 @@ pub struct TerrainPatch {
 
 impl TerrainPatch {
     /// Whether it gives its tiles a colour, a texture or emission.
-    pub fn has_look(&self) -> bool {
-        self.cover.color.is_some()
+    pub fn has_material(&self) -> bool {
+        self.fields.color.is_some()
             || self.material_desc.texture.get().is_some()
             || self.material_desc.emissive.is_some()
     }
@@ -168,15 +168,15 @@ impl TerrainPatch {
 impl FromNode for TerrainPatch {
     fn read(node: &Node, reader: &mut Reader<'_>) -> Option<Self> {
         let members = reader.object(node, &[PatchFields::KEYS, MaterialDesc::KEYS])?;
-        let cover = PatchFields::read_members(members, reader);
+        let fields = PatchFields::read_members(members, reader);
         let material_desc = MaterialDesc::read_members(members, reader);
         let span = node.span.opening();
         if node.get("from").is_none() {
             reader.error(span, "this rectangle needs `from`, the tile at one of its corners");
         }
         Some(Self {
-            tiles: Footprint::between(cover.from?, cover.to.or(cover.from)?),
-            cover,
+            tiles: Footprint::between(fields.from?, fields.to.or(fields.from)?),
+            fields,
             material_desc,
             span,
         })

@@ -13,7 +13,7 @@ use crate::format::reader::Reader;
 use crate::format::record::{NOT_NEGATIVE, record};
 use crate::format::schema::Sections;
 use crate::format::values::AssetName;
-use crate::format::{Id, Located, Target};
+use crate::format::{Id, Located, ObjectRef};
 use crate::limits;
 
 record! {
@@ -40,13 +40,13 @@ record! {
         /// The level's width, which following doesn't scroll past.
         width: Option<f64> = None => NOT_NEGATIVE,
         /// Backdrops, in the order in which they are drawn.
-        layers: Vec<Located<Layer>> = Vec::new(),
+        layers: Vec<Located<StageLayer>> = Vec::new(),
     }
 }
 
 record! {
     /// A scrolling background or foreground image.
-    pub struct Layer {
+    pub struct StageLayer {
         /// An image in `textures/`.
         texture: AssetName = AssetName::default(),
         /// The position of its top left corner, in pixels.
@@ -87,15 +87,15 @@ impl Stage {
 }
 
 /// Checks a world's stage, or that it needs none, and returns what the stage follows.
-pub(crate) fn resolve(world: &mut Sections, ids: &IdTable, reader: &mut Reader<'_>) -> Target {
+pub(crate) fn resolve(world: &mut Sections, ids: &IdTable, reader: &mut Reader<'_>) -> ObjectRef {
     let Some(Located { value: stage, span }) = &world.stage else {
         if let Some(sprite) = world.objects.iter().find(|object| object.sprite().is_some()) {
             let problem = Diagnostic::error("a sprite needs a world with a `stage`");
             reader.problem(sprite.span, problem.with_help(r#"add "stage": {} at the top level"#));
         }
-        return Target::Outside;
+        return ObjectRef::Outside;
     };
-    world.platform.floor.enabled.get_or_insert(false);
+    world.platform.fields.enabled.get_or_insert(false);
     world.graphics.disable_camera_light.get_or_insert(true);
     if let Err(why) = stage.zoomed(stage.size) {
         reader.error(span.opening(), why);

@@ -4,9 +4,9 @@
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 pub struct Pad {
     /// -1 is left and 1 is right.
-    pub across: i8,
+    pub x: i8,
     /// Along z: -1 is into the screen, and 1 is out of it.
-    pub toward: i8,
+    pub z: i8,
     /// Whether the jump button is down.
     pub jump: bool,
 }

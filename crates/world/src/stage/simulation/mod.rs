@@ -16,7 +16,7 @@ pub use sprite_state::SpriteState;
 use super::schema::Stage;
 use crate::animation::ObjectState;
 use crate::assets::Assets;
-use crate::format::{Target, WorldDesc};
+use crate::format::{ObjectRef, WorldDesc};
 use crate::physics::BodyTimeline;
 use platforms::PlatformTops;
 use top_tree::PlatformTop;
@@ -84,7 +84,7 @@ impl StageSimulation {
                 let pad = self
                     .presses
                     .last()
-                    .filter(|_| world.followed == Target::Object(state.object))
+                    .filter(|_| world.followed == ObjectRef::Object(state.object))
                     .map(|press| press.pad);
                 state.update(object, stage, self.updates, pad, &self.platforms);
                 if let Some(top) = PlatformTop::sized(&object.common.top, state.position()) {

@@ -157,13 +157,11 @@ impl SpriteState {
     fn apply_input(&mut self, pad: Pad, sprite: &Sprite, stage: &Stage) {
         let speed = WALKING_SPEED / stage.updates_per_second;
         let (z_min, z_max) = stage.z_limits();
-        let ducks = z_min == z_max
-            && pad.toward > 0
-            && self.is_grounded()
-            && sprite.animation_named("duck").is_some();
-        self.velocity.set(0, if ducks { 0.0 } else { f64::from(pad.across) * speed });
-        self.velocity.set(2, if z_min == z_max { 0.0 } else { f64::from(pad.toward) * speed / 2.0 });
-        self.flip = if pad.across == 0 { self.flip } else { pad.across < 0 };
+        let ducks =
+            z_min == z_max && pad.z > 0 && self.is_grounded() && sprite.animation_named("duck").is_some();
+        self.velocity.set(0, if ducks { 0.0 } else { f64::from(pad.x) * speed });
+        self.velocity.set(2, if z_min == z_max { 0.0 } else { f64::from(pad.z) * speed / 2.0 });
+        self.flip = if pad.x == 0 { self.flip } else { pad.x < 0 };
         if pad.jump && self.is_grounded() {
             self.velocity.set(1, (2.0 * stage.gravity.max(0.0) * JUMP_HEIGHT).sqrt());
         }
