@@ -156,7 +156,7 @@ impl MeshBuilder<'_> {
             [(from, 0.0), (to, 0.0), (to, DECK_THICKNESS), (from, DECK_THICKNESS)].map(|(end, below)| {
                 let index = self.vertex(end.at_height(top - below), Vec3::ZERO);
                 let vertex = &mut self.mesh.vertices[index as usize];
-                vertex.u = vertex.u + vertex.v;
+                vertex.u += vertex.v;
                 vertex.v = (below / Tile::SIDE) as f32;
                 index
             });
