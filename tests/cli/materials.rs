@@ -168,7 +168,7 @@ fn a_normal_map_tilts_toward_the_light_and_mtl_has_a_finish() {
 }
 
 #[test]
-fn a_panorama_is_the_background_and_lights_a_path() {
+fn an_environment_map_is_the_background_and_lights_a_path() {
     let sandbox = Sandbox::new();
     sandbox.write("textures/.keep", "");
     // Its left half, toward -X, is bright.
