@@ -94,9 +94,7 @@ impl SourceEditor {
             None if !style.is_multiline && object.to_string() == "{}" => {
                 tree::replace(object.clone().into(), raw(format!("{{{member}}}")));
             }
-            _ => tree::keeping_blank_lines(object.clone().into(), || {
-                _ = object.append(&key, style.input(&value))
-            }),
+            _ => tree::keeping_layout(object.clone().into(), || _ = object.append(&key, style.input(&value))),
         }
         self.is_stale = true;
     }
@@ -113,7 +111,7 @@ impl SourceEditor {
             list.ensure_multiline();
         }
         let style = Style::of(&node);
-        tree::keeping_blank_lines(node, || _ = list.append(style.input(&style.restyle(item))));
+        tree::keeping_layout(node, || _ = list.append(style.input(&style.restyle(item))));
         self.is_stale = true;
     }
 
@@ -121,7 +119,7 @@ impl SourceEditor {
     pub fn duplicate(&mut self, path: &str) {
         let Some(item) = self.find(path) else { return };
         let Some(list) = item.parent().and_then(|parent| parent.as_array()) else { return };
-        tree::keeping_blank_lines(list.clone().into(), || _ = list.append(raw(item.to_string())));
+        tree::keeping_layout(list.clone().into(), || _ = list.append(raw(item.to_string())));
         self.is_stale = true;
     }
 

@@ -54,13 +54,18 @@ pub fn replace(node: CstNode, value: CstInputValue) {
     };
 }
 
-/// Runs `append`, and restores the blank lines that the library trims from both ends of the container.
-pub fn keeping_blank_lines(container: CstNode, append: impl FnOnce()) {
+/// Runs `append`. The library trims blank lines from both ends of the container, which this restores, and indents
+/// by nesting depth, where this copies the entry above.
+pub fn keeping_layout(container: CstNode, append: impl FnOnce()) {
     let before = container.to_string();
     append();
     let inside = &before[1..before.len() - 1];
-    if container.children_exclude_trivia_and_tokens().len() < 2 {
-        return;
+    let [.., previous, added] = &container.children_exclude_trivia_and_tokens()[..] else { return };
+    if starts_line(previous)
+        && starts_line(added)
+        && let Some(indent) = added.previous_sibling().and_then(|node| node.as_whitespace())
+    {
+        indent.set_value(previous.indent_text().unwrap_or_default());
     }
     let after = container.to_string();
     let opening = &before[..1 + inside.len() - inside.trim_start().len()];
