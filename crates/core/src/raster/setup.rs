@@ -115,14 +115,19 @@ impl<'a> Setup<'a> {
         let ([top, bottom], height) = grid.span(y, 1);
 
         let touching = unclipped & !(left.gt(right) | top.gt(bottom));
-        let small = touching & width.max(height).lt(SMALL);
+        let mut small = touching & width.max(height).lt(SMALL);
         let clipped = used ^ unclipped;
         let mut large = touching ^ small | clipped;
         if large.any() {
             large &= !(outside_tile(&corners, grid) | outside_edges(&corners, grid));
         }
-        if large.any() && projection.is_perspective {
-            large &= !block.edge_on(simd, &projection.eye);
+        let least = a.z.min(b.z).min(c.z);
+        let greatest = a.z.max(b.z).max(c.z);
+        // A triangle that reaches the eye can be small only if one vertex is at the eye, far closer than the others.
+        if projection.is_perspective && (large | small & greatest.gt(least * 4.0)).any() {
+            let facing = !block.edge_on(simd, &projection.eye);
+            large &= facing;
+            small &= facing | greatest.le(least * 4.0);
         }
         if (small | large).none() {
             return None;
@@ -130,8 +135,7 @@ impl<'a> Setup<'a> {
 
         let plane = projection.plane(local[0], (local[1] - local[0]).cross(local[2] - local[0]));
         let at_first_sample = plane.x * grid.first.x + plane.y * grid.first.y + plane.z;
-        let least = a.z.min(b.z).min(c.z);
-        let greatest = a.z.max(b.z).max(c.z);
+
         let [ab, bc, ca] = edges::of_small_triangles(x, y);
         Some(Self {
             block,

@@ -40,7 +40,7 @@ fn camera_at(random: &mut Rng, world_from_object: &DAffine3, eye: DVec3) -> Came
 
 #[test]
 fn a_triangle_is_not_seen_from_its_own_plane_edges_or_vertices() {
-    for seed in 0..600 {
+    for seed in 0..3000 {
         let random = &mut Rng::with_seed(seed);
         let flatness = DVec3::new(1.0, f64::from(random.bool()), 1.0);
         let corners = [(); 3].map(|()| (point(random) * flatness * 8.0).as_vec3());
@@ -67,7 +67,7 @@ fn a_triangle_is_not_seen_from_its_own_plane_edges_or_vertices() {
 #[test]
 fn the_renderers_agree_from_the_faces_edges_and_corners_of_a_box_on_a_floor() {
     let mut seen = 0;
-    for seed in 0..400 {
+    for seed in 0..2000 {
         let random = &mut Rng::with_seed(seed);
         let transform = world_from_object(random);
         let mut scene = Scene::new();
@@ -86,9 +86,18 @@ fn the_renderers_agree_from_the_faces_edges_and_corners_of_a_box_on_a_floor() {
         let camera = camera_at(random, &transform, eye);
         let [ray, raster] =
             [Pipeline::Ray, Pipeline::Raster].map(|pipeline| ids(&mut scene, &camera, pipeline));
-        let differing = ray.iter().zip(&raster).filter(|(a, b)| a != b).count();
-        assert!(differing <= 8, "seed {seed}: {differing} pixels differ");
+        // The rasterizer snaps vertices, so an edge may fall on the other side of a pixel's centre.
+        let side = SIDE as usize;
+        let is_near =
+            |a: usize, b: usize| (a % side).abs_diff(b % side) <= 1 && (a / side).abs_diff(b / side) <= 1;
+        let differing = (0..ray.len())
+            .filter(|&pixel| ray[pixel] != raster[pixel])
+            .filter(|&pixel| {
+                !(0..ray.len()).any(|other| is_near(pixel, other) && ray[other] == raster[pixel])
+            })
+            .count();
+        assert!(differing <= 2, "seed {seed}: {differing} pixels differ away from edges");
         seen += usize::from(ray.contains(&0) && ray.contains(&-1));
     }
-    assert!(seen > 100, "the box is against the sky in only {seen} views");
+    assert!(seen > 500, "the box is against the sky in only {seen} views");
 }
