@@ -1,5 +1,6 @@
 //! The flags that several commands share.
 
+use super::heap;
 use std::path::{Path, PathBuf};
 
 use clap::{Args, ValueEnum, value_parser};
@@ -34,7 +35,7 @@ impl WorldFlags {
     /// Loads a world and prints its warnings.
     pub fn load(&self, path: &Path) -> Result<World, Error> {
         activity::start(format_args!("loading {}", path.display()));
-        let world = World::load_with(path, &self.options())?;
+        let world = heap::with_low_peak(|| World::load_with(path, &self.options()))?;
         world.warnings().iter().for_each(|warning| print_message(warning));
         Ok(world)
     }

@@ -5,6 +5,7 @@ mod bench;
 mod check;
 mod diff;
 mod flags;
+mod heap;
 mod inspect;
 mod manual;
 mod out_of_memory;

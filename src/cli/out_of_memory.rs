@@ -1,7 +1,7 @@
 //! Turns running out of memory into a message and exit status 2, where Rust would abort.
 //!
-//! Stable Rust has no hook for a failed allocation, so the program wraps the system's allocator. That is the only
-//! `unsafe` code in the project. Programs that use the library keep their own allocator.
+//! Stable Rust has no hook for a failed allocation, so the program wraps the system's allocator. Programs that
+//! use the library keep their own allocator.
 
 #![allow(unsafe_code)]
 

@@ -1,5 +1,6 @@
 //! `rayster render`
 
+use super::heap;
 use std::ops::Range;
 use std::path::{Path, PathBuf};
 
@@ -159,6 +160,7 @@ fn render_single(
     let prepared = renderer.prepare(world, shot)?;
     // Frees the editable scene before the BVHs are built.
     drop(renderer);
+    heap::with_low_peak(|| prepared.scene.prepare(&prepared.camera, &prepared.settings));
     let size = prepared.settings.size;
     activity::start(format_args!(
         "rendering a {size} picture of {} triangles",
