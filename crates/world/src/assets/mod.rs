@@ -4,8 +4,6 @@ mod geometry;
 mod loader;
 mod map;
 mod resolver;
-#[cfg(test)]
-mod tests;
 
 pub use geometry::Geometry;
 pub use rayster_import::{Log, Model};

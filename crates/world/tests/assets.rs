@@ -1,10 +1,13 @@
+//! Loading assets, sharing them, and reusing them after an edit.
+
 use std::fs;
+use std::sync::Arc;
 
 use image::{Rgb, RgbImage};
+use rayster_world::assets::Assets;
+use rayster_world::format::Document;
+use rayster_world::{LoadOptions, World};
 use tempfile::TempDir;
-
-use super::*;
-use crate::{LoadOptions, World};
 
 /// A folder with `textures/a.png` and an empty `models/`.
 fn folder() -> TempDir {
@@ -31,8 +34,8 @@ fn models_and_objects_that_name_one_image_share_one_texture() {
     let text = r#"{"objects": [{"mesh": "a"}, {"mesh": "b"}, {"type": "cube", "texture": "a.png"}]}"#;
     let world = load(&folder, text, &Assets::default());
     let assets = world.assets();
-    for name in ["a", "b"] {
-        let binding = assets.models[name].values().next().unwrap().bindings[1].as_ref().unwrap();
+    for object in &world.description().objects[..2] {
+        let binding = assets.model(object.solid().unwrap()).unwrap().bindings[1].as_ref().unwrap();
         assert!(Some(&binding.material.texture.as_ref().unwrap().texture) == assets.texture("a.png"));
     }
 }
@@ -44,7 +47,10 @@ fn a_disabled_platform_has_its_images_ready_and_their_problems_unreported() {
     let world = load(&folder, text, &Assets::default());
     assert!(world.assets().texture("a.png").is_some());
     assert!(world.assets().normal_map("a.png").is_some());
-    assert!(load(&folder, text, world.assets()).assets().normal_maps == world.assets().normal_maps);
+    assert!(
+        load(&folder, text, world.assets()).assets().normal_map("a.png")
+            == world.assets().normal_map("a.png")
+    );
     assert!(load(&folder, &text.replace("a.png", "gone.png"), &Assets::default()).warnings().is_empty());
 }
 
