@@ -3,14 +3,15 @@
 mod compensated_sum;
 mod input;
 mod order;
+mod pixels;
 mod platforms;
 mod sprite_state;
 mod top_tree;
 
-pub(crate) use compensated_sum::floor;
-pub use compensated_sum::stage_to_screen;
 pub use input::{Pad, Press};
 pub use order::draw_order;
+pub(crate) use pixels::floor;
+pub use pixels::stage_to_screen;
 pub use sprite_state::SpriteState;
 
 use super::schema::Stage;

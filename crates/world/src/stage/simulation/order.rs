@@ -2,7 +2,7 @@
 
 use std::collections::HashMap;
 
-use super::compensated_sum::floor;
+use super::pixels::floor;
 use super::sprite_state::SpriteState;
 use crate::format::WorldDesc;
 use crate::stage::schema::{Space, Sprite};

@@ -2,8 +2,9 @@
 
 use glam::DVec3;
 
-use super::compensated_sum::{CompensatedSum, EPSILON};
+use super::compensated_sum::CompensatedSum;
 use super::input::Pad;
+use super::pixels::EPSILON;
 use super::platforms::PlatformTops;
 use crate::format::{Color, Keyframe, Object};
 use crate::stage::schema::{Space, Sprite, SpriteFrame, Stage};

@@ -2,8 +2,8 @@
 
 use glam::{DVec2, DVec3, Vec3Swizzles};
 
-use super::compensated_sum::EPSILON;
 use super::order::sort_key;
+use super::pixels::EPSILON;
 
 /// The tree is refitted as tops move, and rebuilt once they have moved this many times each on average.
 const MOVES_PER_REBUILD: usize = 16;
