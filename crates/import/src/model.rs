@@ -35,11 +35,11 @@ pub struct Model {
     /// A power of two. The meshes store positions relative to the centre of `bounds`, divided by this.
     pub unit: f64,
     /// All the triangles.
-    pub whole: Mesh,
+    pub mesh: Mesh,
     /// The material of each slot of the meshes, where the file defines one. Empty if materials weren't loaded.
     pub bindings: Vec<Option<MaterialBinding>>,
-    /// The triangles of `whole`: the opaque ones together, and those of each translucent material separately.
-    pub parts: Vec<Submesh>,
+    /// The triangles of `mesh`: the opaque ones together, and those of each translucent material separately.
+    pub submeshes: Vec<Submesh>,
     /// What was odd about the files. An importer that is given a [`Log`](crate::Log) reports there instead.
     pub warnings: Vec<Diagnostic>,
 }
@@ -73,8 +73,8 @@ impl Model {
         Ok(Self {
             bounds,
             unit: bounds.power_of_two_size(),
-            parts: split(&mesh, &bindings, translucent)?,
-            whole: mesh,
+            submeshes: split(&mesh, &bindings, translucent)?,
+            mesh,
             bindings,
             warnings: Vec::new(),
         })
@@ -95,7 +95,7 @@ impl Model {
         };
         let materials: Arc<[_]> = self.bindings.iter().map(add_material).collect::<Result<_, _>>()?;
         let group = scene.add_node(Node::default())?;
-        for submesh in &self.parts {
+        for submesh in &self.submeshes {
             let mut node = Node::mesh(scene.add_mesh(submesh.mesh.clone())).with_parent(group);
             node.materials = materials.clone();
             node.opacity = submesh.opacity as f32;

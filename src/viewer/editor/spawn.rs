@@ -2,7 +2,7 @@
 
 use glam::{DMat3, DVec3, EulerRot};
 use rayster_core::{Camera, Projection};
-use rayster_world::assets::{Folder, Locator};
+use rayster_world::assets::{FileResolver, Folder};
 use rayster_world::format::{DEFAULT_FOV, Id, ObjectRef, SourceEditor};
 use rayster_world::map::tiles::{Layer, Position};
 use rayster_world::{LoadOptions, World, WorldSnapshot};
@@ -53,7 +53,7 @@ pub struct SpawnContext<'a> {
 impl SpawnKind {
     /// Lists what can be spawned in a world. A map's placements and a stage's sprites come first.
     pub fn of(world: &World, options: &LoadOptions) -> Vec<Self> {
-        let locator = Locator::new(&options.asset_folders, world.document().path());
+        let locator = FileResolver::new(&options.asset_folders, world.document().path());
         let mut all = Vec::new();
         all.extend(
             world

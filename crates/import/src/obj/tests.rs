@@ -80,7 +80,7 @@ fn what_tobj_would_misread_is_repaired() {
 #[test]
 fn smoothing_crosses_groups_but_not_duplicated_vertices() {
     let model = model(&format!("{VERTICES}s 1\ng a\nf 1 3 4 2\ng b\nf 3 5 6 4\ng c\nf 7 9 10 8\n"));
-    let mesh = model.whole.stored();
+    let mesh = model.mesh.stored();
     assert_eq!(mesh.vertices.len(), 10);
     let first_normal = |triangle: usize| mesh.vertices[mesh.triangles[triangle].corners[0] as usize].normal;
     assert_eq!(first_normal(2), Vec3::Z);
@@ -96,8 +96,8 @@ fn vertices_are_shared_across_batches() {
         writeln!(text, "v {quads} 0 0\nv {quads} 1 0\nf -4 -2 -1 -3").unwrap();
     }
     let model = model(&text);
-    assert_eq!(model.whole.stored().vertices.len(), 2 * quads + 2);
-    assert_eq!(model.whole.stored().triangles.len(), 2 * quads);
+    assert_eq!(model.mesh.stored().vertices.len(), 2 * quads + 2);
+    assert_eq!(model.mesh.stored().triangles.len(), 2 * quads);
     assert!(direct(&text) == repaired(&text));
 }
 

@@ -58,7 +58,7 @@ impl Geometry {
                     Anchor::Center => DVec3::ZERO,
                     Anchor::Origin => model.bounds.center(),
                 };
-                Self { shape: Shape::Mesh(model.whole.normalized()), size: DVec3::splat(model.unit), center }
+                Self { shape: Shape::Mesh(model.mesh.normalized()), size: DVec3::splat(model.unit), center }
             }
         })
     }

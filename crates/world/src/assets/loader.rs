@@ -10,7 +10,7 @@ use rayster_core::diagnostic::{Diagnostic, Severity};
 use rayster_import::obj::Obj;
 use rayster_import::{Log, Model, Variant};
 
-use super::resolver::{Folder, Locator};
+use super::resolver::{FileResolver, Folder};
 use crate::format::{Document, Located, Solid, WorldDesc};
 
 /// Assets by the names that a world gives them.
@@ -39,7 +39,7 @@ pub(super) struct PendingModel {
 
 pub(super) struct Loader<'a> {
     pub document: &'a Document,
-    pub resolver: &'a Locator,
+    pub resolver: &'a FileResolver,
 }
 
 impl Loader<'_> {

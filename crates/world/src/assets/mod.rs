@@ -7,7 +7,7 @@ mod resolver;
 
 pub use geometry::Geometry;
 pub use rayster_import::{Log, Model};
-pub use resolver::{Folder, Locator, decode_image};
+pub use resolver::{FileResolver, Folder, decode_image};
 
 use std::collections::HashMap;
 
@@ -49,7 +49,7 @@ impl Assets {
     pub(crate) fn load(
         world: &WorldDesc,
         document: &Document,
-        resolver: &Locator,
+        resolver: &FileResolver,
         known: &Self,
         log: &mut Log,
     ) -> Self {
@@ -94,7 +94,7 @@ impl Assets {
         for text in texts.filter(|text| text.chars().count() <= crate::limits::TEXT) {
             assets.text_bitmaps.entry(text.clone()).or_insert_with(|| TextBitmap::new(text));
         }
-        images::check(world, |sprite, frame| assets.sheet_of(sprite, frame), document, &mut log.report);
+        images::check(world, |sprite, frame| assets.sprite_sheet(sprite, frame), document, &mut log.report);
         // The window can enable the platform, so its images are loaded. Until then, their problems aren't reported.
         if !world.platform.is_enabled() {
             let material = &world.platform.material_desc;
@@ -122,15 +122,15 @@ impl Assets {
     }
 
     /// The image of a sprite or a layer, by its name.
-    pub fn sheet(&self, name: &str) -> Option<&Arc<SpriteImage>> {
+    pub fn sprite_image(&self, name: &str) -> Option<&Arc<SpriteImage>> {
         self.sprite_images.get(name)
     }
 
     /// The image that a frame of a sprite is taken from.
-    pub(crate) fn sheet_of(&self, sprite: &Sprite, frame: &SpriteFrame) -> Option<Sheet<'_>> {
+    pub(crate) fn sprite_sheet(&self, sprite: &Sprite, frame: &SpriteFrame) -> Option<Sheet<'_>> {
         match &sprite.fields.text {
             Some(text) => self.text_bitmaps.get(&text.value).map(Sheet::Text),
-            None => self.sheet(&sprite.texture_of(frame)?.value).map(Sheet::Image),
+            None => self.sprite_image(&sprite.texture_of(frame)?.value).map(Sheet::Image),
         }
     }
 

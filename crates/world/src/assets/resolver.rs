@@ -48,13 +48,13 @@ const FOLDERS_ABOVE: usize = 3;
 ///
 /// ```
 /// let path = std::path::Path::new("../../models/monkey.obj");
-/// let resolver = rayster_world::assets::Locator::default();
+/// let resolver = rayster_world::assets::FileResolver::default();
 /// let model = rayster_import::obj::load(&std::fs::read(path)?, path, &resolver)?;
 /// model.add_to(&mut rayster_core::Scene::new())?;
 /// # Ok::<(), Box<dyn std::error::Error>>(())
 /// ```
 #[derive(Debug, Default)]
-pub struct Locator {
+pub struct FileResolver {
     /// The folders that may hold `models/` and `textures/`, in the order in which they are tried.
     roots: Vec<PathBuf>,
     confinement: Confinement,
@@ -72,7 +72,7 @@ struct Listing {
     by_lowercase: HashMap<String, usize>,
 }
 
-impl Locator {
+impl FileResolver {
     /// Looks in the `extra` folders, then beside the world file, then in the folders above it.
     pub fn new(extra: &[PathBuf], world: &Path) -> Self {
         let beside = folder_of(world);
@@ -184,7 +184,7 @@ impl Locator {
     }
 }
 
-impl Resolver for Locator {
+impl Resolver for FileResolver {
     /// Paths in a model often come from another machine, so a name is tried as written, then in any letter case, and
     /// then by its last component.
     fn find(&self, referrer: &Path, name: &str) -> Option<PathBuf> {
@@ -220,7 +220,7 @@ impl Resolver for Locator {
 
 /// Decodes an image file that the user names, such as a reference picture.
 pub fn decode_image(path: &Path) -> Result<DynamicImage, Diagnostic> {
-    Locator::default().image(path)
+    FileResolver::default().image(path)
 }
 
 fn canonical(path: &Path) -> PathBuf {

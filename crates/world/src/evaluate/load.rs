@@ -7,7 +7,7 @@ use std::sync::{Mutex, OnceLock, PoisonError};
 use rayster_core::diagnostic::{Diagnostic, Error, SourceLocation};
 use rayster_core::{Bounds, Size};
 
-use crate::assets::{Assets, Locator, Log};
+use crate::assets::{Assets, FileResolver, Log};
 use crate::format::{Document, Setting, WorldDesc};
 use crate::stage::simulation::Press;
 use crate::stage::view::StageView;
@@ -120,7 +120,7 @@ impl World {
         let assets = Assets::load(
             &description,
             &document,
-            &Locator::new(&options.asset_folders, document.path()).confined(&options.confinement),
+            &FileResolver::new(&options.asset_folders, document.path()).confined(&options.confinement),
             known,
             &mut log,
         );

@@ -153,7 +153,7 @@ impl<'a> StageView<'a> {
     }
 
     fn layer(&self, Located { value: layer, .. }: &Located<StageLayer>) -> Option<Blit> {
-        let sheet = self.assets.sheet(&layer.texture.get()?.value)?;
+        let sheet = self.assets.sprite_image(&layer.texture.get()?.value)?;
         Some(Blit {
             repeats: layer.repeat,
             ..Blit::of(sheet, (layer.position - self.scroll * layer.parallax).map(floor))
@@ -163,7 +163,7 @@ impl<'a> StageView<'a> {
     /// Emits a sprite's blit, or one for each piece of its text that is on the screen.
     fn draw(&self, state: &SpriteState, sprite: &Sprite, emit: &mut dyn FnMut(Blit)) {
         let Some(whole) = self.blit(state, sprite) else { return };
-        let Some(Sheet::Text(text)) = self.assets.sheet_of(sprite, state.frame(sprite)) else {
+        let Some(Sheet::Text(text)) = self.assets.sprite_sheet(sprite, state.frame(sprite)) else {
             return emit(whole);
         };
         let [corner, size] = whole.rect;
@@ -184,7 +184,7 @@ impl<'a> StageView<'a> {
     fn blit(&self, state: &SpriteState, sprite: &Sprite) -> Option<Blit> {
         let fields = &sprite.fields;
         let frame = state.frame(sprite);
-        let sheet = self.assets.sheet_of(sprite, frame)?;
+        let sheet = self.assets.sprite_sheet(sprite, frame)?;
         let whole = Blit::of(if let Sheet::Image(image) = sheet { image } else { &NO_IMAGE }, DVec2::ZERO);
         let rect = frame
             .rect

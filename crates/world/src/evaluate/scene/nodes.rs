@@ -49,9 +49,11 @@ impl SolidNodes {
             }
         };
         let shapes = match world.assets.model(solid) {
-            Some(model) => {
-                model.parts.iter().map(|part| (Shape::Mesh(part.mesh.normalized()), part.opacity)).collect()
-            }
+            Some(model) => model
+                .submeshes
+                .iter()
+                .map(|part| (Shape::Mesh(part.mesh.normalized()), part.opacity))
+                .collect(),
             None => vec![(geometry.shape.clone(), 1.0)],
         };
         let add = |(shape, opacity): (Shape<Mesh>, f64)| {
