@@ -140,6 +140,7 @@ impl WorldScene {
 
 impl Binding {
     /// Nodes are added in file order, which settles ties between surfaces.
+    #[expect(clippy::mutable_key_type, reason = "a key hashes a model by its address")]
     fn new(resources: &mut Resources, world: &World, snapshot: &WorldSnapshot) -> Result<Self, SceneError> {
         let description = &world.description;
         let mut shared = SharedMaterials::new();

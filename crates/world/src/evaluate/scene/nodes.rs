@@ -28,6 +28,7 @@ pub struct SolidNodes {
 
 impl SolidNodes {
     /// `None` for an object that has no shape.
+    #[expect(clippy::mutable_key_type, reason = "a key hashes a model by its address")]
     pub fn add<'a>(
         resources: &mut Resources,
         shared: &mut SharedMaterials<'a>,
