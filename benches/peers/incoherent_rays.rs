@@ -44,7 +44,7 @@ pub fn compare(world: &World, shot: &Shot, prefix: Option<&Path>, rounds: usize)
     let prepared = Renderer::new().prepare(world, shot)?;
     let mut rays = diffuse_rays(&prepared)?;
     rays.truncate(rays.len() / 16 * 16);
-    let hits = prepared.scene.intersect(&rays)?;
+    let mut hits = prepared.scene.intersect(&rays)?;
     let relative = |ray: &Ray| [(ray.origin - prepared.camera.eye).as_vec3(), ray.direction];
     let [frame_file, ray_file, distance_file] =
         ["frame", "rays", "distances"].map(|name| Path::new(env!("CARGO_TARGET_TMPDIR")).join(name));
@@ -52,12 +52,12 @@ pub fn compare(world: &World, shot: &Shot, prefix: Option<&Path>, rounds: usize)
     std::fs::write(&ray_file, bytemuck::cast_slice(&rays.iter().map(relative).collect::<Vec<_>>()))?;
     let mut command = Peer::Embree.command(prefix, &frame_file, &distance_file)?;
     command.arg(ray_file);
-    let time_ours = |_| {
+    let mut time_ours = |_| {
         let start = Instant::now();
-        _ = std::hint::black_box(prepared.scene.intersect(&rays));
+        _ = std::hint::black_box(prepared.scene.intersect_into(&rays, &mut hits));
         Timing { frame_ms: start.elapsed().as_secs_f64() * 1e3, build_ms: 0.0, what: String::new() }
     };
-    let round = |_| Ok((run(&mut command)?, Timing::median((0..15).map(time_ours).collect())));
+    let round = |_| Ok((run(&mut command)?, Timing::median((0..15).map(&mut time_ours).collect())));
     let (theirs, ours) = (0..rounds).map(round).collect::<Fallible<(Vec<_>, Vec<_>)>>()?;
     let their_distances = std::fs::read(distance_file)?;
     let pairs = hits

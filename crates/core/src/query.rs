@@ -3,11 +3,11 @@
 use glam::{DVec3, Vec3, Vec3A};
 use rayon::prelude::*;
 use shaders_cpu::dispatch;
-use shaders_cpu::simd::Isa;
+use shaders_cpu::simd::{Isa, Simd};
 use shaders_cpu::surface::Shape;
 
 use crate::bvh::{self, Hit, Tlas};
-use crate::error::{SceneError, SceneErrorKind, require_finite, require_within};
+use crate::error::{SceneError, SceneErrorKind, require_finite, require_length, require_within};
 use crate::limits::DRAWN_DISTANCE;
 use crate::render::with_large_stack;
 use crate::scene::{CommittedScene, NodeId};
@@ -49,6 +49,7 @@ impl Ray {
         Self { origin, direction, t_min: 0.0, t_max: f32::INFINITY }
     }
 
+    #[inline]
     fn is_valid(&self) -> bool {
         self.origin.abs().cmple(DVec3::splat(DRAWN_DISTANCE)).all()
             && self.direction.length_squared().is_normal()
@@ -100,27 +101,51 @@ impl CommittedScene {
     /// # Ok::<(), rayster_core::SceneError>(())
     /// ```
     pub fn intersect(&self, rays: &[Ray]) -> Result<Vec<Option<RayHit>>, SceneError> {
-        self.cast(rays, |isa, trees, ray| {
-            let closest_in = |tree: &Tlas| {
-                let tracer = tree.tracer(self.instances(), ray.origin, false);
-                dispatch!(isa, simd => tracer.closest_hit_single(simd, &ray.relative()))
-            };
-            let Hit { distance, instance, primitive } =
-                trees.iter().filter_map(|tree| closest_in(tree)).min_by(Hit::order)?;
-            let target = &self.instances()[instance as usize];
-            let node = self.top_level.sources[instance as usize].node;
-            Some(RayHit { t: distance / target.depth_bias, node, id: target.id, primitive, instance })
+        let mut hits = vec![None; rays.len()];
+        self.intersect_into(rays, &mut hits)?;
+        Ok(hits)
+    }
+
+    /// Like [`Self::intersect`], into a buffer with one element for each ray. Reusing the buffer is faster. After an
+    /// error, some of its elements may have been written.
+    pub fn intersect_into(&self, rays: &[Ray], hits: &mut [Option<RayHit>]) -> Result<(), SceneError> {
+        require_length("hits", hits.len(), rays.len())?;
+        self.cast(rays, hits, |isa, trees, rays, hits| {
+            dispatch!(isa, simd => for (ray, hit) in rays.iter().zip(hits) {
+                *hit = self.closest_hit(simd, trees, ray);
+            })
         })
+    }
+
+    #[inline(always)]
+    fn closest_hit<S: Simd>(&self, simd: S, trees: &[&Tlas], ray: &Ray) -> Option<RayHit> {
+        let mut closest: Option<Hit> = None;
+        for tree in trees {
+            let tracer = tree.tracer(self.instances(), ray.origin, false);
+            if let Some(hit) = tracer.closest_hit_single(simd, &ray.relative())
+                && closest.is_none_or(|closest| hit < closest)
+            {
+                closest = Some(hit);
+            }
+        }
+        let Hit { distance, instance, primitive } = closest?;
+        let target = &self.instances()[instance as usize];
+        let node = self.top_level.sources[instance as usize].node;
+        Some(RayHit { t: distance / target.depth_bias, node, id: target.id, primitive, instance })
     }
 
     /// Whether each ray hits anything. This is faster than [`Self::intersect`], since any hit ends the search.
     pub fn occluded(&self, rays: &[Ray]) -> Result<Vec<bool>, SceneError> {
-        self.cast(rays, |isa, trees, ray| {
-            trees.iter().any(|tree| {
-                let tracer = tree.tracer(self.instances(), ray.origin, false);
-                dispatch!(isa, simd => tracer.occluded_single(simd, &ray.relative(), false))
+        let mut results = vec![false; rays.len()];
+        self.cast(rays, &mut results, |isa, trees, rays, results| {
+            dispatch!(isa, simd => for (ray, is_occluded) in rays.iter().zip(results) {
+                for tree in trees {
+                    let tracer = tree.tracer(self.instances(), ray.origin, false);
+                    *is_occluded = *is_occluded || tracer.occluded_single(simd, &ray.relative(), false);
+                }
             })
-        })
+        })?;
+        Ok(results)
     }
 
     /// The unit geometric normal where `ray` made `hit`, on the ray's side. `None` if the hit isn't of this scene.
@@ -146,23 +171,27 @@ impl CommittedScene {
         Some(if normal.dot(direction) > 0.0 { -normal } else { normal }.as_vec3())
     }
 
+    /// Validates and traces each chunk in one job, so that its rays are read from memory once.
     fn cast<T: Send>(
         &self,
         rays: &[Ray],
-        trace: impl Fn(Isa, &[&Tlas], &Ray) -> T + Sync,
-    ) -> Result<Vec<T>, SceneError> {
-        if let Some(index) = rays.par_iter().with_min_len(CHUNK * 16).position_first(|ray| !ray.is_valid()) {
-            rays[index].explain(index)?;
-        }
+        results: &mut [T],
+        trace: impl Fn(Isa, &[&Tlas], &[Ray], &mut [T]) + Sync,
+    ) -> Result<(), SceneError> {
         let isa = Isa::best();
-        Ok(with_large_stack(|| {
+        let first_invalid = with_large_stack(|| {
             let trees: Vec<&Tlas> =
                 self.top_level.opaque().into_iter().chain(self.top_level.translucent()).collect();
-            rays.par_iter()
-                .with_min_len(CHUNK)
-                .with_max_len(CHUNK * 2)
-                .map(|ray| trace(isa, &trees, ray))
-                .collect()
-        }))
+            let chunks = rays.par_chunks(CHUNK).zip(results.par_chunks_mut(CHUNK)).enumerate();
+            let trace_chunk = |(chunk, (rays, results)): (usize, (&[Ray], &mut [T]))| {
+                let invalid = rays.iter().position(|ray| !ray.is_valid());
+                if invalid.is_none() {
+                    trace(isa, &trees, rays, results);
+                }
+                invalid.map(|index| chunk * CHUNK + index)
+            };
+            chunks.with_max_len(2).filter_map(trace_chunk).min()
+        });
+        first_invalid.map_or(Ok(()), |index| rays[index].explain(index))
     }
 }

@@ -134,6 +134,10 @@ fn bad_cameras_settings_and_rays() {
     assert_refused(scene.intersect(&[ray, Ray { origin: DVec3::NAN, ..ray }]), NotFinite, "rays[1].origin");
     assert_refused(scene.occluded(&[Ray { direction: Vec3::ZERO, ..ray }]), OutOfRange, "rays[0].direction");
     assert_refused(scene.occluded(&[Ray { t_max: f32::NAN, ..ray }]), NotFinite, "rays[0].t_max");
+    let mut rays = vec![ray; 9000];
+    [5000, 8000].into_iter().for_each(|index| rays[index].t_min = -1.0);
+    assert_refused(scene.intersect(&rays), OutOfRange, "rays[5000].t_min");
+    assert_refused(scene.intersect_into(&[ray], &mut []), WrongLength, "hits");
 }
 
 #[test]
